@@ -1,0 +1,23 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[test]'
+	touch $@
+
+demo: .venv/installed
+	rm -rf build/demo
+	$(BIN)/distbn sample alarm --rows 5000 --out build/demo/alarm.csv
+	$(BIN)/distbn learn build/demo/alarm.csv --out build/demo/run --workers 2
+	$(BIN)/distbn compare build/demo/run alarm
+
+test: .venv/installed
+	$(BIN)/pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy

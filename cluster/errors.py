@@ -1,0 +1,5 @@
+"""What callers catch, in place of Ray's own exceptions."""
+
+
+class ClusterError(RuntimeError):
+    """Ray could not be reached, had no room for the work, or lost a worker."""

@@ -1,0 +1,39 @@
+"""Learn discrete Bayesian networks from tables, on a laptop or a Ray cluster.
+
+The names in `__all__` are the public interface. They load on first use, so that the command
+line can print its help without importing NumPy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from distbn.errors import InputError
+from distbn.shadowing import refuse_shadowed_packages
+
+if TYPE_CHECKING:
+    from distbn.api import compare, learn, load, score
+    from distbn.model.network import Network
+    from distbn.run.result import Result
+
+__all__ = ["InputError", "Network", "Result", "compare", "learn", "load", "score"]
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Network": "distbn.model.network",
+    "Result": "distbn.run.result",
+    "compare": "distbn.api",
+    "learn": "distbn.api",
+    "load": "distbn.api",
+    "score": "distbn.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'distbn' has no attribute {name!r}")
+    refuse_shadowed_packages()
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

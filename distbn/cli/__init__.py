@@ -1,0 +1,38 @@
+"""The command line. Commands import their work when they run, so that `--help` is quick."""
+
+import sys
+from typing import NoReturn
+
+import typer
+
+from distbn.cli import compare, learn, score
+from distbn.cli.output import show_notices
+from distbn.errors import InputError
+
+app = typer.Typer(
+    help="Learn discrete Bayesian networks from tables.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(learn.learn)
+app.command()(score.score)
+app.command()(compare.compare)
+
+
+def main() -> None:
+    from cluster.errors import ClusterError
+
+    show_notices()
+    try:
+        app(prog_name="distbn")
+    except InputError as error:
+        _fail(error, 2)
+    except (OSError, ClusterError) as error:
+        _fail(error, 1)
+
+
+def _fail(error: Exception, status: int) -> NoReturn:
+    print(f"Error: {error}", file=sys.stderr)
+    raise SystemExit(status)

@@ -1,0 +1,1 @@
+"""Reading, typing and binning a table."""

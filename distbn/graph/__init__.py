@@ -1,0 +1,1 @@
+"""Directed acyclic graphs: equivalence classes, prior knowledge and distances."""

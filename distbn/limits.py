@@ -1,0 +1,7 @@
+"""The sizes past which distbn refuses, as listed in docs/limits.md."""
+
+MAX_VARIABLES = 5_000
+MAX_STATES = 255
+MAX_PARENTS = 15
+MAX_TABLE_CELLS = 1_000_000
+"""Probabilities in one variable's table: its states times its parents' configurations."""

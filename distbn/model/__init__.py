@@ -1,0 +1,1 @@
+"""The fitted network: its files, sampling and inference."""

@@ -1,0 +1,1 @@
+"""Counting kernels, local scores and their caches."""

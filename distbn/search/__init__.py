@@ -1,0 +1,1 @@
+"""Search algorithms, one a file, and the operators they share."""

@@ -1,0 +1,1 @@
+"""Ensembles: many runs on resamples, fused into one adjacency matrix."""

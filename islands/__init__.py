@@ -1,0 +1,1 @@
+"""The island model: populations that evolve apart and trade migrants at barriers."""
