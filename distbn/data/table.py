@@ -2,17 +2,47 @@
 
 import hashlib
 import json
+import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from distbn.data.labels import label_of, number_in, tidy
+
 
 @dataclass(frozen=True)
 class Variable:
+    """A column's states: bins first, if it has any, then labels, then the state for missing."""
+
     name: str
     states: tuple[str, ...]
+    cuts: tuple[float, ...] | None = None
+    """Interior bin edges, ascending. State `i` holds `cuts[i - 1] < number <= cuts[i]`."""
+    missing: int | None = None
+    """The state that stands for a missing value."""
+
+    def code(self, value: object) -> int | None:
+        """The state for a label or a number, or None if there is none."""
+        if isinstance(value, str) and value in self.states:
+            return self.states.index(value)
+        label = label_of(value)
+        if self.cuts is not None and not math.isnan(number := number_in(label)):
+            return bisect_left(self.cuts, number)
+        if label in self.states:
+            return self.states.index(label)
+        meaning = _meaning(label)
+        matches = [code for code, state in enumerate(self.states) if _meaning(state) == meaning]
+        return matches[0] if len(matches) == 1 else None
+
+
+def _meaning(label: str) -> str | float:
+    """Spreadsheets and pandas respell `TRUE` as `True` and `1` as `1.0`."""
+    if label.lower() in ("true", "false"):
+        return label.lower()
+    return tidy(label) if math.isnan(number := number_in(label)) else number
 
 
 @dataclass(frozen=True, eq=False)
