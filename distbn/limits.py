@@ -5,3 +5,8 @@ MAX_STATES = 255
 MAX_PARENTS = 15
 MAX_TABLE_CELLS = 1_000_000
 """Probabilities in one variable's table: its states times its parents' configurations."""
+MAX_SAMPLE_CELLS = 1_000_000_000
+"""Rows times variables in one sample."""
+MAX_DATA_CELLS = 500_000_000
+"""Rows times columns in a table that is read."""
+MAX_BINS = 100

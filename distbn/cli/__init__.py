@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from distbn.cli import compare, learn, score
+from distbn.cli import compare, inspect, learn, sample, score
 from distbn.cli.output import show_notices
 from distbn.errors import InputError
 
@@ -17,6 +17,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(learn.learn)
+app.command()(inspect.inspect)
+app.command()(sample.sample)
 app.command()(score.score)
 app.command()(compare.compare)
 

@@ -1,0 +1,51 @@
+"""`distbn inspect`: how a table would be read."""
+
+from typing import TYPE_CHECKING, Any
+
+from distbn.cli.options import DataArgument, JsonFlag, with_options
+from distbn.cli.output import print_json
+from distbn.cli.reading import ReadingOptions
+from distbn.data.summary import describe, printable
+from distbn.errors import listing
+
+if TYPE_CHECKING:
+    from distbn.data.read import Reading
+
+_WIDEST_NAME = 40
+
+
+@with_options(ReadingOptions)
+def inspect(data: DataArgument, as_json: JsonFlag = False, **options: Any) -> None:
+    """Show what would be done to each column of a table, without learning."""
+    from distbn.data.options import settle
+    from distbn.data.read import read_quietly
+
+    reading = read_quietly(data, settle(options))
+    if as_json:
+        print_json(_as_json(reading))
+    else:
+        lines = [*describe(reading.summary), *reading.summary["notices"], "", *_overview(reading)]
+        print("\n".join(lines))
+
+
+def _as_json(reading: "Reading") -> dict[str, object]:
+    variables = {
+        each.name: {"states": each.states, "cuts": each.cuts, "missing": each.missing}
+        for each in reading.table.variables
+    }
+    return {**reading.summary, "variables": variables, "fingerprint": reading.table.fingerprint()}
+
+
+def _overview(reading: "Reading") -> list[str]:
+    """A line for each column."""
+    states = {variable.name: variable.states for variable in reading.table.variables}
+    columns = reading.summary["columns"]
+    width = min(_WIDEST_NAME, max(len("Column"), *(len(each["name"]) for each in columns)))
+    lines = [f"{'Column':<{width}}  {'Read as':<11}  {'Missing':>9}  States"]
+    for column in columns:
+        name, detail = column["name"], f"({column['detail']})"
+        if name in states:
+            detail = f"{column['states']}: {listing(map(printable, states[name]), most=6)}"
+        treatment, missing = column["treatment"], column["missing"]
+        lines.append(f"{printable(name):<{width}}  {treatment:<11}  {missing:>9,}  {detail}")
+    return lines

@@ -1,0 +1,121 @@
+"""Cutting numbers into bins.
+
+Each function returns interior edges, ascending, and ignores NaN. A number equal to an edge
+belongs to the bin below it.
+"""
+
+from bisect import insort
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from distbn.data.labels import number_label
+from distbn.limits import MAX_BINS
+
+Cuts = tuple[float, ...]
+
+
+def quantile_cuts(values: ArrayLike, bins: int) -> Cuts:
+    """Edges for `bins` bins of nearly equal counts; fewer only if there are fewer values."""
+    distinct, counts = np.unique(_finite(values), return_counts=True)
+    if len(distinct) <= bins:
+        return tuple(_roundest(low, high) for low, high in pairwise(distinct.tolist()))
+    below = counts.cumsum()
+    cuts, start = [], 0
+    # Each bin takes its share of the rows still left, so a heap of zeros costs only one bin.
+    for left in range(bins, 1, -1):
+        used = below[start - 1] if start else 0
+        candidates = below[start : len(below) - left + 1]
+        start += int(np.abs(candidates - used - (below[-1] - used) / left).argmin()) + 1
+        cuts.append(_roundest(float(distinct[start - 1]), float(distinct[start])))
+    return tuple(cuts)
+
+
+def uniform_cuts(values: ArrayLike, bins: int) -> Cuts:
+    """Edges for `bins` bins of equal width."""
+    finite = _finite(values)
+    if not len(finite) or finite.min() == finite.max():
+        return ()
+    low, high = float(finite.min()), float(finite.max())
+    slack = (high / bins - low / bins) * 1e-6
+    edges = (low * (1 - place / bins) + high * (place / bins) for place in range(1, bins))
+    return tuple(sorted({_roundest(edge - slack, edge + slack) for edge in edges}))
+
+
+def caim_cuts(values: ArrayLike, classes: ArrayLike) -> Cuts:
+    """Edges by class-attribute interdependence maximisation (Kurgan and Cios, 2004).
+
+    The criterion is the mean over bins of (largest class count)² / (rows in the bin). The best
+    midpoint is added for as long as that rises, or there are fewer bins than classes.
+    """
+    numbers = np.asarray(values, np.float64)
+    finite = np.isfinite(numbers)
+    distinct, value_codes = np.unique(numbers[finite], return_inverse=True)
+    kinds, class_codes = np.unique(np.asarray(classes)[finite], return_inverse=True)
+    below = np.zeros((len(distinct) + 1, len(kinds)), np.int32)
+    np.add.at(below, (value_codes + 1, class_codes), 1)
+    below.cumsum(axis=0, out=below)
+
+    edges = [0, len(distinct)]
+    gains = np.full(len(distinct) + 1, -np.inf)
+    gains[1:-1] = _gains(below)
+    total = float(_quality(below[-1])) if len(distinct) else 0.0
+    while (bins := len(edges) - 1) < min(len(distinct), MAX_BINS):
+        edge = int(np.argmax(gains >= gains.max() - 1e-9))
+        if bins >= len(kinds) and (total + gains[edge]) / (bins + 1) <= total / bins:
+            break
+        total += gains[edge]
+        gains[edge] = -np.inf
+        insort(edges, edge)
+        place = edges.index(edge)
+        for start, stop in pairwise(edges[place - 1 : place + 2]):
+            gains[start + 1 : stop] = _gains(below[start : stop + 1])
+    return tuple(_midpoint(*distinct[edge - 1 : edge + 1].tolist()) for edge in edges[1:-1])
+
+
+def bin_codes(values: ArrayLike, cuts: Sequence[float]) -> NDArray[np.intp]:
+    """The bin of each number."""
+    return np.searchsorted(cuts, np.asarray(values, np.float64), side="left")
+
+
+def bin_labels(cuts: Sequence[float]) -> list[str]:
+    edges = list(map(number_label, cuts))
+    if not edges:
+        return ["any"]
+    return [
+        f"<={edges[0]}",
+        *(f"({low}, {high}]" for low, high in pairwise(edges)),
+        f">{edges[-1]}",
+    ]
+
+
+def _finite(values: ArrayLike) -> NDArray[np.float64]:
+    numbers = np.asarray(values, np.float64)
+    return numbers[np.isfinite(numbers)]
+
+
+def _quality(counts: NDArray[np.int32]) -> NDArray[np.float64]:
+    return counts.max(axis=-1, initial=0).astype(np.float64) ** 2 / counts.sum(axis=-1).clip(1)
+
+
+def _gains(below: NDArray[np.int32]) -> NDArray[np.float64]:
+    """What each cut of one bin adds to the summed quality, from its running class counts."""
+    inner = below[1:-1]
+    return _quality(inner - below[0]) + _quality(below[-1] - inner) - _quality(below[-1] - below[0])
+
+
+def _midpoint(low: float, high: float) -> float:
+    middle, slack = low / 2 + high / 2, (high / 2 - low / 2) * 1e-6
+    rounded = _roundest(middle - slack, middle + slack)
+    return rounded if rounded < high else low
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number with the fewest digits from `low` up to, but not including, `high`."""
+    for digits in range(1, 17):
+        for number in (low, low / 2 + high / 2):
+            if low <= (rounded := float(f"{number:.{digits}g}")) < high:
+                return rounded + 0.0
+    return low

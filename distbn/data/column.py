@@ -1,0 +1,119 @@
+"""A column as every format delivers it: its distinct labels, and an index for each row."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distbn.data.labels import MISSING, label_of
+
+Mask = NDArray[np.bool_]
+Codes = NDArray[np.integer]
+Labels = np.ndarray[tuple[int, ...], np.dtypes.StringDType]
+
+_BATCH_CELLS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Row `i` holds `labels[codes[i]]`. Labels are distinct, and some row holds each of them.
+
+    Cleaning and typing look at the labels alone, so their cost does not grow with the rows.
+    """
+
+    name: str
+    labels: Labels
+    codes: Codes
+    nominal: bool = False
+    """Whether the source declares it categorical, as pandas and ARFF can."""
+
+    @classmethod
+    def of(cls, name: str, labels: Sequence[str], codes: Codes, nominal: bool = False) -> "Column":
+        """A column from labels that may repeat."""
+        if len(set(labels)) < len(labels):
+            index = {label: code for code, label in enumerate(dict.fromkeys(labels))}
+            codes = _compact(np.array([index[label] for label in labels]), len(index))[codes]
+            labels = list(index)
+        texts = np.array(labels, np.dtypes.StringDType())
+        return cls(name, texts, _compact(codes, len(texts)), nominal)
+
+    @cached_property
+    def counts(self) -> NDArray[np.int64]:
+        """The rows that hold each label."""
+        return np.bincount(self.codes, minlength=len(self.labels))
+
+    @cached_property
+    def present(self) -> Mask:
+        """For each label, whether it is a value."""
+        return self.labels != MISSING
+
+    @property
+    def missing_count(self) -> int:
+        return int(self.counts[~self.present].sum())
+
+    def cell(self, row: int) -> str:
+        return self.labels[self.codes[row]]
+
+    def holds(self, label: str) -> Mask:
+        """For each row, whether it holds this label."""
+        found = np.flatnonzero(self.labels == label)
+        return self.codes == int(found[0]) if len(found) else np.zeros(len(self.codes), bool)
+
+    def relabel(self, labels: Sequence[str]) -> "Column":
+        return Column.of(self.name, labels, self.codes, self.nominal)
+
+    def blank(self, labels: Mask) -> "Column":
+        """The column with these labels made missing."""
+        return (
+            self.relabel(np.where(labels, MISSING, self.labels).tolist()) if labels.any() else self
+        )
+
+    def take(self, rows: Mask) -> "Column":
+        if rows.all():
+            return self
+        codes = self.codes[rows]
+        held = np.bincount(codes, minlength=len(self.labels)) > 0
+        renumbered = (held.cumsum() - 1).astype(codes.dtype)
+        return replace(self, labels=self.labels[held], codes=renumbered[codes])
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table whose names and size are known, so that it can be refused before it is loaded."""
+
+    title: str
+    """What messages call it."""
+    names: list[str]
+    """Empty for a column that has none."""
+    rows: int
+    """An upper bound."""
+    load: Callable[[Sequence[int]], list[Column]]
+    """Read the columns at these positions."""
+    separator: str | None = None
+    notices: list[str] = field(default_factory=list)
+
+
+def columns_of(
+    rows: Iterable[Sequence[str]], names: Sequence[str], positions: Sequence[int]
+) -> list[Column]:
+    """Turn rows of text into columns, a batch at a time so that few cells exist at once."""
+    indexes: list[dict[str, int]] = [defaultdict(count().__next__) for _ in positions]
+    parts: list[list[Codes]] = [[np.empty(0, np.uint8)] for _ in positions]
+    remaining = iter(rows)
+    while batch := list(islice(remaining, max(1, _BATCH_CELLS // len(names)))):
+        cells = list(zip(*batch, strict=True))
+        for position, index, part in zip(positions, indexes, parts, strict=True):
+            codes = np.fromiter(map(index.__getitem__, cells[position]), np.uint32, len(batch))
+            part.append(_compact(codes, len(index)))
+    return [
+        Column.of(names[position], list(map(label_of, index)), np.concatenate(part))
+        for position, index, part in zip(positions, indexes, parts, strict=True)
+    ]
+
+
+def _compact(codes: Codes, labels: int) -> Codes:
+    return codes.astype(np.min_scalar_type(labels), copy=False)

@@ -1,0 +1,111 @@
+"""Reading a table against the variables of a network that is already learned."""
+
+import logging
+from collections.abc import Sequence
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distbn.data.binning import bin_codes
+from distbn.data.column import Column
+from distbn.data.header import quoted
+from distbn.data.labels import tidy
+from distbn.data.load import check_choice, without_na
+from distbn.data.numbers import decimal_mark, numbers_in, respelled
+from distbn.data.options import ReadOptions, Settings, named, settle
+from distbn.data.sources import Data, open_source
+from distbn.data.summary import plural, printable
+from distbn.data.table import Variable
+from distbn.errors import InputError, listing
+
+UNOBSERVED = -1
+
+_log = logging.getLogger("distbn")
+# Past this many different labels, only an exact match is worth looking for.
+_MOST_LOOKUPS = 2_000
+
+
+def read_evidence(
+    data: Data,
+    variables: Sequence[Variable],
+    /,
+    *,
+    missing_as_state: bool = False,
+    **options: Unpack[ReadOptions],
+) -> NDArray[np.int16]:
+    """Code every row as `[variable, row]`, with -1 where a value is absent, missing or unknown.
+
+    With `missing_as_state`, a missing value gets the variable's state for it, if there is one.
+    """
+    settings = settle(options)
+    columns, decimal = _load(data, variables, settings)
+    evidence = np.full((len(variables), len(next(iter(columns.values())).codes)), UNOBSERVED, "i2")
+    gaps = []
+    for place, variable in enumerate(variables):
+        if (column := columns.get(tidy(variable.name))) is None:
+            continue
+        na = [label for label in settings.na if label not in variable.states]
+        column = without_na(column, na, decimal)
+        states = _states(column, variable, decimal)
+        if missing_as_state and variable.missing is not None:
+            states[~column.present] = variable.missing
+        evidence[place] = states[column.codes]
+        if (states == UNOBSERVED).any():
+            gaps.append(_describe_gaps(column, states))
+    if gaps:
+        _log.warning("Counted as unobserved: %s.", listing(gaps))
+    return evidence
+
+
+def _load(
+    data: Data, variables: Sequence[Variable], settings: Settings
+) -> tuple[dict[str, Column], str]:
+    """The columns that are variables, by name, and their decimal mark."""
+    with open_source(data, settings) as source:
+        wanted = {tidy(variable.name) for variable in variables}
+        wanted &= set(named(settings.columns, source.names) or source.names)
+        wanted -= set(named(settings.drop, source.names))
+        if not wanted:
+            raise InputError(
+                f"No column of {source.title} is a variable of the network. The columns are "
+                f"{quoted(source.names)}; the variables, {quoted([v.name for v in variables])}."
+            )
+        positions = [position for position, name in enumerate(source.names) if name in wanted]
+        check_choice(source, positions)
+        columns = source.load(positions)
+    for notice in source.notices:
+        _log.warning("%s", notice)
+    if not len(columns[0].codes):
+        raise InputError(f"There are no rows of data in {source.title}.")
+    decimal = settings.decimal or decimal_mark(columns, source.separator)
+    return {column.name: column for column in columns}, decimal
+
+
+def _states(column: Column, variable: Variable, decimal: str) -> NDArray[np.int16]:
+    """The state of each of a column's labels."""
+    states = np.full(len(column.labels), UNOBSERVED, np.int16)
+    if variable.cuts is not None:
+        numbers = numbers_in(column.labels, decimal)
+        numeric = ~np.isnan(numbers)
+        states[numeric] = bin_codes(numbers[numeric], variable.cuts)
+    pending = np.flatnonzero(column.present & (states == UNOBSERVED))
+    exact = {state: code for code, state in enumerate(variable.states)}
+    for place, label in zip(pending.tolist(), column.labels[pending].tolist(), strict=True):
+        code = exact.get(label)
+        if code is None and len(pending) <= _MOST_LOOKUPS:
+            code = variable.code(respelled([label], decimal)[0])
+        if code is not None:
+            states[place] = code
+    return states
+
+
+def _describe_gaps(column: Column, states: NDArray[np.int16]) -> str:
+    unobserved = states == UNOBSERVED
+    causes = []
+    if (unknown := unobserved & column.present).any():
+        rows = plural(int(column.counts[unknown].sum()), "row")
+        causes.append(f"{quoted(column.labels[unknown].tolist(), most=3)} never seen, in {rows}")
+    if (unobserved & ~column.present).any():
+        causes.append(f"missing in {plural(column.missing_count, 'row')}")
+    return f"{printable(column.name)} ({'; '.join(causes)})"

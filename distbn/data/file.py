@@ -1,0 +1,67 @@
+"""A file of data, gzipped or not."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import pyarrow as pa
+
+from distbn.errors import InputError
+
+_GZIP = b"\x1f\x8b"
+
+
+class DataFile:
+    """A file that can be read from its start any number of times."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.title = str(path)
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name the table file in it.")
+        if not path.exists():
+            raise InputError(f"There is no file {path}. Check the name and the folder.")
+        self._piped = None if path.is_file() else pa.py_buffer(path.read_bytes())
+        with self._stored() as stream:
+            self._gzipped = stream.read(len(_GZIP)) == _GZIP
+
+    def open(self) -> pa.NativeFile:
+        stored = self._stored()
+        return pa.CompressedInputStream(stored, "gzip") if self._gzipped else stored
+
+    def open_seekable(self) -> pa.NativeFile:
+        if not self._gzipped:
+            return self._stored()
+        with self.open() as stream:
+            return pa.BufferReader(stream.read())
+
+    @contextmanager
+    def open_text(self, encoding: str) -> Iterator[TextIO]:
+        codec = "utf-8-sig" if encoding == "utf-8" else encoding
+        try:
+            with io.TextIOWrapper(self.open(), codec, newline="") as text:
+                yield text
+        except UnicodeError:
+            raise self.not_text(encoding) from None
+
+    def not_text(self, encoding: str) -> InputError:
+        return InputError(
+            f"{self.title} is not {encoding.upper()} text. Save it as UTF-8, or name its encoding: "
+            "Excel on Windows writes --encoding cp1252, or utf-16 for Unicode text."
+        )
+
+    def count_lines(self, most: int) -> int:
+        """The lines in the file, counted without keeping them and only until `most` is passed."""
+        lines = 1
+        with self.open() as stream:
+            while lines <= most and (block := stream.read(1 << 20)):
+                lines += block.count(b"\n") or block.count(b"\r")
+        return lines
+
+    def _stored(self) -> pa.NativeFile:
+        if self._piped is not None:
+            return pa.BufferReader(self._piped)
+        return pa.OSFile(os.fsencode(self.path))

@@ -1,0 +1,84 @@
+"""DataFrames, Arrow tables and Parquet files."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from distbn.data.column import Column, Source
+from distbn.data.file import DataFile
+from distbn.data.labels import MISSING, label_of
+
+_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
+
+
+def open_frame(frame: Any) -> Source:
+    names = list(map(label_of, frame.columns))
+
+    def load(positions: Sequence[int]) -> list[Column]:
+        return [_pandas_column(names[each], frame.iloc[:, each]) for each in positions]
+
+    return Source("the table", names, len(frame), load)
+
+
+def open_arrow(table: pa.Table) -> Source:
+    return _arrow_source("the table", table.schema, table.num_rows, table.column)
+
+
+def open_parquet(file: DataFile) -> Source:
+    from pyarrow.parquet import ParquetFile
+
+    parquet = ParquetFile(file.open_seekable())
+    keys = parquet.schema_arrow.names
+
+    def fetch(position: int) -> pa.ChunkedArray:
+        return parquet.read([keys[position]], use_threads=False)[keys[position]]
+
+    return _arrow_source(file.title, parquet.schema_arrow, parquet.metadata.num_rows, fetch)
+
+
+def arrow_column(name: str, values: pa.ChunkedArray, nominal: bool = False) -> Column:
+    """A column from an Arrow dictionary array without null indices or unused entries."""
+    chunks = [chunk for chunk in values.unify_dictionaries().chunks if len(chunk)]
+    if not chunks:
+        return Column.of(name, [], np.empty(0, np.uint8))
+    labels = list(map(label_of, chunks[0].dictionary.to_pylist()))
+    # Arrow's own `to_numpy` imports pandas, which takes longer than reading most files.
+    codes = np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks])
+    return Column.of(name, labels, codes, nominal)
+
+
+def _arrow_source(title: str, schema: pa.Schema, rows: int, fetch: Any) -> Source:
+    kept = [place for place, key in enumerate(schema.names) if not _PANDAS_INDEX.fullmatch(key)]
+    names = [label_of(schema.field(place).name) for place in kept]
+
+    def load(positions: Sequence[int]) -> list[Column]:
+        return [_typed_column(names[each], fetch(kept[each])) for each in positions]
+
+    return Source(title, names, rows, load)
+
+
+def _typed_column(name: str, values: pa.ChunkedArray) -> Column:
+    if nominal := pa.types.is_dictionary(values.type):
+        values = values.cast(values.type.value_type)
+    if pa.types.is_float32(values.type):
+        values = values.cast(pa.string()).cast(pa.float64())  # 0.1, not 0.10000000149
+    try:
+        encoded = values.dictionary_encode(null_encoding="encode")
+    except pa.ArrowNotImplementedError:  # lists, records and extension types
+        return Column.of(name, list(map(label_of, values.to_pylist())), np.arange(len(values)))
+    return arrow_column(name, encoded, nominal)
+
+
+def _pandas_column(name: str, series: Any) -> Column:
+    try:
+        codes, values = series.factorize()
+    except TypeError:  # lists and other values that cannot be hashed
+        codes, values = series.map(str, na_action="ignore").factorize()
+    # Going through NumPy keeps single precision, which `tolist` would widen.
+    labels = list(map(label_of, values.to_numpy() if values.dtype.kind == "f" else values.tolist()))
+    if (codes < 0).any():
+        codes, labels = codes + 1, [MISSING, *labels]
+    return Column.of(name, labels, codes, nominal=series.dtype == "category")

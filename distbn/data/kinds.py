@@ -1,0 +1,120 @@
+"""Telling what a column holds: categories, measurements, or nothing to learn from."""
+
+import re
+from enum import StrEnum
+
+import numpy as np
+
+from distbn.data.column import Column
+from distbn.data.numbers import Numbers, has_leading_zeros
+from distbn.limits import MAX_STATES
+
+MOST_CODES = 21
+"""Whole numbers are categories up to this many values: a scale from 0 to 20."""
+MOST_FRACTIONS = 11
+"""Other numbers are, up to this many: half points from 0 to 5."""
+MOST_PADDED_CODES = 100
+"""And so are codes with leading zeros, from 00 to 99."""
+MOST_WORDS = 10
+"""Measurements may have this many different words among them, such as `refused`."""
+
+_FEW_ROWS = 10
+_PROBE = 300
+_ID_NAME = re.compile(r"(^|[\W_])(?i:id|uuid|guid)$|[a-z](Id|ID)$|^(?i:id)[\W_]|^Unnamed: 0$")
+_DATE_NAME = re.compile(r"(^|[\W_])(?i:date|timestamp)$|[a-z]Date$")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAYS = (
+    r"[12]\d{3}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.]\d\d?[-/.][12]\d{3}",
+    r"\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d|\d\d-\d\d-\d\d",
+    rf"\d\d?\.?[- ]?{_MONTH}[- ,]*(\d\d){{1,2}}",
+    rf"{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}}",
+)
+_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|[a-z]{3,4}|[+-]\d\d:?\d\d)?"
+_DATE = re.compile(rf"([a-z]{{3,9}},? )?({'|'.join(_DAYS)})(,?[ t]{_TIME})?", re.IGNORECASE)
+_CLOCK = re.compile(_TIME, re.IGNORECASE)
+
+
+class Useless(StrEnum):
+    """Why a column is set aside."""
+
+    EMPTY = "no values"
+    IDENTIFIER = "identifier"
+    DATE = "date or time"
+    FREE_TEXT = "free text"
+
+
+def is_measurement(column: Column, numbers: Numbers) -> bool:
+    """Whether a column has too many different numbers for each to be a state.
+
+    `numbers` has the number that each of its labels spells, or NaN.
+    """
+    numeric = ~np.isnan(numbers)
+    distinct = np.unique(numbers[numeric])
+    words = int((column.present & ~numeric).sum())
+    if len(distinct) < 5 or words > min(MOST_WORDS, len(distinct) / 2):
+        return False
+    if column.nominal and len(column.labels) <= MAX_STATES:
+        return False
+    if not _are_whole(distinct):
+        hardly_repeat = 2 * len(distinct) > column.counts[numeric].sum()
+        return len(distinct) > MOST_FRACTIONS or hardly_repeat
+    if len(distinct) <= MOST_PADDED_CODES and has_leading_zeros(column.labels.tolist()):
+        return False
+    return len(distinct) > MOST_CODES
+
+
+def why_useless(column: Column, numbers: Numbers) -> Useless | None:
+    """The reason to set a column aside, if there is one."""
+    counts = column.counts[column.present]
+    if not len(counts):
+        return Useless.EMPTY
+    probe = column.labels[column.present][:_PROBE].tolist()
+    many = len(counts) > MOST_CODES
+    if _mostly(_DATE, probe) or (many and _mostly(_CLOCK, probe)):
+        return Useless.DATE
+    if _ID_NAME.search(column.name) and _may_be_keys(column, numbers):
+        return Useless.IDENTIFIER
+    numeric = numbers[~np.isnan(numbers)]
+    if len(numeric) == len(counts) or is_measurement(column, numbers):
+        if many and _DATE_NAME.search(column.name):
+            return Useless.DATE
+        return Useless.IDENTIFIER if _are_serial(numeric, int(counts.sum())) else None
+    wordy = sum(label.count(" ") for label in probe) >= 2 * len(probe)
+    mostly_single = 2 * (counts == 1).sum() > len(counts)
+    if (
+        len(counts) == counts.sum() >= _FEW_ROWS
+        or (many and len(counts) > 0.8 * counts.sum())
+        or (mostly_single and len(counts) > (MOST_CODES if wordy else MAX_STATES))
+        or (len(counts) > MAX_STATES and (wordy or 3 * len(counts) > counts.sum()))
+    ):
+        return Useless.FREE_TEXT if wordy else Useless.IDENTIFIER
+    return None
+
+
+def _may_be_keys(column: Column, numbers: Numbers) -> bool:
+    """Whether a column named like a key is one; `region_id` with 30 values is a category."""
+    counts = column.counts[column.present]
+    if not _are_whole(numbers[~np.isnan(numbers)]):
+        return False
+    if len(counts) == counts.sum() > 2 or is_measurement(column, numbers):
+        return True
+    return len(counts) > MAX_STATES or (len(counts) > MOST_CODES and 5 * len(counts) > counts.sum())
+
+
+def _are_serial(numbers: Numbers, rows: int) -> bool:
+    """Whether numbers never repeat, though measurements this close together would."""
+    if len(numbers) < max(rows, _FEW_ROWS) or not _are_whole(numbers) or np.isinf(numbers).any():
+        return False
+    span = numbers.max() - numbers.min() + 1
+    expected_repeats = rows**2 / (2 * span)
+    long_and_alike = numbers.min() >= 1e8 and numbers.max() < 10 * numbers.min()
+    return bool(span == rows or expected_repeats > 10 or long_and_alike)
+
+
+def _are_whole(numbers: Numbers) -> bool:
+    return bool((numbers == numbers.round()).all())
+
+
+def _mostly(pattern: re.Pattern[str], labels: list[str]) -> bool:
+    return sum(bool(pattern.fullmatch(label)) for label in labels) > 0.7 * len(labels)

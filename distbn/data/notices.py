@@ -1,0 +1,71 @@
+"""What the user must know about the way the columns were read."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from distbn.data.header import quoted
+from distbn.data.kinds import Useless
+from distbn.data.labels import loosely
+from distbn.data.plan import Plan
+from distbn.data.summary import printable
+from distbn.data.table import Variable
+from distbn.errors import listing
+
+_SPELLINGS_OF_MISSING = {"n/a", "n.a", "nan", "null", "<na>", "\\n", "#n/a", "#null!"}
+
+
+def column_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> list[str]:
+    kept = [variables[plan.column.name] for plan in plans if not plan.useless]
+    aside = [plan for plan in plans if plan.useless]
+    notices = []
+    if aside:
+        found = listing(f"{printable(plan.column.name)} ({plan.useless})" for plan in aside)
+        keepable = any(plan.useless != Useless.EMPTY for plan in aside)
+        notices.append(f"Set aside: {found}." + " --categorical keeps a column." * keepable)
+    if codes := [printable(plan.column.name) for plan in plans if plan.may_be_codes]:
+        notices.append(
+            f"Binned as counts: {listing(codes)}. If these whole numbers are codes of states, "
+            "pass --categorical with their names, or --categorical all."
+        )
+    if found := _by_column({each.name: _lookalikes(each) for each in kept}):
+        notices.append(
+            f"Labels that differ only in case or punctuation are separate states: {found}. "
+            "Make them alike if they mean the same."
+        )
+    if found := _by_column({each.name: _words_among_numbers(each) for each in kept}):
+        notices.append(
+            f"Text among numbers was kept as states beside the bins: {found}. "
+            "If it stands for missing values, list it with --na."
+        )
+    if found := _by_column({each.name: _unlisted_missing(each) for each in kept}):
+        notices.append(
+            f"Read as labels: {found}. If they stand for missing values, list them with --na."
+        )
+    return notices
+
+
+def _by_column(labels: Mapping[str, Sequence[str]]) -> str:
+    found = (f"{printable(name)} ({quoted(each)})" for name, each in labels.items() if each)
+    return listing(found, most=5)
+
+
+def _labels(variable: Variable) -> Sequence[str]:
+    """The states that are neither bins nor the one for missing."""
+    bins = 0 if variable.cuts is None else len(variable.cuts) + 1
+    return variable.states[bins : variable.missing]
+
+
+def _lookalikes(variable: Variable) -> list[str]:
+    groups = defaultdict(list)
+    for label in _labels(variable):
+        groups[loosely(label)].append(label)
+    return [label for group in groups.values() if len(group) > 1 for label in group]
+
+
+def _words_among_numbers(variable: Variable) -> Sequence[str]:
+    return () if variable.cuts is None else _labels(variable)
+
+
+def _unlisted_missing(variable: Variable) -> list[str]:
+    labels = _labels(variable) if variable.cuts is None else ()
+    return [label for label in labels if loosely(label) in _SPELLINGS_OF_MISSING]

@@ -1,0 +1,100 @@
+"""Numbers as people write them: decimal commas, thousands, currency and percent signs."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distbn.data.column import Column, Labels
+from distbn.data.labels import number_in, number_label
+from distbn.errors import InputError
+
+Numbers = NDArray[np.float64]
+
+_OTHER_MARK = {".": ",", ",": "."}
+_UNITS = "$€£¥₹% \u00a0\u202f"
+_GROUPED = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other} '’\u00a0\u202f]\d{{3}})+([{mark}]\d*)?")
+    for mark, other in _OTHER_MARK.items()
+}
+_GROUPING = {
+    mark: str.maketrans("", "", f"{other} '’\u00a0\u202f") for mark, other in _OTHER_MARK.items()
+}
+_RESPELLABLE = {
+    mark: re.compile(rf"-?(0|[1-9][\d{other}]*)?[{mark}]\d+([eE][+-]?\d+)?|-?\d[eE][+-]\d+")
+    for mark, other in _OTHER_MARK.items()
+}
+_WHOLE = re.compile(r"0|-?[1-9]\d*")
+_PADDED = re.compile(r"0\d+")
+_PROBE = 300
+
+
+def numbers_in(labels: Labels, decimal: str) -> Numbers:
+    """The number that each label spells, or NaN.
+
+    `decimal` is the table's mark. A column that makes more sense with the other one gets that.
+    """
+    present = labels != ""
+    if decimal == "." and not (np.strings.find(labels, "_") >= 0).any():
+        try:
+            return np.where(present, labels, "nan").astype(np.float64)
+        except ValueError:
+            pass
+    probe = labels[:_PROBE].tolist()
+    mark = max(decimal, _OTHER_MARK[decimal], key=lambda each: _readable(probe, each))
+    if len(labels) > _PROBE and not _readable(probe, mark):
+        return np.full(len(labels), np.nan)
+    return np.array([_parse(label, mark) for label in labels.tolist()], np.float64)
+
+
+def decimal_mark(columns: Sequence[Column], separator: str | None) -> str:
+    """The table's decimal mark, going by the numbers that can be read only one way."""
+    if separator in (",", None):
+        return "."
+    votes = dict.fromkeys(_OTHER_MARK, 0)
+    doubts = []
+    for column in columns:
+        probe = [label for label in column.labels[:_PROBE].tolist() if label]
+        marked = [label for label in probe if "." in label or "," in label]
+        point, comma = _readable(marked, "."), _readable(marked, ",")
+        if point != comma:
+            votes["." if point > comma else ","] += 1
+        elif 2 * point > len(marked):
+            doubts += [(column.name, label) for label in marked if "," in label or separator == ";"]
+    if doubts and votes["."] == votes[","]:
+        name, label = doubts[0]
+        raise InputError(
+            f"Column {name!r} holds {label!r}, which may be {number_label(_parse(label, '.'))} or "
+            f"{number_label(_parse(label, ','))}. Say which with --decimal . or --decimal ,"
+        )
+    return max(votes, key=votes.__getitem__)
+
+
+def respelled(labels: Sequence[str], decimal: str) -> list[str]:
+    """Labels with `1.0` as `1` and `2,50` as `2.5`, if all of them are plain numbers.
+
+    Typed formats cannot keep a number's spelling, so text must lose it to give the same states.
+    """
+    respellable = _RESPELLABLE[decimal].fullmatch
+    if not all(not label or _WHOLE.fullmatch(label) or respellable(label) for label in labels):
+        return list(labels)
+    return [
+        (respellable(label) and number_label(_parse(label, decimal))) or label for label in labels
+    ]
+
+
+def has_leading_zeros(labels: Sequence[str]) -> bool:
+    return any(map(_PADDED.fullmatch, labels))
+
+
+def _readable(labels: Sequence[str], mark: str) -> int:
+    return sum(not math.isnan(_parse(label, mark)) for label in labels)
+
+
+def _parse(label: str, mark: str) -> float:
+    text = label.replace("−", "-").replace("-$", "-").strip(_UNITS)
+    if _GROUPED[mark].fullmatch(text):
+        text = text.translate(_GROUPING[mark])
+    return math.nan if _OTHER_MARK[mark] in text else number_in(text.replace(mark, "."))

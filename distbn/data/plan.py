@@ -1,0 +1,89 @@
+"""Deciding what to do with each column, from what it holds and what the user asked for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from distbn.data.column import Column
+from distbn.data.header import quoted
+from distbn.data.kinds import MOST_WORDS, Useless, is_measurement, why_useless
+from distbn.data.load import Observations
+from distbn.data.numbers import Numbers, numbers_in
+from distbn.data.options import Settings, named
+from distbn.errors import InputError, unknown
+from distbn.limits import MAX_STATES
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A column is set aside if it is useless, else binned if it has a method, else categorical."""
+
+    column: Column
+    useless: Useless | None = None
+    binning: str | None = None
+    asked_for: bool = False
+    """Whether the user chose this, with --categorical or --continuous."""
+    may_be_codes: bool = False
+    """Whether it is binned, though its whole numbers are few enough to be states."""
+
+
+def plan_columns(observed: Observations, settings: Settings) -> list[Plan]:
+    names = [column.name for column in observed.columns]
+    known = names + observed.left_out
+    continuous = set(named(settings.continuous, known))
+    if settings.categorical == ("all",) and "all" not in known:
+        categorical = set(names) - continuous - {observed.row_names}
+    else:
+        categorical = set(named(settings.categorical, known))
+    if both := sorted(categorical & continuous):
+        raise InputError(f"{quoted(both)} cannot be both --categorical and --continuous.")
+    wanted = set(names if settings.columns else ())
+    if settings.target is not None:
+        wanted.add(_target(settings.target, observed))
+
+    def plan(column: Column) -> Plan:
+        if not column.present.any():
+            return Plan(column, Useless.EMPTY)
+        if column.name in categorical:
+            return Plan(column, asked_for=True)
+        numbers = numbers_in(column.labels, observed.decimal)
+        is_class = column.name == settings.target and settings.binning == "caim"
+        binning = "quantile" if is_class else settings.binning
+        if column.name in continuous:
+            _require_numbers(column, numbers)
+            return Plan(column, binning=binning, asked_for=True)
+        if column.name not in wanted:
+            if column.name == observed.row_names and column.counts.max() == 1:
+                return Plan(column, Useless.IDENTIFIER)
+            if useless := why_useless(column, numbers):
+                return Plan(column, useless)
+        if is_measurement(column, numbers):
+            return Plan(column, binning=binning, may_be_codes=_may_be_codes(numbers))
+        return Plan(column)
+
+    return [plan(column) for column in observed.columns]
+
+
+def _target(name: str, observed: Observations) -> str:
+    if name in observed.left_out:
+        raise InputError(f"The --target {name!r} is left out by --columns or --drop. Keep it.")
+    columns = {column.name: column for column in observed.columns}
+    if name not in columns:
+        raise unknown("column", name, columns)
+    if columns[name].present.sum() < 2:
+        raise InputError(f"The --target {name!r} needs at least two different values.")
+    return name
+
+
+def _require_numbers(column: Column, numbers: Numbers) -> None:
+    words = column.labels[column.present & np.isnan(numbers)].tolist()
+    if np.isnan(numbers).all() or len(words) > MOST_WORDS:
+        raise InputError(
+            f"Column {column.name!r} cannot be --continuous: it holds {quoted(words)}. "
+            "If those stand for missing values, list them with --na."
+        )
+
+
+def _may_be_codes(numbers: Numbers) -> bool:
+    values = numbers[~np.isnan(numbers)]
+    return bool(values.min() in (0, 1) and values.max() <= MAX_STATES and (values % 1 == 0).all())

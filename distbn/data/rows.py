@@ -1,0 +1,112 @@
+"""Finding the rows of a table that are not observations."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from distbn.data.column import Column, Mask
+from distbn.data.header import quoted
+from distbn.data.labels import MISSING
+from distbn.data.numbers import numbers_in
+
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
+_EDGE_ROWS = 3
+_PROBE = 50
+
+
+def empty_rows(columns: Sequence[Column]) -> Mask:
+    empty = np.ones(len(columns[0].codes), bool)
+    for column in columns:
+        empty &= column.holds(MISSING)
+        if not empty.any():
+            break
+    return empty
+
+
+def incomplete_rows(columns: Sequence[Column]) -> Mask:
+    incomplete = np.zeros(len(columns[0].codes), bool)
+    for column in columns:
+        if not column.present.all():
+            incomplete |= column.holds(MISSING)
+    return incomplete
+
+
+def stray_rows(columns: Sequence[Column], empty: Mask, notices: list[str]) -> Mask:
+    """Repeated headers, units or question texts below the header, totals and footnotes."""
+    stray = _repeated_headers(columns)
+    if stray.any():
+        notices.append(f"Skipped {stray.sum():,} repeats of the header.")
+    rows = np.flatnonzero(~(empty | stray))
+    if len(rows) <= _EDGE_ROWS:
+        return stray
+
+    def skip(row: int, what: str) -> None:
+        stray[row] = True
+        notices.append(f"Skipped {what}: {quoted(_cells(columns, row))}.")
+
+    top = rows[:_EDGE_ROWS].tolist()
+    for row in top:
+        if not _is_heading(columns, row, top):
+            break
+        skip(row, "a second row of headings")
+    for row in rows[: -_EDGE_ROWS - 1 : -1].tolist():
+        if not _is_footer(columns, row):
+            break
+        skip(row, "a total or note below the table")
+    if not stray[top[0]] and _is_unlike_the_rest(columns, top[0]):
+        notices.append(
+            f"The first row is unlike all others: {quoted(_cells(columns, top[0]))}. "
+            "It was kept; remove it if it holds headings."
+        )
+    return stray
+
+
+def _repeated_headers(columns: Sequence[Column]) -> Mask:
+    """Rows that are the only place where the columns hold their own names."""
+    named = [column for column in columns if column.name] or columns
+    repeats = named[0].holds(named[0].name)
+    rare = 0 < 5 * repeats.sum() < len(repeats) + 5
+    if rare and all(np.array_equal(each.holds(each.name), repeats) for each in named):
+        return repeats
+    return np.zeros_like(repeats)
+
+
+def _is_heading(columns: Sequence[Column], row: int, top: list[int]) -> bool:
+    """Whether a row has only cells found nowhere else, and words above columns of numbers."""
+    filled = [column for column in columns if column.cell(row)]
+    if not all(_is_alone(column, row) for column in filled):
+        return False
+    above_numbers = 0
+    for column in filled:
+        if not np.isnan(numbers_in(column.labels[column.codes[[row]]], ".")).all():
+            return False
+        below = column.labels[column.codes[top[-1] + 1 :][:_PROBE]]
+        numbers = numbers_in(below[below != MISSING], ".")
+        above_numbers += len(numbers) > 0 and not np.isnan(numbers).any()
+    return above_numbers > 0
+
+
+def _is_footer(columns: Sequence[Column], row: int) -> bool:
+    filled = [column for column in columns if column.cell(row)]
+    if not filled or not _is_alone(filled[0], row):
+        return False
+    first, *others = filled
+    if _TOTAL.fullmatch(first.cell(row)):
+        cells = np.array([each.cell(row) for each in others], np.dtypes.StringDType())
+        return not np.isnan(numbers_in(cells, ".")).any()
+    return not others and len(columns) > 2 and first is columns[0] and " " in first.cell(row)
+
+
+def _is_unlike_the_rest(columns: Sequence[Column], row: int) -> bool:
+    filled = [column for column in columns if column.cell(row)]
+    repetitive = sum(5 * len(column.labels) < len(column.codes) for column in filled)
+    return repetitive > 1 and all(_is_alone(column, row) for column in filled)
+
+
+def _is_alone(column: Column, row: int) -> bool:
+    return column.counts[column.codes[row]] == 1
+
+
+def _cells(columns: Sequence[Column], row: int) -> list[str]:
+    return [cell for column in columns if (cell := column.cell(row))]

@@ -1,0 +1,138 @@
+"""Opening a table, whichever form it has."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from distbn.data.column import Column, Source, columns_of
+from distbn.data.delimited import open_delimited
+from distbn.data.file import DataFile
+from distbn.data.frames import open_arrow, open_frame, open_parquet
+from distbn.data.header import HEAD_ROWS, find_header, quoted
+from distbn.data.labels import label_of
+from distbn.data.options import Settings
+from distbn.errors import InputError, unknown
+
+Data = str | os.PathLike[str] | Any
+"""A path, a pandas DataFrame, or an Arrow table or anything that converts to one."""
+
+_PARQUET = b"PAR1"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FORMATS = "CSV or other delimited text, Parquet, xlsx, xls, ods or ARFF, plain or gzipped"
+_OTHER_SUFFIXES = {
+    *(".7z", ".arrow", ".bz2", ".dta", ".feather", ".json", ".jsonl", ".pdf", ".pkl", ".rda"),
+    *(".rdata", ".rds", ".sas7bdat", ".sav", ".tar", ".xz", ".zip", ".zst"),
+}
+_ARFF_TYPE = re.compile(
+    r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)(date\b.*|integer\s*)$""", re.IGNORECASE
+)
+
+
+@contextmanager
+def open_source(data: Data, settings: Settings) -> Iterator[Source]:
+    """Yield the source for `data`. Inside the block, a damaged file raises an InputError."""
+    if isinstance(data, str | os.PathLike):
+        try:
+            yield _open_file(DataFile(Path(data).expanduser()), settings)
+        except (OSError, pa.ArrowException) as error:
+            raise InputError(f"Cannot read {data}: {str(error).strip()}") from None
+    elif "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame):
+        yield open_frame(data)
+    elif isinstance(data, pa.Table):
+        yield open_arrow(data)
+    elif hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
+        yield open_arrow(pa.table(data))
+    else:
+        kind = type(data).__name__
+        raise InputError(f"The data must be a path, a DataFrame or an Arrow table, not {kind}.")
+
+
+def _open_file(file: DataFile, settings: Settings) -> Source:
+    suffix = Path(file.path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _OTHER_SUFFIXES:
+        raise InputError(f"Cannot read {suffix} files. Save {file.title} as {_FORMATS}.")
+    with file.open() as stream:
+        signature = stream.read(4)
+    if not signature:
+        raise InputError(f"{file.title} is empty.")
+    if signature in _WORKBOOKS or suffix == ".xlsx":
+        return _open_workbook(file, settings)
+    if suffix == ".parquet" or (signature == _PARQUET and suffix not in (".csv", ".tsv", ".txt")):
+        return open_parquet(file)
+    return _open_arff(file, settings) if suffix == ".arff" else open_delimited(file, settings)
+
+
+def _open_workbook(file: DataFile, settings: Settings) -> Source:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with file.open() as stream:
+            sheet, notices = _choose_sheet(
+                CalamineWorkbook.from_filelike(io.BytesIO(stream.read())), settings.sheet
+            )
+    except CalamineError as error:
+        raise InputError(f"Cannot read {file.title} as a workbook: {error}") from None
+    head = [list(map(label_of, row)) for row in sheet.to_python(nrows=HEAD_ROWS)]
+    header = find_header(file.title, head, settings)
+
+    def load(positions: Sequence[int]) -> list[Column]:
+        rows = (list(map(label_of, row)) for row in sheet.to_python()[header.start :])
+        return columns_of(rows, header.names, positions)
+
+    return Source(file.title, header.names, sheet.height, load, notices=notices + header.notices)
+
+
+def _choose_sheet(book: Any, name: str | None) -> tuple[Any, list[str]]:
+    """The sheet with this name, or else the first visible one that holds a table."""
+    from python_calamine import SheetVisibleEnum
+
+    if name is not None:
+        by_label = {label_of(each): each for each in book.sheet_names}
+        if name not in by_label:
+            raise unknown("sheet", name, by_label)
+        return book.get_sheet_by_name(by_label[name]), []
+    visible = [
+        each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
+    ]
+    sheets = map(book.get_sheet_by_name, visible)
+    tables = (sheet for sheet in sheets if sheet.width > 1 and sheet.height > 1)
+    sheet = next(tables, None) or book.get_sheet_by_index(0)
+    others = [each for each in visible if each != sheet.name]
+    notice = f"Read the sheet {sheet.name!r}. --sheet chooses another: {quoted(others)}."
+    return sheet, [notice] if others else []
+
+
+def _open_arff(file: DataFile, settings: Settings) -> Source:
+    import arff
+
+    @contextmanager
+    def contents() -> Iterator[dict[str, Any]]:
+        with file.open_text(settings.encoding) as text:
+            # The library knows no dates, and would cut the fractions off `integer` attributes.
+            lines = (_ARFF_TYPE.sub(r"\1string", line.strip()).replace("\t", " ") for line in text)
+            try:
+                yield arff.load(lines, return_type=arff.DENSE_GEN)
+            except UnicodeError:
+                raise
+            except (arff.ArffException, ValueError) as error:
+                raise InputError(f"Cannot read {file.title} as ARFF: {error}") from None
+
+    with contents() as parsed:
+        names = [label_of(name) for name, _ in parsed["attributes"]]
+        nominal = [isinstance(kind, list) for _, kind in parsed["attributes"]]
+
+    def load(positions: Sequence[int]) -> list[Column]:
+        with contents() as parsed:
+            rows = (list(map(label_of, row)) for row in parsed["data"])
+            columns = zip(columns_of(rows, names, positions), positions, strict=True)
+            return [replace(column, nominal=nominal[each]) for column, each in columns]
+
+    return Source(file.title, names, file.count_lines(sys.maxsize), load)
