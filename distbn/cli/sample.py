@@ -1,0 +1,26 @@
+"""`distbn sample`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from distbn.cli.options import NetworkArgument, OverwriteFlag
+
+
+def sample(
+    network: NetworkArgument,
+    rows: Annotated[int, Option(metavar="N", help="How many rows to draw.")],
+    out: Annotated[Path, Option(metavar="FILE", help="A .csv, .csv.gz or .parquet file to write.")],
+    seed: Annotated[int, Option(metavar="S", help="The same seed draws the same rows.")] = 0,
+    overwrite: OverwriteFlag = False,
+) -> None:
+    """Draw random rows from a network."""
+    from distbn.cli.frames import check_destination, write_frame
+    from distbn.model.load import load
+
+    check_destination(out, overwrite)
+    frame = load(network).sample(rows, seed)
+    write_frame(frame, out)
+    logging.getLogger("distbn").info(f"Wrote {rows:,} rows of {frame.shape[1]:,} columns to {out}.")

@@ -1,0 +1,35 @@
+"""Estimating a graph's probability tables from data."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distbn.data.table import Table
+from distbn.graph.dag import Dag
+from distbn.model.model import Model, Probabilities, table_shape
+from distbn.model.network import Network
+
+PRIOR_ROWS = 1.0
+"""Imaginary rows spread evenly over each table (BDeu's prior), so that no probability is zero."""
+
+
+def fit(table: Table, dag: Dag) -> Network:
+    """The network of `dag`, whose nodes are columns of `table`, with posterior mean tables."""
+    column = {name: index for index, name in enumerate(table.names)}
+    variables = {name: table.variables[column[name]] for name in dag.nodes}
+    families = {name: [column[each] for each in (*dag.parents[name], name)] for name in dag.nodes}
+    # Every size is checked before any table is allocated.
+    shapes = {
+        name: table_shape([table.variables[each] for each in family])
+        for name, family in families.items()
+    }
+    tables = {name: _estimate(table.codes[families[name]], shapes[name]) for name in dag.nodes}
+    return Network(Model(variables, dag, tables))
+
+
+def _estimate(codes: NDArray[np.uint8], shape: tuple[int, ...]) -> Probabilities:
+    cells = math.prod(shape)
+    cell_of_row = np.ravel_multi_index(tuple(codes), shape)
+    counts = np.bincount(cell_of_row, minlength=cells).reshape(shape) + PRIOR_ROWS / cells
+    return counts / counts.sum(axis=-1, keepdims=True)

@@ -1,0 +1,1 @@
+"""Other tools' file formats, each read and written in one module."""

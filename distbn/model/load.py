@@ -1,0 +1,71 @@
+"""Finding and reading a network: a file, a run's folder, or a standard network's name."""
+
+import gzip
+import logging
+import zlib
+from importlib.metadata import distribution
+from os import PathLike
+from pathlib import Path
+
+from distbn.errors import InputError, unknown
+from distbn.model.assemble import naming_the_file
+from distbn.model.formats.bif import parse_bif
+from distbn.model.formats.xml import parse_xdsl, parse_xmlbif
+from distbn.model.native import FILE_NAME, parse_network
+from distbn.model.network import Network
+
+_PARSERS = {
+    ".json": parse_network,
+    ".bif": parse_bif,
+    ".xdsl": parse_xdsl,
+    ".xmlbif": parse_xmlbif,
+    ".xml": parse_xmlbif,
+}
+
+_log = logging.getLogger("distbn")
+
+
+def load(source: str | PathLike[str]) -> Network:
+    """Read a network file, a run's folder, or a standard network such as "alarm"."""
+    path = _locate(source)
+    with naming_the_file(path):
+        name = path.name.lower()
+        parse = _PARSERS.get(Path(name.removesuffix(".gz")).suffix)
+        if parse is None:
+            raise InputError(f"A network file's name ends in one of {', '.join(_PARSERS)}.")
+        content = path.read_bytes()
+        return Network(parse(_gunzip(content) if name.endswith(".gz") else content))
+
+
+def standard_networks() -> dict[str, Path]:
+    """The files in pgmpy's wheel, found without the seconds that importing pgmpy takes."""
+    folder = Path(str(distribution("pgmpy").locate_file("pgmpy/utils/example_models")))
+    return {path.name.removesuffix(".bif.gz"): path for path in sorted(folder.glob("*.bif.gz"))}
+
+
+def _locate(source: str | PathLike[str]) -> Path:
+    path = Path(source).expanduser()
+    file = path / FILE_NAME if path.is_dir() else path
+    is_bare_name = str(source) == path.stem
+    standard = standard_networks() if is_bare_name else {}
+    name = path.name.lower()
+    if file.is_file():
+        if name in standard:
+            _log.warning(
+                f"Reading {file}, not the standard network {name}. Rename {path} to get that one."
+            )
+        return file
+    if name in standard:
+        return standard[name]
+    if path.is_dir():
+        raise InputError(f"{path} holds no {FILE_NAME}. Give the folder of a finished run.")
+    if is_bare_name:
+        raise unknown("file, folder or standard network", path.name, standard)
+    raise InputError(f"{path} does not exist.")
+
+
+def _gunzip(content: bytes) -> bytes:
+    try:
+        return gzip.decompress(content)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"It is damaged, or not gzip: {error}.") from None
