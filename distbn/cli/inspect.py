@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from typer import echo
+
 from distbn.cli.options import DataArgument, JsonFlag, with_options
 from distbn.cli.output import print_json
 from distbn.cli.reading import ReadingOptions
@@ -25,7 +27,7 @@ def inspect(data: DataArgument, as_json: JsonFlag = False, **options: Any) -> No
         print_json(_as_json(reading))
     else:
         lines = [*describe(reading.summary), *reading.summary["notices"], "", *_overview(reading)]
-        print("\n".join(lines))
+        echo("\n".join(lines))
 
 
 def _as_json(reading: "Reading") -> dict[str, object]:

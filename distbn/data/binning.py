@@ -22,9 +22,8 @@ def quantile_cuts(values: ArrayLike, bins: int) -> Cuts:
     distinct, counts = np.unique(_finite(values), return_counts=True)
     if len(distinct) <= bins:
         return tuple(_roundest(low, high) for low, high in pairwise(distinct.tolist()))
-    below = counts.cumsum()
+    below = _level_heaps(counts, bins).cumsum()
     cuts, start = [], 0
-    # Each bin takes its share of the rows still left, so a heap of zeros costs only one bin.
     for left in range(bins, 1, -1):
         used = below[start - 1] if start else 0
         candidates = below[start : len(below) - left + 1]
@@ -91,6 +90,13 @@ def bin_labels(cuts: Sequence[float]) -> list[str]:
     ]
 
 
+def _level_heaps(counts: NDArray[np.intp], bins: int) -> NDArray[np.float64]:
+    """Counts capped at one bin's share, so that a heap of zeros uses up only one bin."""
+    largest = np.sort(counts)[::-1][:bins]
+    shares = (counts.sum() - largest.cumsum() + largest) / np.arange(bins, 0, -1)
+    return np.minimum(counts, shares.min())
+
+
 def _finite(values: ArrayLike) -> NDArray[np.float64]:
     numbers = np.asarray(values, np.float64)
     return numbers[np.isfinite(numbers)]
@@ -114,8 +120,10 @@ def _midpoint(low: float, high: float) -> float:
 
 def _roundest(low: float, high: float) -> float:
     """The number with the fewest digits from `low` up to, but not including, `high`."""
+    if low <= 0 < high:
+        return 0.0
     for digits in range(1, 17):
-        for number in (low, low / 2 + high / 2):
+        for number in (low / 2 + high / 2, low):
             if low <= (rounded := float(f"{number:.{digits}g}")) < high:
-                return rounded + 0.0
+                return rounded
     return low

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from distbn.data.binning import Cuts, bin_codes, bin_labels, caim_cuts, quantile_cuts, uniform_cuts
 from distbn.data.column import Column
 from distbn.data.labels import MISSING, natural_order
-from distbn.data.numbers import Numbers, numbers_in, respelled
+from distbn.data.numbers import Numbers, respelled
 from distbn.data.options import Settings
 from distbn.data.plan import Plan
 from distbn.data.table import Table, Variable
@@ -18,14 +18,13 @@ from distbn.limits import MAX_STATES
 Coded = tuple[Variable, NDArray[np.uint8]]
 
 
-def code_table(plans: Sequence[Plan], settings: Settings, decimal: str) -> Table:
+def code_table(plans: Sequence[Plan], settings: Settings) -> Table:
     def code(plan: Plan, target: Coded | None) -> Coded:
         column = plan.column
         if plan.binning is None:
-            return _code_labels(column, decimal, plan.asked_for)
-        numbers = numbers_in(column.labels, decimal)
-        cuts = _cuts(numbers[column.codes], plan.binning, settings.bins, target)
-        return _code_numbers(column, numbers, cuts)
+            return _code_labels(column, plan.asked_for)
+        cuts = _cuts(column.numbers[column.codes], plan.binning, settings.bins, target)
+        return _code_numbers(column, cuts)
 
     target = next((code(plan, None) for plan in plans if plan.column.name == settings.target), None)
     variables = []
@@ -36,23 +35,23 @@ def code_table(plans: Sequence[Plan], settings: Settings, decimal: str) -> Table
     return Table(tuple(variables), codes)
 
 
-def _code_labels(column: Column, decimal: str, as_written: bool) -> Coded:
+def _code_labels(column: Column, as_written: bool) -> Coded:
     """Make each label a state. `as_written` keeps `1.1` and `1.10` apart."""
     _check_states(column, len(column.labels))
-    labels = respelled(column.labels.tolist(), decimal)
+    labels = respelled(column.labels.tolist(), column.decimal)
     if as_written and len(set(labels)) < len(labels):
         labels = column.labels.tolist()
     variable, index = _variable(column.name, [], labels, None)
     return variable, np.array([index[label] for label in labels], np.uint8)[column.codes]
 
 
-def _code_numbers(column: Column, numbers: Numbers, cuts: Cuts) -> Coded:
+def _code_numbers(column: Column, cuts: Cuts) -> Coded:
     """Make each bin a state, and each word among the numbers too."""
-    wordy = np.isnan(numbers)
+    wordy = np.isnan(column.numbers)
     words = column.labels[wordy].tolist()
     _check_states(column, len(cuts) + 1 + len(words))
     variable, index = _variable(column.name, bin_labels(cuts), words, cuts)
-    states = bin_codes(numbers, cuts).astype(np.uint8)
+    states = bin_codes(column.numbers, cuts).astype(np.uint8)
     states[wordy] = [index[word] for word in words]
     return variable, states[column.codes]
 

@@ -9,11 +9,11 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.labels import MISSING, label_of
+from distbn.data.labels import MISSING, Labels, label_of
+from distbn.data.numbers import Numbers, numbers_in
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.integer]
-Labels = np.ndarray[tuple[int, ...], np.dtypes.StringDType]
 
 _BATCH_CELLS = 200_000
 
@@ -30,6 +30,8 @@ class Column:
     codes: Codes
     nominal: bool = False
     """Whether the source declares it categorical, as pandas and ARFF can."""
+    decimal: str = "."
+    """The decimal mark of its table."""
 
     @classmethod
     def of(cls, name: str, labels: Sequence[str], codes: Codes, nominal: bool = False) -> "Column":
@@ -51,6 +53,11 @@ class Column:
         """For each label, whether it is a value."""
         return self.labels != MISSING
 
+    @cached_property
+    def numbers(self) -> Numbers:
+        """The number that each label spells, or NaN."""
+        return numbers_in(self.labels, self.decimal)
+
     @property
     def missing_count(self) -> int:
         return int(self.counts[~self.present].sum())
@@ -63,14 +70,15 @@ class Column:
         found = np.flatnonzero(self.labels == label)
         return self.codes == int(found[0]) if len(found) else np.zeros(len(self.codes), bool)
 
-    def relabel(self, labels: Sequence[str]) -> "Column":
-        return Column.of(self.name, labels, self.codes, self.nominal)
-
     def blank(self, labels: Mask) -> "Column":
         """The column with these labels made missing."""
-        return (
-            self.relabel(np.where(labels, MISSING, self.labels).tolist()) if labels.any() else self
-        )
+        if not labels.any():
+            return self
+        return self.relabel(np.where(labels, MISSING, self.labels).tolist())
+
+    def relabel(self, labels: Sequence[str]) -> "Column":
+        merged = Column.of(self.name, labels, self.codes)
+        return replace(self, labels=merged.labels, codes=merged.codes)
 
     def take(self, rows: Mask) -> "Column":
         if rows.all():

@@ -7,10 +7,11 @@ and knows the line where one goes wrong.
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -21,6 +22,7 @@ from distbn.data.header import HEAD_ROWS, Header, Row, find_header, quoted, usua
 from distbn.data.labels import tidy
 from distbn.data.options import Settings
 from distbn.errors import InputError
+from distbn.files import FORMULA_SIGNS
 from distbn.limits import MAX_DATA_CELLS
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?')
@@ -58,6 +60,7 @@ def open_delimited(file: DataFile, settings: Settings) -> Source:
     except csv.Error as error:
         raise InputError(f"{file.title} is not a table: {error}. Is a quote left open?") from None
     header = find_header(file.title, [row for row, _ in head], settings)
+    header = replace(header, names=list(map(_unguarded, header.names)))
     skipped = head[header.start - 1][1] if header.start else 0
     body = _Body(file, settings.encoding, dialect, header, skipped)
     rows = file.count_lines(MAX_DATA_CELLS + skipped + 1) - skipped - 1
@@ -122,8 +125,11 @@ class _Body:
     def load(self, positions: Sequence[int]) -> list[Column]:
         names = self.header.names
         if (table := self._regular_table(positions)) is None:
-            return columns_of(self._rows(), names, positions)
-        return [arrow_column(names[each], table[str(each)]) for each in positions]
+            return list(map(_unguarded_column, columns_of(self._rows(), names, positions)))
+        return [
+            _unguarded_column(arrow_column(names[each], table[str(each)].unify_dictionaries()))
+            for each in positions
+        ]
 
     def _regular_table(self, positions: Sequence[int]) -> pa.Table | None:
         """What Arrow reads, if it can be trusted with this file."""
@@ -155,7 +161,7 @@ class _Body:
             if len(row) != width and not any(map(tidy, row)):
                 if width == 1:
                     yield [""]
-            elif len(row) == 1 < named:
+            elif len(row) == 1 < named and not row[0].isalnum():  # one word may be a cut-off row
                 notes.append((line, row))
             elif notes:
                 raise self._ragged(*notes[0])
@@ -205,6 +211,18 @@ class _Body:
             f"Line {line:,} of {self.file.title} has {len(row):,} of {width:,} cells: "
             f"{quoted(row)}. {mend}, or name another --separator."
         )
+
+
+def _unguarded(text: str) -> str:
+    """Text without the apostrophe that keeps a spreadsheet from running it as a formula."""
+    guarded = text[:1] == "'" != text[-1:] and text[1:].startswith(FORMULA_SIGNS)
+    return text[1:] if guarded else text
+
+
+def _unguarded_column(column: Column) -> Column:
+    if np.strings.startswith(column.labels, "'").any():
+        return column.relabel(list(map(_unguarded, column.labels.tolist())))
+    return column
 
 
 def _has_doubtful_quotes(column: pa.ChunkedArray) -> bool:

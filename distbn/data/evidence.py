@@ -11,8 +11,8 @@ from distbn.data.binning import bin_codes
 from distbn.data.column import Column
 from distbn.data.header import quoted
 from distbn.data.labels import tidy
-from distbn.data.load import check_choice, without_na
-from distbn.data.numbers import decimal_mark, numbers_in, respelled
+from distbn.data.load import check_choice, with_decimal_mark, without_na
+from distbn.data.numbers import respelled
 from distbn.data.options import ReadOptions, Settings, named, settle
 from distbn.data.sources import Data, open_source
 from distbn.data.summary import plural, printable
@@ -39,15 +39,15 @@ def read_evidence(
     With `missing_as_state`, a missing value gets the variable's state for it, if there is one.
     """
     settings = settle(options)
-    columns, decimal = _load(data, variables, settings)
+    columns = _load(data, variables, settings)
     evidence = np.full((len(variables), len(next(iter(columns.values())).codes)), UNOBSERVED, "i2")
     gaps = []
     for place, variable in enumerate(variables):
         if (column := columns.get(tidy(variable.name))) is None:
             continue
         na = [label for label in settings.na if label not in variable.states]
-        column = without_na(column, na, decimal)
-        states = _states(column, variable, decimal)
+        column = without_na(column, na)
+        states = _states(column, variable)
         if missing_as_state and variable.missing is not None:
             states[~column.present] = variable.missing
         evidence[place] = states[column.codes]
@@ -58,10 +58,8 @@ def read_evidence(
     return evidence
 
 
-def _load(
-    data: Data, variables: Sequence[Variable], settings: Settings
-) -> tuple[dict[str, Column], str]:
-    """The columns that are variables, by name, and their decimal mark."""
+def _load(data: Data, variables: Sequence[Variable], settings: Settings) -> dict[str, Column]:
+    """The columns that are variables, by name."""
     with open_source(data, settings) as source:
         wanted = {tidy(variable.name) for variable in variables}
         wanted &= set(named(settings.columns, source.names) or source.names)
@@ -73,28 +71,26 @@ def _load(
             )
         positions = [position for position, name in enumerate(source.names) if name in wanted]
         check_choice(source, positions)
-        columns = source.load(positions)
+        columns = with_decimal_mark(source, source.load(positions), settings)
     for notice in source.notices:
         _log.warning("%s", notice)
     if not len(columns[0].codes):
         raise InputError(f"There are no rows of data in {source.title}.")
-    decimal = settings.decimal or decimal_mark(columns, source.separator)
-    return {column.name: column for column in columns}, decimal
+    return {column.name: column for column in columns}
 
 
-def _states(column: Column, variable: Variable, decimal: str) -> NDArray[np.int16]:
+def _states(column: Column, variable: Variable) -> NDArray[np.int16]:
     """The state of each of a column's labels."""
     states = np.full(len(column.labels), UNOBSERVED, np.int16)
     if variable.cuts is not None:
-        numbers = numbers_in(column.labels, decimal)
-        numeric = ~np.isnan(numbers)
-        states[numeric] = bin_codes(numbers[numeric], variable.cuts)
+        numeric = ~np.isnan(column.numbers)
+        states[numeric] = bin_codes(column.numbers[numeric], variable.cuts)
     pending = np.flatnonzero(column.present & (states == UNOBSERVED))
     exact = {state: code for code, state in enumerate(variable.states)}
     for place, label in zip(pending.tolist(), column.labels[pending].tolist(), strict=True):
         code = exact.get(label)
         if code is None and len(pending) <= _MOST_LOOKUPS:
-            code = variable.code(respelled([label], decimal)[0])
+            code = variable.code(respelled([label], column.decimal)[0])
         if code is not None:
             states[place] = code
     return states

@@ -1,7 +1,7 @@
 """DataFrames, Arrow tables and Parquet files."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,17 +40,19 @@ def open_parquet(file: DataFile) -> Source:
 
 
 def arrow_column(name: str, values: pa.ChunkedArray, nominal: bool = False) -> Column:
-    """A column from an Arrow dictionary array without null indices or unused entries."""
-    chunks = [chunk for chunk in values.unify_dictionaries().chunks if len(chunk)]
+    """A column from chunks that share one dictionary, with no null index or unused entry."""
+    chunks = [chunk for chunk in values.chunks if len(chunk)]
     if not chunks:
         return Column.of(name, [], np.empty(0, np.uint8))
     labels = list(map(label_of, chunks[0].dictionary.to_pylist()))
     # Arrow's own `to_numpy` imports pandas, which takes longer than reading most files.
-    codes = np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks])
-    return Column.of(name, labels, codes, nominal)
+    parts: list[Any] = [np.from_dlpack(chunk.indices) for chunk in chunks]
+    return Column.of(name, labels, np.concatenate(parts), nominal)
 
 
-def _arrow_source(title: str, schema: pa.Schema, rows: int, fetch: Any) -> Source:
+def _arrow_source(
+    title: str, schema: pa.Schema, rows: int, fetch: Callable[[int], pa.ChunkedArray]
+) -> Source:
     kept = [place for place, key in enumerate(schema.names) if not _PANDAS_INDEX.fullmatch(key)]
     names = [label_of(schema.field(place).name) for place in kept]
 

@@ -84,6 +84,8 @@ def _header_row(head: Sequence[Row], width: int) -> int:
         return enough and len(set(names)) == len(names)
 
     filled = [place for place, row in enumerate(head) if any(row)]
+    if width == 1:
+        return filled[0]
     first = next((place for place in filled if spans(head[place])), filled[0])
     doubtful = not complete(head[first])
     for place in [place for place in filled if place > first][:_TITLE_ROWS]:

@@ -44,27 +44,24 @@ class Useless(StrEnum):
     FREE_TEXT = "free text"
 
 
-def is_measurement(column: Column, numbers: Numbers) -> bool:
-    """Whether a column has too many different numbers for each to be a state.
-
-    `numbers` has the number that each of its labels spells, or NaN.
-    """
-    numeric = ~np.isnan(numbers)
-    distinct = np.unique(numbers[numeric])
+def is_measurement(column: Column) -> bool:
+    """Whether a column has too many different numbers for each to be a state."""
+    numeric = ~np.isnan(column.numbers)
+    distinct = np.unique(column.numbers[numeric])
     words = int((column.present & ~numeric).sum())
     if len(distinct) < 5 or words > min(MOST_WORDS, len(distinct) / 2):
         return False
     if column.nominal and len(column.labels) <= MAX_STATES:
         return False
+    hardly_repeat = 2 * len(distinct) > column.counts[numeric].sum()
     if not _are_whole(distinct):
-        hardly_repeat = 2 * len(distinct) > column.counts[numeric].sum()
         return len(distinct) > MOST_FRACTIONS or hardly_repeat
     if len(distinct) <= MOST_PADDED_CODES and has_leading_zeros(column.labels.tolist()):
         return False
-    return len(distinct) > MOST_CODES
+    return len(distinct) > (MOST_FRACTIONS if hardly_repeat else MOST_CODES)
 
 
-def why_useless(column: Column, numbers: Numbers) -> Useless | None:
+def why_useless(column: Column) -> Useless | None:
     """The reason to set a column aside, if there is one."""
     counts = column.counts[column.present]
     if not len(counts):
@@ -73,10 +70,10 @@ def why_useless(column: Column, numbers: Numbers) -> Useless | None:
     many = len(counts) > MOST_CODES
     if _mostly(_DATE, probe) or (many and _mostly(_CLOCK, probe)):
         return Useless.DATE
-    if _ID_NAME.search(column.name) and _may_be_keys(column, numbers):
+    if _ID_NAME.search(column.name) and _may_be_keys(column):
         return Useless.IDENTIFIER
-    numeric = numbers[~np.isnan(numbers)]
-    if len(numeric) == len(counts) or is_measurement(column, numbers):
+    numeric = column.numbers[~np.isnan(column.numbers)]
+    if len(numeric) == len(counts) or is_measurement(column):
         if many and _DATE_NAME.search(column.name):
             return Useless.DATE
         return Useless.IDENTIFIER if _are_serial(numeric, int(counts.sum())) else None
@@ -92,12 +89,12 @@ def why_useless(column: Column, numbers: Numbers) -> Useless | None:
     return None
 
 
-def _may_be_keys(column: Column, numbers: Numbers) -> bool:
+def _may_be_keys(column: Column) -> bool:
     """Whether a column named like a key is one; `region_id` with 30 values is a category."""
     counts = column.counts[column.present]
-    if not _are_whole(numbers[~np.isnan(numbers)]):
+    if not _are_whole(column.numbers[~np.isnan(column.numbers)]):
         return False
-    if len(counts) == counts.sum() > 2 or is_measurement(column, numbers):
+    if len(counts) == counts.sum() > 2 or is_measurement(column):
         return True
     return len(counts) > MAX_STATES or (len(counts) > MOST_CODES and 5 * len(counts) > counts.sum())
 

@@ -5,8 +5,13 @@ import math
 import re
 import unicodedata
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+
+Labels = NDArray[Any]
+"""Of NumPy's `StringDType`."""
 
 MISSING = ""
 """The label of a cell without a value."""

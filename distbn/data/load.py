@@ -9,7 +9,7 @@ import numpy as np
 from distbn.data.column import Column, Source
 from distbn.data.header import default_name, quoted
 from distbn.data.labels import number_in
-from distbn.data.numbers import decimal_mark, numbers_in
+from distbn.data.numbers import decimal_mark
 from distbn.data.options import Settings, named
 from distbn.data.rows import empty_rows, stray_rows
 from distbn.data.sources import Data, open_source
@@ -23,7 +23,6 @@ class Observations:
 
     source: Source
     columns: list[Column]
-    decimal: str
     row_names: str | None
     """The name given to a first column that had none."""
     left_out: list[str]
@@ -37,9 +36,8 @@ def load_observations(data: Data, settings: Settings) -> Observations:
         positions = _chosen(source, names, settings)
         # A total's caption is in the first column, whether or not that is wanted.
         extra = [] if positions[0] == 0 else [0]
-        loaded = source.load(extra + positions)
-    decimal = settings.decimal or decimal_mark(loaded[len(extra) :], source.separator)
-    loaded = [without_na(column, settings.na, decimal) for column in loaded]
+        loaded = with_decimal_mark(source, source.load(extra + positions), settings)
+    loaded = [without_na(column, settings.na) for column in loaded]
     empty = empty_rows(loaded[len(extra) :])
     stray = stray_rows(loaded, empty, source.notices)
     if not (observed := ~(empty | stray)).any():
@@ -54,7 +52,6 @@ def load_observations(data: Data, settings: Settings) -> Observations:
     return Observations(
         source,
         columns,
-        decimal,
         row_names=None if source.names[0] else names[0],
         left_out=[name for place, name in enumerate(source.names) if name and place not in chosen],
         empty_rows=int(empty.sum()),
@@ -109,17 +106,25 @@ def _check_names(source: Source, names: Sequence[str]) -> None:
         )
 
 
-def without_na(column: Column, na: Collection[str], decimal: str) -> Column:
+def with_decimal_mark(
+    source: Source, columns: Sequence[Column], settings: Settings
+) -> list[Column]:
+    labels = {column.name: column.labels for column in columns}
+    decimal = settings.decimal or decimal_mark(labels, source.separator)
+    return [replace(column, decimal=decimal) for column in columns]
+
+
+def without_na(column: Column, na: Collection[str]) -> Column:
     """The column with the labels in `na` made missing; `-99` also stands for `-99.0`."""
     marked = np.zeros(len(column.labels), bool)
     for label in na:
         marked |= column.labels == label
     if numeric := [number for number in map(number_in, na) if not np.isnan(number)]:
-        has_mark = np.strings.find(column.labels, decimal) >= 0
-        marked |= has_mark & np.isin(numbers_in(column.labels, decimal), numeric)
+        has_mark = np.strings.find(column.labels, column.decimal) >= 0
+        marked |= has_mark & np.isin(column.numbers, numeric)
     column = column.blank(marked)
     # Among numbers, NaN is how a typed format's missing value looks once it is written as text.
     nan = (column.labels == "NaN") | (column.labels == "nan")
-    if nan.any() and not np.isnan(numbers_in(column.labels[column.present & ~nan], decimal)).any():
+    if nan.any() and not np.isnan(column.numbers[column.present & ~nan]).any():
         return column.blank(nan)
     return column

@@ -14,17 +14,31 @@ from distbn.errors import listing
 _SPELLINGS_OF_MISSING = {"n/a", "n.a", "nan", "null", "<na>", "\\n", "#n/a", "#null!"}
 
 
-def column_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> list[str]:
-    kept = [variables[plan.column.name] for plan in plans if not plan.useless]
+def set_aside_notices(plans: Sequence[Plan]) -> list[str]:
     aside = [plan for plan in plans if plan.useless]
+    if not aside:
+        return []
+    found = listing(f"{printable(plan.column.name)} ({plan.useless})" for plan in aside)
+    keepable = any(plan.useless != Useless.EMPTY for plan in aside)
+    return [f"Set aside: {found}." + " --categorical keeps a column." * keepable]
+
+
+def state_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> list[str]:
+    """Notices on states that the user may have meant otherwise, for the columns that are kept."""
+    kept = [variables[plan.column.name] for plan in plans]
     notices = []
-    if aside:
-        found = listing(f"{printable(plan.column.name)} ({plan.useless})" for plan in aside)
-        keepable = any(plan.useless != Useless.EMPTY for plan in aside)
-        notices.append(f"Set aside: {found}." + " --categorical keeps a column." * keepable)
+    if merged := [
+        printable(variable.name)
+        for plan, variable in zip(plans, kept, strict=True)
+        if not plan.binning and len(variable.states) < len(plan.column.labels)
+    ]:
+        notices.append(
+            f"Spellings of one number, like 1.1 and 1.10, are one state in {listing(merged)}. "
+            "--categorical keeps them apart."
+        )
     if codes := [printable(plan.column.name) for plan in plans if plan.may_be_codes]:
         notices.append(
-            f"Binned as counts: {listing(codes)}. If these whole numbers are codes of states, "
+            f"Binned as quantities: {listing(codes)}. If these whole numbers are codes of states, "
             "pass --categorical with their names, or --categorical all."
         )
     if found := _by_column({each.name: _lookalikes(each) for each in kept}):

@@ -2,26 +2,24 @@
 
 import math
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.column import Column, Labels
-from distbn.data.labels import number_in, number_label
+from distbn.data.labels import MISSING, Labels, number_in, number_label
 from distbn.errors import InputError
 
 Numbers = NDArray[np.float64]
 
 _OTHER_MARK = {".": ",", ",": "."}
-_UNITS = "$€£¥₹% \u00a0\u202f"
+_UNITS = "$€£¥₹% "
 _GROUPED = {
-    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other} '’\u00a0\u202f]\d{{3}})+([{mark}]\d*)?")
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other} '’]\d{{3}})+([{mark}]\d*)?")
     for mark, other in _OTHER_MARK.items()
 }
-_GROUPING = {
-    mark: str.maketrans("", "", f"{other} '’\u00a0\u202f") for mark, other in _OTHER_MARK.items()
-}
+_GROUPING = {mark: str.maketrans("", "", f"{other} '’") for mark, other in _OTHER_MARK.items()}
 _RESPELLABLE = {
     mark: re.compile(rf"-?(0|[1-9][\d{other}]*)?[{mark}]\d+([eE][+-]?\d+)?|-?\d[eE][+-]\d+")
     for mark, other in _OTHER_MARK.items()
@@ -36,10 +34,10 @@ def numbers_in(labels: Labels, decimal: str) -> Numbers:
 
     `decimal` is the table's mark. A column that makes more sense with the other one gets that.
     """
-    present = labels != ""
+    # NumPy is many times faster on plain numbers, but would read the label `20_5` as 205.
     if decimal == "." and not (np.strings.find(labels, "_") >= 0).any():
         try:
-            return np.where(present, labels, "nan").astype(np.float64)
+            return np.where(labels != MISSING, labels, "nan").astype(np.float64)
         except ValueError:
             pass
     probe = labels[:_PROBE].tolist()
@@ -49,20 +47,20 @@ def numbers_in(labels: Labels, decimal: str) -> Numbers:
     return np.array([_parse(label, mark) for label in labels.tolist()], np.float64)
 
 
-def decimal_mark(columns: Sequence[Column], separator: str | None) -> str:
+def decimal_mark(columns: Mapping[str, Labels], separator: str | None) -> str:
     """The table's decimal mark, going by the numbers that can be read only one way."""
     if separator in (",", None):
         return "."
     votes = dict.fromkeys(_OTHER_MARK, 0)
     doubts = []
-    for column in columns:
-        probe = [label for label in column.labels[:_PROBE].tolist() if label]
+    for name, labels in columns.items():
+        probe = [label for label in labels[:_PROBE].tolist() if label]
         marked = [label for label in probe if "." in label or "," in label]
         point, comma = _readable(marked, "."), _readable(marked, ",")
         if point != comma:
             votes["." if point > comma else ","] += 1
         elif 2 * point > len(marked):
-            doubts += [(column.name, label) for label in marked if "," in label or separator == ";"]
+            doubts += [(name, label) for label in marked if "," in label or separator == ";"]
     if doubts and votes["."] == votes[","]:
         name, label = doubts[0]
         raise InputError(
@@ -94,7 +92,7 @@ def _readable(labels: Sequence[str], mark: str) -> int:
 
 
 def _parse(label: str, mark: str) -> float:
-    text = label.replace("−", "-").replace("-$", "-").strip(_UNITS)
+    text = unicodedata.normalize("NFKC", label).replace("−", "-").replace("-$", "-").strip(_UNITS)
     if _GROUPED[mark].fullmatch(text):
         text = text.translate(_GROUPING[mark])
     return math.nan if _OTHER_MARK[mark] in text else number_in(text.replace(mark, "."))

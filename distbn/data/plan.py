@@ -8,7 +8,7 @@ from distbn.data.column import Column
 from distbn.data.header import quoted
 from distbn.data.kinds import MOST_WORDS, Useless, is_measurement, why_useless
 from distbn.data.load import Observations
-from distbn.data.numbers import Numbers, numbers_in
+from distbn.data.numbers import Numbers
 from distbn.data.options import Settings, named
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_STATES
@@ -46,19 +46,18 @@ def plan_columns(observed: Observations, settings: Settings) -> list[Plan]:
             return Plan(column, Useless.EMPTY)
         if column.name in categorical:
             return Plan(column, asked_for=True)
-        numbers = numbers_in(column.labels, observed.decimal)
         is_class = column.name == settings.target and settings.binning == "caim"
         binning = "quantile" if is_class else settings.binning
         if column.name in continuous:
-            _require_numbers(column, numbers)
+            _require_numbers(column)
             return Plan(column, binning=binning, asked_for=True)
         if column.name not in wanted:
             if column.name == observed.row_names and column.counts.max() == 1:
                 return Plan(column, Useless.IDENTIFIER)
-            if useless := why_useless(column, numbers):
+            if useless := why_useless(column):
                 return Plan(column, useless)
-        if is_measurement(column, numbers):
-            return Plan(column, binning=binning, may_be_codes=_may_be_codes(numbers))
+        if is_measurement(column):
+            return Plan(column, binning=binning, may_be_codes=_may_be_codes(column.numbers))
         return Plan(column)
 
     return [plan(column) for column in observed.columns]
@@ -75,9 +74,9 @@ def _target(name: str, observed: Observations) -> str:
     return name
 
 
-def _require_numbers(column: Column, numbers: Numbers) -> None:
-    words = column.labels[column.present & np.isnan(numbers)].tolist()
-    if np.isnan(numbers).all() or len(words) > MOST_WORDS:
+def _require_numbers(column: Column) -> None:
+    words = column.labels[column.present & np.isnan(column.numbers)].tolist()
+    if np.isnan(column.numbers).all() or len(words) > MOST_WORDS:
         raise InputError(
             f"Column {column.name!r} cannot be --continuous: it holds {quoted(words)}. "
             "If those stand for missing values, list them with --na."

@@ -9,7 +9,7 @@ from distbn.data.coding import code_table
 from distbn.data.column import Mask, Source
 from distbn.data.evidence import read_evidence
 from distbn.data.load import load_observations, too_few_columns
-from distbn.data.notices import column_notices
+from distbn.data.notices import set_aside_notices, state_notices
 from distbn.data.options import ReadOptions, Settings, settle
 from distbn.data.plan import Plan, plan_columns
 from distbn.data.rows import incomplete_rows
@@ -49,10 +49,11 @@ def read_quietly(data: Data, settings: Settings) -> Reading:
     incomplete = incomplete_rows([plan.column for plan in kept])
     if settings.missing == "drop":
         kept = _complete_cases(kept, incomplete)
-    table = code_table(kept, settings, observed.decimal)
+    table = code_table(kept, settings)
     variables = dict(zip(table.names, table.variables, strict=True))
     summary = Summary(
         source=observed.source.title,
+        decimal=observed.columns[0].decimal,
         rows=table.rows,
         incomplete_rows=int(incomplete.sum()),
         dropped_rows={
@@ -62,7 +63,7 @@ def read_quietly(data: Data, settings: Settings) -> Reading:
         },
         columns=[_column_summary(plan, variables.get(plan.column.name)) for plan in plans],
         left_out=observed.left_out,
-        notices=observed.source.notices + column_notices(plans, variables),
+        notices=observed.source.notices + set_aside_notices(plans) + state_notices(kept, variables),
     )
     return Reading(table, summary, settings.as_json())
 
@@ -75,7 +76,7 @@ def _require_two(source: Source, plans: Sequence[Plan]) -> None:
         raise too_few_columns(source, [plan.column.name for plan in plans])
     raise InputError(
         f"A network needs at least two columns, but in {source.title} too many were set aside: "
-        f"{listing(aside)}. Keep them with --categorical."
+        f"{listing(aside)}. --categorical keeps a column that has values."
     )
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from distbn.data.column import Column, Mask
 from distbn.data.header import quoted
 from distbn.data.labels import MISSING
-from distbn.data.numbers import numbers_in
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 _EDGE_ROWS = 3
@@ -77,14 +76,11 @@ def _is_heading(columns: Sequence[Column], row: int, top: list[int]) -> bool:
     filled = [column for column in columns if column.cell(row)]
     if not all(_is_alone(column, row) for column in filled):
         return False
-    above_numbers = 0
-    for column in filled:
-        if not np.isnan(numbers_in(column.labels[column.codes[[row]]], ".")).all():
-            return False
-        below = column.labels[column.codes[top[-1] + 1 :][:_PROBE]]
-        numbers = numbers_in(below[below != MISSING], ".")
-        above_numbers += len(numbers) > 0 and not np.isnan(numbers).any()
-    return above_numbers > 0
+    if any(_holds_number(column, row) for column in filled):
+        return False
+    below = [each.codes[top[-1] + 1 :][:_PROBE] for each in filled]
+    values = (each.numbers[c[each.present[c]]] for each, c in zip(filled, below, strict=True))
+    return any(len(numbers) and not np.isnan(numbers).any() for numbers in values)
 
 
 def _is_footer(columns: Sequence[Column], row: int) -> bool:
@@ -93,8 +89,7 @@ def _is_footer(columns: Sequence[Column], row: int) -> bool:
         return False
     first, *others = filled
     if _TOTAL.fullmatch(first.cell(row)):
-        cells = np.array([each.cell(row) for each in others], np.dtypes.StringDType())
-        return not np.isnan(numbers_in(cells, ".")).any()
+        return all(_holds_number(column, row) for column in others)
     return not others and len(columns) > 2 and first is columns[0] and " " in first.cell(row)
 
 
@@ -102,6 +97,10 @@ def _is_unlike_the_rest(columns: Sequence[Column], row: int) -> bool:
     filled = [column for column in columns if column.cell(row)]
     repetitive = sum(5 * len(column.labels) < len(column.codes) for column in filled)
     return repetitive > 1 and all(_is_alone(column, row) for column in filled)
+
+
+def _holds_number(column: Column, row: int) -> bool:
+    return not np.isnan(column.numbers[column.codes[row]])
 
 
 def _is_alone(column: Column, row: int) -> bool:

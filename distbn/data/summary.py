@@ -20,6 +20,7 @@ class ColumnSummary(TypedDict):
 
 class Summary(TypedDict):
     source: str
+    decimal: str
     rows: int
     """Rows in the table."""
     incomplete_rows: int
@@ -41,6 +42,8 @@ def describe(summary: Summary) -> list[str]:
         f"Read {plural(summary['rows'], 'row')} and {plural(len(variables), 'variable')} "
         f"from {summary['source']}."
     ]
+    if summary["decimal"] == ",":
+        lines.append("Numbers have a decimal comma.")
     groups = defaultdict(list)
     for column in columns:
         groups[column["treatment"], column["detail"]].append(printable(column["name"]))

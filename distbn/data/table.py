@@ -6,6 +6,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,11 +39,13 @@ class Variable:
         return matches[0] if len(matches) == 1 else None
 
 
-def _meaning(label: str) -> str | float:
+def _meaning(label: str) -> str | Decimal:
     """Spreadsheets and pandas respell `TRUE` as `True` and `1` as `1.0`."""
     if label.lower() in ("true", "false"):
         return label.lower()
-    return tidy(label) if math.isnan(number := number_in(label)) else number
+    if math.isnan(number := number_in(label)):
+        return tidy(label)
+    return Decimal(label if label.isdecimal() else number)  # long keys do not fit a float
 
 
 @dataclass(frozen=True, eq=False)
