@@ -81,7 +81,7 @@ def _header_row(head: Sequence[Row], width: int) -> int:
         # Above row names, R leaves the cell out and pandas leaves it blank.
         names = list(filter(None, row))
         enough = len(names) == len(used) or (len(names) == len(used) - 1 and not row[used[0]])
-        return enough and len(set(names)) == len(names)
+        return enough and len(set(names)) == len(names) and not row[0].startswith("# ")
 
     filled = [place for place, row in enumerate(head) if any(row)]
     if width == 1:

@@ -77,6 +77,7 @@ TEXTS = {
     "padded title": "Survey,,,,,\n,,,,,\n" + as_csv(),
     "title over two lines": '"Survey\nof 2024"\n\n' + as_csv(),
     "title above semicolons": "Survey, wave 2\nBy:;us\n\n" + as_csv(sep=";", decimal=","),
+    "comments": "# made by us\n# from a, b, c, d, e, f\n" + as_csv(),
     "group names": "Who,Who,Money,Views,Views,Views\n" + as_csv(),
     "separator hint": "sep=;\n" + as_csv(sep=";"),
     "units": with_line("years,,EUR,stars,points,", 1),

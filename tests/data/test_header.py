@@ -36,6 +36,7 @@ def test_default_names_follow_the_position(tmp_path):
         ("2019,2020,2021", "1,2,3\n3,2,1\n"),
         ("0,1,2", "0,1,1\n1,0,2\n"),
         ("bread,milk,tea", "bread,,tea\n,milk,tea\nbread,milk,\n"),
+        ("# children,b,c", "1,x,x\n2,y,y\n"),
         ("a,b,c", "a,x,x\nb,y,y\n"),
         ("<script>,=1+1,my var", "a,b,c\nd,e,f\n"),
     ],
