@@ -1,11 +1,12 @@
 """The command line. Commands import their work when they run, so that `--help` is quick."""
 
+import io
 import sys
 from typing import NoReturn
 
 import typer
 
-from distbn.cli import compare, inspect, learn, sample, score
+from distbn.cli import compare, export, inspect, learn, predict, query, sample, score
 from distbn.cli.output import show_notices
 from distbn.errors import InputError
 
@@ -18,15 +19,20 @@ app = typer.Typer(
 )
 app.command()(learn.learn)
 app.command()(inspect.inspect)
+app.command()(query.query)
+app.command()(predict.predict)
 app.command()(sample.sample)
 app.command()(score.score)
 app.command()(compare.compare)
+app.command()(export.export)
 
 
 def main() -> None:
     from cluster.errors import ClusterError
 
     show_notices()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # labels, on an ASCII terminal
     try:
         app(prog_name="distbn")
     except InputError as error:

@@ -9,7 +9,9 @@ from typer import Argument, Option
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-DataArgument = Annotated[Path, Argument(metavar="DATA", help="A table file, one column a variable.")]
+DataArgument = Annotated[
+    Path, Argument(metavar="DATA", help="A table file, one column a variable.")
+]
 NetworkArgument = Annotated[
     str,
     Argument(metavar="NETWORK", help="A network file, a run's folder, or a name such as alarm."),

@@ -1,6 +1,6 @@
 """From columns to variables and their codes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,13 @@ from distbn.limits import MAX_STATES
 Coded = tuple[Variable, NDArray[np.uint8]]
 
 
-def code_table(plans: Sequence[Plan], settings: Settings) -> Table:
+def code_table(plans: Sequence[Plan], settings: Settings, known_cuts: Mapping[str, Cuts]) -> Table:
     def code(plan: Plan, target: Coded | None) -> Coded:
         column = plan.column
         if plan.binning is None:
             return _code_labels(column, plan.asked_for)
+        if column.name in known_cuts:
+            return _code_numbers(column, known_cuts[column.name])
         cuts = _cuts(column.numbers[column.codes], plan.binning, settings.bins, target)
         return _code_numbers(column, cuts)
 

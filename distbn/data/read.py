@@ -1,10 +1,11 @@
 """From a file or a frame to the coded table."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
+from distbn.data.binning import Cuts
 from distbn.data.coding import code_table
 from distbn.data.column import Mask, Source
 from distbn.data.evidence import read_evidence
@@ -18,7 +19,7 @@ from distbn.data.summary import ColumnSummary, Summary, Treatment, describe
 from distbn.data.table import Table, Variable
 from distbn.errors import InputError, listing
 
-__all__ = ["Reading", "read_evidence", "read_table"]
+__all__ = ["Reading", "read_evidence", "read_like", "read_table"]
 
 _log = logging.getLogger("distbn")
 
@@ -41,7 +42,20 @@ def read_table(data: Data, /, **options: Unpack[ReadOptions]) -> Reading:
     return reading
 
 
-def read_quietly(data: Data, settings: Settings) -> Reading:
+def read_like(
+    data: Data, variables: Sequence[Variable], /, **options: Unpack[ReadOptions]
+) -> Table:
+    """Read the columns of a network's variables, in its bins but with the data's own states."""
+    cuts = {each.name: each.cuts for each in variables if each.cuts is not None}
+    names = tuple(each.name for each in variables)
+    labelled = tuple(name for name in names if name not in cuts)
+    settings = replace(settle(options), columns=names, categorical=labelled, continuous=tuple(cuts))
+    return read_quietly(data, settings, cuts).table
+
+
+def read_quietly(
+    data: Data, settings: Settings, known_cuts: Mapping[str, Cuts] | None = None
+) -> Reading:
     observed = load_observations(data, settings)
     plans = plan_columns(observed, settings)
     kept = [plan for plan in plans if not plan.useless]
@@ -49,7 +63,7 @@ def read_quietly(data: Data, settings: Settings) -> Reading:
     incomplete = incomplete_rows([plan.column for plan in kept])
     if settings.missing == "drop":
         kept = _complete_cases(kept, incomplete)
-    table = code_table(kept, settings)
+    table = code_table(kept, settings, known_cuts or {})
     variables = dict(zip(table.names, table.variables, strict=True))
     summary = Summary(
         source=observed.source.title,

@@ -1,0 +1,116 @@
+"""Start a private Ray instance, attach to a cluster, or use the session that the caller opened.
+
+Left to itself, `ray.init()` listens on every interface and asks cloud metadata services where it
+is. The settings here prevent both. They rely on Ray's internals, so Ray's version is pinned.
+"""
+
+import logging
+import os
+import secrets
+import signal
+import site
+import socket
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import ray
+from ray._private import ray_constants
+from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+
+from cluster.errors import ClusterError
+
+CONNECT_SECONDS = 5
+
+
+@contextmanager
+def ray_session(cpus: int | None, address: str | None) -> Iterator[None]:
+    if ray.is_initialized():
+        yield
+        return
+    with ExitStack() as stack:
+        # Ray prints news of dead workers to stdout, which is for results.
+        stack.enter_context(redirect_stdout(sys.stderr))
+        # Under `uv run`, Ray would upload the working folder and build an environment in it.
+        stack.enter_context(_constant("RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
+        if address is None:
+            _start_local(cpus, stack)
+        else:
+            _attach(address, stack)
+        yield
+
+
+def _start_local(cpus: int | None, stack: ExitStack) -> None:
+    home = stack.enter_context(tempfile.TemporaryDirectory(prefix="distbn-"))
+    # Ray skips its metadata queries only if it finds this file in the home folder.
+    Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+    stack.enter_context(_constant("ENABLE_RAY_CLUSTER", False))
+    # Ray remembers the first token that it reads, and this one is for this instance alone.
+    tokens = AuthenticationTokenLoader.instance()
+    tokens.reset_cache()
+    stack.callback(tokens.reset_cache)
+    stack.enter_context(
+        _environment(
+            RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
+            RAY_USAGE_STATS_ENABLED="0",
+            RAY_USAGE_STATS_REPORT_URL="disabled://",
+            RAY_AUTH_TOKEN=secrets.token_hex(32),
+        )
+    )
+    # Workers keep the private home, so tell them where the real one's packages and caches are.
+    real_cache = os.environ.get("XDG_CACHE_HOME") or str(Path("~/.cache").expanduser())
+    with _environment(HOME=home, XDG_CACHE_HOME=real_cache, PYTHONUSERBASE=site.getuserbase()):
+        _init(stack, address="local", num_cpus=cpus, include_dashboard=False)
+
+
+def _attach(address: str, stack: ExitStack) -> None:
+    try:
+        if address != "auto":
+            # Ray would retry a wrong address for minutes.
+            target = urlsplit(address if "://" in address else f"//{address}")
+            if not target.hostname or not target.port:
+                raise ValueError("an address is HOST:PORT, ray://HOST:PORT or auto")
+            socket.create_connection((target.hostname, target.port), CONNECT_SECONDS).close()
+        _init(stack, address=address)
+    except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        raise ClusterError(f"Cannot attach to Ray at {address}: {error}") from error
+
+
+def _init(stack: ExitStack, **options: Any) -> None:
+    if threading.current_thread() is threading.main_thread():
+        stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
+    stack.callback(ray.shutdown)
+    # Ray puts the working folder first on its workers' import path, where a user's own
+    # `cluster.py` would hide this package. So it is shown the folder that we are installed in.
+    with chdir(Path(__file__).parent.parent):
+        ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
+
+
+@contextmanager
+def _constant(name: str, value: object) -> Iterator[None]:
+    """Ray reads these from the environment when imported, which the caller may have done."""
+    previous = getattr(ray_constants, name)
+    setattr(ray_constants, name, value)
+    try:
+        yield
+    finally:
+        setattr(ray_constants, name, previous)
+
+
+@contextmanager
+def _environment(**variables: str) -> Iterator[None]:
+    previous = {name: os.environ.get(name) for name in variables}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name, value in previous.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value

@@ -1,0 +1,91 @@
+"""The functions of the Python interface. Their options are named as the command line's are."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+from distbn.data.options import ReadOptions
+from distbn.graph import metrics
+from distbn.model.load import load
+from distbn.model.network import Network, model_of
+
+if TYPE_CHECKING:
+    from distbn.data.sources import Data
+    from distbn.graph.knowledge import KnowledgeSource
+    from distbn.run.learning import Progress
+    from distbn.run.result import Result
+
+__all__ = ["compare", "learn", "load", "score"]
+
+NetworkSource = Network | str | os.PathLike[str]
+
+# Functions import their work once their input is checked: the first import compiles kernels.
+
+
+def learn(
+    data: Data,
+    *,
+    algorithm: str | Sequence[str] = "order-ga",
+    score: str | None = None,
+    ess: float = 1.0,
+    knowledge: KnowledgeSource = None,
+    max_parents: int | None = None,
+    generations: int | None = None,
+    time_limit: float | None = None,
+    islands: int | None = None,
+    topology: str = "ring",
+    migrate_every: int | None = None,
+    migrants: int = 1,
+    set: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    address: str | None = None,
+    progress: Progress | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Result:
+    """Learn a network from a file, a DataFrame or an Arrow table.
+
+    `knowledge` is a TOML file or a dict with the keys `required`, `forbidden` and `tiers`. `set`
+    changes an algorithm's settings. `progress` is called after each epoch with its rows of the
+    history. Further keywords say how to read the table. Bad input raises `InputError`.
+    """
+    given = locals().copy()
+    from distbn.run.options import LearnOptions, checked
+    from distbn.run.request import accept
+
+    options = checked(LearnOptions, given)
+    job = accept(data, reading, knowledge, algorithm, set, options)
+    from distbn.run.learning import run_learning
+
+    return run_learning(job, options, progress)
+
+
+def score(
+    network: NetworkSource,
+    data: Data,
+    *,
+    score: str = "bic",
+    ess: float = 1.0,
+    **reading: Unpack[ReadOptions],
+) -> float:
+    """The score of a network's graph on a table. Its probabilities play no part."""
+    from distbn.data.read import read_like
+    from distbn.run.options import ScoreOptions, checked
+
+    options = checked(ScoreOptions, {"score": score, "ess": ess})
+    model = model_of(_network(network))
+    table = read_like(data, list(model.variables.values()), **reading)
+    from distbn.run.scoring import score_dag
+
+    return score_dag(table, model.dag, options.score or "bic", options.ess)
+
+
+def compare(network: NetworkSource, reference: NetworkSource) -> metrics.Comparison:
+    """How a network's arcs differ from those of a reference, which is taken as the truth."""
+    return metrics.compare(model_of(_network(network)).dag, model_of(_network(reference)).dag)
+
+
+def _network(source: NetworkSource) -> Network:
+    return source if isinstance(source, Network) else load(source)

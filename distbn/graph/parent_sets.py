@@ -1,0 +1,102 @@
+"""Graphs as kernels see them: a row of parents for each node, sorted and padded with NONE.
+
+Every row ends in at least one NONE, and equal sets are equal rows.
+"""
+
+from typing import Annotated
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from distbn.jit import Ints, allocating_kernel, inline_kernel, kernel
+from distbn.limits import MAX_PARENTS
+
+NONE = -1
+WIDTH = MAX_PARENTS + 1
+
+ParentSet = Annotated[NDArray[np.int16], types.int16[::1]]
+ParentSets = Annotated[NDArray[np.int16], types.int16[:, ::1]]
+
+
+def no_parents(*shape: int) -> NDArray[np.int16]:
+    return np.full((*shape, WIDTH), NONE, np.int16)
+
+
+@inline_kernel
+def size_of(parents: ParentSet) -> int:
+    size = 0
+    while parents[size] != NONE:
+        size += 1
+    return size
+
+
+@inline_kernel
+def contains(parents: ParentSet, node: int) -> bool:
+    found = False
+    for slot in range(WIDTH):
+        found |= parents[slot] == node
+    return found
+
+
+@inline_kernel
+def same_set(first: ParentSet, second: ParentSet) -> bool:
+    same = True
+    for slot in range(WIDTH):
+        same &= first[slot] == second[slot]
+    return same
+
+
+@inline_kernel
+def copy_set(source: ParentSet, target: ParentSet) -> None:
+    for slot in range(WIDTH):
+        target[slot] = source[slot]
+
+
+@kernel
+def add_parent(parents: ParentSet, node: int) -> None:
+    slot = size_of(parents)
+    while slot > 0 and parents[slot - 1] > node:
+        parents[slot] = parents[slot - 1]
+        slot -= 1
+    parents[slot] = node
+
+
+@kernel
+def drop_parent(parents: ParentSet, node: int) -> None:
+    for slot in range(size_of(parents)):
+        if parents[slot] >= node:
+            parents[slot] = parents[slot + 1]
+
+
+@allocating_kernel
+def linearise(graph: ParentSets, wishes: Ints, order: Ints) -> bool:
+    """Fill `order` with `wishes`, each node's ancestors pulled ahead of it. False on a cycle."""
+    unseen, on_path, placed = 0, 1, 2
+    mark = np.zeros(len(graph), np.int64)
+    path = np.zeros(len(graph), np.int64)
+    rank = np.zeros(len(graph), np.int64)
+    for place in range(len(wishes)):
+        rank[wishes[place]] = place
+    filled = 0
+    for start in wishes:
+        path[0] = start
+        depth = 0 if mark[start] == unseen else -1
+        while depth >= 0:
+            node = path[depth]
+            mark[node] = on_path
+            waiting = NONE
+            for parent in graph[node, : size_of(graph[node])]:
+                if mark[parent] == on_path:
+                    return False
+                if mark[parent] == unseen and (waiting == NONE or rank[parent] < rank[waiting]):
+                    waiting = parent
+            if waiting == NONE:
+                mark[node] = placed
+                order[filled] = node
+                filled += 1
+                depth -= 1
+            else:
+                depth += 1
+                path[depth] = waiting
+    return True

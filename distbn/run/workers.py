@@ -1,0 +1,22 @@
+"""Where a run works: in this process, on a local Ray instance, or on a cluster."""
+
+import logging
+import os
+
+from distbn.run.options import RunOptions
+
+_log = logging.getLogger("distbn")
+
+
+def choose_workers(options: RunOptions, parts: int, worth_ray: bool) -> int | None:
+    """How many processes share `parts` pieces of work. None is as many as the cluster has."""
+    if options.address is not None and options.workers != 1:
+        _log.info("Running on the Ray cluster at %s.", options.address)
+        return options.workers
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    workers = options.workers or (min(cpus or 1, parts) if worth_ray else 1)
+    if workers > 1:
+        _log.info("Running on Ray, with up to %d workers.", workers)
+    elif options.workers is None:
+        _log.info("Running in this process: Ray would not speed this job up. --workers N uses it.")
+    return workers

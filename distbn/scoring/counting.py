@@ -1,0 +1,170 @@
+"""Count a family: how often a node shows each state under each configuration of its parents.
+
+Both ways fill `counts[configuration * states + state]` and return how many configurations they
+wrote. Either may skip or renumber configurations, which no score depends on.
+"""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from distbn.data.table import Table
+from distbn.graph.parent_sets import NONE, WIDTH, ParentSet, size_of
+from distbn.jit import Counts, Ints, WordMatrix, Words, inline_kernel, kernel
+from distbn.limits import MAX_TABLE_CELLS
+from distbn.scoring.bits import WORD, popcount
+
+Codes = Annotated[NDArray[np.uint8], types.Array(types.uint8, 2, "C", readonly=True)]
+
+MOST_STATES_AS_BITS = 32
+"""A variable with more states gets no bit sets: they would outweigh its codes fourfold."""
+
+MOST_CELLS_BY_BITS = 160
+"""Past this many cells, one pass over the rows is quicker than a popcount for each cell."""
+
+
+class Columns(NamedTuple):
+    """A table indexed for counting, with the room that counting needs."""
+
+    codes: Codes
+    arity: Ints
+    first_bit: Ints  # a variable's first row in `bit_sets`, or NONE
+    bit_sets: WordMatrix  # for each state of each variable, the rows that show it
+    masks: WordMatrix  # masks[d]: the rows that match the first d parents
+    next_state: Ints
+    labels: Counts  # each row's parent configuration
+    renumbered: Counts  # all zero between calls
+    counts: Counts
+
+
+def index_columns(table: Table) -> Columns:
+    arity = table.arity
+    bits = np.where(arity <= MOST_STATES_AS_BITS, arity, 0)
+    words = -(-table.rows // WORD)
+    masks = np.zeros((WIDTH, words), np.uint64)
+    masks[0] = ~masks[0]
+    columns = Columns(
+        codes=table.codes,
+        arity=arity,
+        first_bit=np.where(bits > 0, np.cumsum(bits) - bits, NONE),
+        bit_sets=np.zeros((bits.sum(), words), np.uint64),
+        masks=masks,
+        next_state=np.zeros(WIDTH, np.int64),
+        labels=np.zeros(table.rows, np.uint32),
+        renumbered=np.zeros(MAX_TABLE_CELLS, np.uint32),
+        counts=np.zeros(MAX_TABLE_CELLS + 1, np.uint32),
+    )
+    as_bytes = columns.bit_sets.view(np.uint8)[:, : -(-table.rows // 8)]
+    for codes, first, states in zip(table.codes, columns.first_bit, bits, strict=True):
+        shown = codes == np.arange(states, dtype=np.uint8)[:, None]
+        as_bytes[first : first + states] = np.packbits(shown, axis=1, bitorder="little")
+    return columns
+
+
+@inline_kernel
+def configurations_of(arity: Ints, parents: ParentSet) -> int:
+    """The number of parent configurations, or some number past the limit on a table's size."""
+    configurations = 1
+    for slot in range(size_of(parents)):
+        configurations = min(configurations * arity[parents[slot]], MAX_TABLE_CELLS + 1)
+    return configurations
+
+
+@inline_kernel
+def count_common(first: Words, second: Words) -> int:
+    total = 0
+    for word in range(len(first)):
+        total += popcount(first[word] & second[word])
+    return total
+
+
+@inline_kernel
+def intersect(first: Words, second: Words, result: Words) -> bool:
+    """Fill `result`, and say whether any row is in it."""
+    seen = np.uint64(0)
+    for word in range(len(first)):
+        both = first[word] & second[word]
+        result[word] = both
+        seen |= both
+    return seen != 0
+
+
+@kernel
+def count_by_bits(columns: Columns, node: int, parents: ParentSet) -> int:
+    """Walk the tree of parent states depth first, leaving out branches that no row takes."""
+    size, states = size_of(parents), columns.arity[node]
+    masks, next_state, bit_sets = columns.masks, columns.next_state, columns.bit_sets
+    configurations = depth = next_state[0] = 0
+    while depth >= 0:
+        if depth == size:
+            for state in range(states):
+                shown = bit_sets[columns.first_bit[node] + state]
+                columns.counts[configurations * states + state] = count_common(masks[depth], shown)
+            configurations += 1
+            depth -= 1
+        elif next_state[depth] == columns.arity[parents[depth]]:
+            depth -= 1
+        else:
+            shown = bit_sets[columns.first_bit[parents[depth]] + next_state[depth]]
+            next_state[depth] += 1
+            if intersect(masks[depth], shown, masks[depth + 1]):
+                depth += 1
+                next_state[depth] = 0
+    return configurations
+
+
+@kernel
+def _refine_labels(columns: Columns, variable: int) -> None:
+    labels, codes = columns.labels, columns.codes[variable]
+    states = np.uint32(columns.arity[variable])
+    for row in range(len(labels)):
+        labels[row] = labels[row] * states + codes[row]
+
+
+@kernel
+def _close_gaps(columns: Columns) -> int:
+    """Renumber the labels that occur from zero, so that a sparse table costs only its rows."""
+    labels, renumbered, originals = columns.labels, columns.renumbered, columns.counts
+    seen = 0
+    for row in range(len(labels)):
+        if renumbered[labels[row]] == 0:
+            originals[seen] = labels[row]
+            seen += 1
+            renumbered[labels[row]] = seen
+        labels[row] = renumbered[labels[row]] - 1
+    for label in range(seen):
+        renumbered[originals[label]] = 0
+    return seen
+
+
+@kernel
+def count_by_rows(columns: Columns, node: int, parents: ParentSet) -> int:
+    """One pass over the rows, which also leaves each row's cell in `labels`."""
+    labels, counts = columns.labels, columns.counts
+    for row in range(len(labels)):
+        labels[row] = 0
+    for slot in range(size_of(parents)):
+        _refine_labels(columns, parents[slot])
+    configurations = configurations_of(columns.arity, parents)
+    if configurations * columns.arity[node] > len(labels):
+        configurations = _close_gaps(columns)
+    _refine_labels(columns, node)
+    for cell in range(configurations * columns.arity[node]):
+        counts[cell] = 0
+    for row in range(len(labels)):
+        counts[labels[row]] += 1
+    return configurations
+
+
+@kernel
+def count_family(columns: Columns, node: int, parents: ParentSet) -> int:
+    """Count the cheaper way. The family's table must be within MAX_TABLE_CELLS."""
+    cells = configurations_of(columns.arity, parents) * columns.arity[node]
+    by_bits = cells <= MOST_CELLS_BY_BITS and columns.first_bit[node] != NONE
+    for slot in range(size_of(parents)):
+        by_bits &= columns.first_bit[parents[slot]] != NONE
+    if by_bits:
+        return count_by_bits(columns, node, parents)
+    return count_by_rows(columns, node, parents)

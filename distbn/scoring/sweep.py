@@ -1,0 +1,156 @@
+"""Score a parent set with every further parent at once.
+
+The table is held a second time, row by row, with one bit for each state of each variable. Once
+the rows are sorted into the family's cells, adding up a cell's rows counts 64 states at a time,
+however many cells there are. That is where a search spends most of its time.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from distbn.graph.parent_sets import NONE, ParentSet, add_parent, contains, copy_set, no_parents
+from distbn.jit import Counts, Flags, Ints, WordMatrix, kernel
+from distbn.limits import MAX_TABLE_CELLS
+from distbn.scoring.bits import BYTE_CAPACITY, WORD, add_bit_counts
+from distbn.scoring.counting import Columns, configurations_of, count_by_rows
+from distbn.scoring.formulas import (
+    BDEU,
+    IMPOSSIBLE,
+    Formula,
+    cell_term,
+    configuration_term,
+    penalty,
+)
+from distbn.scoring.scorer import compute_score
+
+
+class Sweep(NamedTuple):
+    """A lane is one state of one variable, numbered as in `Columns.bit_sets`."""
+
+    row_bits: WordMatrix  # [block of 64 lanes, row]
+    lane_arity: Ints
+    sorted_rows: Counts
+    in_cell: Counts  # for each lane
+    in_configuration: Counts
+    lane_scores: Ints
+    extended: ParentSet
+
+
+@kernel
+def _set_row_bits(columns: Columns, row_bits: WordMatrix) -> None:
+    for variable in range(len(columns.arity)):
+        first, codes = columns.first_bit[variable], columns.codes[variable]
+        if first != NONE:
+            for row in range(len(codes)):
+                lane = np.uint64(first + codes[row])
+                row_bits[lane >> np.uint64(6), row] |= np.uint64(1) << (lane & np.uint64(63))
+
+
+def make_sweep(columns: Columns) -> Sweep:
+    arity = columns.arity[columns.first_bit != NONE]
+    rows, blocks = len(columns.labels), -(-int(arity.sum()) // WORD)
+    row_bits = np.zeros((blocks, rows), np.uint64)
+    _set_row_bits(columns, row_bits)
+    return Sweep(
+        row_bits=row_bits,
+        lane_arity=np.repeat(arity, arity),
+        sorted_rows=np.zeros(rows, np.uint32),
+        in_cell=np.zeros(blocks * WORD, np.uint32),
+        in_configuration=np.zeros(blocks * WORD, np.uint32),
+        lane_scores=np.zeros(arity.sum(), np.int64),
+        extended=no_parents(),
+    )
+
+
+@kernel
+def _sort_rows(columns: Columns, cells: int, sorted_rows: Counts) -> None:
+    """A counting sort by cell, which turns each cell's count into its end in `sorted_rows`."""
+    counts, labels = columns.counts, columns.labels
+    start = 0
+    for cell in range(cells):
+        start, counts[cell] = start + counts[cell], start
+    for row in range(len(labels)):
+        place = counts[labels[row]]
+        counts[labels[row]] = place + 1
+        sorted_rows[place] = row
+
+
+@kernel
+def count_lanes(row_bits: WordMatrix, rows: Counts, counts: Counts) -> None:
+    """Add to `counts[lane]` how many of `rows` show that lane's state."""
+    for block in range(len(row_bits)):
+        for start in range(0, len(rows), BYTE_CAPACITY):
+            some = rows[start : start + BYTE_CAPACITY]
+            add_bit_counts(row_bits[block], some, counts[block * WORD :])
+
+
+@kernel
+def _settle_cell(sweep: Sweep, formula: Formula, cells: int) -> None:
+    in_cell, in_configuration, scores = sweep.in_cell, sweep.in_configuration, sweep.lane_scores
+    if formula.kind == BDEU:
+        for lane in range(len(scores)):
+            scores[lane] += cell_term(formula, in_cell[lane], cells * sweep.lane_arity[lane])
+    else:
+        for lane in range(len(scores)):
+            scores[lane] += formula.terms[in_cell[lane]]
+    for lane in range(len(scores)):
+        in_configuration[lane] += in_cell[lane]
+        in_cell[lane] = 0
+
+
+@kernel
+def _settle_configuration(sweep: Sweep, formula: Formula, configurations: int, states: int) -> None:
+    counts, scores = sweep.in_configuration, sweep.lane_scores
+    for lane in range(len(scores)):
+        extended = configurations * sweep.lane_arity[lane]
+        scores[lane] -= configuration_term(formula, counts[lane], extended, states)
+        counts[lane] = 0
+
+
+@kernel
+def _score_lanes(
+    sweep: Sweep, columns: Columns, formula: Formula, node: int, parents: ParentSet
+) -> None:
+    states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
+    counted = count_by_rows(columns, node, parents)
+    _sort_rows(columns, counted * states, sweep.sorted_rows)
+    for lane in range(len(sweep.lane_scores)):
+        sweep.lane_scores[lane] = 0
+    start = 0
+    for configuration in range(counted):
+        first_row = start
+        for end in columns.counts[configuration * states : (configuration + 1) * states]:
+            if end > start:
+                count_lanes(sweep.row_bits, sweep.sorted_rows[start:end], sweep.in_cell)
+                _settle_cell(sweep, formula, configurations * states)
+                start = end
+        if start > first_row:
+            _settle_configuration(sweep, formula, configurations, states)
+
+
+@kernel
+def score_extensions(
+    sweep: Sweep,
+    columns: Columns,
+    formula: Formula,
+    node: int,
+    parents: ParentSet,
+    candidates: Flags,
+    scores: Ints,
+) -> None:
+    """Set `scores[u]` to the score of `parents` plus u, or IMPOSSIBLE if u cannot be added."""
+    states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
+    _score_lanes(sweep, columns, formula, node, parents)
+    for other in range(len(scores)):
+        first, extended = columns.first_bit[other], configurations * columns.arity[other]
+        if not candidates[other] or contains(parents, other) or extended * states > MAX_TABLE_CELLS:
+            scores[other] = IMPOSSIBLE
+        elif first == NONE:
+            copy_set(parents, sweep.extended)
+            add_parent(sweep.extended, other)
+            scores[other] = compute_score(columns, formula, node, sweep.extended)
+        else:
+            scores[other] = -penalty(formula, extended, states)
+            for lane in range(first, first + columns.arity[other]):
+                scores[other] += sweep.lane_scores[lane]

@@ -1,0 +1,131 @@
+"""Add, delete or reverse one arc: the neighbourhood of hill climbing and tabu search."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from distbn.graph.parent_sets import (
+    NONE,
+    ParentSets,
+    add_parent,
+    contains,
+    drop_parent,
+    linearise,
+    size_of,
+)
+from distbn.jit import IntMatrix, Ints, WordMatrix, allocating_kernel, inline_kernel, kernel
+from distbn.scoring.bits import WORD
+from distbn.scoring.formulas import IMPOSSIBLE
+from distbn.scoring.scorer import local_score
+from distbn.scoring.sweep import score_extensions
+from distbn.search.problem import Candidate, Problem
+
+
+class Move(NamedTuple):
+    """Toggle the arc parent -> child and, for a reversal, the arc child -> parent too."""
+
+    parent: int
+    child: int
+    reverse: bool
+
+
+class Neighbourhood(NamedTuple):
+    gains: IntMatrix  # [child, parent]: from toggling that arc; IMPOSSIBLE against the rules
+    most: Ints  # the largest of each child's gains
+    ancestors: WordMatrix
+
+
+def make_neighbourhood(nodes: int) -> Neighbourhood:
+    return Neighbourhood(
+        gains=np.zeros((nodes, nodes), np.int64),
+        most=np.zeros(nodes, np.int64),
+        ancestors=np.zeros((nodes, -(-nodes // WORD)), np.uint64),
+    )
+
+
+def rescore(problem: Problem, around: Neighbourhood, current: Candidate, child: int) -> None:
+    """Update the child's score, and its gain from each arc that it could take or lose."""
+    scorer, optional = problem.scorer, problem.rules.optional[child]
+    parents, toggled = current.graph[child], np.full(problem.size, IMPOSSIBLE)
+    if size_of(parents) < problem.rules.max_parents:
+        scorer.evaluations[0] += problem.size - 1
+        columns, formula = scorer.columns, scorer.formula
+        score_extensions(problem.sweep, columns, formula, child, parents, optional, toggled)
+    for parent in parents[: size_of(parents)]:
+        if optional[parent]:
+            fewer = parents.copy()
+            drop_parent(fewer, parent)
+            toggled[parent] = local_score(scorer, child, fewer)
+    score = current.scores[child] = local_score(scorer, child, parents)
+    around.gains[child] = np.where(toggled == IMPOSSIBLE, IMPOSSIBLE, toggled - score)
+    around.most[child] = around.gains[child].max()
+
+
+def apply(problem: Problem, around: Neighbourhood, current: Candidate, move: Move) -> None:
+    arcs = [(move.parent, move.child), (move.child, move.parent)]
+    for parent, child in arcs[: 1 + move.reverse]:
+        toggle = drop_parent if contains(current.graph[child], parent) else add_parent
+        toggle(current.graph[child], parent)
+        rescore(problem, around, current, child)
+
+
+@allocating_kernel
+def find_ancestors(graph: ParentSets, ancestors: WordMatrix) -> None:
+    order = np.arange(len(graph))
+    linearise(graph, np.arange(len(graph)), order)
+    for node in order:
+        for word in range(ancestors.shape[1]):
+            ancestors[node, word] = 0
+        for parent in graph[node, : size_of(graph[node])]:
+            for word in range(ancestors.shape[1]):
+                ancestors[node, word] |= ancestors[parent, word]
+            ancestors[node, parent // WORD] |= np.uint64(1) << np.uint64(parent % WORD)
+
+
+@inline_kernel
+def _reaches(ancestors: WordMatrix, start: int, end: int) -> bool:
+    return ancestors[end, start // WORD] >> np.uint64(start % WORD) & np.uint64(1) != 0
+
+
+@kernel
+def gain_of(around: Neighbourhood, graph: ParentSets, move: Move) -> int:
+    """IMPOSSIBLE if the move breaks a rule or closes a cycle. `ancestors` must be current."""
+    parent, child = move.parent, move.child
+    if not contains(graph[child], parent):
+        cycle = move.reverse or _reaches(around.ancestors, child, parent)
+        return IMPOSSIBLE if cycle else around.gains[child, parent]
+    if not move.reverse:
+        return around.gains[child, parent]
+    for other in graph[child, : size_of(graph[child])]:
+        if _reaches(around.ancestors, parent, other):
+            return IMPOSSIBLE
+    there, back = around.gains[child, parent], around.gains[parent, child]
+    return IMPOSSIBLE if min(there, back) == IMPOSSIBLE else there + back
+
+
+@kernel
+def _gain_unless_barred(
+    around: Neighbourhood, graph: ParentSets, move: Move, barred: IntMatrix
+) -> int:
+    for pair in barred:
+        if pair[0] == min(move.parent, move.child) and pair[1] == max(move.parent, move.child):
+            return IMPOSSIBLE
+    return gain_of(around, graph, move)
+
+
+@kernel
+def best_move(around: Neighbourhood, graph: ParentSets, barred: IntMatrix) -> Move:
+    """The move that gains most, leaving alone the sorted pairs of nodes in `barred`."""
+    best, most = Move(NONE, NONE, False), IMPOSSIBLE
+    for child in range(len(graph)):
+        for parent in range(len(graph) if around.most[child] > most else 0):
+            if around.gains[child, parent] > most:
+                gain = _gain_unless_barred(around, graph, Move(parent, child, False), barred)
+                if gain > most:
+                    best, most = Move(parent, child, False), gain
+        for slot in range(size_of(graph[child])):
+            reversal = Move(int(np.int64(graph[child, slot])), child, True)
+            gain = _gain_unless_barred(around, graph, reversal, barred)
+            if gain > most:
+                best, most = reversal, gain
+    return best

@@ -1,0 +1,87 @@
+"""What every algorithm is: frozen settings, and a state of arrays that steps."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, PositiveInt
+
+from distbn.jit import Flags
+from distbn.search.chance import Rng
+from distbn.search.problem import Candidate, Problem
+
+
+class Settings(BaseModel):
+    """An algorithm's fields are what `--set` accepts for it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    generations: PositiveInt | None = None
+
+
+S = TypeVar("S", bound=Settings)
+
+
+class Search(ABC, Generic[S]):
+    """A population of networks. Every one that leaves it is acyclic and obeys `problem.rules`."""
+
+    settings_type: ClassVar[type[Settings]]
+
+    def __init__(self, problem: Problem, settings: S, rng: Rng) -> None:
+        self.problem, self.settings, self.rng = problem, settings, rng
+        self.best = problem.candidate(problem.rules.required)
+        self._generation = np.zeros((), np.int64)
+
+    @abstractmethod
+    def breed(self, halt: Flags) -> None:
+        """Run one generation. Once `halt[0]` is set, return soon, with `best` up to date."""
+
+    @abstractmethod
+    def emigrants(self, count: int) -> list[Candidate]:
+        """Copies of up to `count` different networks, the best first."""
+
+    @abstractmethod
+    def admit(self, immigrant: Candidate) -> None:
+        """Take in a network from elsewhere. It may be changed or kept."""
+
+    @abstractmethod
+    def arrays(self) -> Mapping[str, Any]:
+        """The rest of the state: arrays of fixed shape, or named tuples and mappings of them."""
+
+    @property
+    def generation(self) -> int:
+        return int(self._generation)
+
+    @property
+    def finished(self) -> bool:
+        limit = self.settings.generations
+        return limit is not None and self.generation >= limit
+
+    def step(self, halt: Flags) -> None:
+        self.breed(halt)
+        self._generation += 1
+
+    def record(self, candidate: Candidate) -> None:
+        """Keep `candidate` if it is the best yet."""
+        if candidate.total > self.best.total:
+            self.best.graph[:], self.best.scores[:] = candidate
+
+    def state(self) -> Mapping[str, Any]:
+        return {"rng": self.rng, "best": self.best, "generation": self._generation, **self.arrays()}
+
+    def save(self) -> dict[str, NDArray[Any]]:
+        return {name: array.copy() for name, array in _leaves("state", self.state())}
+
+    def restore(self, saved: Mapping[str, NDArray[Any]]) -> None:
+        for name, array in _leaves("state", self.state()):
+            array[...] = saved[name]
+
+
+def _leaves(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    if isinstance(value, np.ndarray):
+        yield name, value
+    else:
+        for key, part in (value if isinstance(value, Mapping) else value._asdict()).items():
+            yield from _leaves(f"{name}.{key}", part)

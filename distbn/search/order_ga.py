@@ -1,0 +1,112 @@
+"""`order-ga`: a genetic algorithm over orderings, with local search on every child."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from distbn.jit import Flags
+from distbn.search.base import Search, Settings
+from distbn.search.chance import Rng, below, uniform
+from distbn.search.members import copies_of
+from distbn.search.orderings.climber import Climber
+from distbn.search.orderings.grafting import graft
+from distbn.search.orderings.variation import cross, mutate
+from distbn.search.problem import Candidate, Problem, in_nats
+
+SURVEY_GENERATION = 3
+"""Late enough that a short time limit is spent on climbing."""
+
+
+class OrderGASettings(Settings):
+    population: Annotated[int, Field(ge=1, le=1000)] = 3
+    crossover: Annotated[float, Field(ge=0, le=1)] = 0.4
+    lifetime: PositiveInt = 8
+    patience: PositiveInt | None = None
+    tolerance: NonNegativeFloat = 0.002
+
+
+class OrderGA(Search[OrderGASettings]):
+    settings_type = OrderGASettings
+
+    def __init__(self, problem: Problem, settings: OrderGASettings, rng: Rng) -> None:
+        super().__init__(problem, settings, rng)
+        self.climber = Climber(problem, rng)
+        self.members = copies_of(self.best, settings.population)
+        # Everyone starts out too old, and so is replaced by a climb from a random ordering.
+        self.idle = np.full(settings.population, settings.lifetime)
+        self.last_gain = np.array([0, self.best.total])  # its generation and score
+
+    def breed(self, halt: Flags) -> None:
+        if self.generation == SURVEY_GENERATION:
+            self.climber.survey(halt)
+        for member in range(self.settings.population):
+            if halt[0]:
+                return
+            if self.idle[member] >= self.settings.lifetime:
+                child = self.climber.climb(self.climber.random_order(), halt)
+                self._replace(member, child)
+            else:
+                child = self._child_of(member, halt)
+                self._compete(member, child)
+            self._improve_best(child)
+
+    def emigrants(self, count: int) -> list[Candidate]:
+        return self.members.elite(self.best, count)
+
+    def admit(self, immigrant: Candidate) -> None:
+        """The best resident takes the regions in which the immigrant is better."""
+        if immigrant.total > self.best.total:
+            self._replace(int(self.members.totals.argmax()), immigrant)
+        self._improve_best(immigrant)
+
+    def arrays(self) -> Mapping[str, Any]:
+        return {
+            "lists": self.climber.lists,
+            "members": self.members,
+            "idle": self.idle,
+            "last_gain": self.last_gain,
+        }
+
+    @property
+    def finished(self) -> bool:
+        if self.settings.generations is not None:
+            return super().finished
+        # Generations are cheap on few variables, so more of them can be spent on making sure.
+        patience = self.settings.patience or min(max(5000 // self.problem.size, 20), 100)
+        return self.generation - int(self.last_gain[0]) >= patience
+
+    def _child_of(self, member: int, halt: Flags) -> Candidate:
+        parent, size = self.members.get(member), self.settings.population
+        order = self.climber.order_of(parent)
+        if size > 1 and uniform(self.rng) < self.settings.crossover:
+            mate = self.members.get((member + 1 + below(self.rng, size - 1)) % size)
+            order = cross(order, self.climber.order_of(mate, order), self.rng)
+        else:
+            order = mutate(order, self.rng)
+        self.climber.probe(parent, halt)
+        return graft(parent, self.climber.climb(order, halt))
+
+    def _compete(self, member: int, child: Candidate) -> None:
+        """A child replaces its parent, unless that would make twins."""
+        totals = self.members.totals
+        if child.total not in totals:
+            self._replace(member, child)
+            return
+        self.idle[member] += 1
+        if child.total == totals[member]:
+            self.members.put(member, child)
+
+    def _replace(self, member: int, candidate: Candidate) -> None:
+        self.members.put(member, candidate)
+        self.idle[member] = 0
+
+    def _improve_best(self, candidate: Candidate) -> None:
+        blend = graft(self.best, candidate)
+        if blend.total > max(self.best.total, candidate.total):
+            self._replace(int(self.members.totals.argmax()), blend)
+        self.record(blend)
+        gain = in_nats(blend.total - self.last_gain[1])
+        if gain > self.settings.tolerance * self.problem.size:
+            self.last_gain[:] = self.generation, blend.total

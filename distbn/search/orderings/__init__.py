@@ -1,0 +1,1 @@
+"""Local search over orderings of the variables, for `order-ga` and `+refine`."""

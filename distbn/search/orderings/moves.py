@@ -1,0 +1,192 @@
+"""An ordering, the best network that the lists hold for it, and moves that improve it.
+
+Each node takes the first set in its list whose parents all precede it (Teyssier and Koller 2005).
+Moving a node changes only one predecessor of each node that it passes, so the gain at every
+place follows from one table of such changes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from distbn.graph.parent_sets import (
+    NONE,
+    ParentSet,
+    ParentSets,
+    contains,
+    copy_set,
+    no_parents,
+    size_of,
+)
+from distbn.jit import Flags, IntMatrix, Ints, inline_kernel, kernel
+from distbn.scoring.formulas import IMPOSSIBLE
+from distbn.search.chance import Rng, below
+from distbn.search.orderings.lists import ParentLists, touch
+
+
+class Ordering(NamedTuple):
+    order: Ints
+    place: Ints  # the inverse of `order`
+    graph: ParentSets
+    scores: Ints
+    crossing: IntMatrix  # [node, other]: the node's gain if `other` alone went to its other side
+    stale: Flags  # nodes whose parents, score and crossings are out of date
+    gains: Ints  # of the node being moved, at each place
+
+
+def make_ordering(nodes: int) -> Ordering:
+    return Ordering(
+        order=np.arange(nodes),
+        place=np.arange(nodes),
+        graph=no_parents(nodes),
+        scores=np.zeros(nodes, np.int64),
+        crossing=np.zeros((nodes, nodes), np.int64),
+        stale=np.ones(nodes, np.bool_),
+        gains=np.zeros(nodes, np.int64),
+    )
+
+
+def arrange(ordering: Ordering, order: Ints) -> None:
+    """Start from `order`, in which required parents must precede their children."""
+    ordering.order[:] = order
+    ordering.place[order] = np.arange(len(order))
+    ordering.stale[:] = True
+
+
+@inline_kernel
+def _count_late(place: Ints, node: int, parents: ParentSet) -> int:
+    late = slot = 0
+    while parents[slot] != NONE:
+        late += place[parents[slot]] > place[node]
+        slot += 1
+    return late
+
+
+@kernel
+def _note_losses(ordering: Ordering, lists: ParentLists, node: int, chosen: int) -> None:
+    """For each chosen parent, find the next set that fits and does without it."""
+    parents, crossing = lists.sets[node, chosen], ordering.crossing[node]
+    unsettled = size = size_of(parents)
+    for slot in range(size):
+        crossing[parents[slot]] = IMPOSSIBLE
+    for entry in range(chosen + 1, lists.length[node]):
+        if unsettled == 0:
+            return
+        fallback = lists.sets[node, entry]
+        if _count_late(ordering.place, node, fallback) == 0:
+            for slot in range(size):
+                if crossing[parents[slot]] == IMPOSSIBLE and not contains(fallback, parents[slot]):
+                    crossing[parents[slot]] = lists.scores[node, entry] - ordering.scores[node]
+                    unsettled -= 1
+
+
+@kernel
+def choose_parents(ordering: Ordering, lists: ParentLists, node: int) -> None:
+    """Bring a stale node up to date."""
+    place, crossing = ordering.place, ordering.crossing[node]
+    for other in range(len(crossing)):
+        crossing[other] = IMPOSSIBLE
+    for chosen in range(lists.length[node]):
+        parents = lists.sets[node, chosen]
+        late = _count_late(place, node, parents)
+        if late == 0:
+            break
+        if late == 1:
+            slot = 0
+            while place[parents[slot]] < place[node]:
+                slot += 1
+            crossing[parents[slot]] = max(crossing[parents[slot]], lists.scores[node, chosen])
+    score = ordering.scores[node] = lists.scores[node, chosen]
+    for other in range(len(crossing)):
+        crossing[other] = max(crossing[other] - score, 0)
+    copy_set(lists.sets[node, chosen], ordering.graph[node])
+    _note_losses(ordering, lists, node, chosen)
+    touch(lists, node, chosen)
+    ordering.stale[node] = False
+
+
+@kernel
+def total_score(ordering: Ordering, lists: ParentLists) -> int:
+    total = 0
+    for node in range(len(ordering.order)):
+        if ordering.stale[node]:
+            choose_parents(ordering, lists, node)
+        total += ordering.scores[node]
+    return total
+
+
+@kernel
+def _gains_of_others(ordering: Ordering, lists: ParentLists, node: int, step: int) -> int:
+    """Fill `gains` on one side with what the passed nodes gain. Returns the last useful place."""
+    headroom = lists.scores[node, 0] - ordering.scores[node]
+    place, total = ordering.place[node], 0
+    while 0 <= place + step < len(ordering.order):
+        other = ordering.order[place + step]
+        if lists.mentions[node, other]:
+            if ordering.stale[other]:
+                choose_parents(ordering, lists, other)
+            total += ordering.crossing[other, node]
+            if total + headroom < 0:
+                break
+        place += step
+        ordering.gains[place] = total
+    return place
+
+
+@kernel
+def _add_own_gains(ordering: Ordering, lists: ParentLists, node: int, last: int) -> int:
+    """Add the node's own gain to `gains`, from `last` down. Returns the first useful place."""
+    here, most_for_others = ordering.place[node], ordering.gains[0]
+    first = last + 1
+    for entry in range(lists.length[node]):
+        gain = lists.scores[node, entry] - ordering.scores[node]
+        if gain + most_for_others < 0:
+            break
+        parents, earliest = lists.sets[node, entry], 0
+        for slot in range(size_of(parents)):
+            place = ordering.place[parents[slot]]
+            earliest = max(earliest, place + (place < here))
+        while first > earliest:
+            first -= 1
+            ordering.gains[first] += gain
+    return first
+
+
+@kernel
+def _best_place(gains: Ints, first: int, last: int, rng: Rng) -> int:
+    """Ties are drawn at random, so the search drifts between equally good orderings."""
+    best = ties = 0
+    for place in range(first, last + 1):
+        best = max(best, gains[place])
+    for place in range(first, last + 1):
+        ties += gains[place] == best
+    place, skip = first, below(rng, ties)
+    while gains[place] != best or skip > 0:
+        skip -= gains[place] == best
+        place += 1
+    return place
+
+
+@kernel
+def _move(ordering: Ordering, lists: ParentLists, node: int, target: int) -> None:
+    step = 1 if target > ordering.place[node] else -1
+    for place in range(ordering.place[node], target, step):
+        other = ordering.order[place] = ordering.order[place + step]
+        ordering.place[other] = place
+        ordering.stale[other] |= lists.mentions[node, other]
+        ordering.stale[node] |= lists.mentions[other, node]
+    ordering.order[target] = node
+    ordering.place[node] = target
+
+
+@kernel
+def move_nodes(ordering: Ordering, lists: ParentLists, nodes: Ints, rng: Rng) -> None:
+    """Move each of `nodes` in turn to its best place."""
+    for node in nodes:
+        if ordering.stale[node]:
+            choose_parents(ordering, lists, node)
+        ordering.gains[ordering.place[node]] = 0
+        _gains_of_others(ordering, lists, node, -1)
+        last = _gains_of_others(ordering, lists, node, 1)
+        first = _add_own_gains(ordering, lists, node, last)
+        _move(ordering, lists, node, _best_place(ordering.gains, first, last, rng))

@@ -1,0 +1,117 @@
+"""The search problem: a table, a score, and the arcs that a network must or may have."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from distbn.data.table import Table
+from distbn.graph.dag import Dag
+from distbn.graph.knowledge import Knowledge
+from distbn.graph.parent_sets import NONE, ParentSets, no_parents
+from distbn.jit import FlagMatrix, Ints
+from distbn.limits import MAX_PARENTS
+from distbn.scoring.formulas import UNIT
+from distbn.scoring.scorer import Scorer, make_scorer, score_graph
+from distbn.scoring.sweep import Sweep, make_sweep
+
+Workspace = TypeVar("Workspace")
+
+
+class Rules(NamedTuple):
+    """A node's parents are its `required` ones and any that are `optional`, up to the limit."""
+
+    required: ParentSets
+    optional: FlagMatrix  # [child, parent]
+    max_parents: int
+
+
+class Candidate(NamedTuple):
+    """A DAG with its local scores. This is what migrates, whatever the algorithm."""
+
+    graph: ParentSets
+    scores: Ints
+
+    @property
+    def total(self) -> int:
+        return int(self.scores.sum())
+
+    def copy(self) -> "Candidate":
+        return Candidate(self.graph.copy(), self.scores.copy())
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Travels light. Each process builds the indexes and caches, which its islands share."""
+
+    data: Table
+    score: str
+    seed: int
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    max_parents: int = MAX_PARENTS
+    ess: float = 1.0
+    _workspaces: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def table(self) -> Table:
+        """The columns to search over, shuffled: no tie can then depend on a column's place."""
+        tied = {name for arc in self.knowledge.required for name in arc}
+        names = [v.name for v in self.data.variables if len(v.states) > 1 or v.name in tied]
+        if len(names) < 2:  # nothing to learn, but kernels may count on a pair of nodes
+            names += [name for name in self.data.names if name not in names][: 2 - len(names)]
+        order = np.random.default_rng(self.seed).permutation(len(names))
+        return self.data.select([names[place] for place in order])
+
+    @property
+    def size(self) -> int:
+        return len(self.table.variables)
+
+    @cached_property
+    def rules(self) -> Rules:
+        optional = self.knowledge.allowed(self.table.names)
+        constant = self.table.arity == 1
+        optional[constant] = optional[:, constant] = False
+        required = self.graph_of(Dag(self.table.names, self.knowledge.required))
+        children, slots = np.nonzero(required != NONE)
+        parents = required[children, slots]
+        optional[children, parents] = optional[parents, children] = False
+        return Rules(required, optional, self.max_parents)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return make_scorer(self.table, self.score, self.ess)
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return make_sweep(self.scorer.columns)
+
+    def workspace(self, make: Callable[[int], Workspace]) -> Workspace:
+        """Scratch arrays or a pure cache for this many nodes, made once for all islands."""
+        if make not in self._workspaces:
+            self._workspaces[make] = make(self.size)
+        return self._workspaces[make]
+
+    def candidate(self, graph: ParentSets) -> Candidate:
+        candidate = Candidate(graph.copy(), np.zeros(self.size, np.int64))
+        score_graph(self.scorer, *candidate)
+        return candidate
+
+    def graph_of(self, dag: Dag) -> ParentSets:
+        index = {name: node for node, name in enumerate(self.table.names)}
+        graph = no_parents(self.size)
+        for name, node in index.items():
+            parents = sorted(index[parent] for parent in dag.parents[name])
+            graph[node, : len(parents)] = parents
+        return graph
+
+    def dag_of(self, graph: ParentSets) -> Dag:
+        names = self.table.names
+        children, slots = np.nonzero(graph != NONE)
+        arcs = zip(graph[children, slots], children, strict=True)
+        return Dag(self.data.names, [(names[parent], names[child]) for parent, child in arcs])
+
+
+def in_nats(total: int) -> float:
+    return total / UNIT

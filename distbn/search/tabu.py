@@ -1,0 +1,90 @@
+"""`tabu` and `hc`: take the best single-arc move, again and again.
+
+Tabu search goes on past a local optimum, leaving alone the pairs of nodes that it touched last.
+Hill climbing is the same with no memory and no patience. A generation is one such climb; each
+after the first restarts from the best network, shaken by random moves.
+"""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from distbn.graph.parent_sets import NONE, size_of
+from distbn.jit import Flags
+from distbn.scoring.formulas import IMPOSSIBLE
+from distbn.search.arc_moves import (
+    Move,
+    Neighbourhood,
+    apply,
+    best_move,
+    find_ancestors,
+    gain_of,
+    make_neighbourhood,
+    rescore,
+)
+from distbn.search.base import Search, Settings
+from distbn.search.chance import below, uniform
+from distbn.search.problem import Candidate
+
+
+class TabuSettings(Settings):
+    generations: PositiveInt = 1
+    tenure: Annotated[int, Field(ge=0, le=10_000)] = 10
+    patience: NonNegativeInt = 50
+    shake: NonNegativeInt = 20
+
+
+class Tabu(Search[TabuSettings]):
+    settings_type = TabuSettings
+
+    def breed(self, halt: Flags) -> None:
+        around, current = self.problem.workspace(make_neighbourhood), self.best.copy()
+        for node in range(self.problem.size):
+            if halt[0]:
+                return
+            rescore(self.problem, around, current, node)
+        for _ in range(self.settings.shake if self.generation else 0):
+            self._shake(around, current)
+        self._climb(around, current, halt)
+
+    def emigrants(self, count: int) -> list[Candidate]:
+        return [self.best.copy()]
+
+    def admit(self, immigrant: Candidate) -> None:
+        self.record(immigrant)
+
+    def arrays(self) -> Mapping[str, Any]:
+        return {}
+
+    def _climb(self, around: Neighbourhood, current: Candidate, halt: Flags) -> None:
+        recent = np.full((self.settings.tenure, 2), NONE)
+        peak, idle = current.total, 0
+        for step in count():
+            find_ancestors(current.graph, around.ancestors)
+            # A recent pair may be touched after all, if that leads above the peak.
+            move = best_move(around, current.graph, recent[:0])
+            if move.child != NONE and current.total + gain_of(around, current.graph, move) <= peak:
+                move, idle = best_move(around, current.graph, recent), idle + 1
+            if move.child == NONE or idle > self.settings.patience or halt[0]:
+                return
+            apply(self.problem, around, current, move)
+            if len(recent):
+                recent[step % len(recent)] = sorted((move.parent, move.child))
+            if current.total > peak:
+                peak, idle = current.total, 0
+                self.record(current)
+
+    def _shake(self, around: Neighbourhood, current: Candidate) -> None:
+        """Delete or reverse a random arc into a random node, or add one if it has none."""
+        child = below(self.rng, self.problem.size)
+        if arcs := size_of(current.graph[child]):
+            parent = int(current.graph[child, below(self.rng, arcs)])
+            move = Move(parent, child, uniform(self.rng) < 0.5)
+        else:
+            move = Move(below(self.rng, self.problem.size), child, False)
+        find_ancestors(current.graph, around.ancestors)
+        if gain_of(around, current.graph, move) != IMPOSSIBLE:
+            apply(self.problem, around, current, move)
