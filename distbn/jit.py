@@ -40,6 +40,7 @@ _SCALARS = {
     np.uint64: types.uint64,
     type(None): types.void,
 }
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCE_ROOT = Path(__file__).parent.parent
 _log = logging.getLogger("distbn")
 
@@ -59,19 +60,20 @@ def allocating_kernel(function: Function) -> Function:
     return _compile(function, _nrt=True)
 
 
+def subkernel(function: Function) -> Function:
+    """A part of the kernels in its own file, compiled into them. Python must not call it.
+
+    Having no entry point and no cache file, it costs less to compile and nothing to load.
+    """
+    return numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
 def _compile(function: Function, **options: bool) -> Function:
     hints = get_type_hints(function, include_extras=True)
     result = _numba_type(hints.pop("return"))
     signature = result(*map(_numba_type, hints.values()))
     with _cache_for(function) as cached:
-        return numba.njit(
-            signature,
-            cache=cached,
-            nogil=True,
-            error_model="numpy",
-            no_cfunc_wrapper=True,
-            **options,
-        )(function)
+        return numba.njit(signature, cache=cached, **_OPTIONS, **options)(function)
 
 
 def _numba_type(hint: Any) -> Any:

@@ -1,5 +1,6 @@
 """The command line. Commands import their work when they run, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 from typing import NoReturn
@@ -30,6 +31,7 @@ app.command()(export.export)
 def main() -> None:
     from cluster.errors import ClusterError
 
+    gc.set_threshold(100_000)  # or a tenth of a short run goes on collecting during imports
     show_notices()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # labels, on an ASCII terminal

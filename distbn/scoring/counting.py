@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from distbn.data.table import Table
 from distbn.graph.parent_sets import NONE, WIDTH, ParentSet, size_of
-from distbn.jit import Counts, Ints, WordMatrix, Words, inline_kernel, kernel
+from distbn.jit import Counts, Ints, WordMatrix, Words, inline_kernel, kernel, subkernel
 from distbn.limits import MAX_TABLE_CELLS
 from distbn.scoring.bits import WORD, popcount
 
@@ -115,7 +115,7 @@ def count_by_bits(columns: Columns, node: int, parents: ParentSet) -> int:
     return configurations
 
 
-@kernel
+@subkernel
 def _refine_labels(columns: Columns, variable: int) -> None:
     labels, codes = columns.labels, columns.codes[variable]
     states = np.uint32(columns.arity[variable])
@@ -123,7 +123,7 @@ def _refine_labels(columns: Columns, variable: int) -> None:
         labels[row] = labels[row] * states + codes[row]
 
 
-@kernel
+@subkernel
 def _close_gaps(columns: Columns) -> int:
     """Renumber the labels that occur from zero, so that a sparse table costs only its rows."""
     labels, renumbered, originals = columns.labels, columns.renumbered, columns.counts

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.jit import Counts, IntMatrix, Ints, inline_kernel, kernel
+from distbn.jit import Counts, IntMatrix, Ints, inline_kernel, kernel, subkernel
 from distbn.limits import MAX_STATES
 
 UNIT = 1 << 26
@@ -65,7 +65,7 @@ def _exact_regrets(rows: int) -> NDArray[np.float64]:
     return np.array(logs)
 
 
-@kernel
+@subkernel
 def _regret(formula: Formula, values: int) -> int:
     if values <= MOST_EXACT_REGRETS:
         return formula.regrets[values]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from distbn.graph.parent_sets import NONE, ParentSet, add_parent, contains, copy_set, no_parents
-from distbn.jit import Counts, Flags, Ints, WordMatrix, kernel
+from distbn.jit import Counts, Flags, Ints, WordMatrix, kernel, subkernel
 from distbn.limits import MAX_TABLE_CELLS
 from distbn.scoring.bits import BYTE_CAPACITY, WORD, add_bit_counts
 from distbn.scoring.counting import Columns, configurations_of, count_by_rows
@@ -31,6 +31,8 @@ class Sweep(NamedTuple):
     row_bits: WordMatrix  # [block of 64 lanes, row]
     lane_arity: Ints
     sorted_rows: Counts
+    fronts: Counts  # for each cell, while sorting
+    backs: Counts
     in_cell: Counts  # for each lane
     in_configuration: Counts
     lane_scores: Ints
@@ -38,7 +40,7 @@ class Sweep(NamedTuple):
 
 
 @kernel
-def _set_row_bits(columns: Columns, row_bits: WordMatrix) -> None:
+def set_row_bits(columns: Columns, row_bits: WordMatrix) -> None:
     for variable in range(len(columns.arity)):
         first, codes = columns.first_bit[variable], columns.codes[variable]
         if first != NONE:
@@ -51,11 +53,13 @@ def make_sweep(columns: Columns) -> Sweep:
     arity = columns.arity[columns.first_bit != NONE]
     rows, blocks = len(columns.labels), -(-int(arity.sum()) // WORD)
     row_bits = np.zeros((blocks, rows), np.uint64)
-    _set_row_bits(columns, row_bits)
+    set_row_bits(columns, row_bits)
     return Sweep(
         row_bits=row_bits,
         lane_arity=np.repeat(arity, arity),
         sorted_rows=np.zeros(rows, np.uint32),
+        fronts=np.zeros(MAX_TABLE_CELLS, np.uint32),
+        backs=np.zeros(MAX_TABLE_CELLS, np.uint32),
         in_cell=np.zeros(blocks * WORD, np.uint32),
         in_configuration=np.zeros(blocks * WORD, np.uint32),
         lane_scores=np.zeros(arity.sum(), np.int64),
@@ -63,17 +67,25 @@ def make_sweep(columns: Columns) -> Sweep:
     )
 
 
-@kernel
-def _sort_rows(columns: Columns, cells: int, sorted_rows: Counts) -> None:
-    """A counting sort by cell, which turns each cell's count into its end in `sorted_rows`."""
-    counts, labels = columns.counts, columns.labels
-    start = 0
+@subkernel
+def _sort_rows(columns: Columns, cells: int, sweep: Sweep) -> None:
+    """A counting sort by cell, which turns each cell's count into its end in `sorted_rows`.
+
+    A cell fills from both ends, so that a run of rows in one cell is not one chain of waits.
+    """
+    counts, labels, fronts, backs = columns.counts, columns.labels, sweep.fronts, sweep.backs
+    end = 0
     for cell in range(cells):
-        start, counts[cell] = start + counts[cell], start
-    for row in range(len(labels)):
-        place = counts[labels[row]]
-        counts[labels[row]] = place + 1
-        sorted_rows[place] = row
+        fronts[cell] = end
+        end += counts[cell]
+        counts[cell] = backs[cell] = end
+    for pair in range(len(labels) // 2):
+        first, second = labels[2 * pair], labels[2 * pair + 1]
+        front, back = fronts[first], backs[second] - np.uint32(1)
+        fronts[first], backs[second] = front + 1, back
+        sweep.sorted_rows[front], sweep.sorted_rows[back] = 2 * pair, 2 * pair + 1
+    if len(labels) % 2:
+        sweep.sorted_rows[fronts[labels[-1]]] = len(labels) - 1
 
 
 @kernel
@@ -85,7 +97,7 @@ def count_lanes(row_bits: WordMatrix, rows: Counts, counts: Counts) -> None:
             add_bit_counts(row_bits[block], some, counts[block * WORD :])
 
 
-@kernel
+@subkernel
 def _settle_cell(sweep: Sweep, formula: Formula, cells: int) -> None:
     in_cell, in_configuration, scores = sweep.in_cell, sweep.in_configuration, sweep.lane_scores
     if formula.kind == BDEU:
@@ -99,7 +111,7 @@ def _settle_cell(sweep: Sweep, formula: Formula, cells: int) -> None:
         in_cell[lane] = 0
 
 
-@kernel
+@subkernel
 def _settle_configuration(sweep: Sweep, formula: Formula, configurations: int, states: int) -> None:
     counts, scores = sweep.in_configuration, sweep.lane_scores
     for lane in range(len(scores)):
@@ -108,13 +120,13 @@ def _settle_configuration(sweep: Sweep, formula: Formula, configurations: int, s
         counts[lane] = 0
 
 
-@kernel
+@subkernel
 def _score_lanes(
     sweep: Sweep, columns: Columns, formula: Formula, node: int, parents: ParentSet
 ) -> None:
     states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
     counted = count_by_rows(columns, node, parents)
-    _sort_rows(columns, counted * states, sweep.sorted_rows)
+    _sort_rows(columns, counted * states, sweep)
     for lane in range(len(sweep.lane_scores)):
         sweep.lane_scores[lane] = 0
     start = 0

@@ -13,7 +13,14 @@ from distbn.graph.parent_sets import (
     linearise,
     size_of,
 )
-from distbn.jit import IntMatrix, Ints, WordMatrix, allocating_kernel, inline_kernel, kernel
+from distbn.jit import (
+    IntMatrix,
+    Ints,
+    WordMatrix,
+    allocating_kernel,
+    kernel,
+    subkernel,
+)
 from distbn.scoring.bits import WORD
 from distbn.scoring.formulas import IMPOSSIBLE
 from distbn.scoring.scorer import local_score
@@ -82,7 +89,7 @@ def find_ancestors(graph: ParentSets, ancestors: WordMatrix) -> None:
             ancestors[node, parent // WORD] |= np.uint64(1) << np.uint64(parent % WORD)
 
 
-@inline_kernel
+@subkernel
 def _reaches(ancestors: WordMatrix, start: int, end: int) -> bool:
     return ancestors[end, start // WORD] >> np.uint64(start % WORD) & np.uint64(1) != 0
 
@@ -103,7 +110,7 @@ def gain_of(around: Neighbourhood, graph: ParentSets, move: Move) -> int:
     return IMPOSSIBLE if min(there, back) == IMPOSSIBLE else there + back
 
 
-@kernel
+@subkernel
 def _gain_unless_barred(
     around: Neighbourhood, graph: ParentSets, move: Move, barred: IntMatrix
 ) -> int:

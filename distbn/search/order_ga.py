@@ -74,7 +74,7 @@ class OrderGA(Search[OrderGASettings]):
         if self.settings.generations is not None:
             return super().finished
         # Generations are cheap on few variables, so more of them can be spent on making sure.
-        patience = self.settings.patience or min(max(5000 // self.problem.size, 20), 100)
+        patience = self.settings.patience or min(max(4000 // self.problem.size, 20), 50)
         return self.generation - int(self.last_gain[0]) >= patience
 
     def _child_of(self, member: int, halt: Flags) -> Candidate:

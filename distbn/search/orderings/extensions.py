@@ -7,7 +7,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE, ParentSet, no_parents
-from distbn.jit import IntMatrix, Ints, kernel
+from distbn.jit import IntMatrix, Ints, kernel, subkernel
 from distbn.scoring.scorer import FamilyKeys, Scorer, claim, local_score, make_keys, slot_for
 from distbn.scoring.sweep import Sweep, score_extensions
 from distbn.search.problem import Rules
@@ -38,7 +38,7 @@ def make_extensions(nodes: int) -> Extensions:
     )
 
 
-@kernel
+@subkernel
 def _keep_best(extensions: Extensions, slot: int, floor: int) -> None:
     added, scores, kept = extensions.added[slot], extensions.scores[slot], 0
     for other in range(len(extensions.swept)):

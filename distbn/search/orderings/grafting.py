@@ -7,11 +7,11 @@ every region from the better side gains more than choosing between the two.
 import numpy as np
 
 from distbn.graph.parent_sets import contains, linearise, same_set, size_of
-from distbn.jit import Ints, allocating_kernel, kernel
+from distbn.jit import Ints, allocating_kernel, subkernel
 from distbn.search.problem import Candidate
 
 
-@kernel
+@subkernel
 def _root(region: Ints, node: int) -> int:
     while region[node] != node:
         region[node] = region[region[node]]
@@ -19,7 +19,7 @@ def _root(region: Ints, node: int) -> int:
     return node
 
 
-@kernel
+@subkernel
 def _find_regions(stock: Candidate, scion: Candidate, region: Ints) -> None:
     """Join changed nodes along the scion's new arcs: only new arcs can close a cycle."""
     for node in range(len(region)):
@@ -31,7 +31,7 @@ def _find_regions(stock: Candidate, scion: Candidate, region: Ints) -> None:
         region[node] = _root(region, node)
 
 
-@kernel
+@subkernel
 def _exchange(stock: Candidate, scion: Candidate, region: Ints, root: int) -> None:
     for node in range(len(region)):
         if region[node] == root:

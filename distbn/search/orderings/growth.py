@@ -1,7 +1,7 @@
 """Grow the lists where the search is: around the parent sets that it has chosen."""
 
 from distbn.graph.parent_sets import NONE, add_parent, copy_set, drop_parent, size_of
-from distbn.jit import Flags, kernel
+from distbn.jit import Flags, kernel, subkernel
 from distbn.scoring.scorer import Scorer, local_score
 from distbn.scoring.sweep import Sweep
 from distbn.search.orderings.extensions import Extensions, best_extensions
@@ -13,7 +13,7 @@ MOST_LATE_PARENTS = 4
 """Parents that the ordering does not allow yet are what draws a node to a better place."""
 
 
-@kernel
+@subkernel
 def _offer_extensions(
     ordering: Ordering, lists: ParentLists, extensions: Extensions, slot: int, node: int, floor: int
 ) -> None:

@@ -11,7 +11,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE, WIDTH, ParentSet, contains, copy_set, size_of
-from distbn.jit import FlagMatrix, IntMatrix, Ints, inline_kernel, kernel
+from distbn.jit import FlagMatrix, IntMatrix, Ints, inline_kernel, kernel, subkernel
 from distbn.search.problem import Candidate
 
 ENTRIES_IN_ALL = 1 << 17
@@ -48,7 +48,7 @@ def touch(lists: ParentLists, node: int, entry: int) -> None:
     lists.last_used[node, entry] = lists.clock[0]
 
 
-@inline_kernel
+@subkernel
 def _is_subset(small: ParentSet, large: ParentSet) -> bool:
     slot = 0
     while small[slot] != NONE and contains(large, small[slot]):
@@ -56,14 +56,14 @@ def _is_subset(small: ParentSet, large: ParentSet) -> bool:
     return small[slot] == NONE
 
 
-@inline_kernel
+@subkernel
 def _move_entry(lists: ParentLists, node: int, source: int, target: int) -> None:
     copy_set(lists.sets[node, source], lists.sets[node, target])
     lists.scores[node, target] = lists.scores[node, source]
     lists.last_used[node, target] = lists.last_used[node, source]
 
 
-@kernel
+@subkernel
 def _make_room(lists: ParentLists, node: int, parents: ParentSet, score: int) -> None:
     """Remove what the newcomer makes useless and, if the list is full, its idlest entry."""
     length, idlest = lists.length[node], NONE

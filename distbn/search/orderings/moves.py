@@ -18,7 +18,7 @@ from distbn.graph.parent_sets import (
     no_parents,
     size_of,
 )
-from distbn.jit import Flags, IntMatrix, Ints, inline_kernel, kernel
+from distbn.jit import Flags, IntMatrix, Ints, kernel, subkernel
 from distbn.scoring.formulas import IMPOSSIBLE
 from distbn.search.chance import Rng, below
 from distbn.search.orderings.lists import ParentLists, touch
@@ -53,7 +53,7 @@ def arrange(ordering: Ordering, order: Ints) -> None:
     ordering.stale[:] = True
 
 
-@inline_kernel
+@subkernel
 def _count_late(place: Ints, node: int, parents: ParentSet) -> int:
     late = slot = 0
     while parents[slot] != NONE:
@@ -62,7 +62,7 @@ def _count_late(place: Ints, node: int, parents: ParentSet) -> int:
     return late
 
 
-@kernel
+@subkernel
 def _note_losses(ordering: Ordering, lists: ParentLists, node: int, chosen: int) -> None:
     """For each chosen parent, find the next set that fits and does without it."""
     parents, crossing = lists.sets[node, chosen], ordering.crossing[node]
@@ -115,7 +115,7 @@ def total_score(ordering: Ordering, lists: ParentLists) -> int:
     return total
 
 
-@kernel
+@subkernel
 def _gains_of_others(ordering: Ordering, lists: ParentLists, node: int, step: int) -> int:
     """Fill `gains` on one side with what the passed nodes gain. Returns the last useful place."""
     headroom = lists.scores[node, 0] - ordering.scores[node]
@@ -133,7 +133,7 @@ def _gains_of_others(ordering: Ordering, lists: ParentLists, node: int, step: in
     return place
 
 
-@kernel
+@subkernel
 def _add_own_gains(ordering: Ordering, lists: ParentLists, node: int, last: int) -> int:
     """Add the node's own gain to `gains`, from `last` down. Returns the first useful place."""
     here, most_for_others = ordering.place[node], ordering.gains[0]
@@ -152,7 +152,7 @@ def _add_own_gains(ordering: Ordering, lists: ParentLists, node: int, last: int)
     return first
 
 
-@kernel
+@subkernel
 def _best_place(gains: Ints, first: int, last: int, rng: Rng) -> int:
     """Ties are drawn at random, so the search drifts between equally good orderings."""
     best = ties = 0
@@ -167,7 +167,7 @@ def _best_place(gains: Ints, first: int, last: int, rng: Rng) -> int:
     return place
 
 
-@kernel
+@subkernel
 def _move(ordering: Ordering, lists: ParentLists, node: int, target: int) -> None:
     step = 1 if target > ordering.place[node] else -1
     for place in range(ordering.place[node], target, step):
