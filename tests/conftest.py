@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -9,3 +10,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def ray_instance():
+    """A local Ray instance with two CPUs, which every run in the module then uses."""
+    from cluster.session import ray_session
+
+    with ray_session(2, None):
+        yield
