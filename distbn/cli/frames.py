@@ -2,18 +2,21 @@
 
 import csv
 import io
+import logging
 import re
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from distbn.errors import InputError
-from distbn.files import as_text, atomic, refuse_existing
+from distbn.errors import InputError, listing
+from distbn.files import FORMULA_SIGNS, atomic, refuse_existing
 
 SUFFIXES = (".csv", ".csv.gz", ".parquet")
-_NO_FORMULA = re.compile(r"[-+][\d.]*([eE][-+]?\d+)?")
+# These run nothing in a spreadsheet, and other programs need them as they are.
+_SIGN_OR_NUMBER = re.compile(r"[-+][\d.]*([eE][-+]?\d+)?")
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
@@ -25,41 +28,47 @@ def check_destination(path: Path, overwrite: bool) -> None:
         refuse_existing(path)
 
 
-def write_frame(frame: pd.DataFrame, path: Path) -> None:
-    """Write a frame whose columns are categorical or numeric."""
+def write_frame(frame: pd.DataFrame, path: Path, guard: str = "'") -> None:
+    """Write categorical and numeric columns. In CSV, `guard` precedes would-be formulas."""
     with atomic(path) as draft:
         if path.suffix.lower() == ".parquet":
             frame.to_parquet(draft, index=False)
         else:
-            _write_csv(frame, draft)
+            _write_csv(_guarded(frame, guard), draft)
+
+
+def _labels(frame: pd.DataFrame) -> dict[str, list[str]]:
+    categorical = frame.select_dtypes("category")
+    return {name: list(column.cat.categories) for name, column in categorical.items()}
+
+
+def _guarded(frame: pd.DataFrame, guard: str) -> pd.DataFrame:
+    labels = _labels(frame)
+    guarded = {
+        text: guard + text
+        for text in chain(frame.columns, *labels.values())
+        if text.startswith(FORMULA_SIGNS) and not _SIGN_OR_NUMBER.fullmatch(text)
+    }
+    if not guarded:
+        return frame
+    logging.getLogger("distbn").warning(
+        f"Written after {guard!r}, so that a spreadsheet takes them as text: "
+        f"{listing(map(repr, guarded))}. A .parquet file holds them as they are."
+    )
+    frame = frame.copy(deep=False)
+    for name in labels:
+        frame[name] = frame[name].cat.rename_categories(guarded)
+    return frame.rename(columns=guarded)
 
 
 def _write_csv(frame: pd.DataFrame, path: Path) -> None:
     """By Arrow, which is several times quicker than pandas but quotes all labels or none."""
-    columns = [_guarded(column) for _, column in frame.items()]
-    labels = (
-        label
-        for column in columns
-        if isinstance(column, pa.DictionaryArray)
-        for label in column.dictionary.to_pylist()
+    needs_quotes = any(map(_NEEDS_QUOTES.search, chain(*_labels(frame).values())))
+    options = pyarrow.csv.WriteOptions(
+        include_header=False, quoting_style="needed" if needs_quotes else "none"
     )
-    quoting = "needed" if any(map(_NEEDS_QUOTES.search, labels)) else "none"
     header = io.StringIO()
-    csv.writer(header, lineterminator="\n").writerow(map(_guard, frame.columns))
+    csv.writer(header, lineterminator="\n").writerow(frame.columns)
     with pa.output_stream(path, "gzip" if path.suffix.lower() == ".gz" else None) as file:
         file.write(header.getvalue().encode())
-        options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting)
-        pyarrow.csv.write_csv(pa.table(columns, list(frame.columns)), file, options)
-
-
-def _guarded(column: pd.Series) -> pa.Array:
-    values = pa.array(column)
-    if not isinstance(values, pa.DictionaryArray):
-        return values
-    labels = pa.array(map(_guard, values.dictionary.to_pylist()), pa.string())
-    return pa.DictionaryArray.from_arrays(values.indices, labels)
-
-
-def _guard(label: str) -> object:
-    """A signed number or a lone sign runs nothing, and other programs need it as it is."""
-    return label if _NO_FORMULA.fullmatch(label) else as_text(label)
+        pyarrow.csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), file, options)

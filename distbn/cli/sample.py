@@ -22,5 +22,6 @@ def sample(
 
     check_destination(out, overwrite)
     frame = load(network).sample(rows, seed)
-    write_frame(frame, out)
+    # A no-break space is padding to our reader, so guarded labels read back as they were.
+    write_frame(frame, out, guard="\N{NO-BREAK SPACE}")
     logging.getLogger("distbn").info(f"Wrote {rows:,} rows of {frame.shape[1]:,} columns to {out}.")

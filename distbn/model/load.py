@@ -20,6 +20,7 @@ _PARSERS = {
     ".xdsl": parse_xdsl,
     ".xmlbif": parse_xmlbif,
     ".xml": parse_xmlbif,
+    ".bifxml": parse_xmlbif,
 }
 
 _log = logging.getLogger("distbn")

@@ -32,9 +32,9 @@ class _StoredVariable(BaseModel, strict=True, allow_inf_nan=False):
         if self.missing is not None and self.missing not in range(len(self.states)):
             raise ValueError(f"the missing state of {self.name!r} is not one of its states")
         if self.cuts is not None:
-            bins = len(self.states) - (self.missing is not None)
-            if len(self.cuts) != bins - 1 or any(a >= b for a, b in pairwise(self.cuts)):
-                raise ValueError(f"{self.name!r} needs one rising cut between each two bins")
+            most_bins = len(self.states) - (self.missing is not None)
+            if len(self.cuts) >= most_bins or any(a >= b for a, b in pairwise(self.cuts)):
+                raise ValueError(f"{self.name!r} needs rising cuts, and a state for each bin")
         return self
 
     def as_node(self, parents: list[str]) -> Node:
@@ -49,21 +49,23 @@ class _StoredNetwork(BaseModel):
 
 
 def write_network(network: Network, path: Path) -> None:
-    """Write the file, an arc or a variable to a line. Equal networks give equal bytes."""
-    model = model_of(network)
-    arcs = _one_to_a_line(list(model.dag.arcs))
-    variables = _one_to_a_line([_record(model, name) for name in model.dag.nodes])
-    text = (
-        f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n'
-        f'  "arcs": {arcs},\n  "variables": {variables}\n}}\n'
-    )
     with atomic(path) as draft:
-        draft.write_bytes(text.encode())
+        draft.write_bytes(format_network(model_of(network)))
 
 
 def read_network(path: Path) -> Network:
     with naming_the_file(path):
         return Network(parse_network(path.read_bytes()))
+
+
+def format_network(model: Model) -> bytes:
+    """An arc or a variable to a line. Equal networks give equal bytes."""
+    arcs = _one_to_a_line(list(model.dag.arcs))
+    variables = _one_to_a_line([_record(model, name) for name in model.dag.nodes])
+    return (
+        f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n'
+        f'  "arcs": {arcs},\n  "variables": {variables}\n}}\n'
+    ).encode()
 
 
 def parse_network(content: bytes) -> Model:

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from distbn.graph.dag import Arc
 from distbn.model.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
+    from pgmpy.models import DiscreteBayesianNetwork
+
+    from distbn.data.sources import Data
 
 
 class Network:
@@ -39,12 +45,9 @@ class Network:
 
     def probabilities(self, variable: str) -> pd.DataFrame:
         """A variable's table: a row for each configuration of its parents, a column a state."""
-        import pandas as pd
+        from distbn.model.answers import table_frame
 
-        states = pd.Index(self.states(variable), name=variable)
-        rows = self._model.tables[variable].reshape(-1, len(states))
-        parents = self.parents(variable)
-        return pd.DataFrame(rows, self._configurations(parents), states, copy=True)
+        return table_frame(self._model, variable)
 
     def sample(self, rows: int, seed: int = 0) -> pd.DataFrame:
         """Random rows, in categorical columns. A variable's missing state is drawn as NaN."""
@@ -52,16 +55,50 @@ class Network:
 
         return sample_frame(self._model, rows, seed)
 
+    def query(
+        self,
+        variables: str | Sequence[str],
+        given: Mapping[str, object] | None = None,
+        *,
+        joint: bool = False,
+    ) -> pd.Series:
+        """Exact probabilities, given labels or numbers for some other variables.
+
+        For one name, the index is its states. For a list it is (variable, state), or with
+        `joint` the combinations of their states.
+        """
+        from distbn.model.answers import query
+
+        return query(self._model, variables, given or {}, joint)
+
+    def predict(self, data: Data, target: str, **options: Any) -> pd.DataFrame:
+        """For each row of a file, DataFrame or Arrow table, the likeliest state of `target` in
+        the column `prediction`, then each state's probability. `options` say how to read a file.
+        """
+        from distbn.model.answers import predict
+
+        return predict(self._model, data, target, options)
+
+    def to_pgmpy(self) -> DiscreteBayesianNetwork:
+        """The same network as a pgmpy model, with its names, labels and isolated nodes."""
+        from distbn.model.bridge import to_pgmpy
+
+        return to_pgmpy(self._model)
+
+    def export(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write a .bif, .xmlbif, .xdsl, .json, .dot, .svg, .png or .txt (model string) file."""
+        from distbn.model.export import export
+
+        export(self._model, Path(path).expanduser(), overwrite)
+
     def __repr__(self) -> str:
         return f"<Network of {len(self.variables):,} variables and {len(self.arcs):,} arcs>"
 
-    def _configurations(self, variables: list[str]) -> pd.Index | None:
-        import pandas as pd
+    def _repr_svg_(self) -> str:
+        """How a notebook shows the network."""
+        from distbn.model.drawing import inline_svg
 
-        if not variables:
-            return None
-        index = pd.MultiIndex.from_product(map(self.states, variables), names=variables)
-        return index if len(variables) > 1 else index.get_level_values(0)
+        return inline_svg(self._model.dag)
 
 
 def model_of(network: Network) -> Model:

@@ -53,7 +53,7 @@ def test_nothing_is_lost(network, tmp_path):
         ('["groß"]', "[1]", "damaged at variables.2.states.0"),
         ('["no", "yes"]', '["no", "no"]', "In 'cough', the state 'no'"),
         ('"missing": 2', '"missing": 3', "missing state of 'smoker'"),
-        ("[40.0]", "[40.0, 50.0]", "'age' needs one rising cut"),
+        ("[40.0]", "[40.0, 50.0]", "'age' needs rising cuts"),
         ("[0.6, 0.4]", "[0.6, 0.3, 0.1]", "'age' has 3 probabilities.*call for 2"),
         ("[0.6, 0.4]", "[0.6, 0.6]", "'age', a distribution sums to 1.2"),
         ("[0.6, 0.4]", "[1.5, -0.5]", "'age' holds -0.5"),

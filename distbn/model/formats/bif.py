@@ -6,6 +6,7 @@ pgmpy's reader takes seconds even on a small file, and fills absent rows with ze
 import math
 import re
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -39,6 +40,27 @@ def parse_bif(content: bytes) -> Model:
     if bare := variables.keys() - {node.variable.name for node in nodes}:
         raise InputError(f"It has no probabilities for {min(bare)!r}.")
     return assemble(nodes)
+
+
+def format_bif(model: Model) -> bytes:
+    """Laid out line for line as the standard networks are, which some readers rely on."""
+    lines = ["network distbn {", "}"]
+    for name in model.dag.nodes:
+        states = ", ".join(model.variables[name].states)
+        declaration = f"  type discrete [ {model.arity(name)} ] {{ {states} }};"
+        lines += [f"variable {name} {{", declaration, "}"]
+    for name, parents in model.dag.parents.items():
+        family = f"{name} | {', '.join(parents)}" if parents else name
+        lines += [f"probability ( {family} ) {{", *_rows(model, name), "}"]
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _rows(model: Model, name: str) -> Iterator[str]:
+    given = product(*(model.variables[parent].states for parent in model.dag.parents[name]))
+    rows = model.tables[name].reshape(-1, model.arity(name)).tolist()
+    for states, row in zip(given, rows, strict=True):
+        key = f"({', '.join(states)})" if states else "table"
+        yield f"  {key} {', '.join(map(repr, row))};"
 
 
 def _without_asides(content: bytes) -> str:

@@ -1,10 +1,13 @@
 """The XML formats: XDSL, of GeNIe and SMILE, and XMLBIF, of Weka and JavaBayes."""
 
+from collections import Counter
+from collections.abc import Iterator
 from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement
 
 from distbn.data.table import Variable
 from distbn.errors import InputError
+from distbn.graph.dag import Dag
 from distbn.model.assemble import Node, assemble, numbers, refuse_repeats
 from distbn.model.model import Model
 
@@ -20,6 +23,65 @@ def parse_xmlbif(content: bytes) -> Model:
     refuse_repeats(names, "The table of")
     by_name = dict(zip(names, definitions, strict=True))
     return assemble([_xmlbif_node(each, by_name) for each in root.iterfind("NETWORK/VARIABLE")])
+
+
+def format_xdsl(model: Model) -> bytes:
+    root = Element("smile", version="1.0", id="distbn", numsamples="10000")
+    nodes = SubElement(root, "nodes")
+    for name in model.dag.topological_order:  # SMILE wants parents before their children
+        node = SubElement(nodes, "cpt", id=name)
+        for state in model.variables[name].states:
+            SubElement(node, "state", id=state)
+        if parents := model.dag.parents[name]:
+            SubElement(node, "parents").text = " ".join(parents)
+        SubElement(node, "probabilities").text = _table_text(model, name)
+    canvas = SubElement(SubElement(root, "extensions"), "genie", version="1.0", name="distbn")
+    canvas.extend(_genie_shapes(model.dag))
+    return _document(root)
+
+
+def format_xmlbif(model: Model) -> bytes:
+    root = Element("BIF", VERSION="0.3")
+    network = SubElement(root, "NETWORK")
+    SubElement(network, "NAME").text = "distbn"
+    for name in model.dag.nodes:
+        variable = SubElement(network, "VARIABLE", TYPE="nature")
+        SubElement(variable, "NAME").text = name
+        for state in model.variables[name].states:
+            SubElement(variable, "OUTCOME").text = state
+    for name, parents in model.dag.parents.items():
+        definition = SubElement(network, "DEFINITION")
+        SubElement(definition, "FOR").text = name
+        for parent in parents:
+            SubElement(definition, "GIVEN").text = parent
+        SubElement(definition, "TABLE").text = _table_text(model, name)
+    return _document(root)
+
+
+def _table_text(model: Model, name: str) -> str:
+    return " ".join(map(repr, model.tables[name].ravel().tolist()))
+
+
+def _genie_shapes(dag: Dag) -> Iterator[Element]:
+    """A shape on GeNIe's canvas for each node, one row below its lowest parent."""
+    rows: dict[str, int] = {}
+    filled: Counter[int] = Counter()
+    for name in dag.topological_order:
+        row = rows[name] = max((rows[parent] + 1 for parent in dag.parents[name]), default=0)
+        left, top = 20 + 140 * filled[row], 20 + 100 * row
+        filled[row] += 1
+        shape = Element("node", id=name)
+        SubElement(shape, "name").text = name
+        SubElement(shape, "interior", color="eef3f8")
+        SubElement(shape, "outline", color="4a6785")
+        SubElement(shape, "font", color="000000", name="Arial", size="8")
+        SubElement(shape, "position").text = f"{left} {top} {left + 110} {top + 40}"
+        yield shape
+
+
+def _document(root: Element) -> bytes:
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="UTF-8", xml_declaration=True) + b"\n"
 
 
 def _root(content: bytes, tag: str) -> Element:

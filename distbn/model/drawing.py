@@ -1,0 +1,91 @@
+"""Pictures of a graph, laid out by the Graphviz in pygraphviz's wheel."""
+
+import os
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from distbn.graph.dag import Arc, Dag
+from distbn.graph.equivalence import reversible_arcs
+
+Strengths = Mapping[Arc, float]
+"""From 0 to 1 for each arc."""
+
+LEGEND = "Dashed: the data cannot tell the arc's direction."
+_MOST_ARCS_IN_LAYERS = 200
+_STYLE = """\
+  graph [fontname="Helvetica,Arial,sans-serif" fontsize=10 fontcolor="#5b6875" pad=0.15 pack=16]
+  node [fontname="Helvetica,Arial,sans-serif" fontsize=11 shape=box height=0.3 width=0.4]
+  node [style="rounded,filled" fillcolor="#eef3f8" color="#4a6785"]
+  edge [color="#33414f" arrowsize=0.7]"""
+_LAYERS = "  graph [layout=dot ranksep=0.4 nodesep=0.2]"
+_FORCES = """\
+  graph [layout=neato mode=sgd maxiter=15 overlap=vpsc sep="+9" outputorder=edgesfirst]
+  edge [len=2.6]"""
+_PNG_SIZE = {"dpi": "144", "size": "40,40"}
+_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "&": "&amp;"})
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ufffe\uffff]")
+
+
+def dot_source(dag: Dag, strengths: Strengths | None = None, fixed: Iterable[Arc] = ()) -> str:
+    """The graph in DOT. Stronger arcs are wider. Reversible arcs are dashed, given that the
+    directions of the `fixed` ones are known."""
+    reversible = reversible_arcs(dag, fixed)
+    # Past a few hundred arcs, layers take long to lay out and come out too wide to read.
+    layout = _FORCES if len(dag.arcs) > _MOST_ARCS_IN_LAYERS else _LAYERS
+    lines = ["digraph network {", _STYLE, layout]
+    if reversible:
+        lines.append(f"  label={_quoted(LEGEND)}")
+    lines += [f"  {_quoted(name)} [label={_quoted(_wrapped(name))}]" for name in dag.nodes]
+    for arc in dag.arcs:
+        attributes = ["style=dashed arrowhead=empty"] if arc in reversible else []
+        if strengths and arc in strengths:
+            attributes.append(f"penwidth={0.5 + 2.5 * strengths[arc]:.2f}")
+        style = f" [{' '.join(attributes)}]" if attributes else ""
+        lines.append(f"  {_quoted(arc[0])} -> {_quoted(arc[1])}{style}")
+    return "\n".join([*lines, "}\n"])
+
+
+def draw(
+    dag: Dag, kind: str, strengths: Strengths | None = None, fixed: Iterable[Arc] = ()
+) -> bytes:
+    """The content of an "svg" or "png" file."""
+    from pygraphviz import AGraph
+
+    graph = AGraph(string=dot_source(dag, strengths, fixed))
+    if kind == "png":
+        graph.graph_attr.update(_PNG_SIZE)
+    with _hushed():
+        return graph.draw(format=kind, prog=graph.graph_attr["layout"])
+
+
+def inline_svg(dag: Dag, strengths: Strengths | None = None, fixed: Iterable[Arc] = ()) -> str:
+    """An `<svg>` element to put in a page or a notebook."""
+    document = draw(dag, "svg", strengths, fixed).decode()
+    return document[document.index("<svg") :]
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """The wheel's fontconfig complains on stderr about the settings of any newer system."""
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+
+
+def _wrapped(name: str) -> str:
+    """A survey question as a name takes several lines."""
+    return "\n".join(textwrap.wrap(name, 32, break_long_words=False, break_on_hyphens=False))
+
+
+def _quoted(text: str) -> str:
+    """A DOT string in which Graphviz finds no escape, entity or markup of the user's."""
+    printable = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return f'"{printable.translate(_ESCAPES)}"'

@@ -1,0 +1,75 @@
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import pytest
+
+from distbn.graph.dag import Dag
+from distbn.model.drawing import LEGEND, draw, inline_svg
+from distbn.model.load import load
+from distbn.model.network import model_of
+
+NAMES = [
+    *("<script>", "</svg><b>", "=1+1", 'a"b\\', "a\\nb", "\\N", "&amp;", "a & b", "&#60;"),
+    *("%5", "node", "-->", "größe", "{a|b}"),
+]
+
+
+def shapes(svg, kind):
+    return ElementTree.fromstring(svg).findall(f".//{{*}}g[@class='{kind}']")
+
+
+def texts(svg):
+    return [" ".join(t.text for t in node.findall("{*}text")) for node in shapes(svg, "node")]
+
+
+def lines(svg):
+    return {edge.findtext("{*}title"): edge.find("{*}path").attrib for edge in shapes(svg, "edge")}
+
+
+def test_names_stay_text():
+    svg = inline_svg(Dag([*NAMES, "alone"], pairwise(NAMES)))
+    assert sorted(texts(svg)) == sorted([*NAMES, "alone"])
+    assert len(shapes(svg, "edge")) == len(NAMES) - 1
+    assert "<script" not in svg
+
+
+def test_long_names_wrap_and_control_characters_show():
+    question = "How often in the last twelve months did you see a doctor?"
+    svg = inline_svg(Dag([question, "bell\a"]))
+    assert texts(svg) == [question, "bell\\x07"]
+    assert len(shapes(svg, "node")[0].findall("{*}text")) == 2
+
+
+def test_only_reversible_arcs_are_dashed():
+    dag = Dag("abcde", [("a", "c"), ("b", "c"), ("d", "e")])
+    svg = inline_svg(dag)
+    assert [arc for arc, line in lines(svg).items() if "stroke-dasharray" in line] == ["d->e"]
+    assert LEGEND in "".join(ElementTree.fromstring(svg).itertext())
+    assert "ashed" not in (known := inline_svg(dag, fixed=[("d", "e")]))
+    assert "stroke-dasharray" not in known
+
+
+def test_stronger_arcs_are_wider():
+    strengths = {("a", "c"): 1.0, ("b", "c"): 0.4}
+    found = lines(inline_svg(Dag("abc", strengths), strengths))
+    assert float(found["a->c"]["stroke-width"]) > float(found["b->c"]["stroke-width"])
+
+
+def test_a_large_network_is_drawn_whole_and_compact(capfd):
+    dag = model_of(load("link")).dag
+    svg = inline_svg(dag)
+    assert sorted(texts(svg)) == list(dag.nodes)
+    *_, width, height = map(float, ElementTree.fromstring(svg).get("viewBox").split())
+    assert 1 / 3 < width / height < 3
+    assert not capfd.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["asia", "andes"])
+def test_a_notebook_always_gets_the_same_picture(name):
+    svg = load(name)._repr_svg_()
+    assert svg.startswith("<svg")
+    assert svg == load(name)._repr_svg_()
+
+
+def test_png():
+    assert draw(Dag("ab", [("a", "b")]), "png").startswith(b"\x89PNG")
