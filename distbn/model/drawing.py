@@ -16,7 +16,8 @@ Strengths = Mapping[Arc, float]
 LEGEND = "Dashed: the data cannot tell the arc's direction."
 _MOST_ARCS_IN_LAYERS = 200
 _STYLE = """\
-  graph [fontname="Helvetica,Arial,sans-serif" fontsize=10 fontcolor="#5b6875" pad=0.15 pack=16]
+  graph [fontname="Helvetica,Arial,sans-serif" fontsize=10 fontcolor="#5b6875"]
+  graph [pad=0.15 pack=16 packmode=array]
   node [fontname="Helvetica,Arial,sans-serif" fontsize=11 shape=box height=0.3 width=0.4]
   node [style="rounded,filled" fillcolor="#eef3f8" color="#4a6785"]
   edge [color="#33414f" arrowsize=0.7]"""

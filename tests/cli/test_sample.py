@@ -34,6 +34,13 @@ def test_bins_and_missing_values_read_back(tmp_path):
         assert set(variable.states[: variable.missing]) == set(original.states[: original.missing])
 
 
+def test_a_label_that_reads_as_missing_gets_a_notice(tmp_path):
+    out = tmp_path / "rows.csv"
+    assert "--na ''" in sample("pathfinder", out).stderr
+    (variable,) = read_table(out, na="").table.select(["F100"]).variables
+    assert "NA" in variable.states
+
+
 def test_no_cell_is_a_formula(tmp_path):
     awkward_network().export(tmp_path / "network.json")
     assert "'=1+1'" in sample(tmp_path, tmp_path / "rows.csv").stderr
