@@ -19,6 +19,8 @@ from distbn.cli.running import (
 )
 from distbn.search.registry import ALGORITHMS
 
+ALGORITHM_HELP = f"One or more of {', '.join(ALGORITHMS)}. Add +refine for local search."
+
 
 class IslandOptions:
     time_limit: Annotated[
@@ -40,9 +42,7 @@ class IslandOptions:
 def learn(
     data: DataArgument,
     out: OutOption,
-    algorithm: Annotated[
-        str, Option(metavar="A[,B...]", help=f"One or more of {', '.join(ALGORITHMS)}.")
-    ] = "order-ga",
+    algorithm: Annotated[str, Option(metavar="A[,B...]", help=ALGORITHM_HELP)] = "order-ga",
     settings: SetOption = None,
     quiet: QuietFlag = False,
     json: JsonFlag = False,

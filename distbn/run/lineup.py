@@ -9,7 +9,7 @@ from distbn.run.options import checked
 from distbn.search.base import Search, Settings
 from distbn.search.chance import Rng
 from distbn.search.problem import Problem
-from distbn.search.registry import Algorithm
+from distbn.search.registry import REFINE, Algorithm
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,14 @@ class Entrant:
 
     def start(self, problem: Problem, rng: Rng) -> Search[Any]:
         return self.algorithm.load()(problem, self.settings, rng)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel as plain values: the settings of `+refine` have a class made on the spot."""
+        return _entrant, (self.algorithm, self.settings.model_dump())
+
+
+def _entrant(algorithm: Algorithm, values: Mapping[str, Any]) -> Entrant:
+    return Entrant(algorithm, algorithm.load().settings_type.model_validate(values))
 
 
 def line_up(
@@ -45,12 +53,12 @@ def line_up(
 
 def default_score(entrants: Sequence[Entrant]) -> str:
     """A published method alone uses its paper's score."""
-    alone = len({entrant.name.removesuffix("+refine") for entrant in entrants}) == 1
+    alone = len({entrant.name.removesuffix(REFINE) for entrant in entrants}) == 1
     return entrants[0].algorithm.score if alone else "bic"
 
 
 def _owners(owner: str, setting: str, models: Mapping[str, type[Settings]]) -> list[str]:
-    meant = [name for name in models if owner in ("", name, name.removesuffix("+refine"))]
+    meant = [name for name in models if owner in ("", name, name.removesuffix(REFINE))]
     if not meant:
         raise unknown("algorithm in --set:", owner, models)
     owners = [name for name in meant if setting in models[name].model_fields]

@@ -60,4 +60,6 @@ def accept(
     entrants = line_up(algorithms, overrides, options.generations)
     score = options.score or default_score(entrants)
     problem = Problem(reading.table, score, options.seed, knowledge, max_parents, options.ess)
+    for entrant in entrants:
+        entrant.settings.check(problem)
     return Job(reading, problem, entrants)

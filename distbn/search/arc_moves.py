@@ -6,6 +6,7 @@ import numpy as np
 
 from distbn.graph.parent_sets import (
     NONE,
+    ParentSet,
     ParentSets,
     add_parent,
     contains,
@@ -14,6 +15,7 @@ from distbn.graph.parent_sets import (
     size_of,
 )
 from distbn.jit import (
+    Flags,
     IntMatrix,
     Ints,
     WordMatrix,
@@ -50,14 +52,21 @@ def make_neighbourhood(nodes: int) -> Neighbourhood:
     )
 
 
-def rescore(problem: Problem, around: Neighbourhood, current: Candidate, child: int) -> None:
-    """Update the child's score, and its gain from each arc that it could take or lose."""
-    scorer, optional = problem.scorer, problem.rules.optional[child]
-    parents, toggled = current.graph[child], np.full(problem.size, IMPOSSIBLE)
+def extension_scores(problem: Problem, node: int, parents: ParentSet, candidates: Flags) -> Ints:
+    """The node's score with each of `candidates` as a further parent, or IMPOSSIBLE."""
+    scorer, scores = problem.scorer, np.full(problem.size, IMPOSSIBLE)
     if size_of(parents) < problem.rules.max_parents:
         scorer.evaluations[0] += problem.size - 1
         columns, formula = scorer.columns, scorer.formula
-        score_extensions(problem.sweep, columns, formula, child, parents, optional, toggled)
+        score_extensions(problem.sweep, columns, formula, node, parents, candidates, scores)
+    return scores
+
+
+def rescore(problem: Problem, around: Neighbourhood, current: Candidate, child: int) -> None:
+    """Update the child's score, and its gain from each arc that it could take or lose."""
+    scorer, optional = problem.scorer, problem.rules.optional[child]
+    parents = current.graph[child]
+    toggled = extension_scores(problem, child, parents, optional)
     for parent in parents[: size_of(parents)]:
         if optional[parent]:
             fewer = parents.copy()

@@ -20,6 +20,9 @@ class Settings(BaseModel):
 
     generations: PositiveInt | None = None
 
+    def check(self, problem: Problem) -> None:
+        """Refuse, before the search starts, a problem that these settings do not fit."""
+
 
 S = TypeVar("S", bound=Settings)
 
@@ -38,17 +41,17 @@ class Search(ABC, Generic[S]):
     def breed(self, halt: Flags) -> None:
         """Run one generation. Once `halt[0]` is set, return soon, with `best` up to date."""
 
-    @abstractmethod
     def emigrants(self, count: int) -> list[Candidate]:
         """Copies of up to `count` different networks, the best first."""
+        return [self.best.copy()]
 
-    @abstractmethod
     def admit(self, immigrant: Candidate) -> None:
         """Take in a network from elsewhere. It may be changed or kept."""
+        self.record(immigrant)
 
-    @abstractmethod
     def arrays(self) -> Mapping[str, Any]:
         """The rest of the state: arrays of fixed shape, or named tuples and mappings of them."""
+        return {}
 
     @property
     def generation(self) -> int:

@@ -1,14 +1,16 @@
 """The algorithms by name. A module is imported, and its kernels compiled, only when it is used."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from distbn.errors import unknown
+from distbn.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from distbn.search.base import Search
+
+REFINE = "+refine"
 
 
 @dataclass(frozen=True)
@@ -23,13 +25,38 @@ class Algorithm:
     migrate_every: int = 10
 
     def load(self) -> "type[Search[Any]]":
-        return resolve_name(f"distbn.search.{self.home}")
+        method = resolve_name(f"distbn.search.{self.home}")
+        if self.name.endswith(REFINE):
+            return resolve_name("distbn.search.refine:refined")(method)
+        return method
 
 
+_RANDOM_LIMIT = {"parent_choice": "random"}
+_BNC_PSO = {  # as Wang and Liu (2018) ran it
+    "generations": 500,
+    "pc_start": False,
+    "inertia_start": 0.95,
+    "inertia_end": 0.4,
+    "cognitive_start": 0.82,
+    "cognitive_end": 0.5,
+    "social_start": 0.4,
+    "social_end": 0.83,
+}
 _ALL = [
     Algorithm("order-ga", "order_ga:OrderGA", islands=4, migrate_every=3),
     Algorithm("hc", "tabu:Tabu", {"tenure": 0, "patience": 0}, migrate_every=1),
     Algorithm("tabu", "tabu:Tabu", migrate_every=1),
+    Algorithm("esl-ga", "esl_ga:EslGA", score="bdeu"),
+    Algorithm("aesl-ga", "esl_ga:EslGA", {"adaptive_cap": True, "elite_threshold": 0.5}, "bdeu"),
+    Algorithm("dig-sirga", "esl_ga:EslGA", _RANDOM_LIMIT, "bdeu"),
+    Algorithm("dig-sirga-psx", "esl_ga:EslGA", _RANDOM_LIMIT | {"crossover": "parent-set"}, "bdeu"),
+    Algorithm("hsl-ga", "esl_ga:EslGA", _RANDOM_LIMIT | {"mutation": "uniform"}, "bdeu"),
+    Algorithm("bvd-mpso", "bvd_mpso:BvdMpso", score="k2"),
+    Algorithm("op-pso-de", "op_pso_de:OpPsoDe"),
+    Algorithm("bnc-pso", "bnc_pso:BncPso", _BNC_PSO),
+    Algorithm("pc-pso", "bnc_pso:BncPso"),
+    Algorithm("k2", "k2:K2", score="k2"),
+    Algorithm("mwst", "mwst:Mwst"),
 ]
 ALGORITHMS = {algorithm.name: algorithm for algorithm in _ALL}
 
@@ -41,6 +68,9 @@ def find_algorithms(names: str | Sequence[str]) -> list[Algorithm]:
 
 
 def _find(name: str) -> Algorithm:
-    if name not in ALGORITHMS:
+    method = name.removesuffix(REFINE)
+    if method not in ALGORITHMS:
         raise unknown("algorithm", name, ALGORITHMS)
-    return ALGORITHMS[name]
+    if name == f"order-ga{REFINE}":
+        raise InputError("order-ga refines every network already. Leave out +refine.")
+    return replace(ALGORITHMS[method], name=name)

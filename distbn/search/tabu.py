@@ -5,9 +5,8 @@ Hill climbing is the same with no memory and no patience. A generation is one su
 after the first restarts from the best network, shaken by random moves.
 """
 
-from collections.abc import Mapping
 from itertools import count
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
@@ -49,15 +48,6 @@ class Tabu(Search[TabuSettings]):
         for _ in range(self.settings.shake if self.generation else 0):
             self._shake(around, current)
         self._climb(around, current, halt)
-
-    def emigrants(self, count: int) -> list[Candidate]:
-        return [self.best.copy()]
-
-    def admit(self, immigrant: Candidate) -> None:
-        self.record(immigrant)
-
-    def arrays(self) -> Mapping[str, Any]:
-        return {}
 
     def _climb(self, around: Neighbourhood, current: Candidate, halt: Flags) -> None:
         recent = np.full((self.settings.tenure, 2), NONE)

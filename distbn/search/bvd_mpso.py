@@ -1,0 +1,154 @@
+"""`bvd-mpso` (Wang and Liu 2018): each bit has two velocities, a pull to 0 and a pull to 1."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+from pydantic import NonNegativeFloat, PositiveInt
+
+from distbn.graph.parent_sets import add_parent, drop_parent, size_of
+from distbn.jit import FlagMatrix, Flags, allocating_kernel, inline_kernel, kernel
+from distbn.scoring.scorer import Scorer, local_score
+from distbn.search.chance import Rng, below, shuffle, uniform
+from distbn.search.matrices.base import MatrixSettings, Probability
+from distbn.search.matrices.cycles import find_cycle
+from distbn.search.matrices.evaluation import Repair, evaluate, make_repair
+from distbn.search.matrices.graphs import as_matrix
+from distbn.search.matrices.swarm import Swarm, SwarmSearch, land
+from distbn.search.matrices.variation import flip_bits
+from distbn.search.problem import Problem, Rules
+
+Velocity = Annotated[NDArray[np.float32], types.float32[:, :, ::1]]  # [child, parent, towards]
+Velocities = Annotated[NDArray[np.float32], types.float32[:, :, :, ::1]]
+
+NEGLIGIBLE = 1e-9
+"""A pull this weak is set to zero: it would never act, and decaying it further is slow."""
+
+
+class BvdMpsoSettings(MatrixSettings):
+    generations: PositiveInt = 500
+    inertia: Probability = 0.1
+    cognitive: NonNegativeFloat = 1.1
+    social: NonNegativeFloat = 1.1
+    start_arcs: NonNegativeFloat = 1.0
+    reversal: Probability = 0.5
+    alpha: Literal["bit", "particle"] = "bit"
+
+
+class Flight(NamedTuple):
+    inertia: float
+    cognitive: float
+    social: float
+    alpha_per_bit: bool
+
+
+@inline_kernel
+def pull(velocity: Velocity, child: int, parent: int, towards: bool, strength: float) -> None:
+    """Velocities are clipped at 1, and are added by taking the larger."""
+    row = 1 if towards else 0
+    velocity[child, parent, row] = max(velocity[child, parent, row], min(strength, 1.0))
+
+
+@kernel
+def accelerate(
+    velocity: Velocity, arcs: FlagMatrix, target: FlagMatrix, weight: float, rng: Rng
+) -> None:
+    for child in range(len(arcs)):
+        for parent in range(len(arcs)):
+            if arcs[child, parent] != target[child, parent]:
+                pull(velocity, child, parent, target[child, parent], weight * uniform(rng))
+
+
+@kernel
+def advance(arcs: FlagMatrix, velocity: Velocity, flight: Flight, rng: Rng) -> None:
+    """Let every pull of at least α act on its bit, then slow down for the next generation."""
+    alpha = 1 - uniform(rng)
+    for child in range(len(arcs)):
+        for parent in range(len(arcs)):
+            off, on = velocity[child, parent, 0], velocity[child, parent, 1]
+            if off + on > 0:
+                alpha = 1 - uniform(rng) if flight.alpha_per_bit else alpha
+                if max(off, on) >= alpha:
+                    both = min(off, on) >= alpha
+                    arcs[child, parent] = below(rng, 2) == 1 if both else on >= alpha
+                velocity[child, parent, 0] = off * flight.inertia * (off > NEGLIGIBLE)
+                velocity[child, parent, 1] = on * flight.inertia * (on > NEGLIGIBLE)
+
+
+@allocating_kernel
+def fly(
+    swarm: Swarm,
+    velocities: Velocities,
+    flight: Flight,
+    scorer: Scorer,
+    rules: Rules,
+    repair: Repair,
+    rng: Rng,
+    halt: Flags,
+) -> None:
+    for particle in range(len(velocities)):
+        if halt[0]:
+            return
+        arcs, velocity = swarm.positions.arcs[particle], velocities[particle]
+        accelerate(velocity, arcs, swarm.bests.arcs[particle], flight.cognitive, rng)
+        accelerate(velocity, arcs, swarm.bests.arcs[swarm.leader[0]], flight.social, rng)
+        advance(arcs, velocity, flight, rng)
+        flip_bits(arcs, rng)
+        land(swarm, particle, evaluate(arcs, scorer, rules, repair, rng))
+
+
+@allocating_kernel
+def add_helpful_arcs(
+    arcs: FlagMatrix, most: int, scorer: Scorer, rules: Rules, rng: Rng, halt: Flags
+) -> None:
+    """To the required arcs, add up to `most` that raise the score, tried in random order."""
+    graph, pairs = rules.required.copy(), np.arange(arcs.size)
+    shuffle(rng, pairs)
+    for pair in pairs:
+        child, parent = pair // len(arcs), pair % len(arcs)
+        if most == 0 or halt[0]:
+            return
+        if rules.optional[child, parent] and size_of(graph[child]) < rules.max_parents:
+            before = local_score(scorer, child, graph[child])
+            add_parent(graph[child], parent)
+            arcs[child, parent] = True
+            if local_score(scorer, child, graph[child]) > before and not len(find_cycle(arcs, rng)):
+                most -= 1
+            else:
+                drop_parent(graph[child], parent)
+                arcs[child, parent] = False
+
+
+class BvdMpso(SwarmSearch[BvdMpsoSettings]):
+    settings_type = BvdMpsoSettings
+
+    def __init__(self, problem: Problem, settings: BvdMpsoSettings, rng: Rng) -> None:
+        repair = make_repair(problem.size, "back-arcs", reversal=settings.reversal)
+        super().__init__(problem, settings, rng, repair)
+        self.velocities = np.zeros((*self.swarm.positions.arcs.shape, 2), np.float32)
+
+    def start(self, halt: Flags) -> None:
+        problem, positions = self.problem, self.swarm.positions
+        most = round(min(self.settings.start_arcs, problem.size) * problem.size)
+        positions.arcs[:] = as_matrix(problem.rules.required)
+        for arcs in positions.arcs:
+            if not halt[0]:
+                add_helpful_arcs(arcs, most, problem.scorer, problem.rules, self.rng, halt)
+        self.evaluate(positions, halt)
+        self.remember_start()
+
+    def iterate(self, halt: Flags) -> None:
+        settings, scorer, rules = self.settings, self.problem.scorer, self.problem.rules
+        flight = Flight(
+            settings.inertia, settings.cognitive, settings.social, settings.alpha == "bit"
+        )
+        fly(self.swarm, self.velocities, flight, scorer, rules, self.repair, self.rng, halt)
+        self.record_best_of(self.swarm.bests)
+
+    def bring_to_rest(self, particle: int) -> None:
+        self.velocities[particle] = 0
+
+    def arrays(self) -> Mapping[str, Any]:
+        return {**super().arrays(), "velocities": self.velocities}

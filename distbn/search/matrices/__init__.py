@@ -1,0 +1,1 @@
+"""The operators that the published methods share, on adjacency matrices `arcs[child, parent]`."""

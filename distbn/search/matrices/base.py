@@ -1,0 +1,103 @@
+"""What the methods that search over adjacency matrices have in common."""
+
+from abc import abstractmethod
+from typing import Annotated, TypeVar
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from distbn.errors import InputError
+from distbn.jit import Flags
+from distbn.search.base import Search, Settings
+from distbn.search.chance import Rng
+from distbn.search.matrices.evaluation import Repair, evaluate_all
+from distbn.search.matrices.graphs import Graphs, as_matrix, as_parent_sets
+from distbn.search.problem import Candidate, Problem
+
+MAX_MATRIX_BITS = 100_000_000
+"""The population times the square of the variables, on one island."""
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class MatrixSettings(Settings):
+    generations: PositiveInt = 100
+    population: Annotated[int, Field(ge=4)] = 50
+
+    def check(self, problem: Problem) -> None:
+        if self.population * problem.size**2 > MAX_MATRIX_BITS:
+            raise InputError(
+                f"A population of {self.population:,} adjacency matrices on {problem.size:,} "
+                f"variables is past the limit of {MAX_MATRIX_BITS:,} bits. Use order-ga, or a "
+                "smaller --set population."
+            )
+
+
+S = TypeVar("S", bound=MatrixSettings)
+
+
+class MatrixSearch(Search[S]):
+    def __init__(self, problem: Problem, settings: S, rng: Rng, repair: Repair) -> None:
+        super().__init__(problem, settings, rng)
+        self.repair = repair
+
+    @abstractmethod
+    def start(self, halt: Flags) -> None:
+        """Draw and score the first population."""
+
+    @abstractmethod
+    def iterate(self, halt: Flags) -> None:
+        """One generation of the published method."""
+
+    @abstractmethod
+    def residents(self) -> Graphs:
+        """The networks that may emigrate."""
+
+    @abstractmethod
+    def settle(self, newcomer: Graphs) -> None:
+        """Find a place for an immigrant, which has been projected and scored."""
+
+    def breed(self, halt: Flags) -> None:
+        if self.generation == 0:
+            self.start(halt)
+        if not halt[0]:
+            self.iterate(halt)
+
+    def emigrants(self, count: int) -> list[Candidate]:
+        residents = self.residents()
+        totals, members = np.unique(-residents.totals, return_index=True)
+        others = members[totals != -self.best.total][: count - 1]
+        graphs = [as_parent_sets(residents.arcs[member]) for member in others]
+        return [self.best.copy(), *map(self.problem.candidate, graphs)]
+
+    def admit(self, immigrant: Candidate) -> None:
+        """Arcs outside this method's superstructure or caps stay behind."""
+        newcomer = self.graphs_like(immigrant, 1)
+        self.project(newcomer)
+        self.evaluate(newcomer, np.zeros(1, bool))
+        self.settle(newcomer)
+
+    def project(self, graphs: Graphs) -> None:
+        """Drop the arcs that this method has no way to represent."""
+
+    @property
+    def progress(self) -> float:
+        """t/T of the papers' schedules: 1/T in the first generation, and 1 in the last."""
+        return min((self.generation + 1) / self.settings.generations, 1.0)
+
+    def between(self, first: float, last: float) -> float:
+        return first + (last - first) * self.progress
+
+    def graphs_like(self, candidate: Candidate, count: int) -> Graphs:
+        arcs = np.tile(as_matrix(candidate.graph), (count, 1, 1))
+        return Graphs(arcs, np.full(count, candidate.total))
+
+    def evaluate(self, graphs: Graphs, halt: Flags) -> None:
+        """Repair, cap and score, in place."""
+        evaluate_all(graphs, self.problem.scorer, self.problem.rules, self.repair, self.rng, halt)
+        self.record_best_of(graphs)
+
+    def record_best_of(self, graphs: Graphs) -> None:
+        member = graphs.totals.argmax()
+        if graphs.totals[member] > self.best.total:
+            self.record(self.problem.candidate(as_parent_sets(graphs.arcs[member])))

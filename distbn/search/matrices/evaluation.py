@@ -1,0 +1,88 @@
+"""Turn any matrix into a network that obeys the rules, and score it."""
+
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from distbn.graph.parent_sets import WIDTH, size_of
+from distbn.jit import FlagMatrix, Flags, FloatMatrix, Ints, allocating_kernel
+from distbn.limits import MAX_PARENTS
+from distbn.scoring.scorer import Scorer, score_graph
+from distbn.search.chance import Rng
+from distbn.search.matrices.caps import limit_children, limit_parents
+from distbn.search.matrices.cycles import (
+    break_cycles,
+    depth_first_order,
+    feedback_order,
+    follow_order,
+)
+from distbn.search.matrices.graphs import Graphs, copy_member, pack
+from distbn.search.problem import Rules
+
+Cycles = Literal["feedback-arcs", "back-arcs", "random-arc", "sink"]
+FEEDBACK_ARCS, BACK_ARCS, RANDOM_ARC, SINK = range(4)
+
+
+class Repair(NamedTuple):
+    """A method's choice of operators."""
+
+    cycles: int
+    reversal: float  # the chance that a back arc is reversed, not deleted
+    parent_caps: Ints
+    weights: FloatMatrix  # of arcs, for choosing among too many parents
+    child_cap: int
+
+
+def make_repair(
+    nodes: int,
+    cycles: Cycles,
+    reversal: float = 0.0,
+    parent_cap: int = MAX_PARENTS,
+    child_cap: int | None = None,
+) -> Repair:
+    return Repair(
+        cycles=get_args(Cycles).index(cycles),
+        reversal=reversal,
+        parent_caps=np.full(nodes, parent_cap),
+        weights=np.zeros((nodes, nodes)),
+        child_cap=nodes if child_cap is None else min(child_cap, nodes),
+    )
+
+
+@allocating_kernel
+def mend(arcs: FlagMatrix, rules: Rules, repair: Repair, arity: Ints, rng: Rng) -> None:
+    for child in range(len(arcs)):
+        row, optional = arcs[child], rules.optional[child]
+        for parent in range(len(row)):
+            row[parent] &= optional[parent]
+        for slot in range(size_of(rules.required[child])):
+            row[rules.required[child, slot]] = True
+    if repair.cycles == FEEDBACK_ARCS:
+        follow_order(arcs, feedback_order(arcs, rng), rules, repair.reversal, rng)
+    elif repair.cycles == BACK_ARCS:
+        follow_order(arcs, depth_first_order(arcs, rng), rules, repair.reversal, rng)
+    else:
+        break_cycles(arcs, rules, repair.cycles == SINK, rng)
+    limit_parents(arcs, rules, arity, repair.parent_caps, repair.weights, rng)
+    limit_children(arcs, rules, repair.child_cap, rng)
+
+
+@allocating_kernel
+def evaluate(arcs: FlagMatrix, scorer: Scorer, rules: Rules, repair: Repair, rng: Rng) -> int:
+    """Mend `arcs` in place, and return its score."""
+    mend(arcs, rules, repair, scorer.columns.arity, rng)
+    graph = np.empty((len(arcs), WIDTH), np.int16)
+    pack(arcs, graph)
+    return score_graph(scorer, graph, np.empty(len(arcs), np.int64))
+
+
+@allocating_kernel
+def evaluate_all(
+    graphs: Graphs, scorer: Scorer, rules: Rules, repair: Repair, rng: Rng, halt: Flags
+) -> None:
+    """Once halted, the remaining members become copies of the last that was scored."""
+    for member in range(len(graphs.totals)):
+        if halt[0] and member > 0:
+            copy_member(graphs, member - 1, graphs, member)
+        else:
+            graphs.totals[member] = evaluate(graphs.arcs[member], scorer, rules, repair, rng)

@@ -1,0 +1,58 @@
+"""A swarm whose particles remember their own best positions."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from distbn.jit import Ints, kernel
+from distbn.search.chance import Rng
+from distbn.search.matrices.base import MatrixSearch, S
+from distbn.search.matrices.evaluation import Repair
+from distbn.search.matrices.graphs import Graphs, copy_member
+from distbn.search.problem import Problem
+
+
+class Swarm(NamedTuple):
+    positions: Graphs
+    bests: Graphs
+    leader: Ints  # one number: the particle whose best is the swarm's
+
+
+@kernel
+def land(swarm: Swarm, particle: int, total: int) -> None:
+    """Note a particle's new score, and update both bests on a strict improvement."""
+    swarm.positions.totals[particle] = total
+    if total > swarm.bests.totals[swarm.leader[0]]:
+        swarm.leader[0] = particle
+    if total > swarm.bests.totals[particle]:
+        copy_member(swarm.positions, particle, swarm.bests, particle)
+
+
+class SwarmSearch(MatrixSearch[S]):
+    def __init__(self, problem: Problem, settings: S, rng: Rng, repair: Repair) -> None:
+        super().__init__(problem, settings, rng, repair)
+        positions, bests = (self.graphs_like(self.best, settings.population) for _ in range(2))
+        self.swarm = Swarm(positions, bests, np.zeros(1, np.int64))
+
+    def remember_start(self) -> None:
+        self.swarm.bests.put(slice(None), self.swarm.positions)
+        self.swarm.leader[0] = self.swarm.bests.totals.argmax()
+
+    def residents(self) -> Graphs:
+        return self.swarm.bests
+
+    def settle(self, newcomer: Graphs) -> None:
+        """It takes over the particle with the worst best, if it is new and better than that."""
+        totals, total = self.swarm.bests.totals, newcomer.totals[0]
+        particle = int(totals.argmin())
+        if total > totals[particle] and total not in totals:
+            self.swarm.positions.arcs[particle] = newcomer.arcs[0]
+            land(self.swarm, particle, total)
+            self.bring_to_rest(particle)
+
+    def bring_to_rest(self, particle: int) -> None:
+        """Forget the particle's velocity, in methods that have one."""
+
+    def arrays(self) -> Mapping[str, Any]:
+        return {"swarm": self.swarm}

@@ -1,0 +1,78 @@
+"""`+refine`: our local search over orderings improves a method's elites as it runs."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import NonNegativeInt, create_model
+
+from distbn.jit import Flags
+from distbn.search.base import Search
+from distbn.search.chance import Rng
+from distbn.search.orderings.climber import Climber
+from distbn.search.orderings.grafting import graft
+from distbn.search.orderings.variation import mutate
+from distbn.search.problem import Candidate, Problem
+
+KICKS = 200
+ELITES = 2
+
+
+class Refined(Search[Any]):
+    """The refined best is kept here whole. The method gets back what it can represent of it."""
+
+    method_type: ClassVar[type[Search[Any]]]
+
+    def __init__(self, problem: Problem, settings: Any, rng: Rng) -> None:
+        super().__init__(problem, settings, rng)
+        self.method = self.method_type(problem, settings, rng)
+        self.climber = Climber(problem, rng)
+        self.climbed = np.zeros(ELITES, np.int64)  # the scores of the last elites
+
+    def breed(self, halt: Flags) -> None:
+        before = self.best.total
+        self.method.step(halt)
+        elites = self.method.emigrants(ELITES)
+        for elite in elites:
+            if elite.total not in self.climbed:
+                self._keep(self.climber.climb(self.climber.order_of(elite), halt))
+        self.climbed[: len(elites)] = [elite.total for elite in elites]
+        if self.generation == 0:
+            self.climber.survey(halt)
+        for _ in range(self._kicks_due()):
+            if halt[0]:
+                return
+            self.climber.probe(self.best, halt)
+            self._keep(self.climber.climb(mutate(self.climber.order_of(self.best), self.rng), halt))
+        if self.best.total > before:
+            self.method.admit(self.best.copy())
+
+    def emigrants(self, count: int) -> list[Candidate]:
+        others = [each for each in self.method.emigrants(count) if each.total != self.best.total]
+        return [self.best.copy(), *others][:count]
+
+    def admit(self, immigrant: Candidate) -> None:
+        self._keep(immigrant)
+        self.method.admit(immigrant)
+        self._keep(self.method.best)
+
+    def arrays(self) -> Mapping[str, Any]:
+        return {"method": self.method.state(), "lists": self.climber.lists, "climbed": self.climbed}
+
+    def _keep(self, candidate: Candidate) -> None:
+        self.record(graft(self.best, candidate))
+
+    def _kicks_due(self) -> int:
+        """The run's kicks, spread evenly over its generations."""
+        kicks, generations = self.settings.kicks, self.settings.generations
+        return kicks * (self.generation + 1) // generations - kicks * self.generation // generations
+
+
+@cache
+def refined(method: type[Search[Any]]) -> type[Refined]:
+    """`method` with refinement, and with `kicks` among its settings."""
+    settings = create_model(
+        "RefinedSettings", __base__=method.settings_type, kicks=(NonNegativeInt, KICKS)
+    )
+    return type("Refined", (Refined,), {"method_type": method, "settings_type": settings})
