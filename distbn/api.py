@@ -70,11 +70,14 @@ def score(
     ess: float = 1.0,
     **reading: Unpack[ReadOptions],
 ) -> float:
-    """The score of a network's graph on a table. Its probabilities play no part."""
-    from distbn.data.read import read_like
-    from distbn.run.options import ScoreOptions, checked
+    """The score of a network's graph on a table. Its probabilities play no part.
 
-    options = checked(ScoreOptions, {"score": score, "ess": ess})
+    Higher is better, except for `mdl`.
+    """
+    from distbn.data.read import read_like
+    from distbn.run.options import ScoringOptions, checked
+
+    options = checked(ScoringOptions, {"score": score, "ess": ess})
     model = model_of(_network(network))
     table = read_like(data, list(model.variables.values()), **reading)
     from distbn.run.scoring import score_dag

@@ -15,7 +15,9 @@ from distbn.cli.running import EssOption
 def score(
     network: NetworkArgument,
     data: DataArgument,
-    score: Annotated[str, Option(metavar="bic|aic|bdeu|k2|qnml", help="Higher is better.")] = "bic",
+    score: Annotated[
+        str, Option(metavar="bic|aic|bdeu|k2|qnml|mdl", help="Higher is better, except for mdl.")
+    ] = "bic",
     ess: EssOption = 1.0,
     missing: Annotated[
         str | None, Option(metavar="state|drop", help="As for learn.  [default: state]")

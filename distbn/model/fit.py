@@ -14,8 +14,11 @@ PRIOR_ROWS = 1.0
 """Imaginary rows spread evenly over each table (BDeu's prior), so that no probability is zero."""
 
 
-def fit(table: Table, dag: Dag) -> Network:
-    """The network of `dag`, whose nodes are columns of `table`, with posterior mean tables."""
+def fit(table: Table, dag: Dag, pseudo_count: float | None = None) -> Network:
+    """The network of `dag`, whose nodes are columns of `table`, with posterior mean tables.
+
+    A `pseudo_count` is added to every cell, in place of its share of PRIOR_ROWS.
+    """
     column = {name: index for index, name in enumerate(table.names)}
     variables = {name: table.variables[column[name]] for name in dag.nodes}
     families = {name: [column[each] for each in (*dag.parents[name], name)] for name in dag.nodes}
@@ -24,12 +27,18 @@ def fit(table: Table, dag: Dag) -> Network:
         name: table_shape([table.variables[each] for each in family])
         for name, family in families.items()
     }
-    tables = {name: _estimate(table.codes[families[name]], shapes[name]) for name in dag.nodes}
+    tables = {
+        name: _estimate(table.codes[families[name]], shapes[name], pseudo_count)
+        for name in dag.nodes
+    }
     return Network(Model(variables, dag, tables))
 
 
-def _estimate(codes: NDArray[np.uint8], shape: tuple[int, ...]) -> Probabilities:
+def _estimate(
+    codes: NDArray[np.uint8], shape: tuple[int, ...], pseudo_count: float | None
+) -> Probabilities:
     cells = math.prod(shape)
+    prior = pseudo_count or PRIOR_ROWS / cells
     cell_of_row = np.ravel_multi_index(tuple(codes), shape)
-    counts = np.bincount(cell_of_row, minlength=cells).reshape(shape) + PRIOR_ROWS / cells
+    counts = np.bincount(cell_of_row, minlength=cells).reshape(shape) + prior
     return counts / counts.sum(axis=-1, keepdims=True)

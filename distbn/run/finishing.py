@@ -7,7 +7,7 @@ from distbn.model.network import Network
 from distbn.search.problem import Problem
 
 
-def finish(problem: Problem, dag: Dag) -> Network:
+def finish(problem: Problem, dag: Dag, pseudo_count: float | None = None) -> Network:
     """The one check at the exit. `Dag` has refused cycles, and `fit` refuses oversized tables."""
     knowledge = problem.knowledge
     faults = [
@@ -22,4 +22,4 @@ def finish(problem: Problem, dag: Dag) -> Network:
     ]
     if faults:
         raise RuntimeError(f"A bug in distbn: the network {listing(faults)}.")
-    return fit(problem.data, dag)
+    return fit(problem.data, dag, pseudo_count)

@@ -1,7 +1,7 @@
 """The options of a run, checked once."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -27,6 +27,7 @@ class ScoreOptions(BaseModel):
     """In all of these, None stands for a default that depends on the algorithm or the table."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    scores: ClassVar[tuple[str, ...]] = SCORES
 
     score: str | None
     ess: Annotated[float, Field(ge=1e-6, le=1e6)]
@@ -34,9 +35,15 @@ class ScoreOptions(BaseModel):
     @field_validator("score")
     @classmethod
     def _known_score(cls, name: str | None) -> str | None:
-        if name is not None and name.lower() not in SCORES:
-            raise unknown("score", name, SCORES)
+        if name is not None and name.lower() not in cls.scores:
+            raise unknown("score", name, cls.scores)
         return name and name.lower()
+
+
+class ScoringOptions(ScoreOptions):
+    """A given graph can also be measured by MDL. `learn` maximises, and so does not take it."""
+
+    scores = (*SCORES, "mdl")
 
 
 class RunOptions(ScoreOptions):

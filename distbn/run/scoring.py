@@ -24,4 +24,4 @@ def score_dag(table: Table, dag: Dag, score: str, ess: float = 1.0) -> float:
         row = no_parents()
         row[: len(parents)] = sorted(column[parent] for parent in parents)
         total += local_score(scorer, column[name], row)
-    return total / UNIT
+    return (-total if score == "mdl" else total) / UNIT

@@ -2,6 +2,9 @@
 
 Terms are rounded to multiples of 1/UNIT and summed as integers. A score therefore does not
 depend on the order of its terms or on the kernel that counted them, and ties are exact.
+
+`mdl` is Weka's, negated so that higher is better here too. It adds ½ to every count, in cells that
+hold no rows as well. Its penalty is what a table of no rows would cost, so its terms start at zero.
 """
 
 import math
@@ -17,8 +20,8 @@ UNIT = 1 << 26
 IMPOSSIBLE = -(1 << 61)
 """The score of a family that is not allowed."""
 
-BIC, AIC, BDEU, K2, QNML = range(5)
-KINDS = {"bic": BIC, "aic": AIC, "bdeu": BDEU, "k2": K2, "qnml": QNML}
+BIC, AIC, BDEU, K2, QNML, MDL = range(6)
+KINDS = {"bic": BIC, "aic": AIC, "bdeu": BDEU, "k2": K2, "qnml": QNML, "mdl": MDL}
 
 MOST_EXACT_REGRETS = 100  # where bnlearn, too, turns to the approximation
 MEMO_SLOTS = 1 << 16
@@ -29,7 +32,8 @@ class Formula(NamedTuple):
     rows: int
     ess: float  # BDeu's equivalent sample size
     per_parameter: int
-    terms: Ints  # ln n! for K2, n ln n otherwise
+    terms: Ints  # of cells: ln n! for K2, from `halves` for MDL, n ln n otherwise
+    halves: Ints  # x ln x at x = 0, ½, 1..., for MDL
     regrets: Ints
     memo: IntMatrix  # (key, value) pairs of BDeu's terms
 
@@ -37,16 +41,19 @@ class Formula(NamedTuple):
 def make_formula(score: str, rows: int, ess: float) -> Formula:
     kind = KINDS[score]
     counts = np.arange(rows + MAX_STATES + 1)
+    halves = _x_ln_x(np.arange(2 * len(counts) if kind == MDL else 0) / 2)
     if kind == K2:
-        terms = np.array([math.lgamma(count + 1) for count in range(len(counts))])
+        terms = _fixed(np.array([math.lgamma(count + 1) for count in range(len(counts))]))
     else:
-        terms = counts * np.log(np.maximum(counts, 1))
+        terms = halves[1::2] - halves[1] if kind == MDL else _x_ln_x(counts)
+    per_parameter = math.log(rows) / 2 if kind in (BIC, MDL) else float(kind == AIC)
     return Formula(
         kind=kind,
         rows=rows,
         ess=float(ess),
-        per_parameter=round({BIC: math.log(rows) / 2, AIC: 1}.get(kind, 0) * UNIT),
-        terms=_fixed(terms),
+        per_parameter=round(per_parameter * UNIT),
+        terms=terms,
+        halves=halves,
         regrets=_fixed(_exact_regrets(rows) if kind == QNML else np.zeros(0)),
         memo=np.zeros((MEMO_SLOTS if kind == BDEU else 0, 2), np.int64),
     )
@@ -54,6 +61,10 @@ def make_formula(score: str, rows: int, ess: float) -> Formula:
 
 def _fixed(values: NDArray[np.float64]) -> NDArray[np.int64]:
     return np.rint(values * UNIT).astype(np.int64)
+
+
+def _x_ln_x(values: NDArray[np.number]) -> NDArray[np.int64]:
+    return _fixed(values * np.log(np.where(values > 0, values, 1)))
 
 
 def _exact_regrets(rows: int) -> NDArray[np.float64]:
@@ -101,6 +112,8 @@ def configuration_term(formula: Formula, count: int, configurations: int, states
         return _bdeu_term(formula, count, configurations)
     if formula.kind == K2:
         return formula.terms[count + states - 1] - formula.terms[states - 1]
+    if formula.kind == MDL:
+        return formula.halves[2 * count + states] - formula.halves[states]
     return formula.terms[count]
 
 
@@ -108,7 +121,8 @@ def configuration_term(formula: Formula, count: int, configurations: int, states
 def penalty(formula: Formula, configurations: int, states: int) -> int:
     if formula.kind == QNML:
         return _regret(formula, configurations * states) - _regret(formula, configurations)
-    return formula.per_parameter * configurations * (states - 1)
+    unseen = formula.halves[states] - states * formula.halves[1] if formula.kind == MDL else 0
+    return configurations * (formula.per_parameter * (states - 1) + unseen)
 
 
 @kernel
