@@ -13,3 +13,8 @@ MAX_INFERENCE_CELLS = 50_000_000
 MAX_DATA_CELLS = 500_000_000
 """Rows times columns in a table that is read."""
 MAX_BINS = 100
+MAX_SWARM_BITS = 25_000_000
+"""The particles of one island of `pareto`, times the square of the variables."""
+MAX_VOTES = 50_000_000
+"""Rows times classes in `pareto`."""
+MAX_EXHAUSTIVE_VARIABLES = 5
