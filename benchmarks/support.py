@@ -30,3 +30,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in rows:
         print(f"| {' | '.join(map(str, row))} |", flush=True)
     print()
+
+
+def mean_and_interval(values: Sequence[float]) -> str:
+    """A mean difference, with the half-width of its 95% interval."""
+    from scipy import stats
+
+    half = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+    return f"{sum(values) / len(values):+,.1f} ± {half:,.1f}"

@@ -107,7 +107,7 @@ def add_helpful_arcs(
     graph, pairs = rules.required.copy(), np.arange(arcs.size)
     shuffle(rng, pairs)
     for pair in pairs:
-        child, parent = pair // len(arcs), pair % len(arcs)
+        child, parent = divmod(int(pair), len(arcs))
         if most == 0 or halt[0]:
             return
         if rules.optional[child, parent] and size_of(graph[child]) < rules.max_parents:

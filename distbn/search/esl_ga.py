@@ -129,4 +129,4 @@ class EslGA(MatrixSearch[EslGASettings]):
         caps += np.sign(np.minimum(wanted, self.settings.parent_cap) - caps)
 
     def _replace_worst(self, newcomer: Graphs) -> None:
-        self.members.put(self.members.totals.argmin(keepdims=True), newcomer)
+        self.members.put(self.members.ranking()[-1:], newcomer)

@@ -89,7 +89,7 @@ def make_trials(trials: Matrices, members: Graphs, bests: Graphs, rates: Rates, 
 def transposed(matrices: Matrices, rng: Rng) -> Matrices:
     """Every arc reversed, and a random parent for one isolated node, as in the authors' code."""
     opposites = matrices.transpose(0, 2, 1).copy()
-    nodes, isolated = matrices.shape[1], ~(matrices.any(axis=1) | matrices.any(axis=2))
+    nodes, isolated = matrices.shape[1], (matrices | opposites).sum(axis=1) == 0
     for member in np.flatnonzero(isolated.any(axis=1)):
         choices = np.flatnonzero(isolated[member])
         child = choices[below(rng, len(choices))]

@@ -1,0 +1,102 @@
+"""The published methods: their speed, their scores as published, and their scores with +refine.
+
+Speed is in CPU seconds of one core. The last table needs --data-dir and bnlearn.
+"""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
+
+import distbn
+from benchmarks.support import parser, print_table
+from distbn.data.read import read_table
+from distbn.search.chance import make_rng
+from distbn.search.matrices.graphs import as_parent_sets
+from distbn.search.problem import Problem, in_nats
+from distbn.search.registry import ALGORITHMS, find_algorithms
+from tests.exact import optimum
+
+METHODS = [name for name in ALGORITHMS if name not in ("order-ga", "hc", "tabu")]
+SEEDS = range(5)
+ROWS = 1000
+
+
+def timed(frame: pd.DataFrame, algorithm: str, seed: int) -> tuple[float, distbn.Result]:
+    start = time.process_time()
+    result = distbn.learn(frame, algorithm=algorithm, seed=seed, workers=1)
+    return time.process_time() - start, result
+
+
+def as_published() -> Iterator[list[str]]:
+    alarm, asia = (distbn.load(name).sample(ROWS) for name in ("alarm", "asia"))
+    for method in METHODS:
+        on_asia = [timed(asia, method, seed)[1] for seed in SEEDS]  # which also loads the kernels
+        score = on_asia[0].settings["score"]
+        best = optimum(read_table(asia).table, score)
+        seconds, on_alarm = zip(*(timed(alarm, method, seed) for seed in SEEDS), strict=True)
+        truth = distbn.score("alarm", alarm, score=score)
+        yield [
+            method,
+            score,
+            f"{median(result.score for result in on_asia) / best - 1:.2%}",
+            f"{median(result.score for result in on_alarm) - truth:+,.1f}",
+            f"{median(distbn.compare(each.network, 'alarm').f1 for each in on_alarm):.2f}",
+            f"{max(seconds):.2f}",
+        ]
+
+
+def populations(problem: Problem, method: str) -> np.ndarray:
+    """The method's population after each of its generations, as parent sets."""
+    (algorithm,) = find_algorithms(method)
+    search_type = algorithm.load()
+    settings = search_type.settings_type(**algorithm.preset)
+    search = search_type(problem, settings, make_rng(np.random.SeedSequence(0)))
+    graphs = []
+    while not search.finished:
+        search.step(np.zeros(1, bool))
+        population = search.swarm.positions if hasattr(search, "swarm") else search.members
+        graphs += map(as_parent_sets, population.arcs)
+    return np.array(graphs)
+
+
+def scoring_speed(most: int) -> Iterator[list[str]]:
+    """Both scorers start with an empty cache, and get the same networks in the same order."""
+    from pgmpy.base import DAG
+    from pgmpy.structure_score import BIC
+
+    from distbn.scoring.scorer import score_graph
+
+    frame = distbn.load("alarm").sample(ROWS).apply(lambda c: c.cat.remove_unused_categories())
+    table = read_table(frame).table
+    for method in ("esl-ga", "bvd-mpso", "op-pso-de", "bnc-pso"):
+        graphs = populations(Problem(table, "bic", 0), method)[:most]
+        problem = Problem(table, "bic", 0)
+        start, local = time.process_time(), np.zeros(problem.size, np.int64)
+        ours = [score_graph(problem.scorer, graph, local) for graph in graphs]
+        our_seconds = time.process_time() - start
+
+        families = [problem.dag_of(graph).parents.items() for graph in graphs]
+        start, peer = time.process_time(), BIC(frame)
+        theirs = [sum(peer.local_score(*family) for family in each) for each in families]
+        their_seconds = time.process_time() - start
+        np.testing.assert_allclose(list(map(in_nats, ours)), theirs, atol=1e-3)
+        rates = len(graphs) / our_seconds, len(graphs) / their_seconds
+        yield [method, *(f"{value:,.0f}" for value in (len(graphs), *rates, rates[0] / rates[1]))]
+
+
+if __name__ == "__main__":
+    arguments = parser(__doc__)
+    arguments.add_argument("--networks", type=int, default=2000, help="to give both scorers")
+    options = arguments.parse_args()
+    print_table(
+        ["Method", "Score", "Asia: from the optimum", "Alarm: from the truth", "F1", "Seconds"],
+        as_published(),
+    )
+    print_table(
+        ["Candidates of", "Networks", "distbn, a second", "pgmpy, a second", "Ratio"],
+        scoring_speed(options.networks),
+    )
