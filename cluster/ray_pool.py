@@ -1,16 +1,18 @@
 """The pool that runs work in Ray's worker processes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import ray
 from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 
 from cluster.errors import ClusterError
-from cluster.pool import Answer, Argument, Crew
+from cluster.pool import Answer, Argument, Crew, Failure, Shared, attempt
 
 START_SECONDS = 60
+RETRIES = 3
 
 
 class Resident:
@@ -58,10 +60,39 @@ class RayPool:
             for actor in actors:
                 ray.kill(actor)
 
+    def map(
+        self,
+        function: Callable[[Shared, Argument], Answer],
+        shared: Shared,
+        items: Iterable[Argument],
+    ) -> Iterator[tuple[Argument, Answer | Failure]]:
+        task: Any = ray.remote(num_cpus=1, max_retries=RETRIES)(attempt)
+        stored, waiting = ray.put(shared), iter(items)
+        running: dict[Any, Argument] = {}
+        try:
+            while True:
+                room = self._workers or 2 * max(int(ray.cluster_resources().get("CPU", 0)), 1)
+                for item in islice(waiting, max(room - len(running), 0)):
+                    running[task.remote(function, stored, item)] = item
+                if not running:
+                    return
+                (call,), _ = ray.wait(list(running))
+                yield running.pop(call), _answer(call)
+        finally:
+            for call in running:
+                ray.cancel(call, force=True)
+
     def _usable_cpus(self) -> int:
         """An actor that finds no CPU would wait for ever, and the barrier with it."""
         free = max(int(ray.available_resources().get("CPU", 0)), 1)
         return min(self._workers or free, free)
+
+
+def _answer(call: Any) -> Any:
+    try:
+        return ray.get(call)
+    except RayError as error:
+        return Failure(f"{type(error).__name__}: {error}")
 
 
 def _gather(calls: list[Any], seconds: float | None = None) -> list[Any]:
