@@ -1,0 +1,1 @@
+"""Benchmark campaigns: a spec, its grid of cells, their journal, and the report."""

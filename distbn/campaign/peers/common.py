@@ -1,0 +1,29 @@
+"""What an adapter is asked, and what it answers."""
+
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+
+class Request(NamedTuple):
+    method: str
+    score: str
+    ess: float
+    max_parents: int | None
+    seed: int
+
+
+class Found(NamedTuple):
+    """The times are those of the search alone: no start-up, imports or reading."""
+
+    arcs: list[tuple[Any, Any]]
+    seconds: float
+    cpu_seconds: float | None = None
+    evaluations: int | None = None
+
+
+def timed(search: Callable[[], Iterable[tuple[Any, Any]]]) -> Found:
+    start, cpu_start = time.perf_counter(), time.process_time()
+    arcs = search()
+    seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
+    return Found(sorted(arcs), seconds, cpu_seconds)
