@@ -30,14 +30,16 @@ _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "&": "&amp;"})
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ufffe\uffff]")
 
 
-def dot_source(dag: Dag, strengths: Strengths | None = None, fixed: Iterable[Arc] = ()) -> str:
+def dot_source(
+    dag: Dag, strengths: Strengths | None = None, fixed: Iterable[Arc] = (), legend: bool = True
+) -> str:
     """The graph in DOT. Stronger arcs are wider. Reversible arcs are dashed, given that the
     directions of the `fixed` ones are known."""
     reversible = reversible_arcs(dag, fixed)
     # Past a few hundred arcs, layers take long to lay out and come out too wide to read.
     layout = _FORCES if len(dag.arcs) > _MOST_ARCS_IN_LAYERS else _LAYERS
     lines = ["digraph network {", _STYLE, layout]
-    if reversible:
+    if reversible and legend:
         lines.append(f"  label={_quoted(LEGEND)}")
     lines += [f"  {_quoted(name)} [label={_quoted(_wrapped(name))}]" for name in dag.nodes]
     for arc in dag.arcs:
@@ -50,21 +52,27 @@ def dot_source(dag: Dag, strengths: Strengths | None = None, fixed: Iterable[Arc
 
 
 def draw(
-    dag: Dag, kind: str, strengths: Strengths | None = None, fixed: Iterable[Arc] = ()
+    dag: Dag,
+    kind: str,
+    strengths: Strengths | None = None,
+    fixed: Iterable[Arc] = (),
+    legend: bool = True,
 ) -> bytes:
     """The content of an "svg" or "png" file."""
     from pygraphviz import AGraph
 
-    graph = AGraph(string=dot_source(dag, strengths, fixed))
+    graph = AGraph(string=dot_source(dag, strengths, fixed, legend))
     if kind == "png":
         graph.graph_attr.update(_PNG_SIZE)
     with _hushed():
         return graph.draw(format=kind, prog=graph.graph_attr["layout"])
 
 
-def inline_svg(dag: Dag, strengths: Strengths | None = None, fixed: Iterable[Arc] = ()) -> str:
+def inline_svg(
+    dag: Dag, strengths: Strengths | None = None, fixed: Iterable[Arc] = (), legend: bool = True
+) -> str:
     """An `<svg>` element to put in a page or a notebook."""
-    document = draw(dag, "svg", strengths, fixed).decode()
+    document = draw(dag, "svg", strengths, fixed, legend).decode()
     return document[document.index("<svg") :]
 
 

@@ -1,0 +1,57 @@
+"""What a run knows about its arcs: how strong each is, and what settles its direction."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from distbn.graph.dag import Arc, Dag
+from distbn.graph.equivalence import reversible_arcs
+from distbn.graph.knowledge import Knowledge
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A kind of strength."""
+
+    name: str
+    meaning: str
+    spec: str
+
+
+SUPPORT = Measure("Strength", "more of the ensemble joins the two variables", ".2f")
+SCORE_LOSS = Measure("Score lost without it", "the score would lose more without the arc", ",.1f")
+
+
+class Arcs:
+    def __init__(
+        self, dag: Dag, record: Mapping[str, Any], strengths: Mapping[Arc, float] | None
+    ) -> None:
+        self.dag = dag
+        self.measure = SUPPORT if record["command"] == "ensemble" else SCORE_LOSS
+        self.strengths = {arc: strengths[arc] for arc in dag.arcs} if strengths else {}
+        self._knowledge = Knowledge(**record["settings"].get("knowledge", {}))
+        self.fixed = self._one_way_arcs()
+        self.reversible = reversible_arcs(dag, self.fixed)
+        self._reversible_in_data = reversible_arcs(dag)
+
+    def widths(self) -> dict[Arc, float]:
+        """From 0 to 1. Losses span orders of magnitude, so a width is the root of one."""
+        if self.measure is SUPPORT:
+            return self.strengths
+        most = max([1.0, *self.strengths.values()])
+        return {arc: math.sqrt(max(loss, 0) / most) for arc, loss in self.strengths.items()}
+
+    def direction(self, arc: Arc) -> str:
+        if arc in self._knowledge.required:
+            return "required"
+        if arc in self.reversible:
+            return "cannot be told"
+        known = arc in self.fixed or arc in self._reversible_in_data
+        return "from the knowledge" if known else "from the data"
+
+    def _one_way_arcs(self) -> set[Arc]:
+        """Those that are required, or whose reverse is forbidden or against the tiers."""
+        mirror = Dag(self.dag.nodes, [(child, parent) for parent, child in self.dag.arcs])
+        one_way = {(parent, child) for child, parent in self._knowledge.barred(mirror)}
+        return one_way.union(self._knowledge.required)

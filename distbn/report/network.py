@@ -1,0 +1,80 @@
+"""The picture of a run's network, with what its viewer shows of each variable."""
+
+import re
+
+from markupsafe import Markup
+
+from distbn.model.drawing import inline_svg
+from distbn.model.model import Model
+from distbn.report.arcs import Arcs
+from distbn.report.page import Section, asset, fill, shown, table
+
+MOST_PROBABILITIES = 600
+"""In a table that the viewer shows."""
+MOST_PROBABILITIES_IN_ALL = 150_000
+
+# A page needs no namespaces, and takes fonts and spacing from its style sheet.
+_NEEDLESS = re.compile(r'<!--.*?-->\n|(?<=\s)(?:xmlns(?::xlink)?|xml:space|font-family)="[^"]*" ?')
+
+
+def network_section(model: Model, arcs: Arcs) -> Section:
+    if not model.dag.arcs:
+        return Section("Network", ["The network has no arcs.", _viewer(model, arcs)])
+    return Section("Network", [_viewer(model, arcs)])
+
+
+def arcs_section(arcs: Arcs) -> Section:
+    header = ["From", "To", "Direction"]
+    rows: list[list[object]] = [[*arc, arcs.direction(arc)] for arc in arcs.dag.arcs]
+    if arcs.strengths:
+        header.append(arcs.measure.name)
+        strongest_first = sorted(arcs.dag.arcs, key=lambda arc: -arcs.strengths[arc])
+        rows = [[*arc, arcs.direction(arc), arcs.strengths[arc]] for arc in strongest_first]
+    caution = (
+        "An arc is a dependence that the other arcs do not explain. It is a cause only if no "
+        "common cause is missing from the table, and its direction can be told."
+    )
+    return Section("Arcs", [caution, table(header, rows, {arcs.measure.name: arcs.measure.spec})])
+
+
+def _viewer(model: Model, arcs: Arcs) -> Markup:
+    place = {name: number for number, name in enumerate(model.dag.nodes)}
+    tabled = _small_tables(model)
+    svg = inline_svg(model.dag, arcs.widths(), arcs.fixed, legend=False)
+    content = {
+        "variables": [
+            {
+                "name": name,
+                "states": model.variables[name].states,
+                "table": model.tables[name].ravel().round(3).tolist() if name in tabled else None,
+            }
+            for name in model.dag.nodes
+        ],
+        "arcs": [
+            {
+                "parent": place[arc[0]],
+                "child": place[arc[1]],
+                "strength": shown(arcs.strengths[arc], arcs.measure.spec) if arcs.strengths else "",
+                "direction": arcs.direction(arc),
+            }
+            for arc in model.dag.arcs
+        ],
+        "measure": arcs.measure.name,
+    }
+    return fill(
+        "network.html",
+        svg=Markup(_NEEDLESS.sub("", svg)),
+        content=content,
+        arcs=arcs,
+        script=asset("network.js"),
+    )
+
+
+def _small_tables(model: Model) -> set[str]:
+    chosen, total = set(), 0
+    for name in sorted(model.tables, key=lambda name: model.tables[name].size):
+        size = model.tables[name].size
+        total += size
+        if size <= MOST_PROBABILITIES and total <= MOST_PROBABILITIES_IN_ALL:
+            chosen.add(name)
+    return chosen

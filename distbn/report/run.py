@@ -1,0 +1,77 @@
+"""report.html: a run's network, its search, its data and its settings on one page."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
+
+from distbn.files import atomic
+from distbn.graph.dag import Arc
+from distbn.model.drawing import inline_svg
+from distbn.model.network import Network, model_of
+from distbn.report.arcs import Arcs
+from distbn.report.convergence import convergence_section
+from distbn.report.inputs import data_section, settings_section
+from distbn.report.network import arcs_section, network_section
+from distbn.report.page import Section, fill, render_page
+
+if TYPE_CHECKING:
+    from distbn.run.result import HistoryRow
+
+Record = Mapping[str, Any]
+"""The content of run.json."""
+
+
+def render_run(
+    network: Network,
+    record: Record,
+    history: Sequence[HistoryRow],
+    strengths: Mapping[Arc, float] | None = None,
+    sections: Iterable[Section] = (),
+) -> str:
+    """`strengths` are an ensemble's shares, or else score losses. `sections` follow the network."""
+    model = model_of(network)
+    arcs = Arcs(model.dag, record, strengths)
+    page = [network_section(model, arcs), *sections]
+    if network.arcs:
+        page.append(arcs_section(arcs))
+    if history:
+        page.append(convergence_section(history, record["settings"]["score"]))
+    page += [data_section(record["data"], model), settings_section(record)]
+    title = f"Network learned from {PurePath(record['data']['source']).name}"
+    return render_page(title, _headline(network, record), page)
+
+
+def save_report(path: Path, render: Callable[[], str]) -> None:
+    """Write the page. Its failure is only a warning, for the run's other files are saved."""
+    try:
+        with atomic(path) as draft:
+            # A file's name may hold bytes that are not text.
+            draft.write_text(render(), encoding="utf-8", errors="backslashreplace")
+    except Exception as error:
+        logging.getLogger("distbn").warning(f"The run is saved without {path.name}: {error!r}")
+
+
+def run_picture(network: Network, record: Record, strengths: Mapping[Arc, float] | None) -> str:
+    """The network as an `<svg>` element, drawn as the report draws it."""
+    arcs = Arcs(model_of(network).dag, record, strengths)
+    return inline_svg(arcs.dag, arcs.widths(), arcs.fixed)
+
+
+def notebook_view(network: Network, record: Record, strengths: Mapping[Arc, float] | None) -> str:
+    """A fragment without scripts or style sheets, which notebooks drop or apply to themselves."""
+    picture = run_picture(network, record, strengths)
+    return str(fill("notebook.html", headline=_headline(network, record), picture=picture))
+
+
+def _headline(network: Network, record: Record) -> dict[str, str]:
+    return {
+        "Variables": f"{len(network.variables):,}",
+        "Arcs": f"{len(network.arcs):,}",
+        "Rows": f"{record['data']['rows']:,}",
+        f"Score ({record['settings']['score']})": f"{record['score']:,.1f}",
+        "Search": f"{record['seconds']:,.2f} s",
+        "Stopped": record["stopped_because"],
+    }

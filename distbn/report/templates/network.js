@@ -1,0 +1,188 @@
+// Zoom, pan and search in the picture. Names reach the page as text nodes only, never as markup.
+const viewer = document.querySelector(".viewer");
+const part = (selector) => viewer.querySelector(selector);
+const [canvas, svg, panel, search, status] =
+  [".canvas", ".canvas svg", "aside", "input", "[role=status]"].map(part);
+const { variables, arcs, measure } = JSON.parse(part("script").textContent);
+const HINT = "Click a variable. Drag to move; Ctrl and the wheel, or a pinch, to zoom.";
+const LARGEST_FIT = 1.5; // pixels to a unit of the picture
+
+function element(tag, ...content) {
+  const made = document.createElement(tag);
+  made.append(...content);
+  return made;
+}
+
+// The view: the point of the picture at the canvas's centre, and the scale.
+
+const { width, height } = svg.viewBox.baseVal;
+const whole = { x: 0, y: 0, width, height };
+let view;
+
+function scaleToFit(box) {
+  return Math.min(LARGEST_FIT, canvas.clientWidth / box.width, canvas.clientHeight / box.height);
+}
+
+function look(x, y, scale) {
+  const within = (value, most) => Math.min(Math.max(value, 0), most);
+  view = { x: within(x, width), y: within(y, height), scale };
+  const [across, down] = [canvas.clientWidth / scale, canvas.clientHeight / scale];
+  svg.setAttribute("viewBox", `${view.x - across / 2} ${view.y - down / 2} ${across} ${down}`);
+}
+
+function fit(box) {
+  look(box.x + box.width / 2, box.y + box.height / 2, scaleToFit(box));
+}
+
+function inPicture(clientX, clientY) {
+  return new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
+}
+
+function zoom(factor, anchor = view) {
+  const scale = Math.min(Math.max(view.scale * factor, scaleToFit(whole) / 1.5), 5);
+  const kept = view.scale / scale;
+  look(anchor.x + (view.x - anchor.x) * kept, anchor.y + (view.y - anchor.y) * kept, scale);
+}
+
+function boxAround(shapes) {
+  const boxes = shapes.map((shape) => shape.getBoundingClientRect());
+  const extreme = (pick, side) => pick(...boxes.map((box) => box[side]));
+  const from = inPicture(extreme(Math.min, "left"), extreme(Math.min, "top"));
+  const to = inPicture(extreme(Math.max, "right"), extreme(Math.max, "bottom"));
+  return { x: from.x - 20, y: from.y - 20, width: to.x - from.x + 40, height: to.y - from.y + 40 };
+}
+
+// Choosing a variable.
+
+function choose(variable) {
+  for (const shape of svg.querySelectorAll(".near")) shape.classList.remove("near", "chosen");
+  svg.classList.toggle("focused", Boolean(variable));
+  panel.hidden = !variable;
+  search.value = variable?.name ?? "";
+  status.textContent = HINT;
+  if (!variable) return look(view.x, view.y, view.scale);
+  const links = [...variable.parents, ...variable.children];
+  const shapes = [variable.shape, ...links.flatMap((link) => [link.other.shape, link.arc.shape])];
+  for (const shape of shapes) shape.classList.add("near");
+  variable.shape.classList.add("chosen");
+  panel.replaceChildren(
+    element("h3", variable.name),
+    ...neighbours("Parents", variable.parents),
+    ...neighbours("Children", variable.children),
+    ...probabilities(variable),
+  );
+  fit(boxAround(shapes));
+}
+
+function neighbours(title, links) {
+  if (!links.length) return [element("h4", `No ${title.toLowerCase()}`)];
+  const items = links.map(({ other, arc }) => {
+    const button = element("button", other.name);
+    button.addEventListener("click", () => choose(other));
+    return element("li", button, Object.assign(element("span", arc.strength), { title: measure }));
+  });
+  return [element("h4", title), element("ul", ...items)];
+}
+
+function probabilities({ states, table, parents }) {
+  if (!table) {
+    const reason = `Its table is too large to show. States: ${states.join(", ")}.`;
+    return [element("h4", "Probabilities"), element("p", reason)];
+  }
+  const configurations = parents.reduce(
+    (rows, { other }) => rows.flatMap((row) => other.states.map((state) => [...row, state])),
+    [[]],
+  );
+  const rows = configurations.map((given, row) => {
+    const cells = states.map((_, state) => {
+      const probability = table[row * states.length + state];
+      const cell = element("td", probability.toFixed(3));
+      cell.style.background = `rgb(0 114 178 / ${0.4 * probability})`;
+      return cell;
+    });
+    return element("tr", ...given.map((state) => element("th", state)), ...cells);
+  });
+  const names = [...parents.map(({ other }) => other.name), ...states];
+  const head = element("thead", element("tr", ...names.map((name) => element("th", name))));
+  const scroller = element("div", element("table", head, element("tbody", ...rows)));
+  scroller.className = "scroller";
+  return [element("h4", parents.length ? "Probabilities, given its parents" : "Probabilities"), scroller];
+}
+
+function find(text) {
+  const wanted = text.trim().toLowerCase();
+  const found =
+    variables.find(({ name }) => name === text) ??
+    variables.find(({ name }) => name.toLowerCase() === wanted) ??
+    variables.find(({ name }) => name.toLowerCase().includes(wanted));
+  if (!wanted) choose(null);
+  else if (found) choose(found);
+  else status.textContent = `No variable's name contains “${text}”.`;
+}
+
+// Graphviz numbers its shapes in the order in which it was given them.
+
+const shapeById = new Map([...svg.querySelectorAll("g")].map((shape) => [shape.id, shape]));
+variables.forEach((variable, place) => {
+  Object.assign(variable, { shape: shapeById.get(`node${place + 1}`), parents: [], children: [] });
+  variable.shape.querySelector("title").textContent = variable.name;
+  part("datalist").append(new Option("", variable.name));
+});
+arcs.forEach((arc, place) => {
+  const [parent, child] = [variables[arc.parent], variables[arc.child]];
+  arc.shape = shapeById.get(`edge${place + 1}`);
+  arc.shape.querySelector("title").textContent =
+    `${parent.name} → ${child.name}\nDirection: ${arc.direction}` +
+    (arc.strength && `\n${measure}: ${arc.strength}`);
+  parent.children.push({ other: child, arc });
+  child.parents.push({ other: parent, arc });
+});
+svg.querySelector(".graph > title").remove();
+
+// Mouse, fingers and keys.
+
+const pointers = new Map();
+let travelled = 0;
+
+canvas.addEventListener("pointerdown", (event) => {
+  pointers.set(event.pointerId, event);
+  travelled = 0;
+});
+addEventListener("pointermove", (event) => {
+  const before = pointers.get(event.pointerId);
+  if (!before) return;
+  pointers.set(event.pointerId, event);
+  const [across, down] = [event.clientX - before.clientX, event.clientY - before.clientY];
+  travelled += Math.hypot(across, down);
+  const other = [...pointers.values()].find((each) => each !== event);
+  if (!other) return look(view.x - across / view.scale, view.y - down / view.scale, view.scale);
+  const apart = (one) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) || 1;
+  zoom(apart(event) / apart(before), inPicture(other.clientX, other.clientY));
+});
+for (const end of ["pointerup", "pointercancel"]) {
+  addEventListener(end, (event) => pointers.delete(event.pointerId));
+}
+canvas.addEventListener("click", ({ target }) => {
+  if (travelled < 5) choose(variables.find(({ shape }) => shape.contains(target)));
+});
+canvas.addEventListener("wheel", (event) => {
+  if (!event.ctrlKey && !event.metaKey) return; // the wheel alone scrolls the page
+  event.preventDefault();
+  const notches = Math.min(Math.max(event.deltaY / 30, -1), 1);
+  zoom(1.3 ** -notches, inPicture(event.clientX, event.clientY));
+});
+search.addEventListener("change", () => find(search.value));
+search.addEventListener("input", () => search.value || choose(null));
+addEventListener("keydown", ({ key }) => key === "Escape" && choose(null));
+part("[name=in]").addEventListener("click", () => zoom(1.5));
+part("[name=out]").addEventListener("click", () => zoom(1 / 1.5));
+part("[name=all]").addEventListener("click", () => {
+  choose(null);
+  fit(whole);
+});
+
+viewer.classList.add("live");
+viewer.style.setProperty("--height", `${height * Math.min(LARGEST_FIT, canvas.clientWidth / width)}px`);
+status.textContent = HINT;
+fit(whole);
+addEventListener("resize", () => look(view.x, view.y, view.scale));
