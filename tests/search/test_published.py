@@ -10,6 +10,7 @@ from pytest import approx
 from sklearn.metrics import mutual_info_score
 
 import distbn
+from distbn.data.read import read_table
 from distbn.graph.dag import Dag
 from distbn.run.lineup import line_up
 from distbn.run.scoring import score_dag
@@ -19,9 +20,10 @@ from distbn.search.problem import Problem
 from distbn.search.registry import find_algorithms
 from tests.exact import optimum
 from tests.search.matrices.support import arcs_of, matrix, rng_of
+from tests.search.support import as_read
 from tests.support import as_frame, random_table
 
-TABLE = random_table(seed=3, variables=9, rows=400)
+TABLE = as_read(random_table(seed=4, variables=9, rows=400))
 GO = np.zeros(1, bool)
 
 
@@ -140,9 +142,11 @@ class TestBvdMpso:
         assert (search.swarm.positions.totals > empty).all()
 
     def test_an_immigrant_arrives_at_rest_and_leads_if_it_is_best(self):
-        search, neighbour = start("bvd-mpso"), start("order-ga")
+        table = random_table(seed=0, variables=20)
+        search, neighbour = start("bvd-mpso", table), start("order-ga", table)
         search.step(GO)
         neighbour.step(GO)
+        assert neighbour.best.total > search.best.total
         search.velocities[:] = 0.5
         search.admit(neighbour.best.copy())
         (leader,) = search.swarm.leader
@@ -209,7 +213,10 @@ class TestOpPsoDe:
 
 
 def test_pc_pso_starts_better_than_bnc_pso():
-    seeded, unseeded = start("pc-pso"), start("bnc-pso")
+    """PC-stable directs an arc only if a collider shows the way."""
+    a, b = np.random.default_rng(0).integers(2, size=(2, 400, 4))
+    colliders = read_table(pd.DataFrame(np.hstack([a, b, a + b])).add_prefix("v")).table
+    seeded, unseeded = start("pc-pso", colliders), start("bnc-pso", colliders)
     seeded.start(GO)
     unseeded.start(GO)
     assert seeded.swarm.positions.totals.mean() > unseeded.swarm.positions.totals.mean()

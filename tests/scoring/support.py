@@ -1,0 +1,29 @@
+"""Tables and families for Hypothesis, with sizes on both sides of the kernels' thresholds."""
+
+from math import prod
+
+import numpy as np
+from hypothesis import strategies as st
+
+from distbn.data.table import Table, Variable
+from distbn.limits import MAX_TABLE_CELLS
+
+
+def table_of(arity, rows, seed=0):
+    """Skewed, so that some cells are crowded and some states never show."""
+    rng = np.random.default_rng(seed)
+    codes = [rng.choice(states, rows, p=rng.dirichlet([0.5] * states)) for states in arity]
+    variables = [Variable(f"v{v:03}", tuple(map(str, range(n)))) for v, n in enumerate(arity)]
+    return Table(tuple(variables), np.array(codes, np.uint8))
+
+
+@st.composite
+def families(draw, states=(1, 2, 2, 3, 4, 7, 32, 33, 255)):
+    """A table, a child and its parents. Rows straddle a word, and a byte's count."""
+    arity = draw(st.lists(st.sampled_from(states), min_size=2, max_size=9))
+    rows = draw(st.sampled_from([1, 2, 7, 63, 64, 65, 128, 255, 256, 257, 1500]))
+    child, *others = draw(st.permutations(range(len(arity))))
+    parents = others[: draw(st.integers(0, 5))]
+    while prod(arity[v] for v in (child, *parents)) > MAX_TABLE_CELLS:
+        parents.pop()
+    return table_of(arity, rows, draw(st.integers(0, 999))), child, sorted(parents)
