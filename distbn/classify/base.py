@@ -1,0 +1,76 @@
+"""What every search for a front has in common."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from pydantic import PositiveInt
+
+from distbn.classify.archive import Archive, make_archive
+from distbn.classify.judging import Aim, Judge, Ledger, weigh
+from distbn.classify.problem import Classification
+from distbn.graph.parent_sets import no_parents
+from distbn.jit import Flags
+from distbn.search.base import Search, Settings
+from distbn.search.chance import Rng, permutation
+from distbn.search.matrices.evaluation import make_repair
+from distbn.search.problem import Candidate
+
+FRONT_CAPACITY = 500
+"""No two members have the same number of errors, so only a very long table fills an archive."""
+
+
+class FrontSettings(Settings):
+    generations: PositiveInt = 1
+    objective: Literal["both", "mdl", "error"] = "both"
+
+
+S = TypeVar("S", bound=FrontSettings)
+
+
+class FrontSearch(Search[S]):
+    """Migrants are plain networks, which the island that takes them in judges anew."""
+
+    problem: Classification
+
+    def __init__(self, problem: Classification, settings: S, rng: Rng) -> None:
+        super().__init__(problem, settings, rng)
+        front, guides = (make_archive(FRONT_CAPACITY, problem.size) for _ in range(2))
+        self.judge = Judge(
+            scorer=problem.scorer,
+            validator=problem.validator,
+            rules=problem.rules,
+            repair=make_repair(problem.size, "random-arc"),
+            ledger=Ledger(front, guides, np.zeros(1, np.int64)),
+            aim=Aim(settings.objective != "error", settings.objective != "mdl", False, 0),
+            graph=no_parents(problem.size),
+            scores=np.zeros(problem.size, np.int64),
+            mode=0,
+        )
+
+    @property
+    def front(self) -> Archive:
+        return self.judge.ledger.front.members()
+
+    @property
+    def evaluations(self) -> int:
+        return int(self.judge.ledger.evaluations[0])
+
+    def step(self, halt: Flags) -> None:
+        super().step(halt)
+        if self.judge.ledger.front.size[0]:
+            self.record(self.problem.candidate(self.judge.ledger.front.graphs[0]))
+
+    def emigrants(self, count: int) -> list[Candidate]:
+        """The best classifier among the guides, then others at random."""
+        guides = self.judge.ledger.guides
+        if not (size := guides.size[0]):
+            return []
+        members = [size - 1, *permutation(self.rng, size - 1)][:count]
+        return [self.problem.candidate(guides.graphs[member]) for member in members]
+
+    def admit(self, immigrant: Candidate) -> None:
+        weigh(self.judge, immigrant.graph)
+
+    def arrays(self) -> Mapping[str, Any]:
+        return {"ledger": self.judge.ledger}

@@ -1,0 +1,95 @@
+"""The classifiers to beat: naive Bayes, TAN and hill climbing. Knowledge holds in them too."""
+
+import numpy as np
+
+from distbn.classify.base import FrontSearch, FrontSettings
+from distbn.classify.judging import weigh
+from distbn.classify.problem import Classification
+from distbn.graph.parent_sets import ParentSets
+from distbn.jit import FlagMatrix, Flags
+from distbn.scoring.formulas import IMPOSSIBLE
+from distbn.search.chance import Rng, make_rng
+from distbn.search.independence import GSquare
+from distbn.search.matrices.evaluation import make_repair, mend
+from distbn.search.matrices.graphs import as_parent_sets
+from distbn.search.tabu import Tabu, TabuSettings
+
+
+def naive_bayes(problem: Classification, _halt: Flags) -> ParentSets:
+    return _with_class_as_parent(problem, np.zeros((problem.size, problem.size), bool))
+
+
+def tan(problem: Classification, halt: Flags) -> ParentSets:
+    """Friedman, Geiger and Goldszmidt (1997): naive Bayes, and among the other variables the tree
+    of most mutual information given the class. Knowledge can split it into a forest.
+    """
+    nodes, target, test = problem.size, problem.class_node, GSquare(problem)
+    outside, tree = np.arange(nodes) != target, np.zeros((nodes, nodes), bool)
+    link, parent = np.full(nodes, IMPOSSIBLE), np.zeros(nodes, int)
+    # Prim's algorithm, from a root that may point at many, which matters under tiers.
+    roots = np.argsort(-problem.rules.optional.sum(axis=0), kind="stable")
+    while outside.any() and not halt[0]:
+        waiting = roots[outside[roots]]
+        node = waiting[link[waiting].argmax()]
+        tree[node, parent[node]], outside[node] = link[node] != IMPOSSIBLE, False
+        gains = test.gains(node, outside & problem.rules.optional[:, node], given=(target,))
+        gains[(problem.rules.required == node).any(axis=1)] = -IMPOSSIBLE
+        parent[gains > link], link = node, np.maximum(link, gains)
+    return _with_class_as_parent(problem, tree)
+
+
+def hill_climbing(problem: Classification, halt: Flags) -> ParentSets:
+    """On MDL alone, from no arcs."""
+    climber = Tabu(problem, TabuSettings(tenure=0, patience=0), _rng(problem))
+    climber.step(halt)
+    return climber.best.graph
+
+
+def baseline(name: str, problem: Classification, halt: Flags) -> ParentSets:
+    """Built once in a process. If `halt` cuts that short, it is some lawful network."""
+    built = problem.workspace(_make_shelf)
+    if name in built:
+        return built[name].copy()
+    graph = {"naive-bayes": naive_bayes, "tan": tan, "hc": hill_climbing}[name](problem, halt)
+    if not halt[0]:
+        built[name] = graph.copy()
+    return graph
+
+
+def _make_shelf(_nodes: int) -> dict[str, ParentSets]:
+    return {}
+
+
+def _with_class_as_parent(problem: Classification, arcs: FlagMatrix) -> ParentSets:
+    """Where a variable has room for only some of its parents, the class comes first."""
+    repair = make_repair(problem.size, "random-arc")
+    arcs[:, problem.class_node] = repair.weights[:, problem.class_node] = True
+    mend(arcs, problem.rules, repair, problem.table.arity, _rng(problem))
+    return as_parent_sets(arcs)
+
+
+def _rng(problem: Classification) -> Rng:
+    """A baseline is the same network on every island and in the report."""
+    return make_rng(np.random.SeedSequence(problem.seed))
+
+
+class Baseline(FrontSearch[FrontSettings]):
+    """A front of one."""
+
+    settings_type = FrontSettings
+    name: str
+
+    def breed(self, halt: Flags) -> None:
+        weigh(self.judge, baseline(self.name, self.problem, halt))
+
+
+class NaiveBayes(Baseline):
+    name = "naive-bayes"
+
+
+class Tan(Baseline):
+    name = "tan"
+
+
+class HillClimbing(Baseline):
+    name = "hc"
