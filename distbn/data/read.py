@@ -9,7 +9,7 @@ from distbn.data.binning import Cuts
 from distbn.data.coding import code_table
 from distbn.data.column import Mask, Source
 from distbn.data.evidence import read_evidence
-from distbn.data.load import load_observations, too_few_columns
+from distbn.data.load import Observations, load_observations, too_few_columns
 from distbn.data.notices import set_aside_notices, state_notices
 from distbn.data.options import ReadOptions, Settings, settle
 from distbn.data.plan import Plan, plan_columns
@@ -34,12 +34,18 @@ class Reading:
 
 def read_table(data: Data, /, **options: Unpack[ReadOptions]) -> Reading:
     """Read a path, DataFrame or Arrow table, and log what was done to it."""
+    if isinstance(data, Reading):  # a campaign's cells bring their tables coded
+        return data
     reading = read_quietly(data, settle(options))
+    announce(reading)
+    return reading
+
+
+def announce(reading: Reading) -> None:
     for line in describe(reading.summary):
         _log.info("%s", line)
     for notice in reading.summary["notices"]:
         _log.warning("%s", notice)
-    return reading
 
 
 def read_like(
@@ -56,7 +62,12 @@ def read_like(
 def read_quietly(
     data: Data, settings: Settings, known_cuts: Mapping[str, Cuts] | None = None
 ) -> Reading:
-    observed = load_observations(data, settings)
+    return read_observed(load_observations(data, settings), settings, known_cuts)
+
+
+def read_observed(
+    observed: Observations, settings: Settings, known_cuts: Mapping[str, Cuts] | None = None
+) -> Reading:
     plans = plan_columns(observed, settings)
     kept = [plan for plan in plans if not plan.useless]
     _require_two(observed.source, plans)
