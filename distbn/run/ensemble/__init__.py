@@ -1,0 +1,1 @@
+"""`ensemble`: what joins tables and searches to the `ensemble` package, and the run's files."""

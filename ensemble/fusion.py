@@ -1,0 +1,121 @@
+"""From members to one DAG."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ensemble.graphs import Arc, Rules, reverse
+from ensemble.members import Member
+from ensemble.repair import Builder, orient
+from ensemble.tally import Support, Tally
+from ensemble.threshold import estimate_threshold
+from ensemble.weighting import WEIGHTINGS
+
+MAJORITY = 0.5
+
+Threshold = float | Literal["auto"]
+
+
+class Consensus(NamedTuple):
+    arcs: Sequence[Arc]
+    strengths: Sequence[Support]  # strongest first; a pair with an arc points as the arc does
+    threshold: float
+    dropped: Sequence[Arc]  # above the threshold, but the repair found no place for them
+    turned: Sequence[Arc]  # in `arcs`, though the other direction has more votes
+
+
+@dataclass(frozen=True)
+class Fusion:
+    method: str
+    weights: str
+    threshold: Threshold
+    repeats: int
+    rules: Rules
+
+    def fuse(self, members: Callable[[], Iterable[Member]]) -> Consensus:
+        """`members` is read twice, in any order. None of them is kept."""
+        fused = [self._decide(tally, self.threshold) for tally in self._tallies(members)]
+        if self.repeats == 1:
+            return fused[0]
+        tally = self._new_tally()
+        for consensus in fused:
+            tally.add(self.rules.classify(consensus.arcs), 1)
+        return self._decide(tally, MAJORITY)
+
+    def _new_tally(self) -> Tally:
+        return Tally(over_classes=self.method == "presence")
+
+    def _tallies(self, members: Callable[[], Iterable[Member]]) -> Iterable[Tally]:
+        """One for each repeat."""
+        scores = defaultdict(list)
+        for member in members():
+            scores[member.seat.repeat].append(member.finding.score)
+        weigh = {repeat: WEIGHTINGS[self.weights](some) for repeat, some in scores.items()}
+        tallies = {repeat: self._new_tally() for repeat in scores}
+        for seat, finding, *_ in members():
+            tallies[seat.repeat].add(finding.graph, weigh[seat.repeat](finding.score))
+        return tallies.values()
+
+    def _decide(self, tally: Tally, threshold: Threshold) -> Consensus:
+        measure, build = METHODS[self.method]
+        measured = measure(tally)
+        cut = estimate_threshold(measured.values()) if threshold == "auto" else threshold
+        rank = self.rules.rank
+        # Nothing is above a threshold of 1, so there it stands for a unanimous vote.
+        passed = [arc for arc, share in measured.items() if share > cut or share == 1]
+        passed.sort(key=lambda arc: (-measured[arc], sorted((rank[arc[0]], rank[arc[1]]))))
+        arcs = build(passed, tally, self.rules)
+        kept = set(arcs)
+        strengths = [
+            tally.support(reverse(pair.arc)) if reverse(pair.arc) in kept else pair
+            for pair in tally.pairs()
+        ]
+        return Consensus(
+            arcs=arcs,
+            strengths=sorted(strengths, key=lambda pair: (-pair.strength, pair.arc)),
+            threshold=cut,
+            dropped=[arc for arc in passed if kept.isdisjoint((arc, reverse(arc)))],
+            turned=[arc for arc in arcs if tally.lead(arc) < 0],
+        )
+
+
+def _pair_strengths(tally: Tally) -> dict[Arc, float]:
+    return {pair.arc: pair.strength for pair in tally.pairs()}
+
+
+def _presence_then_direction(passed: Sequence[Arc], tally: Tally, rules: Rules) -> list[Arc]:
+    """Clear directions go in first, so that a cycle is broken by turning the least clear."""
+    builder = Builder(rules)
+
+    def place(arcs: Iterable[Arc]) -> None:
+        for arc in arcs:
+            if not builder.add(arc):
+                builder.add(reverse(arc))
+
+    required = {*rules.required, *map(reverse, rules.required)}
+    tied = [arc for arc in passed if not tally.lead(arc) and arc not in required]
+    place(sorted(filter(tally.lead, passed), key=tally.lead, reverse=True))
+    directed = set(orient(tied, builder.arcs, rules))
+    place(arc if arc in directed else reverse(arc) for arc in tied)
+    return builder.arcs
+
+
+def _arc_shares(tally: Tally) -> dict[Arc, float]:
+    arcs = [arc for pair in tally.pairs() for arc in (pair.arc, reverse(pair.arc))]
+    return {arc: tally.share(arc) for arc in arcs}
+
+
+def _heaviest_first(passed: Sequence[Arc], tally: Tally, rules: Rules) -> list[Arc]:
+    """The lightest arc of a cycle, or into a full node, is the one left out."""
+    builder = Builder(rules)
+    for arc in sorted(passed, key=lambda arc: (-tally.share(arc), rules.rank[arc[0]])):
+        builder.add(arc)
+    return builder.arcs
+
+
+METHODS = {
+    "presence": (_pair_strengths, _presence_then_direction),
+    "paper": (_arc_shares, _heaviest_first),
+}
+"""For each way of fusing: what the threshold is held against, and how the DAG is built."""
