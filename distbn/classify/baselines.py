@@ -11,7 +11,7 @@ from distbn.scoring.formulas import IMPOSSIBLE
 from distbn.search.chance import Rng, make_rng
 from distbn.search.independence import GSquare
 from distbn.search.matrices.evaluation import make_repair, mend
-from distbn.search.matrices.graphs import as_parent_sets
+from distbn.search.matrices.graphs import as_matrix, as_parent_sets
 from distbn.search.tabu import Tabu, TabuSettings
 
 
@@ -26,14 +26,16 @@ def tan(problem: Classification, halt: Flags) -> ParentSets:
     nodes, target, test = problem.size, problem.class_node, GSquare(problem)
     outside, tree = np.arange(nodes) != target, np.zeros((nodes, nodes), bool)
     link, parent = np.full(nodes, IMPOSSIBLE), np.zeros(nodes, int)
+    required = as_matrix(problem.rules.required) & outside
+    free = ~required.any(axis=1)  # the others have their parent in the tree already
     # Prim's algorithm, from a root that may point at many, which matters under tiers.
-    roots = np.argsort(-problem.rules.optional.sum(axis=0), kind="stable")
+    roots = np.lexsort((-problem.rules.optional.sum(axis=0), ~free))
     while outside.any() and not halt[0]:
         waiting = roots[outside[roots]]
         node = waiting[link[waiting].argmax()]
         tree[node, parent[node]], outside[node] = link[node] != IMPOSSIBLE, False
-        gains = test.gains(node, outside & problem.rules.optional[:, node], given=(target,))
-        gains[(problem.rules.required == node).any(axis=1)] = -IMPOSSIBLE
+        gains = test.gains(node, outside & free & problem.rules.optional[:, node], given=(target,))
+        gains[required[:, node]] = -IMPOSSIBLE
         parent[gains > link], link = node, np.maximum(link, gains)
     return _with_class_as_parent(problem, tree)
 

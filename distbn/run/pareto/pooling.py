@@ -1,6 +1,7 @@
 """From the islands' archives to one front, with the baselines measured beside it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,12 +21,13 @@ def pooled_front(problem: Classification, archives: Sequence[Archive], objective
     """A search for one objective alone keeps only its best."""
     graphs = np.concatenate([archive.graphs for archive in archives])
     if not len(graphs):  # stopped before the first evaluation
-        return Front(problem, [measured(problem, problem.rules.required)])
+        return Front(replace(problem), [measured(problem, problem.rules.required)])
     points = np.concatenate([np.column_stack([each.mdls, each.costs]) for each in archives])
     kept = non_dominated(points)
     if objective != "both":
         kept = kept[[choose(points[kept], objective)]]
-    return Front(problem, [_member(problem, graphs[row], *points[row].tolist()) for row in kept])
+    members = [_member(problem, graphs[row], *points[row].tolist()) for row in kept]
+    return Front(replace(problem), members)  # a copy, so that a result holds on to no caches
 
 
 def measured_baselines(problem: Classification, halt: Flags) -> dict[str, Member]:

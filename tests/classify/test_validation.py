@@ -1,0 +1,80 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from distbn.classify.problem import stratified_folds
+from distbn.classify.validation import cross_validate, make_validator
+from distbn.data.table import Table, Variable
+from distbn.graph.parent_sets import no_parents
+from distbn.scoring.formulas import UNIT
+from distbn.search.matrices.graphs import as_parent_sets
+from tests.classify.support import parent_lists, refitted_errors, refitted_posteriors
+from tests.support import random_table
+
+
+def wandering_dags(nodes, rng):
+    """Each differs from the last in one arc, or now and then in everything."""
+    while True:
+        order = rng.permutation(nodes)
+        allowed = order[:, None] > order
+        arcs = allowed & (rng.random((nodes, nodes)) < rng.random())
+        for _ in range(3):
+            yield as_parent_sets(arcs)
+            arcs[tuple(rng.choice(np.argwhere(allowed)))] ^= True
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    nodes=st.integers(2, 6),
+    rows=st.integers(2, 45),
+    folds=st.integers(2, 12),
+    slots=st.sampled_from([1, 4, 1024]),
+)
+def test_the_error_equals_that_of_a_refit_for_each_fold(seed, nodes, rows, folds, slots):
+    rng, table = np.random.default_rng(seed), random_table(seed, nodes, rows)
+    target = int(rng.integers(nodes))
+    fold_of_row = stratified_folds(table.codes[target], folds, seed)
+    validator = make_validator(table, target, fold_of_row, slots)
+    for _, graph in zip(range(5), wandering_dags(nodes, rng), strict=False):
+        expected = refitted_errors(table, parent_lists(graph), target, fold_of_row)
+        assert cross_validate(validator, graph).errors == expected
+
+
+def test_the_loss_is_the_logistic_loss_against_the_strongest_rival():
+    table = random_table(5, 5, 120, states=(3, 3))
+    folds = stratified_folds(table.codes[0], 10, 0)
+    graph = as_parent_sets(np.tri(5, k=-1, dtype=bool) & (np.arange(5) < 2))
+    joints = refitted_posteriors(table, parent_lists(graph), 0, folds)
+    expected = sum(
+        math.log1p(max(row[:true] + row[true + 1 :]) / row[true])
+        for row, true in zip(joints, table.codes[0], strict=True)
+    )
+    loss = cross_validate(make_validator(table, 0, folds), graph).loss / UNIT
+    assert loss == pytest.approx(expected, abs=table.rows / 128)
+
+
+def test_the_verdict_does_not_depend_on_what_was_judged_before():
+    table = random_table(1, 7, 500)
+    folds = stratified_folds(table.codes[2], 10, 0)
+    used = make_validator(table, 2, folds, slots=8)
+    for _, graph in zip(range(60), wandering_dags(7, np.random.default_rng(0)), strict=False):
+        assert cross_validate(used, graph) == cross_validate(make_validator(table, 2, folds), graph)
+
+
+def test_a_tie_goes_to_the_first_class():
+    """Each fold holds one row of each class, so every prediction is a tie."""
+    variables = Variable("class", ("a", "b", "c")), Variable("x", ("0", "1"))
+    table = Table(variables, np.array([[0, 1, 2] * 4, [0] * 12], np.uint8))
+    validator = make_validator(table, 0, np.arange(12) // 3)
+    assert cross_validate(validator, no_parents(2)).errors == 8
+
+
+@given(st.lists(st.integers(0, 4), min_size=2, max_size=80), st.integers(2, 12))
+def test_folds_share_out_the_rows_and_each_class_evenly(classes, folds):
+    classes = np.array(classes, np.uint8)
+    fold_of_row = stratified_folds(classes, folds, 0)
+    for rows in (fold_of_row, *(fold_of_row[classes == each] for each in range(5))):
+        assert np.ptp(np.bincount(rows, minlength=folds)) <= 1
