@@ -2,4 +2,8 @@
 
 
 class ClusterError(RuntimeError):
-    """Ray could not be reached, had no room for the work, or lost a worker."""
+    """Ray could not be reached, had no room for the work, or kept losing workers."""
+
+
+class FolderBusy(OSError):
+    """Another process is writing the folder."""

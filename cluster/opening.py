@@ -1,9 +1,22 @@
 """Choose a pool. Ray is imported only if it is chosen."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from cluster.pool import InProcessPool, Pool
+
+
+def job_address() -> str | None:
+    """The cluster on which this process runs as a Ray job, if it does."""
+    in_job = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+    return os.environ.get("RAY_ADDRESS", "auto") if in_job else None
+
+
+def session_is_open() -> bool:
+    """Whether the caller has called `ray.init`."""
+    return "ray" in sys.modules and sys.modules["ray"].is_initialized()
 
 
 @contextmanager
@@ -15,5 +28,5 @@ def open_pool(workers: int | None, address: str | None = None) -> Iterator[Pool]
     from cluster.ray_pool import RayPool
     from cluster.session import ray_session
 
-    with ray_session(workers, address):
+    with ray_session(workers, address or job_address()):
         yield RayPool(workers)

@@ -1,6 +1,6 @@
 """Places to run work. The in-process pool and the Ray pool run the same code."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
@@ -27,15 +27,19 @@ def attempt(
 
 
 class Crew(Protocol):
-    """Objects that keep their state between calls, one to a CPU."""
+    """Objects that keep their state between calls, one to a CPU. Each is known by a number."""
 
-    @property
-    def size(self) -> int: ...
+    mortal: bool
+    """Whether a member can be lost. Its replacement starts afresh, under a new number."""
 
-    def call(
-        self, method: Callable[[Any, Argument], Answer], arguments: Sequence[Argument]
-    ) -> list[Answer]:
-        """Call `method` on every member at once, each with its own argument, and wait for all."""
+    def muster(self) -> list[int]:
+        """The members that are ready for calls. For a while after a loss there may be none."""
+
+    def send(self, member: int, method: Callable[[Any, Any], Any], argument: Any) -> None:
+        """Start a call on a member that has no other."""
+
+    def receive(self) -> dict[int, Any]:
+        """Wait for some of the calls to end. A member that was lost answers with a `Failure`."""
 
 
 class Pool(Protocol):
@@ -57,16 +61,19 @@ class Pool(Protocol):
 
 
 class InProcessCrew:
-    size = 1
+    mortal = False
 
     def __init__(self, member: object) -> None:
         self._member = member
 
-    def call(
-        self, method: Callable[[Any, Argument], Answer], arguments: Sequence[Argument]
-    ) -> list[Answer]:
-        (argument,) = arguments
-        return [method(self._member, argument)]
+    def muster(self) -> list[int]:
+        return [0]
+
+    def send(self, member: int, method: Callable[[Any, Any], Any], argument: Any) -> None:
+        self._answer = method(self._member, argument)
+
+    def receive(self) -> dict[int, Any]:
+        return {0: self._answer}
 
 
 class InProcessPool:

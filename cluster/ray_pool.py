@@ -1,43 +1,19 @@
 """The pool that runs work in Ray's worker processes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
 import ray
-from ray.exceptions import GetTimeoutError, RayError, RayTaskError
+from ray.exceptions import RayTaskError
 
-from cluster.errors import ClusterError
 from cluster.pool import Answer, Argument, Crew, Failure, Shared, attempt
+from cluster.ray_crew import RayCrew
+from cluster.workers import CpuWait, answer_of, release, require_release, total_cpus
 
-START_SECONDS = 60
 RETRIES = 3
-
-
-class Resident:
-    """The actor that holds one member of a crew."""
-
-    def arrive(self) -> None:
-        """Answers as soon as the actor has a CPU."""
-
-    def build(self, build: Callable[[Any], object], shared: Any) -> None:
-        self._member = build(shared)
-
-    def call(self, method: Callable[[Any, Any], Any], argument: Any) -> Any:
-        return method(self._member, argument)
-
-
-class RayCrew:
-    def __init__(self, actors: Sequence[Any]) -> None:
-        self._actors = actors
-        self.size = len(actors)
-
-    def call(
-        self, method: Callable[[Any, Argument], Answer], arguments: Sequence[Argument]
-    ) -> list[Answer]:
-        pairs = zip(self._actors, arguments, strict=True)
-        return _gather([actor.call.remote(method, argument) for actor, argument in pairs])
+CHECK_SECONDS = 1.0
 
 
 class RayPool:
@@ -48,17 +24,12 @@ class RayPool:
     def crew(
         self, build: Callable[[Argument], object], shared: Argument, most: int
     ) -> Iterator[Crew]:
-        # No restarts: Ray would bring an actor back silently, with its state gone.
-        resident: Any = ray.remote(num_cpus=1, max_restarts=0)(Resident)
-        actors = [resident.remote() for _ in range(min(most, self._usable_cpus()))]
+        crew = RayCrew(build, shared)
         try:
-            _gather([actor.arrive.remote() for actor in actors], START_SECONDS)
-            stored = ray.put(shared)
-            _gather([actor.build.remote(build, stored) for actor in actors])
-            yield RayCrew(actors)
+            crew.assemble(min(most, self._workers or max(total_cpus(), 1)))
+            yield crew
         finally:
-            for actor in actors:
-                ray.kill(actor)
+            crew.disband()
 
     def map(
         self,
@@ -66,47 +37,46 @@ class RayPool:
         shared: Shared,
         items: Iterable[Argument],
     ) -> Iterator[tuple[Argument, Answer | Failure]]:
-        task: Any = ray.remote(num_cpus=1, max_retries=RETRIES)(attempt)
+        task: Any = ray.remote(num_cpus=1, max_retries=RETRIES)(_work)
         stored, waiting = ray.put(shared), iter(items)
         running: dict[Any, Argument] = {}
+        wait = CpuWait()
+        # Ray does not say whether a task has begun, but one that is sent ahead of the rest does.
+        scout = [task.remote(release(), _nothing, None, None)]
+        room = self._room()
         try:
             while True:
-                room = self._workers or 2 * max(int(ray.cluster_resources().get("CPU", 0)), 1)
                 for item in islice(waiting, max(room - len(running), 0)):
-                    running[task.remote(function, stored, item)] = item
+                    running[task.remote(release(), function, stored, item)] = item
                 if not running:
                     return
-                (call,), _ = ray.wait(list(running))
-                yield running.pop(call), _answer(call)
+                ended, _ = ray.wait(list(running), timeout=CHECK_SECONDS)
+                if ended or (total_cpus() and ray.wait(scout, timeout=0)[0]):
+                    wait.restart()
+                wait.check()
+                for call in ended:
+                    yield running.pop(call), _task_answer(call)
+                room = self._room()
         finally:
-            for call in running:
-                ray.cancel(call, force=True)
+            for call in [*running, *scout]:
+                ray.cancel(call, force=call in running)
 
-    def _usable_cpus(self) -> int:
-        """An actor that finds no CPU would wait for ever, and the barrier with it."""
-        free = max(int(ray.available_resources().get("CPU", 0)), 1)
-        return min(self._workers or free, free)
+    def _room(self) -> int:
+        """How many tasks to have out. Those that wait for a CPU are the autoscaler's demand."""
+        return self._workers or max(total_cpus(), 1)
 
 
-def _answer(call: Any) -> Any:
+def _work(drivers_release: str, function: Callable[[Any, Any], Any], shared: Any, item: Any) -> Any:
+    require_release(drivers_release)
+    return attempt(function, shared, item)
+
+
+def _nothing(_shared: None, _item: None) -> None:
+    pass
+
+
+def _task_answer(call: Any) -> Any:
     try:
-        return ray.get(call)
-    except RayError as error:
-        return Failure(f"{type(error).__name__}: {error}")
-
-
-def _gather(calls: list[Any], seconds: float | None = None) -> list[Any]:
-    try:
-        return ray.get(calls, timeout=seconds)
-    except GetTimeoutError:
-        raise ClusterError(
-            f"Ray found no free CPU in {seconds} s. See what holds them with `ray status`."
-        ) from None
-    except RayTaskError as error:
-        if isinstance(error.cause, ImportError):
-            raise ClusterError(
-                f"Install distbn on every node. A worker said: {error.cause}"
-            ) from None
-        raise
-    except RayError as error:
-        raise ClusterError(f"Ray lost a worker: {error}") from error
+        return answer_of(call)
+    except RayTaskError as error:  # its arguments were lost, or its answer could not travel
+        return Failure(f"{type(error.cause).__name__}: {error.cause}")

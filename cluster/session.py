@@ -82,13 +82,22 @@ def _attach(address: str, stack: ExitStack) -> None:
 
 
 def _init(stack: ExitStack, **options: Any) -> None:
-    if threading.current_thread() is threading.main_thread():
-        stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
     stack.callback(ray.shutdown)
     # Ray puts the working folder first on its workers' import path, where a user's own
     # `cluster.py` would hide this package. So it is shown the folder that we are installed in.
-    with chdir(Path(__file__).parent.parent):
+    with chdir(Path(__file__).parent.parent), _own_sigterm_handler():
         ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
+
+
+@contextmanager
+def _own_sigterm_handler() -> Iterator[None]:
+    """`ray.init` installs one that exits at once, with a native stack dump."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from distbn.model.network import Network, model_of
 if TYPE_CHECKING:
     from distbn.data.sources import Data
     from distbn.graph.knowledge import KnowledgeSource
-    from distbn.run.learning import Progress
+    from distbn.run.exploring import Progress
     from distbn.run.result import Result
 
 __all__ = ["compare", "learn", "load", "score"]
@@ -34,6 +34,7 @@ def learn(
     max_parents: int | None = None,
     generations: int | None = None,
     time_limit: float | None = None,
+    max_evaluations: int | None = None,
     islands: int | None = None,
     topology: str = "ring",
     migrate_every: int | None = None,
@@ -42,6 +43,8 @@ def learn(
     seed: int = 0,
     workers: int | None = None,
     address: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     progress: Progress | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Result:
@@ -50,16 +53,21 @@ def learn(
     `knowledge` is a TOML file or a dict with the keys `required`, `forbidden` and `tiers`. `set`
     changes an algorithm's settings. `progress` is called after each epoch with its rows of the
     history. Further keywords say how to read the table. Bad input raises `InputError`.
+
+    With `out`, a folder's path or URI, the result is saved there, and checkpoints on the way, from
+    which `resume=True` continues. Ctrl-C then saves the best network so far before it raises.
     """
     given = locals().copy()
+    from distbn.run.keeping import Keeper
     from distbn.run.options import LearnOptions, checked
     from distbn.run.request import accept
 
     options = checked(LearnOptions, given)
+    keeper = Keeper(out, resume)
     job = accept(data, reading, knowledge, algorithm, set, options)
     from distbn.run.learning import run_learning
 
-    return run_learning(job, options, progress)
+    return run_learning(job, options, progress, keeper)
 
 
 def score(

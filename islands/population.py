@@ -1,6 +1,6 @@
 """All that the island model knows of what lives on an island."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -19,12 +19,17 @@ class Population(Protocol):
         """Run one generation, cut short if another thread sets `halt[0]`."""
 
     def emigrants(self, count: int) -> Sequence[Migrant]:
-        """Copies of its elite."""
+        """Copies of its elite. Being asked must not change it."""
 
     def admit(self, immigrants: Sequence[Migrant]) -> None: ...
 
     def status(self) -> Any:
         """Whatever its owner wants to hear at each barrier."""
+
+    def save(self) -> Mapping[str, NDArray[Any]]:
+        """All that its future depends on."""
+
+    def restore(self, saved: Mapping[str, NDArray[Any]]) -> None: ...
 
 
 class Founder(Protocol):

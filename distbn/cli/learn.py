@@ -14,8 +14,8 @@ from distbn.cli.running import (
     RunOptions,
     ScoreOptions,
     SetOption,
-    deliver,
     parse_settings,
+    summarise,
 )
 from distbn.search.registry import ALGORITHMS
 
@@ -25,6 +25,9 @@ ALGORITHM_HELP = f"One or more of {', '.join(ALGORITHMS)}. Add +refine for local
 class IslandOptions:
     time_limit: Annotated[
         float | None, Option(metavar="SECONDS", help="Stop then, with the best network so far.")
+    ] = None
+    max_evaluations: Annotated[
+        int | None, Option(metavar="N", help="Stop after about N local scores were asked for.")
     ] = None
     islands: Annotated[
         int | None, Option(metavar="N", help="[default: 4 for order-ga, else one an algorithm]")
@@ -50,13 +53,16 @@ def learn(
 ) -> None:
     """Learn a network from a table."""
     from distbn.cli.progress import island_progress
-    from distbn.run.result import require_free_folder
 
     if quiet:
         keep_only_warnings()
-    require_free_folder(out.expanduser())
     with island_progress(quiet) as show:
         result = distbn.learn(
-            data, algorithm=algorithm, set=parse_settings(settings), progress=show, **options
+            data,
+            algorithm=algorithm,
+            set=parse_settings(settings),
+            out=out,
+            progress=show,
+            **options,
         )
-    deliver(result, out, json)
+    summarise(result, out, json)

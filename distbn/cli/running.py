@@ -1,5 +1,6 @@
 """What the commands that search have in common: options in, a folder and a summary out."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +12,7 @@ from distbn.errors import InputError
 if TYPE_CHECKING:
     from distbn.run.result import Result
 
-OutOption = Annotated[Path, Option(metavar="DIR", help="The folder for the run's files.")]
+OutOption = Annotated[str, Option(metavar="DIR", help="The run's folder: a path or a URI.")]
 SetOption = Annotated[
     list[str] | None,
     Option("--set", metavar="[ALGORITHM.]NAME=VALUE", help="Change an algorithm's setting."),
@@ -47,6 +48,10 @@ class RunOptions:
     address: Annotated[
         str | None, Option(metavar="HOST:PORT", help="Attach to a running Ray cluster.")
     ] = None
+    resume: Annotated[
+        bool,
+        Option("--resume", help="Continue the run in --out from its checkpoint, if it has one."),
+    ] = False
 
 
 def parse_settings(assignments: list[str] | None) -> dict[str, str]:
@@ -59,20 +64,30 @@ def parse_settings(assignments: list[str] | None) -> dict[str, str]:
     return settings
 
 
-def deliver(result: "Result", out: Path, json: bool) -> None:
+def summarise(
+    result: "Result", out: str, json: bool, extra: Mapping[str, object] | None = None
+) -> None:
+    """Print a result that is saved in `out`. `extra` are a kind of run's own lines."""
+    from cluster.storage import title_of
     from distbn.run.result import record_of
 
-    result.save(out)
-    network = result.network
+    network, folder = result.network, title_of(out)
     if json:
-        print_json(record_of(result) | {"arcs": network.arcs, "out": str(out)})
+        print_json(record_of(result) | {"arcs": network.arcs, "out": folder})
         return
     print_fields(
         {
             "Network": f"{len(network.variables):,} variables, {len(network.arcs):,} arcs",
             "Score": f"{result.score:,.1f} ({result.settings['score']})",
+            **(extra or {}),
             "Search": f"{result.seconds:.2f} s, {result.evaluations:,} evaluations",
             "Stopped": result.stopped_because,
-            "Saved in": out,
+            "Saved in": folder,
+            "Report": f"{folder.rstrip('/')}/report.html",
         }
     )
+
+
+def deliver(result: "Result", out: str, json: bool) -> None:  # until ensemble has a Keeper
+    result.save(out)
+    summarise(result, out, json)

@@ -1,15 +1,19 @@
 """A search as the island model sees it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from distbn.jit import Flags
 from distbn.run.lineup import Entrant
 from distbn.search.chance import make_rng
-from distbn.search.problem import Candidate, Problem
+from distbn.search.problem import Candidate, Problem, in_nats
+
+KEPT_NETWORKS = 4
 
 
 @dataclass(frozen=True)
@@ -19,25 +23,37 @@ class Status:
     generation: int
     evaluations: int
 
+    @property
+    def score(self) -> float:
+        """As the history shows it."""
+        return in_nats(self.best.total)
+
 
 class Island:
-    def __init__(self, problem: Problem, entrant: Entrant, number: int) -> None:
+    def __init__(
+        self, problem: Problem, entrant: Entrant, number: int, budget: int | None = None
+    ) -> None:
         self._name, self._counter = entrant.name, problem.scorer.evaluations
-        self._evaluations = 0
+        self._evaluations, self._budget = 0, budget
         seed = np.random.SeedSequence(problem.seed, spawn_key=(number,))
         with self._counting():
             self._search = entrant.start(problem, make_rng(seed))
 
     @property
     def finished(self) -> bool:
-        return self._search.finished
+        spent = self._budget is not None and self._evaluations >= self._budget
+        return self._search.finished or (spent and self._search.generation > 0)
 
     def step(self, halt: Flags) -> None:
         with self._counting():
             self._search.step(halt)
 
     def emigrants(self, count: int) -> list[Candidate]:
-        return self._search.emigrants(count)
+        """A search may draw them at random, and how often it is asked must not matter."""
+        before = self._search.rng.copy()
+        chosen = self._search.emigrants(count)
+        self._search.rng[:] = before
+        return chosen
 
     def admit(self, immigrants: Sequence[Candidate]) -> None:
         with self._counting():
@@ -47,6 +63,13 @@ class Island:
     def status(self) -> Status:
         search = self._search
         return Status(self._name, search.best.copy(), search.generation, self._evaluations)
+
+    def save(self) -> dict[str, NDArray[Any]]:
+        return self._search.save() | {"evaluations": np.array(self._evaluations)}
+
+    def restore(self, saved: Mapping[str, NDArray[Any]]) -> None:
+        self._search.restore(saved)
+        self._evaluations = int(saved["evaluations"])
 
     @contextmanager
     def _counting(self) -> Iterator[None]:
@@ -62,10 +85,16 @@ class Founder:
 
     problem: Problem
     entrants: Sequence[Entrant]
+    budget: int | None = None  # of evaluations, for each island
 
     def prepare(self) -> None:
         for entrant in self.entrants:
             entrant.algorithm.load()
 
     def found(self, island: int) -> Island:
-        return Island(self.problem, self.entrants[island % len(self.entrants)], island)
+        return Island(self.problem, self.entrants[island % len(self.entrants)], island, self.budget)
+
+    def elite(self, statuses: Sequence[Status], earlier: Sequence[Candidate]) -> list[Candidate]:
+        """The networks worth keeping, the best first. `earlier` are those kept before a resume."""
+        found = [*(status.best for status in statuses), *earlier]
+        return sorted(found, key=lambda candidate: -candidate.total)[:KEPT_NETWORKS]

@@ -60,6 +60,7 @@ class LearnOptions(RunOptions):
     migrate_every: PositiveInt | None
     migrants: NonNegativeInt
     time_limit: PositiveFloat | None
+    max_evaluations: PositiveInt | None = None
 
     @field_validator("topology")
     @classmethod

@@ -1,60 +1,39 @@
-"""What a run returns, and the folder that it is saved in."""
+"""What a run returns, and the files that it is saved as."""
 
 import json
-import os
 import platform
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
+from cluster.storage import Location
 from distbn.data.read import Reading
-from distbn.errors import InputError
-from distbn.files import atomic, write_csv
+from distbn.files import write_csv
+from distbn.graph.dag import Arc
 from distbn.model.native import write_network
 from distbn.model.network import Network
+from distbn.run.folder import RECORD, REPORT, RunFolder
+from distbn.run.history import HistoryRow, as_parquet, as_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from distbn.report.page import Section
+
 FORMAT_VERSION = 1
-RUN_FILES = ("network.json", "arcs.csv", "history.parquet", "run.json")
-
-
-class HistoryRow(NamedTuple):
-    """One island at the end of one epoch."""
-
-    epoch: int
-    island: int
-    algorithm: str
-    best: float
-    evaluations: int
-    immigrants: int
-    host: str
-    pid: int
-    sources: list[int]
-    generation: int
-    seconds: float
-
-
-_ARROW_TYPES = {
-    int: pa.int64(),
-    float: pa.float64(),
-    str: pa.string(),
-    list[int]: pa.list_(pa.int64()),
-}
-_HISTORY = pa.schema({name: _ARROW_TYPES[t] for name, t in HistoryRow.__annotations__.items()})
 
 
 class Result:
     """A learned network, with its score and the story of the search."""
 
     def __init__(
-        self, network: Network, record: dict[str, Any], history: Sequence[HistoryRow]
+        self,
+        network: Network,
+        record: dict[str, Any],
+        history: Sequence[HistoryRow],
+        strengths: Mapping[Arc, float] | None = None,
     ) -> None:
         self.network = network
         self.score: float = record["score"]
@@ -62,33 +41,62 @@ class Result:
         self.evaluations: int = record["evaluations"]
         self.stopped_because: str = record["stopped_because"]
         self.settings: dict[str, Any] = record["settings"]
-        self._record, self._history = record, history
+        self._record, self._history, self._strengths = record, history, strengths
 
     @property
     def history(self) -> "pd.DataFrame":
         """A row for each epoch and island, as in history.parquet."""
-        return self._history_table().to_pandas()
+        return as_table(self._history).to_pandas()
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the run's files into `folder`, which must not hold another run."""
-        path = Path(folder).expanduser()
-        require_free_folder(path)
-        self._write_network(path)
-        with atomic(path / "history.parquet") as draft:
-            pq.write_table(self._history_table(), draft)
-        with atomic(path / "run.json") as draft:  # last, so that it marks a whole run
-            text = json.dumps(self._record, indent=2, ensure_ascii=False)
-            draft.write_text(f"{text}\n", encoding="utf-8")
+    def save(self, folder: Location) -> None:
+        """Write the run's files into `folder`, a path or a URI that holds no other run."""
+        target = RunFolder(folder)
+        with target.claimed():
+            publish(self, target)
 
     def __repr__(self) -> str:
         return f"<Result with {self.settings['score']} {self.score:,.1f}: {self.network!r}>"
 
+    def _repr_html_(self) -> str:
+        from distbn.report.run import notebook_view
+
+        return notebook_view(self.network, self._record, self._strengths)
+
+    def _repr_svg_(self) -> str:
+        from distbn.report.run import run_picture
+
+        return run_picture(self.network, self._record, self._strengths)
+
     def _write_network(self, folder: Path) -> None:
+        """Write into a local scratch folder. A kind of run adds its own files here."""
         write_network(self.network, folder / "network.json")
         write_csv(folder / "arcs.csv", ["from", "to"], self.network.arcs)
 
-    def _history_table(self) -> pa.Table:
-        return pa.Table.from_pylist([row._asdict() for row in self._history], _HISTORY)
+    def _sections(self) -> "list[Section]":
+        """What a kind of run adds to the report."""
+        return []
+
+    def _report(self) -> str:
+        from distbn.report.run import render_run
+
+        sections = self._sections()
+        return render_run(self.network, self._record, self._history, self._strengths, sections)
+
+
+def publish(result: Result, folder: RunFolder) -> None:
+    """Write a result's files into a folder that is claimed, in place of any earlier result's."""
+    with folder.staging() as scratch:
+        result._write_network(scratch)
+        (scratch / "history.parquet").write_bytes(as_parquet(as_table(result._history)))
+    # A file's name may hold bytes that are not text.
+    text = json.dumps(result._record, indent=2, ensure_ascii=False)
+    folder.write(RECORD, f"{text}\n".encode(errors="backslashreplace"))  # marks a whole run
+
+    from distbn.report.run import save_report
+
+    folder.delete(REPORT)
+    with folder.staging() as scratch:  # last: a picture must never cost a finished run
+        save_report(scratch / REPORT, result._report)
 
 
 def record_of(result: Result) -> dict[str, Any]:
@@ -97,24 +105,22 @@ def record_of(result: Result) -> dict[str, Any]:
 
 
 def describe_run(command: str, reading: Reading, **outcome: Any) -> dict[str, Any]:
-    libraries = {name: version(name) for name in ("distbn", "numpy", "numba", "ray")}
     return {
         "format": "distbn run",
         "version": FORMAT_VERSION,
         "command": command,
         **outcome,
         "data": {"sha256": reading.table.fingerprint(), **reading.summary},
-        "versions": libraries | {"python": platform.python_version()},
+        "versions": dict(_versions()),
     }
 
 
-def require_free_folder(folder: Path) -> None:
-    """Refuse a folder that a run cannot be saved in. Creates nothing."""
-    for name in RUN_FILES:
-        if (folder / name).exists():
-            raise InputError(f"{folder} already holds a run ({name}). Choose another folder.")
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    try:
-        tempfile.TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        raise InputError(f"Cannot save a run in {folder}: {error.strerror}.") from None
+@cache
+def _versions() -> Mapping[str, str]:
+    from distbn import __version__
+
+    libraries = {name: version(name) for name in ("numpy", "numba", "ray")}
+    return {"distbn": __version__, **libraries, "python": platform.python_version()}
+
+
+require_free_folder = RunFolder  # until ensemble has a Keeper

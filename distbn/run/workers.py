@@ -3,6 +3,8 @@
 import logging
 import os
 
+from cluster.opening import job_address, session_is_open
+from cluster.storage import title_of
 from distbn.run.options import RunOptions
 
 _log = logging.getLogger("distbn")
@@ -10,8 +12,12 @@ _log = logging.getLogger("distbn")
 
 def choose_workers(options: RunOptions, parts: int, worth_ray: bool) -> int | None:
     """How many processes share `parts` pieces of work. None is as many as the cluster has."""
-    if options.address is not None and options.workers != 1:
-        _log.info("Running on the Ray cluster at %s.", options.address)
+    address = options.address or job_address()
+    if options.workers != 1 and session_is_open() and (options.workers or worth_ray or address):
+        _log.info("Running in the Ray session that is already open.")
+        return options.workers
+    if options.workers != 1 and address is not None:
+        _log.info("Running on the Ray cluster at %s.", title_of(address))
         return options.workers
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = options.workers or (min(cpus or 1, parts) if worth_ray else 1)

@@ -1,0 +1,99 @@
+"""What actors and tasks have in common: finding a CPU, and running the driver's own code."""
+
+import logging
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+
+from cluster.errors import ClusterError
+from cluster.pool import Failure
+
+POLL_SECONDS = 0.1
+NOTICE_SECONDS = 15
+WAIT_SECONDS = 60
+WAIT_VARIABLE = "DISTBN_WAIT_SECONDS"
+
+_log = logging.getLogger("distbn")
+
+
+def total_cpus() -> int:
+    return int(ray.cluster_resources().get("CPU", 0))
+
+
+def free_cpus() -> int:
+    return int(ray.available_resources().get("CPU", 0))
+
+
+class CpuWait:
+    """Ray would keep work that finds no CPU waiting for ever, and say nothing."""
+
+    def __init__(self) -> None:
+        try:
+            self.seconds = float(os.environ.get(WAIT_VARIABLE) or WAIT_SECONDS)
+        except ValueError:
+            raise ClusterError(f"{WAIT_VARIABLE} must be a number of seconds.") from None
+        self.restart()
+
+    def restart(self) -> None:
+        self._start, self._told = time.monotonic(), False
+
+    def check(self) -> None:
+        waited = time.monotonic() - self._start
+        if waited > self.seconds:
+            raise ClusterError(
+                f"Ray found no free CPU in {self.seconds:g} s. `ray status` shows what holds them. "
+                f"Set {WAIT_VARIABLE} to wait longer, as for machines that must boot first."
+            )
+        if waited > NOTICE_SECONDS and not self._told:
+            self._told = True
+            _log.warning("Waiting for a free CPU, for up to %g s.", self.seconds)
+
+
+def release() -> str:
+    """The release that this process runs. All four packages are installed together."""
+    return import_module("distbn").__version__
+
+
+def require_release(drivers: str) -> None:
+    """Run in a worker: another release would give other results, without a sign."""
+    if release() != drivers:
+        raise ClusterError(
+            f"A node has distbn {release()}, and this machine {drivers}. "
+            "Install the same release everywhere."
+        )
+
+
+def answer_of(call: Any) -> Any:
+    """A finished call's answer, or a `Failure` if its worker was lost."""
+    try:
+        with _own_errors():
+            return ray.get(call)
+    except RayTaskError:
+        raise
+    except RayError as error:
+        lines = [line for line in str(error).splitlines() if line.strip()] or [""]
+        if "ModuleNotFoundError" in lines[-1]:
+            raise _not_installed(lines[-1]) from None
+        return Failure(f"{type(error).__name__}: {lines[0]}")
+
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    try:
+        yield
+    except RayTaskError as error:
+        if isinstance(error.cause, ClusterError):
+            raise error.cause from None
+        if missing := [line for line in str(error).splitlines() if "No module named" in line]:
+            raise _not_installed(missing[-1]) from None
+        raise
+
+
+def _not_installed(complaint: str) -> ClusterError:
+    return ClusterError(f"Install distbn on every node. A worker said: {complaint.strip()}")

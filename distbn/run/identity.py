@@ -1,0 +1,98 @@
+"""What makes a run the same run, and the words for how another differs from it."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+import distbn
+from distbn.data.read import Reading
+from distbn.errors import InputError, listing
+
+ALWAYS_FREE = ("workers", "address", "reading")
+"""Reading options matter only through the table, so a CSV file may come back as Parquet."""
+
+
+class Identity(BaseModel):
+    release: str
+    command: str
+    rows: int
+    columns: dict[str, str]  # a hash of each column's states and values
+    settings: dict[str, Any]
+
+    @classmethod
+    def of(cls, command: str, reading: Reading, settings: Mapping[str, Any]) -> Self:
+        table, columns = reading.table, {}
+        for variable, codes in zip(table.variables, table.codes, strict=True):
+            digest = hashlib.sha256(json.dumps(variable.states).encode())
+            digest.update(codes.data)
+            columns[variable.name] = digest.hexdigest()[:16]
+        kept = {**settings, "reading": reading.options, "address": None}
+        return cls(
+            release=distbn.__version__,
+            command=command,
+            rows=table.rows,
+            columns=columns,
+            settings=json.loads(json.dumps(kept)),
+        )
+
+    def require_same(self, saved: "Identity", may_change: Collection[str], folder: str) -> None:
+        if saved.command != self.command:
+            differences = [f"it was made by `distbn {saved.command}`"]
+        else:
+            free = {*ALWAYS_FREE, *may_change}
+            differences = [*self._other_data(saved), *self._other_settings(saved, free)]
+        if differences:
+            raise InputError(
+                f"Cannot resume the run in {folder}: {'; '.join(differences[:8])}. "
+                "Give the same data and settings as before, or choose another folder."
+            )
+
+    def _other_data(self, saved: "Identity") -> Iterator[str]:
+        if saved.columns == self.columns:
+            return
+        if lost := [repr(name) for name in saved.columns if name not in self.columns]:
+            yield f"the data lacks {listing(lost)}"
+        if new := [repr(name) for name in self.columns if name not in saved.columns]:
+            yield f"the data did not have {listing(new)}"
+        changed = [
+            name for name, was in saved.columns.items() if self.columns.get(name, was) != was
+        ]
+        if saved.rows != self.rows:
+            yield f"the data had {saved.rows:,} rows, and now has {self.rows:,}"
+        elif changed:
+            yield f"the data has other values in {listing(map(repr, changed))}"
+        for name, was, now in _changes(saved.settings["reading"], self.settings["reading"]):
+            yield _worded(_flag(name), was, now)
+
+    def _other_settings(self, saved: "Identity", free: Collection[str]) -> Iterator[str]:
+        for name, was, now in _changes(saved.settings, self.settings, free):
+            if name == "set":
+                for algorithm, before, after in _changes(was, now):
+                    for setting, *values in _changes(before, after, free):
+                        yield _worded(f"--set {algorithm}.{setting}", *values)
+            elif name == "knowledge":
+                parts = [part for part, *_ in _changes(was, now)]
+                yield f"--knowledge differs in {listing(parts)}"
+            else:
+                yield _worded(_flag(name), was, now)
+
+
+def _changes(
+    saved: Mapping[str, Any], current: Mapping[str, Any], free: Collection[str] = ()
+) -> Iterator[tuple[str, Any, Any]]:
+    """A name that only one side has came or went with a release, or with an algorithm."""
+    for name, was in saved.items():
+        if name not in free and current.get(name, was) != was:
+            yield name, was, current[name]
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _worded(option: str, was: object, now: object) -> str:
+    was, now = ("unset" if value in (None, []) else value for value in (was, now))
+    return f"{option} was {was}, and is now {now}"
