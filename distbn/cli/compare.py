@@ -7,6 +7,7 @@ from typer import Argument
 
 from distbn.cli.options import JsonFlag, NetworkArgument
 from distbn.cli.output import print_fields, print_json
+from distbn.data.summary import printable
 
 
 def compare(
@@ -33,7 +34,7 @@ def compare(
     for kind, arcs in differences.items():
         print(f"{kind} arcs: {len(arcs):,}")
         for parent, child in arcs:
-            print(f"  {parent} -> {child}")
+            print(printable(f"  {parent} -> {child}"))
     print()
     print_fields(
         {

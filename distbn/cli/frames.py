@@ -13,6 +13,7 @@ import pyarrow.csv
 
 from distbn.errors import InputError, listing
 from distbn.files import FORMULA_SIGNS, atomic, refuse_existing
+from distbn.model.export import refuse_uri
 
 SUFFIXES = (".csv", ".csv.gz", ".parquet")
 # These run nothing in a spreadsheet, and other programs need them as they are.
@@ -22,6 +23,7 @@ _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 def check_destination(path: Path, overwrite: bool) -> None:
     """Refuse before the work is done, not after."""
+    refuse_uri(path)
     if path.is_dir() or not path.name.lower().endswith(SUFFIXES):
         raise InputError(f"--out takes a file whose name ends in one of {', '.join(SUFFIXES)}.")
     if not overwrite:

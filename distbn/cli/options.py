@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, TypeVar
 
 from typer import Argument, Option
@@ -10,7 +9,7 @@ from typer import Argument, Option
 Command = TypeVar("Command", bound=Callable[..., None])
 
 DataArgument = Annotated[
-    Path, Argument(metavar="DATA", help="A table file, one column a variable.")
+    str, Argument(metavar="DATA", help="A table file or its URI, one column a variable.")
 ]
 NetworkArgument = Annotated[
     str,

@@ -24,7 +24,7 @@ def predict(
     from distbn.cli.frames import check_destination, write_frame
     from distbn.model.load import load
 
-    if out.resolve() == data.resolve():
+    if out.resolve() == Path(data).resolve():
         raise InputError(f"The predictions would replace the data in {data}. Choose another --out.")
     check_destination(out, overwrite)
     predictions = load(network).predict(data, target, **options)

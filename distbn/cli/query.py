@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from distbn.cli.options import JsonFlag, NetworkArgument
 from distbn.cli.output import print_fields, print_json
+from distbn.data.summary import printable
 from distbn.errors import InputError
 
 if TYPE_CHECKING:
@@ -70,11 +71,13 @@ def _nested(answer: "pd.Series") -> dict[str, object]:
 
 
 def _print_distribution(distribution: "pd.Series", names: list[str]) -> None:
-    print(", ".join(names))
+    print(printable(", ".join(names)))
     print_fields(
         {
-            f"  {states if isinstance(states, str) else ', '.join(states)}": _shown(probability)
-            for states, probability in distribution.items()
+            f"  {printable(states if isinstance(states, str) else ', '.join(states))}": _shown(
+                share
+            )
+            for states, share in distribution.items()
         }
     )
 

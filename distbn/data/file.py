@@ -9,6 +9,7 @@ from typing import TextIO
 
 import pyarrow as pa
 
+from cluster.storage import Location, fetch, is_uri, title_of
 from distbn.errors import InputError
 
 _GZIP = b"\x1f\x8b"
@@ -17,14 +18,11 @@ _GZIP = b"\x1f\x8b"
 class DataFile:
     """A file that can be read from its start any number of times."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.title = str(path)
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Name the table file in it.")
-        if not path.exists():
-            raise InputError(f"There is no file {path}. Check the name and the folder.")
-        self._piped = None if path.is_file() else pa.py_buffer(path.read_bytes())
+    def __init__(self, location: Location) -> None:
+        remote = is_uri(location)
+        self.path = Path(title_of(location)).expanduser()
+        self.title = title_of(location if remote else self.path)
+        self._content = pa.py_buffer(fetch(str(location))) if remote else _drained(self.path)
         with self._stored() as stream:
             self._gzipped = stream.read(len(_GZIP)) == _GZIP
 
@@ -62,6 +60,15 @@ class DataFile:
         return lines
 
     def _stored(self) -> pa.NativeFile:
-        if self._piped is not None:
-            return pa.BufferReader(self._piped)
+        if self._content is not None:
+            return pa.BufferReader(self._content)
         return pa.OSFile(os.fsencode(self.path))
+
+
+def _drained(path: Path) -> pa.Buffer | None:
+    """The content of a pipe, which can be read only once. None for an ordinary file."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name the table file in it.")
+    if not path.exists():
+        raise InputError(f"There is no file {path}. Check the name and the folder.")
+    return None if path.is_file() else pa.py_buffer(path.read_bytes())

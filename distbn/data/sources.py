@@ -1,6 +1,5 @@
 """Opening a table, whichever form it has."""
 
-import io
 import os
 import re
 import sys
@@ -12,14 +11,15 @@ from typing import Any
 
 import pyarrow as pa
 
+from cluster.storage import title_of
 from distbn.data.column import Column, Source, columns_of
 from distbn.data.delimited import open_delimited
 from distbn.data.file import DataFile
 from distbn.data.frames import open_arrow, open_frame, open_parquet
-from distbn.data.header import HEAD_ROWS, find_header, quoted
 from distbn.data.labels import label_of
 from distbn.data.options import Settings
-from distbn.errors import InputError, unknown
+from distbn.data.workbook import open_workbook
+from distbn.errors import InputError
 
 Data = str | os.PathLike[str] | Any
 """A path, a pandas DataFrame, or an Arrow table or anything that converts to one."""
@@ -41,9 +41,9 @@ def open_source(data: Data, settings: Settings) -> Iterator[Source]:
     """Yield the source for `data`. Inside the block, a damaged file raises an InputError."""
     if isinstance(data, str | os.PathLike):
         try:
-            yield _open_file(DataFile(Path(data).expanduser()), settings)
+            yield _open_file(DataFile(data), settings)
         except (OSError, pa.ArrowException) as error:
-            raise InputError(f"Cannot read {data}: {str(error).strip()}") from None
+            raise InputError(f"Cannot read {title_of(data)}: {str(error).strip()}") from None
     elif "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame):
         yield open_frame(data)
     elif isinstance(data, pa.Table):
@@ -64,50 +64,10 @@ def _open_file(file: DataFile, settings: Settings) -> Source:
     if not signature:
         raise InputError(f"{file.title} is empty.")
     if signature in _WORKBOOKS or suffix == ".xlsx":
-        return _open_workbook(file, settings)
+        return open_workbook(file, settings)
     if suffix == ".parquet" or (signature == _PARQUET and suffix not in (".csv", ".tsv", ".txt")):
         return open_parquet(file)
     return _open_arff(file, settings) if suffix == ".arff" else open_delimited(file, settings)
-
-
-def _open_workbook(file: DataFile, settings: Settings) -> Source:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with file.open() as stream:
-            sheet, notices = _choose_sheet(
-                CalamineWorkbook.from_filelike(io.BytesIO(stream.read())), settings.sheet
-            )
-    except CalamineError as error:
-        raise InputError(f"Cannot read {file.title} as a workbook: {error}") from None
-    head = [list(map(label_of, row)) for row in sheet.to_python(nrows=HEAD_ROWS)]
-    header = find_header(file.title, head, settings)
-
-    def load(positions: Sequence[int]) -> list[Column]:
-        rows = (list(map(label_of, row)) for row in sheet.to_python()[header.start :])
-        return columns_of(rows, header.names, positions)
-
-    return Source(file.title, header.names, sheet.height, load, notices=notices + header.notices)
-
-
-def _choose_sheet(book: Any, name: str | None) -> tuple[Any, list[str]]:
-    """The sheet with this name, or else the first visible one that holds a table."""
-    from python_calamine import SheetVisibleEnum
-
-    if name is not None:
-        by_label = {label_of(each): each for each in book.sheet_names}
-        if name not in by_label:
-            raise unknown("sheet", name, by_label)
-        return book.get_sheet_by_name(by_label[name]), []
-    visible = [
-        each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
-    ]
-    sheets = map(book.get_sheet_by_name, visible)
-    tables = (sheet for sheet in sheets if sheet.width > 1 and sheet.height > 1)
-    sheet = next(tables, None) or book.get_sheet_by_index(0)
-    others = [each for each in visible if each != sheet.name]
-    notice = f"Read the sheet {sheet.name!r}. --sheet chooses another: {quoted(others)}."
-    return sheet, [notice] if others else []
 
 
 def _open_arff(file: DataFile, settings: Settings) -> Source:

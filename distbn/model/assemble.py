@@ -45,7 +45,7 @@ def assemble(nodes: Sequence[Node]) -> Model:
 
 
 @contextmanager
-def naming_the_file(path: Path) -> Iterator[None]:
+def naming_the_file(path: Path | str) -> Iterator[None]:
     """Say which file a complaint is about."""
     try:
         yield

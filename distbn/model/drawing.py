@@ -25,6 +25,7 @@ _LAYERS = "  graph [layout=dot ranksep=0.4 nodesep=0.2]"
 _FORCES = """\
   graph [layout=neato mode=sgd maxiter=15 overlap=vpsc sep="+9" outputorder=edgesfirst]
   edge [len=2.6]"""
+_REVERSIBLE = 'style=dashed arrowhead=empty color="#a8631a"'
 _PNG_SIZE = {"dpi": "144", "size": "40,40"}
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "&": "&amp;"})
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ufffe\uffff]")
@@ -43,7 +44,7 @@ def dot_source(
         lines.append(f"  label={_quoted(LEGEND)}")
     lines += [f"  {_quoted(name)} [label={_quoted(_wrapped(name))}]" for name in dag.nodes]
     for arc in dag.arcs:
-        attributes = ["style=dashed arrowhead=empty"] if arc in reversible else []
+        attributes = [_REVERSIBLE] if arc in reversible else []
         if strengths and arc in strengths:
             attributes.append(f"penwidth={0.5 + 2.5 * strengths[arc]:.2f}")
         style = f" [{' '.join(attributes)}]" if attributes else ""
@@ -58,10 +59,13 @@ def draw(
     fixed: Iterable[Arc] = (),
     legend: bool = True,
 ) -> bytes:
-    """The content of an "svg" or "png" file."""
+    """The content of a "dot", "svg" or "png" file."""
+    source = dot_source(dag, strengths, fixed, legend)
+    if kind == "dot":
+        return source.encode()
     from pygraphviz import AGraph
 
-    graph = AGraph(string=dot_source(dag, strengths, fixed, legend))
+    graph = AGraph(string=source)
     if kind == "png":
         graph.graph_attr.update(_PNG_SIZE)
     with _hushed():

@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,8 @@ import numpy as np
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing, unknown
 from distbn.files import atomic, refuse_existing
-from distbn.model.drawing import dot_source, draw
+from distbn.graph.dag import Arc
+from distbn.model.drawing import Strengths, draw
 from distbn.model.formats.bif import format_bif
 from distbn.model.formats.xml import format_xdsl, format_xmlbif
 from distbn.model.model import Model
@@ -62,17 +63,23 @@ _FORMATS = {
     ".xdsl": _Format(format_xdsl, (is_identifier, is_identifier), holds_constants=False),
     ".txt": _Format(_model_string, (_fits_model_string, lambda label: True)),
     ".json": _Format(format_network),
-    ".dot": _Format(lambda model: dot_source(model.dag).encode()),
-    ".svg": _Format(lambda model: draw(model.dag, "svg")),
-    ".png": _Format(lambda model: draw(model.dag, "png")),
 }
+_PICTURES = (".dot", ".svg", ".png")
 
 
-def export(model: Model, path: Path, overwrite: bool) -> None:
+def export(
+    model: Model, path: Path, overwrite: bool, widths: Strengths, fixed: Iterable[Arc]
+) -> None:
+    refuse_uri(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give a file's name, such as {path / 'network.bif'}.")
-    if (chosen := _FORMATS.get(path.suffix.lower())) is None:
-        raise unknown("extension", path.suffix, _FORMATS)
+    suffix = path.suffix.lower()
+    if suffix in _PICTURES:
+        chosen = _Format(lambda model: draw(model.dag, suffix[1:], widths, fixed))
+    elif suffix in _FORMATS:
+        chosen = _FORMATS[suffix]
+    else:
+        raise unknown("extension", path.suffix, [*_FORMATS, *_PICTURES])
     mapping = path.with_name(path.name + MAPPING_SUFFIX)
     if not overwrite:
         refuse_existing(path)
@@ -86,6 +93,14 @@ def export(model: Model, path: Path, overwrite: bool) -> None:
             _write_mapping(originals, mapping)
         else:
             mapping.unlink(missing_ok=True)  # it described the file that is being replaced
+    if suffix == ".xdsl" and any(len(parents) > 1 for parents in model.dag.parents.values()):
+        _log.info("For pyAgrum, export BIF: it misreads XDSL tables that have several parents.")
+
+
+def refuse_uri(path: Path) -> None:
+    """As a path, `s3://bucket/a.csv` would quietly become a local folder named `s3:`."""
+    if re.match(r"[a-z][a-z0-9+]+:/", path.as_posix(), re.IGNORECASE):
+        raise InputError("Only a run's folder can be at a URI. Write a local file, and copy it.")
 
 
 def _with_second_states(model: Model) -> Model:

@@ -3,14 +3,18 @@
 import gzip
 import logging
 import zlib
+from collections.abc import Callable
 from importlib.metadata import distribution
 from os import PathLike
 from pathlib import Path
 
+from cluster.storage import fetch, is_uri, open_folder, title_of
 from distbn.errors import InputError, unknown
+from distbn.model.arcs import saved_arcs
 from distbn.model.assemble import naming_the_file
 from distbn.model.formats.bif import parse_bif
 from distbn.model.formats.xml import parse_xdsl, parse_xmlbif
+from distbn.model.model import Model
 from distbn.model.native import FILE_NAME, parse_network
 from distbn.model.network import Network
 
@@ -27,15 +31,36 @@ _log = logging.getLogger("distbn")
 
 
 def load(source: str | PathLike[str]) -> Network:
-    """Read a network file, a run's folder, or a standard network such as "alarm"."""
+    """Read a network file, a run's folder, the URI of either, or a name such as "alarm"."""
+    if is_uri(source):
+        return _load_remote(str(source))
     path = _locate(source)
     with naming_the_file(path):
-        name = path.name.lower()
-        parse = _PARSERS.get(Path(name.removesuffix(".gz")).suffix)
-        if parse is None:
+        if (parse := _parser(path.name)) is None:
             raise InputError(f"A network file's name ends in one of {', '.join(_PARSERS)}.")
-        content = path.read_bytes()
-        return Network(parse(_gunzip(content) if name.endswith(".gz") else content))
+        model = parse(path.read_bytes())
+    if path.name != FILE_NAME:
+        return Network(model)
+    return Network(model, saved_arcs(open_folder(path.parent), model.dag))
+
+
+def _load_remote(uri: str) -> Network:
+    with naming_the_file(title_of(uri)):
+        try:
+            if parse := _parser(title_of(uri)):
+                return Network(parse(fetch(uri)))
+            folder = open_folder(uri)
+            model = parse_network(folder.read(FILE_NAME))
+        except OSError as error:
+            raise InputError(str(error)) from None
+    return Network(model, saved_arcs(folder, model.dag))
+
+
+def _parser(name: str) -> Callable[[bytes], Model] | None:
+    parse = _PARSERS.get(Path(name.lower().removesuffix(".gz")).suffix)
+    if parse is None or not name.lower().endswith(".gz"):
+        return parse
+    return lambda content: parse(_gunzip(content))
 
 
 def standard_networks() -> dict[str, Path]:

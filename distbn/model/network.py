@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork
 
     from distbn.data.sources import Data
+    from distbn.model.arcs import Arcs
 
 
 class Network:
@@ -22,8 +23,10 @@ class Network:
 
     # Methods import their work when called, so that a command loads only the libraries it uses.
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, arcs: Arcs | None = None) -> None:
         self._model = model
+        # Pictures show what the run that learned the network knows of its arcs.
+        self._widths, self._fixed = (arcs.widths(), arcs.fixed) if arcs else ({}, set())
 
     @property
     def variables(self) -> list[str]:
@@ -89,7 +92,7 @@ class Network:
         """Write a .bif, .xmlbif, .xdsl, .json, .dot, .svg, .png or .txt (model string) file."""
         from distbn.model.export import export
 
-        export(self._model, Path(path).expanduser(), overwrite)
+        export(self._model, Path(path).expanduser(), overwrite, self._widths, self._fixed)
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.variables):,} variables and {len(self.arcs):,} arcs>"
@@ -98,7 +101,7 @@ class Network:
         """How a notebook shows the network."""
         from distbn.model.drawing import inline_svg
 
-        return inline_svg(self._model.dag)
+        return inline_svg(self._model.dag, self._widths, self._fixed)
 
 
 def model_of(network: Network) -> Model:

@@ -1,11 +1,12 @@
 """Line and scatter charts, as plain SVG."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
+import numpy as np
 from markupsafe import Markup
 
 from distbn.report.axis import Axis
@@ -26,6 +27,8 @@ SHAPES = {
 WIDTH, HEIGHT = 520, 330
 _TOP, _RIGHT, _BOTTOM = 10, 24, 46
 _DIGIT_WIDTH = 7
+
+Item = TypeVar("Item")
 
 
 class Point(NamedTuple):
@@ -105,12 +108,32 @@ def chart(
     )
 
 
+def histogram(
+    values: Sequence[float],
+    marks: Mapping[str, float],
+    x_label: str,
+    y_label: str,
+    caption: str = "",
+) -> Markup:
+    """The outline of the values' counts, with a dashed line at each of the named `marks`."""
+    counts, edges = np.histogram(values, bins=min(40, 1 + math.isqrt(len(values))))
+    heights = counts.tolist()
+    outline = [(edges[0], 0), *zip(edges, [*heights, 0], strict=True)]
+    lines = [Series(name, [(x, 0), (x, max(heights))], "dashed") for name, x in marks.items()]
+    return chart([Series(y_label, outline, "steps"), *lines], x_label, y_label, caption)
+
+
+def evenly(items: list[Item], most: int) -> list[Item]:
+    """At most `most` of the items, with the first and the last."""
+    if len(items) <= most:
+        return items
+    return [items[place * (len(items) - 1) // (most - 1)] for place in range(most)]
+
+
 def _drawable(series: Series, log_x: bool, log_y: bool) -> list[Point]:
     points = [Point(*point) for point in series.points]
     points = [point for point in points if _fits(point.x, log_x) and _fits(point.y, log_y)]
-    if len(points) <= MOST_POINTS:
-        return points
-    return [points[place * (len(points) - 1) // (MOST_POINTS - 1)] for place in range(MOST_POINTS)]
+    return evenly(points, MOST_POINTS)
 
 
 def _fits(value: float, log: bool) -> bool:

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from distbn.data.summary import plural
 from distbn.errors import listing
-from distbn.report.chart import COLOURS, Point, Series, chart
+from distbn.report.chart import COLOURS, MOST_POINTS, Point, Series, chart, evenly
 from distbn.report.page import Section, side_by_side, table
 
 if TYPE_CHECKING:
-    from distbn.run.result import HistoryRow
+    from distbn.run.history import HistoryRow
 
     Story = list[HistoryRow]
     """The rows of one island, by epoch."""
 
 MOST_LINES = len(COLOURS)
+MOST_LANES = 16
 MOST_MIGRATIONS = 60
 """Marked on one line."""
 MOST_ISLANDS = 200
@@ -35,7 +36,11 @@ def convergence_section(history: Sequence[HistoryRow], score: str) -> Section:
     ranked = sorted(islands.values(), key=lambda story: -sign * story[-1].best)
     parts: list[str] = [_outline(history, len(ranked))]
     if any(len(story) > 1 for story in ranked):
-        parts.append(_charts(_across_the_ranks(ranked), ranked[0][-1].best, score))
+        drawn = sorted(evenly(ranked, MOST_LINES), key=lambda story: story[0].island)
+        charts = [_score_chart(drawn, score)]
+        if any(row.immigrants for row in history):
+            charts.append(_migration_chart(islands, sign))
+        parts.append(side_by_side(*charts))
     return Section("Convergence", [*parts, _island_table(ranked)])
 
 
@@ -47,49 +52,53 @@ def _outline(history: Sequence[HistoryRow], islands: int) -> str:
     if islands == 1:
         text = f"One island ran for {plural(epochs, 'epoch')}."
     if islands > MOST_LINES and epochs > 1:
-        text += f" The charts show {MOST_LINES}, evenly spaced from the best to the worst."
+        text += f" The scores of {MOST_LINES} are drawn, evenly spaced from the best to the worst."
     return text
 
 
-def _across_the_ranks(ranked: list[Story]) -> list[Story]:
-    if len(ranked) > MOST_LINES:
-        ranked = [ranked[n * (len(ranked) - 1) // (MOST_LINES - 1)] for n in range(MOST_LINES)]
-    return sorted(ranked, key=lambda story: story[0].island)
-
-
-def _charts(stories: list[Story], best: float, score: str) -> Markup:
-    migrated = any(row.immigrants for story in stories for row in story)
-    dots = " A dot marks where an island took in migrants." if migrated else ""
-    scores = chart(
-        _series(stories, lambda row: row.best),
-        "Generation",
-        f"Best score ({score})",
-        f"The best network of each island, at the end of each epoch.{dots}",
-    )
-    gaps = chart(
-        _series(stories, lambda row: 1 + abs(best - row.best)),
-        "Generation",
-        "1 + distance from the run's best score",
-        "The same on a logarithmic scale, where late gains show.",
-        log_y=True,
-    )
-    return side_by_side(scores, gaps)
-
-
-def _series(stories: list[Story], height: Callable[[HistoryRow], float]) -> list[Series]:
+def _score_chart(stories: list[Story], score: str) -> Markup:
     mixed = len({story[0].algorithm for story in stories}) > 1
     lines, migrations = [], []
     for story, colour in zip(stories, COLOURS, strict=False):
         name = f"Island {story[0].island}" + (f" ({story[0].algorithm})" if mixed else "")
-        lines.append(Series(name, [(row.generation, height(row)) for row in story], colour=colour))
+        lines.append(Series(name, [(row.generation, row.best) for row in story], colour=colour))
         # Migrants arrive between two epochs, and are counted in the later one.
         arrivals = [(before, row) for before, row in pairwise(story) if row.immigrants]
         marks = [
-            Point(before.generation, height(before), _migration(row))
-            for before, row in arrivals[:: len(arrivals) // MOST_MIGRATIONS + 1]
+            Point(before.generation, before.best, _migration(row))
+            for before, row in evenly(arrivals, MOST_MIGRATIONS)
         ]
         migrations.append(Series("", marks, line=None, colour=colour))
-    return lines + migrations
+    caption = "The best network at the end of each epoch. Equal lines hide each other."
+    if any(each.points for each in migrations):
+        caption += " A dot marks where an island took in migrants."
+    return chart(lines + migrations, "Generation", f"Best score ({score})", caption)
+
+
+def _migration_chart(islands: Mapping[int, Story], sign: int) -> Markup:
+    """A lane for each island, and between the lanes the migrations that brought news."""
+    lanes = {island: islands[island] for island in sorted(islands)[:MOST_LANES]}
+    best = {(row.island, row.epoch): sign * row.best for story in lanes.values() for row in story}
+    gains, crossings = [], []
+    for before, row in chain.from_iterable(map(pairwise, lanes.values())):
+        own = best[row.island, before.epoch]
+        if best[row.island, row.epoch] > own:
+            gains.append(Point(row.epoch, row.island, f"Island {row.island}: {row.best:,.1f}"))
+        offers = [(best.get((source, before.epoch), own), source) for source in row.sources]
+        offer, source = max(offers, default=(own, row.island))
+        if offer > own:
+            crossings.append([(before.epoch, source), (row.epoch, row.island)])
+    series = [
+        Series("", [(story[0].epoch, island), (story[-1].epoch, island)], colour="#dbe1e8")
+        for island, story in lanes.items()
+    ]
+    series += [
+        Series("" if place else "Migrants from a better island", ends, colour="#8795a3")
+        for place, ends in enumerate(evenly(crossings, MOST_POINTS))
+    ]
+    series.append(Series("A better network than before", gains, line=None, colour="#1d2733"))
+    which = f"the first {MOST_LANES} islands" if len(islands) > MOST_LANES else "the islands"
+    return chart(series, "Epoch", "Island", f"How gains spread over {which}.")
 
 
 def _migration(row: HistoryRow) -> str:

@@ -4,9 +4,9 @@ import re
 
 from markupsafe import Markup
 
+from distbn.model.arcs import Arcs
 from distbn.model.drawing import inline_svg
 from distbn.model.model import Model
-from distbn.report.arcs import Arcs
 from distbn.report.page import Section, asset, fill, shown, table
 
 MOST_PROBABILITIES = 600

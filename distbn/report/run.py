@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 from distbn.files import atomic
 from distbn.graph.dag import Arc
+from distbn.model.arcs import Arcs
 from distbn.model.drawing import inline_svg
 from distbn.model.network import Network, model_of
-from distbn.report.arcs import Arcs
 from distbn.report.convergence import convergence_section
 from distbn.report.inputs import data_section, settings_section
 from distbn.report.network import arcs_section, network_section
 from distbn.report.page import Section, fill, render_page
 
 if TYPE_CHECKING:
-    from distbn.run.result import HistoryRow
+    from distbn.run.history import HistoryRow
 
 Record = Mapping[str, Any]
 """The content of run.json."""
@@ -37,7 +37,7 @@ def render_run(
     page = [network_section(model, arcs), *sections]
     if network.arcs:
         page.append(arcs_section(arcs))
-    if history:
+    if history and record["command"] != "ensemble":  # whose rows are members, not islands
         page.append(convergence_section(history, record["settings"]["score"]))
     page += [data_section(record["data"], model), settings_section(record)]
     title = f"Network learned from {PurePath(record['data']['source']).name}"

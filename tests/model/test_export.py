@@ -1,10 +1,11 @@
 import json
 from itertools import pairwise
+from xml.etree import ElementTree
 
 import numpy as np
 import pyagrum
 import pytest
-from pgmpy.readwrite import BIFReader, XDSLReader, XMLBIFReader
+from pgmpy.readwrite import BIFReader, BIFWriter, XDSLReader, XDSLWriter, XMLBIFReader, XMLBIFWriter
 
 from distbn.data.table import Variable
 from distbn.errors import InputError
@@ -13,8 +14,10 @@ from distbn.model.assemble import Node, assemble
 from distbn.model.load import load
 from distbn.model.network import Network, model_of
 from tests.model.networks import assert_same_network, awkward_network, network_of
+from tests.support import reference_file
 
 PGMPY_READERS = {".bif": BIFReader, ".bifxml": XMLBIFReader, ".xdsl": XDSLReader}
+PGMPY_WRITERS = {".bif": BIFWriter, ".bifxml": XMLBIFWriter, ".xdsl": XDSLWriter}
 
 
 def pgmpy_nodes(peer):
@@ -33,6 +36,8 @@ def read_by_pyagrum(path):
     for name in peer.names():
         *parents, _ = reversed(peer.cpt(name).names)
         variable = Variable(name, tuple(peer.variable(name).labels()))
+        # In XDSL it takes the first parent to vary fastest, where GeNIe means the last.
+        parents = parents[::-1] if path.suffix == ".xdsl" else parents
         yield Node(variable, parents, peer.cpt(name).toarray().copy())
 
 
@@ -70,15 +75,46 @@ NETWORKS = {"awkward": awkward_network, "chain": chain_of_keywords, "child": lam
 @pytest.mark.parametrize("name", NETWORKS)
 @pytest.mark.parametrize("suffix", PGMPY_READERS)
 @pytest.mark.parametrize("read", [read_by_distbn, read_by_pgmpy, read_by_pyagrum])
-def test_an_export_loads_back_whole(read, suffix, name, tmp_path, request):
-    if read is read_by_pyagrum and suffix == ".xdsl" and name != "chain":
-        reason = "pyAgrum 3.3 misorders the rows of XDSL tables with two parents, even its own"
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError))
+def test_an_export_loads_back_whole(read, suffix, name, tmp_path):
     network, path = NETWORKS[name](), tmp_path / f"network{suffix}"
     network.export(path)
     # pyAgrum reads BIF in single precision.
     tolerance = 1e-6 if read is read_by_pyagrum else 1e-15
     assert_same_network(with_original_names(read(path), path), network, tolerance)
+
+
+def test_pyagrum_transposes_genies_own_xdsl_as_it_does_ours(tmp_path, caplog):
+    genie = reference_file("networks/credit.xdsl")
+    peer, network = pyagrum.loadBN(str(genie)), load(genie)
+    found, stated = peer.cpt("Future Income"), network.probabilities("FutureIncome")
+    assert found.names[1:] == ("Worth", "Profession")  # the file's order; the first is fastest
+    rows = [found[dict(zip(stated.index.names, row, strict=True))] for row in stated.index]
+    assert not np.allclose(rows, stated)
+    assert np.allclose(found.toarray().ravel(), table_in_file(genie, "FutureIncome"))
+    with caplog.at_level("INFO", "distbn"):
+        network.export(tmp_path / "credit.xdsl")
+    assert "For pyAgrum, export BIF" in caplog.text
+
+
+def table_in_file(path, name):
+    text = ElementTree.parse(path).findtext(f"nodes/cpt[@id='{name}']/probabilities")
+    return list(map(float, text.split()))
+
+
+def write_by_pyagrum(bif, path):
+    pyagrum.saveBN(pyagrum.loadBN(str(bif)), str(path))
+
+
+def write_by_pgmpy(bif, path):
+    PGMPY_WRITERS[path.suffix](load(bif).to_pgmpy()).write(str(path))
+
+
+@pytest.mark.parametrize("suffix", PGMPY_WRITERS)
+@pytest.mark.parametrize("write", [write_by_pgmpy, write_by_pyagrum])
+def test_what_a_peer_writes_is_read(write, suffix, tmp_path):
+    load("child").export(tmp_path / "ours.bif")
+    write(tmp_path / "ours.bif", tmp_path / f"theirs{suffix}")
+    assert_same_network(load(tmp_path / f"theirs{suffix}"), load(tmp_path / "ours.bif"), 1e-5)
 
 
 @pytest.mark.parametrize("read", [read_by_pgmpy, read_by_pyagrum])

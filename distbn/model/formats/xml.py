@@ -13,7 +13,12 @@ from distbn.model.model import Model
 
 
 def parse_xdsl(content: bytes) -> Model:
-    return assemble([_xdsl_node(each) for each in _root(content, "smile").iterfind("nodes/*")])
+    root = _root(content, "smile")
+    nodes = [_xdsl_node(each) for each in root.iterfind("nodes/*")]
+    if any(each.get("app", "").startswith("aGrUM") for each in root.iterfind("extensions/genie")):
+        # pyAgrum (1.17 to 3.3 at least) varies the first parent fastest, and GeNIe the last.
+        nodes = [node._replace(parents=node.parents[::-1]) for node in nodes]
+    return assemble(nodes)
 
 
 def parse_xmlbif(content: bytes) -> Model:

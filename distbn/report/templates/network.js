@@ -28,6 +28,8 @@ function look(x, y, scale) {
   view = { x: within(x, width), y: within(y, height), scale };
   const [across, down] = [canvas.clientWidth / scale, canvas.clientHeight / scale];
   svg.setAttribute("viewBox", `${view.x - across / 2} ${view.y - down / 2} ${across} ${down}`);
+  // Neighbours may lie far apart in a large network, and must stay legible when all are in view.
+  if (!panel.hidden) svg.style.setProperty("--magnified", Math.max(1, 1 / scale));
 }
 
 function fit(box) {
@@ -49,7 +51,9 @@ function boxAround(shapes) {
   const extreme = (pick, side) => pick(...boxes.map((box) => box[side]));
   const from = inPicture(extreme(Math.min, "left"), extreme(Math.min, "top"));
   const to = inPicture(extreme(Math.max, "right"), extreme(Math.max, "bottom"));
-  return { x: from.x - 20, y: from.y - 20, width: to.x - from.x + 40, height: to.y - from.y + 40 };
+  const [across, down] = [to.x - from.x, to.y - from.y];
+  const margin = 20 + 0.08 * Math.max(across, down);
+  return { x: from.x - margin, y: from.y - margin, width: across + 2 * margin, height: down + 2 * margin };
 }
 
 // Choosing a variable.
@@ -62,8 +66,11 @@ function choose(variable) {
   status.textContent = HINT;
   if (!variable) return look(view.x, view.y, view.scale);
   const links = [...variable.parents, ...variable.children];
-  const shapes = [variable.shape, ...links.flatMap((link) => [link.other.shape, link.arc.shape])];
+  const nodes = [...links.map((link) => link.other.shape), variable.shape];
+  const shapes = [...links.map((link) => link.arc.shape), ...nodes];
   for (const shape of shapes) shape.classList.add("near");
+  part(".graph").append(...shapes); // on top of the rest
+  svg.style.setProperty("--magnified", 1);
   variable.shape.classList.add("chosen");
   panel.replaceChildren(
     element("h3", variable.name),

@@ -1,10 +1,15 @@
 """What a run knows about its arcs: how strong each is, and what settles its direction."""
 
+import csv
+import io
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from cluster.storage import Folder
+from distbn.files import as_text
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs
 from distbn.graph.knowledge import Knowledge
@@ -24,6 +29,8 @@ SCORE_LOSS = Measure("Score lost without it", "the score would lose more without
 
 
 class Arcs:
+    """`record` is the content of run.json."""
+
     def __init__(
         self, dag: Dag, record: Mapping[str, Any], strengths: Mapping[Arc, float] | None
     ) -> None:
@@ -31,13 +38,13 @@ class Arcs:
         self.measure = SUPPORT if record["command"] == "ensemble" else SCORE_LOSS
         self.strengths = {arc: strengths[arc] for arc in dag.arcs} if strengths else {}
         self._knowledge = Knowledge(**record["settings"].get("knowledge", {}))
-        self.fixed = self._one_way_arcs()
+        self.fixed = one_way_arcs(dag, self._knowledge)
         self.reversible = reversible_arcs(dag, self.fixed)
         self._reversible_in_data = reversible_arcs(dag)
 
     def widths(self) -> dict[Arc, float]:
         """From 0 to 1. Losses span orders of magnitude, so a width is the root of one."""
-        if self.measure is SUPPORT:
+        if self.measure == SUPPORT:
             return self.strengths
         most = max([1.0, *self.strengths.values()])
         return {arc: math.sqrt(max(loss, 0) / most) for arc, loss in self.strengths.items()}
@@ -50,8 +57,24 @@ class Arcs:
         known = arc in self.fixed or arc in self._reversible_in_data
         return "from the knowledge" if known else "from the data"
 
-    def _one_way_arcs(self) -> set[Arc]:
-        """Those that are required, or whose reverse is forbidden or against the tiers."""
-        mirror = Dag(self.dag.nodes, [(child, parent) for parent, child in self.dag.arcs])
-        one_way = {(parent, child) for child, parent in self._knowledge.barred(mirror)}
-        return one_way.union(self._knowledge.required)
+
+def one_way_arcs(dag: Dag, knowledge: Knowledge) -> set[Arc]:
+    """Those that are required, or whose reverse is forbidden or against the tiers."""
+    mirror = Dag(dag.nodes, [(child, parent) for parent, child in dag.arcs])
+    one_way = {(parent, child) for child, parent in knowledge.barred(mirror)}
+    return one_way.union(knowledge.required)
+
+
+def saved_arcs(folder: Folder, dag: Dag) -> Arcs | None:
+    """From a run's other files. They serve only pictures, so a network loads without them."""
+    try:
+        record = json.loads(folder.read("run.json"))
+        table = csv.DictReader(io.StringIO(folder.read("arcs.csv").decode(), newline=""))
+        rows = [row for row in table if "strength" in row]
+        written: dict[object, float] = {
+            (row["from"], row["to"]): float(row["strength"]) for row in rows
+        }
+        strengths = {arc: written[tuple(map(as_text, arc))] for arc in dag.arcs if written}
+        return Arcs(dag, record, strengths)
+    except (OSError, ValueError, LookupError, TypeError):
+        return None

@@ -1,0 +1,112 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from pgmpy.base import DAG, PDAG
+from pgmpy.causal_discovery import ExpertKnowledge
+from pgmpy.metrics import SHD
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.utils.estimator_checks import check_estimator
+
+import distbn
+from distbn import InputError, StructureLearner
+
+
+@pytest.fixture(scope="module")
+def frame():
+    """The chain c - a - b, a variable of its own, and an identifier."""
+    rng = np.random.default_rng(0)
+    a = rng.random(600) < 0.5
+    b, c = (a ^ (rng.random(600) < 0.1) for _ in range(2))
+    alone = rng.choice(["x", "y", None], 600)
+    return pd.DataFrame({"c": c, "alone": alone, "id": range(600), "b": b, "a": a})
+
+
+def fitted(frame, **parameters):
+    return StructureLearner(generations=3, **parameters).fit(frame)
+
+
+def arcs(frame, **expert):
+    return sorted(fitted(frame, expert_knowledge=ExpertKnowledge(**expert)).causal_graph_.edges)
+
+
+def test_it_passes_scikit_learns_checks():
+    check_estimator(StructureLearner("hc"), on_skip=None)
+
+
+def test_it_learns_what_learn_does_under_pgmpys_names(frame):
+    learner = fitted(frame, scoring_method="aic-d", seed=3)
+    result = distbn.learn(frame, score="aic", generations=3, seed=3)
+    assert isinstance(learner.causal_graph_, DAG)
+    assert sorted(learner.causal_graph_.edges) == result.network.arcs == learner.network_.arcs
+    assert learner.result_.score == result.score
+    assert learner.variables_ == list(learner.feature_names_in_) == list(frame)
+    assert set(learner.causal_graph_.nodes) == set(frame)
+    assert SHD().evaluate(learner.causal_graph_, learner.causal_graph_) == 0
+    matrix = learner.adjacency_matrix_
+    assert list(matrix.index) == list(matrix.columns) == list(frame)
+    assert sorted(matrix.stack().loc[lambda cells: cells == 1].index) == result.network.arcs
+
+
+def test_columns_keep_their_own_names(frame):
+    numbered = fitted(frame[["a", "b"]].set_axis([7, 3], axis=1), knowledge={"required": [[7, 3]]})
+    assert list(numbered.causal_graph_.edges) == [(7, 3)]
+    assert numbered.adjacency_matrix_.loc[7, 3] == 1
+    assert fitted(frame[["a", "b"]].to_numpy()).variables_ == ["x0", "x1"]
+
+
+def test_each_kind_of_expert_knowledge_holds(frame):
+    assert ("alone", "b") in arcs(frame, required_edges=[("alone", "b")])
+    apart = [("a", "b"), ("b", "a"), ("id", "a")]
+    assert not set(apart) & set(arcs(frame, forbidden_edges=apart))
+    order = [["id", "b"], ["a", "alone"], ["c"]]
+    assert arcs(frame, temporal_order=order) == [("a", "c"), ("b", "a")]
+    assert arcs(frame, search_space=[("c", "b"), ("alone", "a")]) == [("c", "b")]
+    both = arcs(frame, search_space=[("c", "b")], required_edges=[("a", "c")])
+    assert both == [("a", "c"), ("c", "b")]
+
+
+def test_a_pdag_leaves_open_what_neither_data_nor_knowledge_directs(frame):
+    open_ = fitted(frame, return_type="pdag")
+    assert isinstance(open_.causal_graph_, PDAG)
+    assert open_.adjacency_matrix_.equals(open_.adjacency_matrix_.T)
+    assert open_.adjacency_matrix_.sum().sum() == 4
+    known = fitted(frame, return_type="pdag", knowledge={"required": [["b", "a"]]})
+    assert known.causal_graph_.directed_edges == {("b", "a"), ("a", "c")}
+
+
+def test_a_clone_and_a_pickle_behave_alike_and_the_knowledge_is_untouched(frame):
+    expert = ExpertKnowledge(search_space=[("a", "b"), ("c", "a")])
+    learner = fitted(frame, expert_knowledge=expert)
+    assert expert.forbidden_edges == set()
+    assert clone(learner).fit(frame).adjacency_matrix_.equals(learner.adjacency_matrix_)
+    assert pickle.loads(pickle.dumps(learner)).score(frame) == learner.score(frame)
+
+
+def test_the_score_is_the_mean_log_likelihood_and_guides_a_grid_search(frame):
+    pair = frame[["a", "b"]]
+    learner = fitted(pair)
+    joint = learner.network_.query(["a", "b"], joint=True)
+    expected = np.mean([np.log(joint[str(a), str(b)]) for a, b in pair.to_numpy()])
+    assert learner.score(pair) == pytest.approx(expected)
+    assert learner.score(pd.concat([pair, pair[:1].assign(a="new")])) == pytest.approx(expected)
+    search = GridSearchCV(StructureLearner("hc"), {"max_parents": [0, 1]}, cv=2).fit(frame)
+    assert search.best_params_ == {"max_parents": 1}
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"scoring_method": "bic-g"}, "Unknown score 'bic-g'"),
+        ({"scoring_method": len}, "must be a name"),
+        ({"return_type": "pag"}, "Unknown return_type"),
+        ({"knowledge": {}, "expert_knowledge": ExpertKnowledge()}, "not both"),
+        ({"expert_knowledge": ExpertKnowledge(search_space=[("a", "z")])}, "search space: 'z'"),
+        ({"expert_knowledge": ExpertKnowledge(temporal_order=[["a"], ["z"]])}, "knowledge: 'z'"),
+    ],
+)
+def test_bad_parameters_are_refused_by_fit(parameters, message, frame):
+    with pytest.raises(InputError, match=message):
+        fitted(frame, **parameters)
