@@ -59,9 +59,10 @@ def learn(
     """
     given = locals().copy()
     from distbn.run.keeping import Keeper
-    from distbn.run.options import LearnOptions, checked
+    from distbn.run.options import LearnOptions, checked, refuse_unknown_keywords
     from distbn.run.request import accept
 
+    refuse_unknown_keywords(given)
     options = checked(LearnOptions, given)
     keeper = Keeper(out, resume)
     job = accept(data, reading, knowledge, algorithm, set, options)

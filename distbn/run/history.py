@@ -1,9 +1,11 @@
 """The story of a search, as history.parquet holds it."""
 
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.json as pj
 import pyarrow.parquet as pq
 
 
@@ -33,7 +35,12 @@ _HISTORY = pa.schema({name: _ARROW_TYPES[t] for name, t in HistoryRow.__annotati
 
 
 def as_table(rows: Sequence[HistoryRow]) -> pa.Table:
-    return pa.Table.from_pylist([row._asdict() for row in rows], _HISTORY)
+    """By way of JSON: given Python's lists, pyarrow imports pandas, a tenth of a short run."""
+    if not rows:
+        return pa.Table.from_batches([], _HISTORY)
+    lines = "\n".join(json.dumps(row._asdict(), default=lambda each: each.item()) for row in rows)
+    options = pj.ParseOptions(explicit_schema=_HISTORY)
+    return pj.read_json(pa.BufferReader(lines.encode()), parse_options=options)
 
 
 def as_parquet(table: pa.Table) -> bytes:

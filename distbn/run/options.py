@@ -14,6 +14,7 @@ from pydantic import (
     field_validator,
 )
 
+from distbn.data.options import ReadOptions
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_ISLANDS, MAX_PARENTS
 from islands.topology import TOPOLOGIES
@@ -68,6 +69,14 @@ class LearnOptions(RunOptions):
         if name not in TOPOLOGIES:
             raise unknown("topology", name, TOPOLOGIES)
         return name
+
+
+def refuse_unknown_keywords(given: Mapping[str, Any]) -> None:
+    """`given` are a function's arguments, whose `**reading` also catches any that is misspelt."""
+    for name in given["reading"]:
+        if name not in ReadOptions.__annotations__:
+            own = [each for each in given if each not in ("data", "reading")]
+            raise unknown("option", name, [*own, *ReadOptions.__annotations__])
 
 
 def checked(model: type[Model], values: Mapping[str, Any], owner: str | None = None) -> Model:
