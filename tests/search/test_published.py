@@ -278,5 +278,5 @@ def test_refinement_reaches_the_optimum_of_a_small_table(name):
 
 
 def test_a_population_too_large_to_hold_is_refused():
-    with pytest.raises(distbn.InputError, match="past the limit.*order-ga"):
+    with pytest.raises(distbn.InputError, match=r"past the limit.*order-ga"):
         distbn.learn(as_frame(TABLE), algorithm="bvd-mpso", set={"population": 10**7})

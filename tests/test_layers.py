@@ -1,0 +1,49 @@
+"""Imports run one way, and only `cluster` knows Ray."""
+
+import ast
+
+import pytest
+
+from tests.support import ROOT
+
+BELOW = {
+    "distbn": {"islands", "ensemble", "cluster"},
+    "islands": {"cluster"},
+    "ensemble": {"cluster"},
+    "cluster": {"ray"},
+}
+# The scripts that a cluster runs are never imported, and may call the command line.
+SCRIPTS = {"cluster/submit.py"}
+
+
+def imports_in(folder):
+    """Each file with each module that it imports, inside functions too."""
+    for path in sorted((ROOT / folder).rglob("*.py")):
+        file = path.relative_to(ROOT).as_posix()
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from ((file, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{file} has a relative import"
+                yield from ((file, f"{node.module}.{alias.name}") for alias in node.names)
+
+
+def offenders(folder, barred):
+    prefixes = tuple(f"{name}." for name in barred)
+    return [(file, name) for file, name in imports_in(folder) if f"{name}.".startswith(prefixes)]
+
+
+@pytest.mark.parametrize("package", BELOW)
+def test_a_package_imports_only_those_below_it(package):
+    barred = {*BELOW, "ray", "tests", "benchmarks"} - BELOW[package] - {package}
+    assert [found for found in offenders(package, barred) if found[0] not in SCRIPTS] == []
+
+
+@pytest.mark.parametrize("part", ["search", "scoring", "graph"])
+def test_an_algorithm_knows_nothing_of_islands_runs_or_data_frames(part):
+    barred = {"islands", "ensemble", "cluster", "distbn.run", "distbn.cli", "pandas", "pgmpy"}
+    assert offenders(f"distbn/{part}", barred) == []
+
+
+def test_an_import_is_noticed():
+    assert ("cluster/session.py", "ray") in offenders("cluster", {"ray"})
