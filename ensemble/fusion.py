@@ -1,7 +1,7 @@
 """From members to one DAG."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -33,8 +33,8 @@ class Fusion:
     repeats: int
     rules: Rules
 
-    def fuse(self, members: Callable[[], Iterable[Member]]) -> Consensus:
-        """`members` is read twice, in any order. None of them is kept."""
+    def fuse(self, members: Iterable[Member]) -> Consensus:
+        """`members` may be in any order. They are read twice, and none of them is kept."""
         fused = [self._decide(tally, self.threshold) for tally in self._tallies(members)]
         if self.repeats == 1:
             return fused[0]
@@ -46,14 +46,14 @@ class Fusion:
     def _new_tally(self) -> Tally:
         return Tally(over_classes=self.method == "presence")
 
-    def _tallies(self, members: Callable[[], Iterable[Member]]) -> Iterable[Tally]:
+    def _tallies(self, members: Iterable[Member]) -> Iterable[Tally]:
         """One for each repeat."""
         scores = defaultdict(list)
-        for member in members():
+        for member in members:
             scores[member.seat.repeat].append(member.finding.score)
         weigh = {repeat: WEIGHTINGS[self.weights](some) for repeat, some in scores.items()}
         tallies = {repeat: self._new_tally() for repeat in scores}
-        for seat, finding, *_ in members():
+        for seat, finding, *_ in members:
             tallies[seat.repeat].add(finding.graph, weigh[seat.repeat](finding.score))
         return tallies.values()
 
@@ -93,8 +93,7 @@ def _presence_then_direction(passed: Sequence[Arc], tally: Tally, rules: Rules) 
             if not builder.add(arc):
                 builder.add(reverse(arc))
 
-    required = {*rules.required, *map(reverse, rules.required)}
-    tied = [arc for arc in passed if not tally.lead(arc) and arc not in required]
+    tied = [arc for arc in passed if not tally.lead(arc)]
     place(sorted(filter(tally.lead, passed), key=tally.lead, reverse=True))
     directed = set(orient(tied, builder.arcs, rules))
     place(arc if arc in directed else reverse(arc) for arc in tied)

@@ -18,8 +18,8 @@ from distbn.cli.running import (
     QuietFlag,
     RunOptions,
     SetOption,
-    deliver,
     parse_settings,
+    summarise,
 )
 from distbn.search.registry import ALGORITHMS
 
@@ -69,16 +69,16 @@ def ensemble(
     **options: Any,
 ) -> None:
     """Fuse networks from resamples, and say how far to trust each arc."""
-    from distbn.run.result import require_free_folder
-
     if quiet:
         keep_only_warnings()
-    require_free_folder(out.expanduser())
+    overrides = parse_settings(settings)
     with _member_progress(quiet) as show:
         result = distbn.learn_ensemble(
-            data, algorithm=algorithm, set=parse_settings(settings), progress=show, **options
+            data, algorithm=algorithm, set=overrides, out=out, progress=show, **options
         )
-    deliver(result, out, json)
+    failed = f", {len(result.failures):,} failed" if result.failures else ""
+    lines = {"Members": f"{result.members:,}{failed}", "Threshold": f"{result.threshold:g}"}
+    summarise(result, out, json, lines)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -33,6 +34,8 @@ def learn_ensemble(
     seed: int = 0,
     workers: int | None = None,
     address: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     progress: Progress | None = None,
     **reading: Unpack[ReadOptions],
 ) -> EnsembleResult:
@@ -41,15 +44,19 @@ def learn_ensemble(
     The result's `strengths` say how far to trust each arc. A list of tables as `data` takes the
     place of the resamples. `progress` is called after each member, with the counts `finished`,
     `failed` and `members`. The other options are those of `learn`; see docs/ensembles.md.
+
+    With `out`, members are saved as they finish. `resume=True` then takes them up again, and may
+    change `threshold`, `resamples` and `repeats`.
     """
     given = locals().copy()
     from distbn.run.ensemble.options import EnsembleOptions
     from distbn.run.ensemble.request import accept_ensemble
+    from distbn.run.keeping import Keeper
     from distbn.run.options import checked
 
     options = checked(EnsembleOptions, given)
+    keeper = Keeper(out, resume)
     job = accept_ensemble(data, reading, knowledge, algorithm, set, options)
     from distbn.run.ensemble.running import run_ensemble
-    from distbn.run.ensemble.store import MemberStore
 
-    return run_ensemble(job, MemberStore({}), progress)
+    return run_ensemble(job, progress, keeper)

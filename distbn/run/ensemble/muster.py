@@ -1,4 +1,4 @@
-"""Running the members that are not saved yet."""
+"""Gathering an ensemble's members: those that are saved, and then those that are not."""
 
 import logging
 import time
@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from cluster import interruption
 from cluster.errors import ClusterError
-from cluster.opening import open_pool
+from cluster.opening import job_address, open_pool
 from cluster.pool import Failure, InProcessPool, Pool
 from distbn.errors import listing
-from distbn.run.ensemble.store import MemberStore
+from distbn.run.ensemble.store import MemberStore, as_entry, as_member
+from distbn.run.keeping import Keeper
+from distbn.run.member_store import saved_members, storing_members, until_interrupted
 from distbn.run.options import RunOptions
 from distbn.run.workers import choose_workers
-from ensemble.members import Ensemble, Member, Seat
+from ensemble.members import Ensemble, Seat
 
 RAY_SECONDS = 15
 """Work that outlasts Ray's start-up several times over."""
@@ -39,54 +42,65 @@ Progress = Callable[[Headway], None]
 
 
 class Muster:
-    """Brings the store up to every member of the ensemble, and notes those that fail."""
-
-    def __init__(self, ensemble: Ensemble, store: MemberStore, progress: Progress | None) -> None:
-        self._ensemble, self._store, self._progress = ensemble, store, progress
-        self._saved = {member.seat for member in self.members()}
-        self.finished = len(self._saved)
+    def __init__(self, ensemble: Ensemble, keeper: Keeper, progress: Progress | None) -> None:
+        self._ensemble, self._keeper, self._progress = ensemble, keeper, progress
+        self.members = MemberStore()
         self.failures: dict[Seat, str] = {}
         self.seconds = 0.0
         self.workers: int | None = 1
 
-    def members(self) -> Iterator[Member]:
-        """The store may also hold those of a larger run."""
-        return (member for member in self._store if self._ensemble.has(member.seat))
+    @property
+    def left(self) -> int:
+        """How many members are neither finished nor failed."""
+        return self._ensemble.size - len(self.members) - len(self.failures)
 
-    def complete(self, options: RunOptions) -> None:
-        if self.finished:
-            _log.info(
-                "%s of %s members are saved.", f"{self.finished:,}", f"{self._ensemble.size:,}"
-            )
-        missing = (seat for seat in self._ensemble.seats() if seat not in self._saved)
-        if options.workers is None and options.address is None:
+    def gather(self, options: RunOptions) -> None:
+        saved = self._recall()
+        missing = (seat for seat in self._ensemble.seats() if seat not in saved)
+        if self.left and not (options.workers or options.address or job_address()):
             self._run(islice(missing, 1), InProcessPool())  # to learn the size of the job
-        if left := self._ensemble.size - self.finished - len(self.failures):
-            self.workers = choose_workers(options, left, left * self.seconds >= RAY_SECONDS)
+        if self.left and not interruption.requested():
+            worth_ray = self.left * self.seconds >= RAY_SECONDS
+            self.workers = choose_workers(options, self.left, worth_ray)
             with open_pool(self.workers, options.address) as pool:
                 self._run(missing, pool)
         if self.failures:
             self._report_failures()
 
-    def _run(self, seats: Iterator[Seat], pool: Pool) -> None:
-        start = time.perf_counter()
-        try:
-            for seat, outcome in self._ensemble.run(seats, pool):
-                self._note(seat, outcome)
-        finally:
-            self._store.flush()
-        self.seconds += time.perf_counter() - start
+    def _recall(self) -> set[Seat]:
+        """The folder may also hold the members of a larger run, which are left alone."""
+        saved = set()
+        for entry in saved_members(self._keeper):
+            seat = as_member(entry).seat
+            if self._ensemble.has(seat) and seat not in saved:
+                saved.add(seat)
+                self.members.add(entry)
+        if saved:
+            _log.info("Resuming with %s.", self._headway())
+        return saved
 
-    def _note(self, seat: Seat, outcome: Member | Failure) -> None:
-        if isinstance(outcome, Failure):
-            self.failures[seat] = outcome.reason
-        else:
-            self._store.add(outcome)
-            self.finished += 1
-        if not self.finished and len(self.failures) >= min(HOPELESS_FAILURES, self._ensemble.size):
-            raise ClusterError(f"Every member failed. The last said: {self.failures[seat]}")
-        if self._progress:
-            self._progress(Headway(self.finished, len(self.failures), self._ensemble.size))
+    def _run(self, seats: Iterator[Seat], pool: Pool) -> None:
+        start = None
+        with storing_members(self._keeper) as save:
+            for seat, outcome in until_interrupted(self._ensemble.run(seats, pool)):
+                if isinstance(outcome, Failure):
+                    self._fail(seat, outcome.reason)
+                else:
+                    # The clock starts with the first member: its worker has loaded the kernels.
+                    start = start or time.perf_counter() - outcome.seconds
+                    save(entry := as_entry(outcome))
+                    self.members.add(entry)
+                if self._progress:
+                    self._progress(self._headway())
+        self.seconds += time.perf_counter() - start if start else 0
+
+    def _headway(self) -> Headway:
+        return Headway(len(self.members), len(self.failures), self._ensemble.size)
+
+    def _fail(self, seat: Seat, reason: str) -> None:
+        self.failures[seat] = reason
+        if not self.members and (len(self.failures) >= HOPELESS_FAILURES or not self.left):
+            raise ClusterError(f"Every member failed. Member {seat} said: {reason}")
 
     def _report_failures(self) -> None:
         failures = [f"{seat} ({reason})" for seat, reason in sorted(self.failures.items())]

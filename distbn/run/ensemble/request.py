@@ -22,6 +22,12 @@ class EnsembleJob:
     plan: Plan
     resampler: Resampler
 
+    @property
+    def may_change(self) -> tuple[str, ...]:
+        """On a resume. Given tables would go to other members if their numbers changed."""
+        budgets = () if isinstance(self.resampler, Blocks) else ("resamples", "repeats")
+        return "threshold", *budgets
+
     def settings(self) -> dict[str, Any]:
         tables = {"tables": self.resampler.sizes} if isinstance(self.resampler, Blocks) else {}
         given = self.options.model_dump(exclude={"address"})

@@ -10,9 +10,10 @@ from distbn.run.ensemble.muster import Muster, Progress
 from distbn.run.ensemble.request import EnsembleJob
 from distbn.run.ensemble.result import EnsembleResult, Strength
 from distbn.run.ensemble.rules import FusionRules
-from distbn.run.ensemble.store import MemberStore
 from distbn.run.finishing import finish
-from distbn.run.result import HistoryRow, describe_run
+from distbn.run.history import HistoryRow
+from distbn.run.keeping import Keeper
+from distbn.run.result import describe_run
 from distbn.run.scoring import score_dag
 from ensemble.fusion import Consensus, Fusion
 from ensemble.graphs import Arc
@@ -21,29 +22,35 @@ from ensemble.members import Ensemble, Member
 _log = logging.getLogger("distbn")
 
 
-def run_ensemble(job: EnsembleJob, store: MemberStore, progress: Progress | None) -> EnsembleResult:
+def run_ensemble(job: EnsembleJob, progress: Progress | None, keeper: Keeper) -> EnsembleResult:
     problem, plan, (entrant,) = job.base.problem, job.plan, job.base.entrants
     learner = BaseLearner(problem, entrant, corrected=plan.resampling == "corrected")
     ensemble = Ensemble(learner, job.resampler, plan.resamples, plan.repeats, problem.seed)
-    muster = Muster(ensemble, store, progress)
-    muster.complete(job.options)
+    with keeper.running("ensemble", job.base.reading, job.settings(), job.may_change):
+        muster = Muster(ensemble, keeper, progress)
+        muster.gather(job.options)
+        if muster.members:  # else the run was interrupted, which the keeper raises
+            keeper.deliver(result := _fuse(job, muster))
+    return result
 
-    start = time.perf_counter()
+
+def _fuse(job: EnsembleJob, muster: Muster) -> EnsembleResult:
+    problem, plan, start = job.base.problem, job.plan, time.perf_counter()
     rules = FusionRules(problem, _parent_limit(job))
     fusion = Fusion(plan.fusion, plan.weights, plan.threshold, plan.repeats, rules)
     consensus = fusion.fuse(muster.members)
     _explain(consensus, rules)
     dag = rules.dag_of(consensus.arcs)
     network = finish(problem, dag)
-    history = _history(muster.members(), entrant.name)
+    history = _history(muster.members, job.base.entrants[0].name)
     record = describe_run(
         "ensemble",
         job.base.reading,
         score=score_dag(problem.data, dag, problem.score, problem.ess),
         seconds=muster.seconds + time.perf_counter() - start,
         evaluations=sum(row.evaluations for row in history),
-        stopped_because="resamples",
-        members=muster.finished,
+        stopped_because="interrupted" if muster.left else "resamples",
+        members=len(muster.members),
         failures=[
             {"repeat": seat.repeat, "member": seat.number, "reason": reason}
             for seat, reason in sorted(muster.failures.items())
@@ -51,8 +58,8 @@ def run_ensemble(job: EnsembleJob, store: MemberStore, progress: Progress | None
         threshold=consensus.threshold,
         settings=job.settings() | {"workers": muster.workers},
     )
-    strengths = [Strength(*rules.named(arc), *shares) for arc, *shares in consensus.strengths]
-    return EnsembleResult(network, record, history, strengths, store)
+    pairs = [Strength(*rules.named(arc), *shares) for arc, *shares in consensus.strengths]
+    return EnsembleResult(network, record, history, pairs, muster.members, job.base.reading)
 
 
 def _parent_limit(job: EnsembleJob) -> int:

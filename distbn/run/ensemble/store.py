@@ -1,37 +1,65 @@
-"""Finished members, in batches that are written once and never changed."""
+"""The finished members of a run: as checkpoints hold them, and packed in memory."""
 
-import gzip
 import json
-import time
-from collections.abc import Iterator, MutableMapping
+import zlib
+from collections.abc import Iterator
+from typing import Any
 
 from ensemble.graphs import Graph
 from ensemble.members import Finding, Member, Seat
 
-BATCH_MEMBERS = 200
-BATCH_SECONDS = 2
+BATCH = 200
+
+Entry = dict[str, Any]
+"""A member as JSON. Later releases must read it: see tests/run/ensemble/fixtures."""
+
+
+def as_entry(member: Member) -> Entry:
+    """An arc is a pair of places among the sorted names of the variables."""
+    seat, finding = member.seat, member.finding
+    return {
+        "repeat": seat.repeat,
+        "member": seat.number,
+        "compelled": finding.graph.compelled,
+        "reversible": finding.graph.reversible,
+        "score": finding.score,
+        "generations": finding.generations,
+        "evaluations": finding.evaluations,
+        "seconds": member.seconds,
+        "host": member.host,
+        "pid": member.pid,
+    }
+
+
+def as_member(entry: Entry) -> Member:
+    graph = Graph(*([(u, v) for u, v in entry[kind]] for kind in ("compelled", "reversible")))
+    finding = Finding(graph, entry["score"], entry["generations"], entry["evaluations"])
+    seat = Seat(entry["repeat"], entry["member"])
+    return Member(seat, finding, entry["seconds"], entry["host"], entry["pid"])
 
 
 class MemberStore:
-    def __init__(self, batches: MutableMapping[str, bytes]) -> None:
-        self.batches = batches
-        self._waiting: list[Member] = []
-        self._due = time.monotonic() + BATCH_SECONDS
+    """Members are much alike, so that a compressed batch takes a few bytes an arc."""
 
-    def add(self, member: Member) -> None:
-        self._waiting.append(member)
-        if len(self._waiting) >= BATCH_MEMBERS or time.monotonic() >= self._due:
-            self.flush()
+    def __init__(self) -> None:
+        self._packed: list[bytes] = []
+        self._loose: list[Entry] = []
+        self._count = 0
 
-    def flush(self) -> None:
-        if self._waiting:
-            seat = self._waiting[0].seat
-            name = f"{seat.repeat}-{seat.number}.json.gz"
-            self.batches[name] = gzip.compress(json.dumps(self._waiting).encode())
-        self._waiting, self._due = [], time.monotonic() + BATCH_SECONDS
+    def add(self, entry: Entry) -> None:
+        self._loose.append(entry)
+        self._count += 1
+        if len(self._loose) == BATCH:
+            self._packed.append(zlib.compress(json.dumps(self._loose).encode()))
+            self._loose = []
+
+    def batches(self) -> Iterator[list[Entry]]:
+        yield from (json.loads(zlib.decompress(batch)) for batch in self._packed)
+        if self._loose:
+            yield self._loose
 
     def __iter__(self) -> Iterator[Member]:
-        for name in self.batches:
-            for seat, (graph, *found), *rest in json.loads(gzip.decompress(self.batches[name])):
-                arcs = ([(u, v) for u, v in some] for some in graph)
-                yield Member(Seat(*seat), Finding(Graph(*arcs), *found), *rest)
+        return (as_member(entry) for batch in self.batches() for entry in batch)
+
+    def __len__(self) -> int:
+        return self._count

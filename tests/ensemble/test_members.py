@@ -1,0 +1,46 @@
+import numpy as np
+
+from cluster.pool import InProcessPool
+from ensemble.graphs import Graph
+from ensemble.members import Ensemble, Finding, Seat
+from ensemble.resampling import Blocks, Bootstrap, Subsample
+
+
+def draws(resampler, resamples, repeats=1, seed=0):
+    """The rows and the seed that each seat's learner gets."""
+    calls = []
+
+    def learner(rows, seed):
+        calls.append((rows.tolist(), seed))
+        return Finding(Graph([], []), 0.0, 1, 1)
+
+    ensemble = Ensemble(learner, resampler, resamples, repeats, seed)
+    return {seat: calls[-1] for seat, _ in ensemble.run(ensemble.seats(), InProcessPool())}
+
+
+def test_a_larger_run_holds_every_smaller_one():
+    small, large = draws(Bootstrap(50), 2, 2), draws(Bootstrap(50), 4, 3)
+    assert list(small) == [Seat(0, 0), Seat(0, 1), Seat(1, 0), Seat(1, 1)]
+    assert small == {seat: large[seat] for seat in small}
+
+
+def test_no_two_members_share_rows_or_a_seed_even_across_seeds():
+    calls = [*draws(Bootstrap(50), 4, 3).values(), *draws(Bootstrap(50), 4, 3, seed=1).values()]
+    assert len({tuple(rows) for rows, _ in calls}) == len({seed for _, seed in calls}) == 24
+
+
+def test_a_bootstrap_sample_is_as_long_as_the_table_and_repeats_rows():
+    ((rows, _),) = draws(Bootstrap(5000), 1).values()
+    assert len(rows) == 5000
+    assert abs(len(set(rows)) / 5000 - (1 - 1 / np.e)) < 0.02
+
+
+def test_a_subsample_repeats_no_row_and_is_never_empty():
+    ((rows, _),) = draws(Subsample(100), 1).values()
+    assert len(rows) == len(set(rows)) == 80
+    assert draws(Subsample(1), 1)[0, 0][0] == [0]
+
+
+def test_given_samples_are_dealt_to_the_repeats_in_order():
+    calls = draws(Blocks([2, 1, 3, 1]), 2, 2)
+    assert [rows for rows, _ in calls.values()] == [[0, 1], [2], [3, 4, 5], [6]]
