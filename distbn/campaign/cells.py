@@ -1,0 +1,47 @@
+"""Running cells, in the process that a worker keeps for them."""
+
+import logging
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from distbn.campaign.grid import Cell
+from distbn.campaign.learner import Learner
+from distbn.campaign.measures import Judge
+from distbn.campaign.sources import Source
+
+
+class Bench:
+    """Keeps what one cell shares with the next: its rows, and the code that it loaded."""
+
+    def __init__(
+        self, sources: Sequence[Source], learners: Sequence[Learner], score: str, ess: float
+    ) -> None:
+        self._sources, self._learners, self._score, self._ess = sources, learners, score, ess
+        self._loaded: set[int] = set()
+        self._rows: tuple[int, int, int] | None = None
+
+    def prepare(self, cell: Cell) -> None:
+        if cell.contender not in self._loaded:
+            logging.getLogger("distbn").setLevel(logging.ERROR)  # not the same notice in each cell
+            self._learners[cell.contender].load()
+            self._loaded.add(cell.contender)
+        if self._rows != (rows := (cell.dataset, cell.seed, cell.fold)):
+            split = self._sources[cell.dataset].split(cell.seed, cell.fold)
+            self._judge, self._rows = Judge(split, self._score, self._ess), rows
+
+    def run(self, cell: Cell) -> dict[str, Any]:
+        learner = self._learners[cell.contender]
+        start, cpu_start = time.perf_counter(), time.process_time()
+        outcome = learner.learn(self._judge.split, cell.seed)
+        figures: dict[str, Any] = {
+            "seconds": time.perf_counter() - start,
+            "cpu_seconds": time.process_time() - cpu_start,
+            **outcome.figures,
+        }
+        if (
+            learner.options.get("score") != self._score
+            or learner.options.get("ess", 1) != self._ess
+        ):
+            figures.pop("trace", None)  # its scores could not be set beside the others'
+        return figures | self._judge.measure(outcome)

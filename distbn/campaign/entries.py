@@ -1,0 +1,106 @@
+"""From an entry of `algorithms` to its learners: each list in it is an axis of a grid."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from distbn.campaign.commands import Command
+from distbn.campaign.functions import OFFERED, Function, Peer
+from distbn.campaign.learner import Learner
+from distbn.campaign.ours import Classifier, Ensemble, Search
+from distbn.campaign.peers import PEERS
+from distbn.campaign.spec import EntrySpec, Spec
+from distbn.errors import InputError, unknown
+from distbn.search.registry import ALGORITHMS, REFINE
+
+MAX_VARIANTS = 10_000
+_LEARNERS: dict[str, type[Learner]] = {
+    "algorithm": Search,
+    "ensemble": Ensemble,
+    "classifier": Classifier,
+    "function": Function,
+    "command": Command,
+}
+
+Place = tuple[str, ...]
+"""Where a value stands in an entry: ("islands",) or ("set", "population")."""
+
+
+class Variant(NamedTuple):
+    name: str
+    learner: Learner
+
+
+def variants(entry: EntrySpec, spec: Spec, folder: Path) -> Iterator[Variant]:
+    values = _flat(entry.model_extra or {})
+    axes = {
+        place: value
+        for place, value in values.items()
+        if isinstance(value, list) and place != ("command",)
+    }
+    if not 1 <= (count := math.prod(map(len, axes.values()))) <= MAX_VARIANTS:
+        raise InputError(f"Its lists make {count:,} variants, and not from 1 to {MAX_VARIANTS:,}.")
+    for choice in product(*axes.values()):
+        varied = dict(zip(axes, choice, strict=True))
+        name = _name(entry, values | varied, varied)
+        yield Variant(name, _learner(entry.kind, _nested(values | varied), spec, folder))
+
+
+def _learner(kind: str, given: dict[str, Any], spec: Spec, folder: Path) -> Learner:
+    method = given.pop(kind)
+    learner = _learner_type(kind, method)(method, folder)
+    takes = learner.takes()
+    for key in given:
+        if key not in takes:
+            raise unknown("key", key, [*takes, *EntrySpec.model_fields])
+    shared = spec.model_dump(include=set(OFFERED) & set(takes), exclude_none=True)
+    learner.configure(shared | given)
+    return learner
+
+
+def _learner_type(kind: str, method: Any) -> type[Learner]:
+    if kind == "algorithm" and isinstance(method, str):
+        if method in PEERS:
+            return Peer
+        if "," not in method and method.strip().lower().removesuffix(REFINE) not in ALGORITHMS:
+            raise InputError(
+                f"{unknown('algorithm', method, [*ALGORITHMS, *PEERS])} "
+                "An ensemble or a classifier has a key of that name in place of `algorithm`."
+            )
+    return _LEARNERS[kind]
+
+
+def _name(entry: EntrySpec, values: Mapping[Place, Any], varied: Mapping[Place, Any]) -> str:
+    """The entry's name and what varies, or without a name, its method and all that it sets."""
+    kind = (entry.kind,)
+    method = values[kind]
+    if entry.name:
+        words = [entry.name, *([str(method)] if kind in varied else [])]
+    elif entry.kind == "command":
+        arguments = map(str, method[:2] if isinstance(method, list) else [])
+        words = [Path(each).name for each in arguments if "{" not in each]
+    else:
+        words = [str(method), *(kind if entry.kind in ("ensemble", "classifier") else ())]
+    shown = varied if entry.name else values
+    settings = [f"{place[-1]}={_text(value)}" for place, value in shown.items() if place != kind]
+    return " ".join(words + settings)
+
+
+def _text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _flat(given: Mapping[str, Any]) -> dict[Place, Any]:
+    settings = given.get("set", {})
+    if not isinstance(settings, Mapping):
+        raise InputError("`set` must be a table, such as { population = [20, 50] }.")
+    flat: dict[Place, Any] = {(key,): value for key, value in given.items() if key != "set"}
+    return flat | {("set", key): value for key, value in settings.items()}
+
+
+def _nested(values: Mapping[Place, Any]) -> dict[str, Any]:
+    given = {place[0]: value for place, value in values.items() if len(place) == 1}
+    settings = {place[1]: value for place, value in values.items() if len(place) == 2}
+    return given | ({"set": settings} if settings else {})

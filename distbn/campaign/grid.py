@@ -1,0 +1,104 @@
+"""The grid of cells. It is stored as campaign.json, and holds no data and no code."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from itertools import product
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel
+
+
+def content_key(*parts: object) -> str:
+    """A name for plain values that does not depend on the order of keys, or on 1 against 1.0."""
+    plain = json.loads(json.dumps(parts, default=str), parse_float=_number)
+    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _number(text: str) -> float | int:
+    return int(number) if (number := float(text)).is_integer() else number
+
+
+class Dataset(BaseModel):
+    """A network sampled at one size, or a data file."""
+
+    network: str
+    rows: int
+    key: str
+    """Stands for its content, and for how results on it are measured."""
+    folds: int = 1
+    fresh: bool = False
+    """Whether each seed draws a sample of its own."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.network}-{self.rows}"
+
+
+class Contender(BaseModel):
+    """An algorithm with one choice of settings."""
+
+    name: str
+    key: str
+    settings: dict[str, Any]
+    datasets: list[int]
+    seeds: list[int]
+    timeout: float | None = None
+
+
+class Cell(NamedTuple):
+    """One run. `dataset` and `contender` are places in the grid's lists."""
+
+    dataset: int
+    seed: int
+    fold: int
+    contender: int
+
+
+class Grid(BaseModel):
+    format: Literal["distbn campaign"] = "distbn campaign"
+    version: Literal[1] = 1
+    title: str
+    score: str
+    datasets: list[Dataset]
+    contenders: list[Contender]
+    spec: str
+
+    @property
+    def size(self) -> int:
+        return sum(
+            len(each.seeds) * sum(self.datasets[place].folds for place in each.datasets)
+            for each in self.contenders
+        )
+
+    def cells(self) -> Iterator[Cell]:
+        """Cells on the same rows come together, so that a worker draws each sample once."""
+        for place, dataset in enumerate(self.datasets):
+            present = {
+                number: set(each.seeds)
+                for number, each in enumerate(self.contenders)
+                if place in each.datasets
+            }
+            for seed, fold in product(sorted(set().union(*present.values())), range(dataset.folds)):
+                for number, seeds in present.items():
+                    if seed in seeds:
+                        yield Cell(place, seed, fold, number)
+
+    def distinct_cells(self) -> Iterator[Cell]:
+        """Without those that repeat an earlier cell under another name."""
+        tables = Counter(each.key for each in self.datasets)
+        algorithms = Counter(each.key for each in self.contenders)
+        seen = set()  # only of cells that can have a twin, so that it stays small
+        for cell in self.cells():
+            dataset, contender = self.datasets[cell.dataset], self.contenders[cell.contender]
+            if tables[dataset.key] > 1 or algorithms[contender.key] > 1:
+                if (key := self.key(cell)) in seen:
+                    continue
+                seen.add(key)
+            yield cell
+
+    def key(self, cell: Cell) -> str:
+        dataset, contender = self.datasets[cell.dataset], self.contenders[cell.contender]
+        text = f"{dataset.key} {cell.seed} {cell.fold} {contender.key}"
+        return hashlib.sha256(text.encode()).hexdigest()[:32]

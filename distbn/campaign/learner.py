@@ -1,0 +1,51 @@
+"""What a campaign asks of an algorithm, ours or another's."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from distbn.campaign.sources import Split
+from distbn.graph.dag import Arc
+from distbn.model.model import Model
+
+Options = Mapping[str, Any]
+
+
+class Outcome(NamedTuple):
+    arcs: Iterable[Arc]
+    figures: Mapping[str, Any]
+    """The columns of the results that only the algorithm knows, such as `evaluations`."""
+    model: Model | None = None
+    """The network, if the algorithm has fitted it already."""
+
+
+class Learner(ABC):
+    """Made in the driver from an entry of the spec, and pickled for the workers."""
+
+    def __init__(self, method: Any, folder: Path) -> None:
+        """`method` is the value of the entry's kind. `folder` holds the spec."""
+        self.method = method
+        self.options: dict[str, Any] = {}
+
+    @abstractmethod
+    def takes(self) -> Collection[str]:
+        """The keys that its entry may have. The spec's own values for them are its defaults."""
+
+    def configure(self, options: Options) -> None:
+        self.options = dict(options)
+
+    def content(self) -> object:
+        """All that decides its results, in plain values."""
+        return self.method, self.options
+
+    @abstractmethod
+    def check(self, split: Split) -> None:
+        """Raise an InputError for whatever can be known to fail without running."""
+
+    @abstractmethod
+    def load(self) -> None:
+        """Import and compile, so that no clock counts that."""
+
+    @abstractmethod
+    def learn(self, split: Split, seed: int) -> Outcome: ...

@@ -1,0 +1,76 @@
+"""What is measured of a learned graph. Whoever found it, this code does the measuring."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distbn.campaign.learner import Outcome
+from distbn.campaign.sources import Split
+from distbn.data.table import Table
+from distbn.errors import InputError
+from distbn.graph.dag import Dag
+from distbn.graph.metrics import compare
+from distbn.model.fit import fit
+from distbn.model.model import Model
+from distbn.model.network import model_of
+from distbn.run.scoring import score_dag
+
+
+class Judge:
+    """Measures every result on one split."""
+
+    def __init__(self, split: Split, score: str, ess: float) -> None:
+        self.split, self._score, self._ess = split, score, ess
+        self._true_score = None
+        if split.truth:
+            with suppress(InputError):  # the truth may have more parents than can be scored
+                self._true_score = score_dag(split.train, split.truth, score, ess)
+
+    def measure(self, outcome: Outcome) -> dict[str, Any]:
+        """A cycle, an unknown variable or an oversized table raises an InputError."""
+        split = self.split
+        dag = Dag(split.train.names, outcome.arcs)
+        score = score_dag(split.train, dag, self._score, self._ess)
+        figures: dict[str, Any] = {"score": score, "arc_count": len(dag.arcs), "arcs": dag.arcs}
+        if self._true_score is not None:
+            figures |= {"true_score": self._true_score, "gap": score - self._true_score}
+        if split.truth:
+            figures |= {
+                name: len(value) if isinstance(value, tuple) else value
+                for name, value in vars(compare(dag, split.truth)).items()
+            }
+        if split.target:
+            figures["mdl"] = score_dag(split.train, dag, "mdl")
+        if split.test:
+            model = outcome.model or model_of(fit(split.train, dag))
+            figures["held_out_log_likelihood"] = log_likelihood(model, split.test)
+            if split.target:
+                figures["error"] = error_rate(model, split.test, split.target)
+        return figures
+
+
+def log_likelihood(model: Model, table: Table) -> float:
+    """The mean over the rows, in nats."""
+    columns = dict(zip(table.names, table.codes, strict=True))
+    return float(sum(_log_chances(model, name, columns).mean() for name in table.names))
+
+
+def error_rate(model: Model, table: Table, target: str) -> float:
+    """The share of rows whose likeliest class, given all else, is not theirs."""
+    columns = dict(zip(table.names, table.codes, strict=True))
+    families = [name for name in table.names if target in model.family(name)]
+    votes = []
+    for state in range(model.arity(target)):
+        supposed = columns | {target: np.full(table.rows, state, np.uint8)}
+        votes.append(sum(_log_chances(model, name, supposed) for name in families))
+    return float(np.mean(np.argmax(votes, axis=0) != columns[target]))
+
+
+def _log_chances(
+    model: Model, name: str, columns: dict[str, NDArray[np.uint8]]
+) -> NDArray[np.float64]:
+    table = model.tables[name]
+    cells = np.ravel_multi_index([columns[each] for each in model.family(name)], table.shape)
+    return np.log(table).ravel()[cells]

@@ -1,0 +1,133 @@
+"""The boundary: from a spec file to a campaign in which nothing is left to check."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from distbn.campaign.entries import Variant, variants
+from distbn.campaign.grid import Contender, Dataset, Grid, content_key
+from distbn.campaign.learner import Learner
+from distbn.campaign.sources import Source, open_data, open_network
+from distbn.campaign.spec import MAX_CELLS, EntrySpec, Spec, read_spec, refusal
+from distbn.errors import InputError, listing, unknown
+
+BUDGETS = ("generations", "time_limit", "max_evaluations")
+
+_log = logging.getLogger("distbn")
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """A source for each of the grid's datasets, and a learner for each of its contenders."""
+
+    grid: Grid
+    sources: Sequence[Source]
+    learners: Sequence[Learner]
+    ess: float
+
+
+class _Faults(list[str]):
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.append(f"{place}: {error}")
+
+
+def plan_campaign(path: Path, data_dir: Path | None = None) -> Campaign:
+    spec, text = read_spec(path)
+    folder, faults = path.absolute().parent, _Faults()
+    opened = _open_sources(spec, data_dir or path.parent, faults)
+    datasets = [dataset for dataset, _ in opened]
+    entered: list[tuple[Contender, Learner]] = []
+    for number, entry in enumerate(spec.algorithms, 1):
+        with faults.at(f"algorithms, entry {number}"):
+            # A table that could not be opened has no name to be found by.
+            places = list(range(len(datasets))) if faults else _places(entry, datasets)
+            entered += [
+                (_contender(variant, entry, spec, places), variant.learner)
+                for variant in variants(entry, spec, folder)
+            ]
+    grid = Grid(
+        title=spec.title or path.stem,
+        score=spec.score,
+        datasets=datasets,
+        contenders=[contender for contender, _ in entered],
+        spec=text,
+    )
+    sources, learners = [source for _, source in opened], [learner for _, learner in entered]
+    campaign = Campaign(grid, sources, learners, spec.ess)
+    _check_grid(grid, faults)
+    _check_learners(campaign, faults)
+    if faults:
+        raise refusal(path, faults)
+    _warn_of_unbudgeted(spec, campaign)
+    return campaign
+
+
+def _open_sources(spec: Spec, folder: Path, faults: _Faults) -> list[tuple[Dataset, Source]]:
+    opened = []
+    for network in spec.networks:
+        with faults.at(f"networks, {network.network}"):
+            opened += open_network(network, spec, folder)
+    for data in spec.data:
+        with faults.at(f"data, {data.file}"):
+            opened += open_data(data, spec, folder)
+    return opened
+
+
+def _places(entry: EntrySpec, datasets: Sequence[Dataset]) -> list[int]:
+    names = [(each.network, each.title) for each in datasets]
+    known = dict.fromkeys(name for pair in names for name in pair)
+    for name in entry.on or ():
+        if name not in known:
+            raise unknown("table in `on`:", name, known)
+    return [place for place, pair in enumerate(names) if not entry.on or set(pair) & set(entry.on)]
+
+
+def _contender(variant: Variant, entry: EntrySpec, spec: Spec, places: list[int]) -> Contender:
+    learner = variant.learner
+    return Contender(
+        name=variant.name,
+        key=content_key(entry.kind, learner.content()),
+        settings={entry.kind: learner.method, **learner.options},
+        datasets=places,
+        seeds=entry.seeds or spec.seeds,
+        timeout=entry.timeout or spec.timeout,
+    )
+
+
+def _check_grid(grid: Grid, faults: _Faults) -> None:
+    names = [each.title for each in grid.datasets], [each.name for each in grid.contenders]
+    for kind, listed in zip(("tables", "algorithms"), names, strict=True):
+        if twice := [name for name, count in Counter(listed).items() if count > 1]:
+            faults.append(f"Several {kind} are called {listing(twice)}. Give each its own `name`.")
+    if grid.size > MAX_CELLS:
+        faults.append(f"It has {grid.size:,} cells; the limit is {MAX_CELLS:,}. Split it.")
+
+
+def _check_learners(campaign: Campaign, faults: _Faults) -> None:
+    """Each learner on each of its tables, until its first fault."""
+    grid, refused = campaign.grid, set()
+    for place, (dataset, source) in enumerate(zip(grid.datasets, campaign.sources, strict=True)):
+        with faults.at(dataset.title):
+            split = source.split(0, 0)
+            for contender, learner in zip(grid.contenders, campaign.learners, strict=True):
+                if place in contender.datasets and contender.name not in refused:
+                    try:
+                        learner.check(split)
+                    except InputError as error:
+                        faults.append(f"{contender.name} on {dataset.title}: {error}")
+                        refused.add(contender.name)
+
+
+def _warn_of_unbudgeted(spec: Spec, campaign: Campaign) -> None:
+    for budget in (*BUDGETS, "max_parents"):
+        pairs = zip(campaign.grid.contenders, campaign.learners, strict=True)
+        free = [contender.name for contender, learner in pairs if budget not in learner.takes()]
+        if getattr(spec, budget) is not None and free:
+            _log.warning("`%s` does not bind %s, which cannot be given it.", budget, listing(free))

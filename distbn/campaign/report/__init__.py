@@ -1,0 +1,1 @@
+"""From a campaign's cells to tables, tests, plots and one page."""

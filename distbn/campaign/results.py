@@ -1,0 +1,69 @@
+"""results.parquet: a row for each finished cell of the grid, in the grid's order."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from distbn.campaign.grid import Grid
+from distbn.campaign.journal import Journal
+from distbn.files import atomic
+
+BATCH_ROWS = 1000
+
+_TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
+_POINT = pa.struct({"generation": _WHOLE, "evaluations": _WHOLE, "seconds": _REAL, "score": _REAL})
+SCHEMA = pa.schema(
+    {
+        "network": _TEXT,
+        "rows": _WHOLE,
+        "seed": _WHOLE,
+        "fold": _WHOLE,
+        "algorithm": _TEXT,
+        "status": _TEXT,
+        "reason": _TEXT,
+        **dict.fromkeys(("score", "true_score", "gap", "held_out_log_likelihood"), _REAL),
+        **dict.fromkeys(("seconds", "cpu_seconds"), _REAL),
+        **dict.fromkeys(("evaluations", "generations", "generations_to_best"), _WHOLE),
+        "stopped_because": _TEXT,
+        **dict.fromkeys(("precision", "sensitivity", "f1", "specificity"), _REAL),
+        **dict.fromkeys(("shd_dag", "shd_cpdag", "shd_skeleton"), _WHOLE),
+        **dict.fromkeys(("added", "missing", "reversed", "arc_count"), _WHOLE),
+        **dict.fromkeys(("error", "search_error", "mdl"), _REAL),
+        "arcs": pa.list_(pa.list_(_TEXT)),
+        "trace": pa.list_(_POINT),
+        "key": _TEXT,
+        "release": _TEXT,
+    },
+    metadata={"format": "distbn campaign results", "version": "1"},
+)
+
+
+def batches(grid: Grid, journal: Journal) -> Iterator[pa.RecordBatch]:
+    rows = _rows(grid, journal)
+    while some := list(islice(rows, BATCH_ROWS)):
+        yield pa.RecordBatch.from_pylist(some, SCHEMA)
+
+
+def write_results(path: Path, grid: Grid, journal: Journal) -> None:
+    with atomic(path) as draft, pq.ParquetWriter(draft, SCHEMA) as writer:
+        for batch in batches(grid, journal):
+            writer.write_batch(batch)
+
+
+def _rows(grid: Grid, journal: Journal) -> Iterator[dict[str, Any]]:
+    """Names come from the grid, so renaming an entry runs nothing again."""
+    for cell in grid.cells():
+        if record := journal.get(grid.key(cell)):
+            dataset = grid.datasets[cell.dataset]
+            yield {
+                **record,
+                "network": dataset.network,
+                "rows": dataset.rows,
+                "seed": cell.seed,
+                "fold": cell.fold if dataset.folds > 1 else None,
+                "algorithm": grid.contenders[cell.contender].name,
+            }

@@ -1,0 +1,129 @@
+"""Run the cells that a folder lacks, and store each as it ends."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from cluster.opening import open_pool
+from cluster.pool import Failure
+from cluster.sandbox import Crashed, TimedOut, sandboxed_map
+from distbn import __version__
+from distbn.campaign.cells import Bench
+from distbn.campaign.folder import JOURNAL, RESULTS, require_ours, writing
+from distbn.campaign.grid import Cell, Grid
+from distbn.campaign.journal import Journal, Record, reading
+from distbn.campaign.planning import Campaign
+from distbn.campaign.results import write_results
+from distbn.data.summary import printable
+from distbn.run.options import RunOptions
+from distbn.run.workers import choose_workers
+
+LONGEST_REASON = 1000
+_STATUS = {Failure: "error", TimedOut: "timeout", Crashed: "crashed"}
+
+_log = logging.getLogger("distbn")
+
+
+@dataclass
+class Tally:
+    """Of the cells that differ: two names for one algorithm share theirs."""
+
+    stored: Counter[str] = field(default_factory=Counter)
+    """By status, those that an earlier run finished."""
+    to_run: int = 0
+    ran: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def cells(self) -> int:
+        return self.stored.total() + self.to_run
+
+
+def preview(grid: Grid, folder: Path | None, retry_failed: bool = False) -> Tally:
+    """What a run would do."""
+    if folder is None:
+        return Tally(to_run=sum(1 for _ in grid.distinct_cells()))
+    require_ours(folder)
+    with reading(folder / JOURNAL) as journal:
+        return _tally(grid, journal, retry_failed)
+
+
+def run_campaign(
+    campaign: Campaign,
+    folder: Path,
+    *,
+    workers: int | None = None,
+    address: str | None = None,
+    retry_failed: bool = False,
+    progress: Callable[[Tally], None] = lambda tally: None,
+) -> Tally:
+    grid, warned = campaign.grid, set()
+    with writing(folder, grid) as journal:
+        tally = _tally(grid, journal, retry_failed)
+        cells = (cell for cell, record in _survey(grid, journal, retry_failed) if record is None)
+        try:
+            with closing(_run_cells(campaign, cells, tally.to_run, workers, address)) as ended:
+                progress(tally)
+                for cell, record in ended:
+                    journal.append(grid.key(cell), record)
+                    tally.ran[record["status"]] += 1
+                    if record["status"] != "ok" and cell.contender not in warned:
+                        _warn_of(grid, cell, record)
+                        warned.add(cell.contender)
+                    progress(tally)
+        finally:
+            with reading(folder / JOURNAL) as finished:
+                write_results(folder / RESULTS, grid, finished)
+    return tally
+
+
+def _run_cells(
+    campaign: Campaign, cells: Iterator[Cell], count: int, workers: int | None, address: str | None
+) -> Generator[tuple[Cell, Record], None, None]:
+    if not count:
+        return
+    grid = campaign.grid
+    bench = Bench(campaign.sources, campaign.learners, grid.score, campaign.ess)
+    limited = ((cell, grid.contenders[cell.contender].timeout) for cell in cells)
+    placement = RunOptions.model_construct(workers=workers, address=address)
+    workers = choose_workers(placement, count, worth_ray=count > 1)
+    with open_pool(workers, address) as pool, closing(sandboxed_map(pool, bench, limited)) as ended:
+        for cell, answer in ended:
+            yield cell, _record(answer, grid.contenders[cell.contender].timeout)
+
+
+def _record(answer: Any, timeout: float | None) -> Record:
+    if not isinstance(answer, Failure):
+        return {"status": "ok", "release": __version__, **answer}
+    reason = printable(answer.reason.removeprefix("InputError: ")[:LONGEST_REASON])
+    status = _STATUS[type(answer)]
+    return {"status": status, "release": __version__, "reason": reason, "timeout": timeout}
+
+
+def _survey(
+    grid: Grid, journal: Journal, retry_failed: bool
+) -> Iterator[tuple[Cell, Record | None]]:
+    """Each cell, with its record if that stands. A timeout falls when the limit is raised."""
+    for cell in grid.distinct_cells():
+        record, limit = journal.get(grid.key(cell)), grid.contenders[cell.contender].timeout
+        if record and record["status"] != "ok":
+            raised = record["status"] == "timeout" and (limit or inf) > (record["timeout"] or inf)
+            record = None if retry_failed or raised else record
+        yield cell, record
+
+
+def _tally(grid: Grid, journal: Journal, retry_failed: bool) -> Tally:
+    statuses = Counter(
+        record and record["status"] for _, record in _survey(grid, journal, retry_failed)
+    )
+    to_run = statuses.pop(None, 0)
+    return Tally(statuses, to_run)
+
+
+def _warn_of(grid: Grid, cell: Cell, record: Record) -> None:
+    name, dataset = grid.contenders[cell.contender].name, grid.datasets[cell.dataset].title
+    _log.warning("%s failed on %s, seed %d: %s", name, dataset, cell.seed, record["reason"])

@@ -1,0 +1,168 @@
+"""`distbn campaign run` and `distbn campaign report`."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
+
+from distbn.cli.options import JsonFlag
+from distbn.cli.output import keep_only_warnings, print_fields, print_json
+from distbn.cli.running import QuietFlag
+from distbn.errors import InputError
+
+if TYPE_CHECKING:
+    from distbn.campaign.grid import Grid
+    from distbn.campaign.running import Tally
+
+SECONDS_BETWEEN_LINES = 5
+
+app = Typer(
+    help="Compare algorithms on many tables, from one spec.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def run(
+    spec: Annotated[Path, Argument(metavar="SPEC.toml", help="Tables, seeds and algorithms.")],
+    out: Annotated[
+        str | None,
+        Option(metavar="DIR", help="The campaign's folder. Its cells are not run again."),
+    ] = None,
+    data_dir: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where the spec's data files are.  [default: beside it]"),
+    ] = None,
+    workers: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Cells at a time; 1 starts no Ray.  [default: every CPU]"),
+    ] = None,
+    address: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="Attach to a running Ray cluster.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Check the spec and count its cells. Write nothing.")
+    ] = False,
+    retry_failed: Annotated[
+        bool, Option("--retry-failed", help="Run again the cells that failed.")
+    ] = False,
+    no_report: Annotated[
+        bool, Option("--no-report", help="Leave the report to `campaign report`.")
+    ] = False,
+    quiet: QuietFlag = False,
+    json: JsonFlag = False,
+) -> None:
+    """Run every cell of a spec that the folder lacks, and write the report."""
+    if out is None and not dry_run:
+        raise InputError("Name the campaign's folder with --out, or only check with --dry-run.")
+    folder = None if out is None else _local_folder(out)
+    from distbn.campaign.planning import plan_campaign
+    from distbn.campaign.running import preview, run_campaign
+
+    if quiet:
+        keep_only_warnings()
+    campaign = plan_campaign(spec.expanduser(), data_dir and data_dir.expanduser())
+    if dry_run or folder is None:
+        _summarise(campaign.grid, preview(campaign.grid, folder, retry_failed), None, json)
+        return
+    with _interruptible(), _progress(quiet) as show:
+        tally = run_campaign(
+            campaign,
+            folder,
+            workers=workers,
+            address=address,
+            retry_failed=retry_failed,
+            progress=show,
+        )
+    if not no_report:
+        from distbn.campaign.report.writing import write_report
+
+        write_report(folder)
+    _summarise(campaign.grid, tally, folder, json)
+
+
+@app.command()
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A campaign's folder, finished or not.")],
+    metric: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="What the tests compare.  [default: score, or error]"),
+    ] = None,
+) -> None:
+    """Write report.html, and its tables and plots as files."""
+    from distbn.campaign.report.writing import write_report
+
+    print(write_report(folder.expanduser(), metric))
+
+
+def _local_folder(out: str) -> Path:
+    from cluster.opening import job_address
+    from cluster.storage import is_uri
+
+    if is_uri(out):
+        raise InputError("A campaign appends to its files, so --out must be a folder, not a URI.")
+    folder = Path(out).expanduser()
+    if job_address() and not folder.is_absolute():
+        raise InputError("A relative --out would vanish with the Ray job. Give an absolute path.")
+    return folder
+
+
+def _summarise(grid: "Grid", tally: "Tally", folder: Path | None, json: bool) -> None:
+    """Without a folder, nothing was run."""
+    failed = tally.stored + tally.ran
+    del failed["ok"]
+    counts: dict[str, Any] = {
+        "tables": len(grid.datasets),
+        "algorithms": len(grid.contenders),
+        "cells": tally.cells,
+        "stored": tally.stored.total(),
+        "ran" if folder else "to_run": tally.to_run,
+        "failed": failed.total(),
+    }
+    if json:
+        print_json(counts | ({"out": str(folder)} if folder else {}))
+        return
+    fields = {name.replace("_", " ").capitalize(): f"{count:,}" for name, count in counts.items()}
+    if failed:
+        kinds = ", ".join(f"{count:,} {status}" for status, count in failed.items())
+        fields["Failed"] += f" ({kinds}); --retry-failed runs them again"
+    print_fields(fields | ({"Saved in": str(folder)} if folder else {}))
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Stopped. Finished cells are saved; the same command goes on.", file=sys.stderr)
+        raise Exit(130) from None
+
+
+@contextmanager
+def _progress(quiet: bool) -> Iterator[Callable[["Tally"], None]]:
+    """A bar on a terminal, and a line now and then in a log."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console, due = Console(stderr=True), 0.0
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    live = console.is_terminal and not quiet
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    task = bar.add_task("Cells")
+
+    def show(tally: "Tally") -> None:
+        nonlocal due
+        ran = tally.ran.total()
+        if live:
+            bar.update(task, total=tally.to_run, completed=ran)
+        elif not quiet and tally.to_run and time.monotonic() >= due:
+            due = time.monotonic() + SECONDS_BETWEEN_LINES
+            print(f"Ran {ran:,} of {tally.to_run:,} cells.", file=sys.stderr)
+
+    with bar if live else nullcontext():
+        yield show
