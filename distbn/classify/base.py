@@ -24,6 +24,11 @@ class FrontSettings(Settings):
     generations: PositiveInt = 1
     objective: Literal["both", "mdl", "error"] = "both"
 
+    @property
+    def evaluations(self) -> int:
+        """About how many networks one island will judge."""
+        return self.generations
+
 
 S = TypeVar("S", bound=FrontSettings)
 

@@ -41,6 +41,7 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         max_parents: int | None = None,
         generations: int | None = None,
         time_limit: float | None = None,
+        max_evaluations: int | None = None,
         islands: int | None = None,
         topology: str | None = None,
         migrate_every: int | None = None,
@@ -63,6 +64,7 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         self.max_parents = max_parents
         self.generations = generations
         self.time_limit = time_limit
+        self.max_evaluations = max_evaluations
         self.islands = islands
         self.topology = topology
         self.migrate_every = migrate_every

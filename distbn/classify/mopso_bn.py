@@ -34,6 +34,10 @@ class MopsoSettings(FrontSettings):
     start_arcs: NonNegativeFloat = 1.0
     parent_cap: Annotated[int, Field(ge=0, le=MAX_PARENTS)] = 4
 
+    @property
+    def evaluations(self) -> int:
+        return self.generations * self.population
+
     def check(self, problem: Problem) -> None:
         if self.population * problem.size**2 > MAX_SWARM_BITS:
             raise InputError(

@@ -25,6 +25,10 @@ class RefinedSettings(MopsoSettings):
     toll: NonNegativeFloat = 1.0
     mode: int = 0
 
+    @property
+    def evaluations(self) -> int:
+        return self.generations * (self.population + self.moves)
+
 
 class RefinedMopso(Mopso[RefinedSettings]):
     settings_type = RefinedSettings

@@ -53,8 +53,8 @@ def refitted_posteriors(table, parents, target, folds):
         training = rows[folds != fold]
         for number in np.flatnonzero(folds == fold):
             row, joints[number] = rows[number].copy(), []
-            for row[target] in range(arity[target]):
-                joint = Fraction(1)
+            for state in range(arity[target]):
+                row[target], joint = state, Fraction(1)
                 for node, given in enumerate(parents):
                     alike = training[(training[:, given] == row[given]).all(axis=1)]
                     count = int((alike[:, node] == row[node]).sum())

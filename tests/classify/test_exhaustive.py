@@ -32,7 +32,10 @@ def test_balance_scale_gives_the_papers_two_values():
 
 
 def test_the_front_is_that_of_all_lawful_dags_measured_one_by_one():
-    frame, knowledge = as_frame(random_table(6, 4, 200)), {"forbidden": [["v000", "v001"]]}
+    frame, knowledge = (
+        as_frame(random_table(6, 4, 200, states=(3, 3))),
+        {"forbidden": [["v000", "v001"]]},
+    )
     table = read_table(frame).table
     problem = classification(table, knowledge=Knowledge(**knowledge), max_parents=2)
     dags = [problem.dag_of(as_parent_sets(arcs)) for arcs in every_dag(4) if arcs.sum(1).max() < 3]

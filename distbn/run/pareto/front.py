@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from distbn.data.sources import Data
     from distbn.graph.knowledge import KnowledgeSource
-    from distbn.run.learning import Progress
+    from distbn.run.exploring import Progress
     from distbn.run.pareto.result import ParetoResult
 
 
@@ -24,6 +25,7 @@ def learn_pareto(
     max_parents: int | None = None,
     generations: int | None = None,
     time_limit: float | None = None,
+    max_evaluations: int | None = None,
     islands: int | None = None,
     topology: str | None = None,
     migrate_every: int | None = None,
@@ -32,18 +34,23 @@ def learn_pareto(
     seed: int = 0,
     workers: int | None = None,
     address: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     progress: Progress | None = None,
     **reading: Any,
 ) -> ParetoResult:
     """Find the networks that trade MDL against the cross-validated error in predicting `target`.
 
     The result's network is the member that `pick` names: "knee", "error", "mdl" or a row of the
-    front. The other keywords are those of `learn`.
+    front. The other keywords are those of `learn`, except that an evaluation is a whole network.
     """
     given = locals().copy()
-    from distbn.run.pareto.request import accept
+    from distbn.run.keeping import Keeper
+    from distbn.run.pareto.request import accept, checked_options
 
-    job, options = accept(given)
+    options = checked_options(given)
+    keeper = Keeper(out, resume)
+    job = accept(data, reading, knowledge, set, options)
     from distbn.run.pareto.running import run_pareto
 
-    return run_pareto(job, options, progress)
+    return run_pareto(job, options, progress, keeper)

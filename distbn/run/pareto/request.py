@@ -1,7 +1,9 @@
 """The boundary of `pareto`: from what the user asked for to a job that needs no more checking."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from pydantic import Field, field_validator
 
@@ -9,11 +11,16 @@ from distbn.classify.choice import checked_pick
 from distbn.classify.registry import find_classifier
 from distbn.data.labels import label_of
 from distbn.data.read import read_table
-from distbn.graph.knowledge import read_knowledge
+from distbn.data.sources import Data
+from distbn.graph.knowledge import KnowledgeSource, read_knowledge
 from distbn.limits import MAX_PARENTS
-from distbn.run.options import LearnOptions, checked
+from distbn.run.options import LearnOptions, checked, refuse_unknown_keywords
 from distbn.run.pareto.classes import with_known_classes
 from distbn.run.request import Job
+
+if TYPE_CHECKING:
+    from distbn.classify.base import FrontSettings
+    from distbn.classify.problem import Classification
 
 MAX_FOLDS = 1_000_000
 
@@ -21,6 +28,7 @@ MAX_FOLDS = 1_000_000
 class ParetoOptions(LearnOptions):
     scores = ("mdl",)
 
+    algorithm: str
     target: str
     folds: Annotated[int, Field(ge=2, le=MAX_FOLDS)]
     pick: str | int
@@ -28,18 +36,37 @@ class ParetoOptions(LearnOptions):
     _known_pick = field_validator("pick", mode="before")(checked_pick)
 
 
-def accept(given: Mapping[str, Any]) -> tuple[Job, ParetoOptions]:
+class ParetoJob(Job):
+    problem: Classification
+
+    @property
+    def search(self) -> FrontSettings:
+        return cast("FrontSettings", self.entrants[0].settings)
+
+
+def checked_options(given: Mapping[str, Any]) -> ParetoOptions:
     """`given` holds the arguments of `learn_pareto`."""
+    refuse_unknown_keywords(given)
     algorithm = find_classifier(given["algorithm"], given["exhaustive"])
     settled = {
+        "algorithm": algorithm.name,
         "score": "mdl",
         "ess": 1.0,
         "target": label_of(given["target"]),
         "topology": given["topology"] or algorithm.topology,
     }
-    options = checked(ParetoOptions, {**given, **settled})
-    knowledge = read_knowledge(given["knowledge"])
-    reading = read_table(given["data"], **given["reading"], target=options.target)
+    return checked(ParetoOptions, {**given, **settled})
+
+
+def accept(
+    data: Data,
+    read_options: Mapping[str, Any],
+    knowledge_source: KnowledgeSource,
+    overrides: Mapping[str, Any] | None,
+    options: ParetoOptions,
+) -> ParetoJob:
+    knowledge = read_knowledge(knowledge_source)
+    reading = read_table(data, **read_options, target=options.target)
     reading = with_known_classes(reading, options.target, options.folds)
     max_parents = MAX_PARENTS if options.max_parents is None else options.max_parents
     knowledge.check(reading.table, max_parents)
@@ -48,7 +75,7 @@ def accept(given: Mapping[str, Any]) -> tuple[Job, ParetoOptions]:
     from distbn.classify.problem import Classification
     from distbn.run.lineup import line_up
 
-    (entrant,) = line_up([algorithm], given["set"], options.generations)
+    (entrant,) = line_up([find_classifier(options.algorithm)], overrides, options.generations)
     problem = Classification(
         reading.table,
         "mdl",
@@ -59,4 +86,4 @@ def accept(given: Mapping[str, Any]) -> tuple[Job, ParetoOptions]:
         folds=options.folds,
     )
     entrant.settings.check(problem)
-    return Job(reading, problem, [entrant]), options
+    return ParetoJob(reading, problem, [entrant])

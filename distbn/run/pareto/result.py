@@ -14,11 +14,15 @@ from distbn.files import write_csv
 from distbn.graph.dag import Dag
 from distbn.model.native import write_network
 from distbn.model.network import Network
+from distbn.report.strength import score_losses
 from distbn.run.finishing import finish
-from distbn.run.result import HistoryRow, Result
+from distbn.run.history import HistoryRow
+from distbn.run.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from distbn.report.page import Section
 
 FRONT_COLUMNS = ("mdl", "error", "arcs")
 OPTIMISM = (
@@ -57,8 +61,9 @@ class ParetoResult(Result):
     """`network` is row `picked` of the front. `score` is its MDL, for which lower is better."""
 
     def __init__(self, front: Front, record: dict[str, Any], history: Sequence[HistoryRow]) -> None:
-        super().__init__(front.network(record["picked"]), record, history)
         self.picked: int = record["picked"]
+        losses = score_losses(front.problem.data, front.members[self.picked].dag, "mdl")
+        super().__init__(front.network(self.picked), record, history, losses)
         self.error: float = record["error"]
         self._front = front
 
@@ -86,3 +91,8 @@ class ParetoResult(Result):
             write_network(self._front.network(index), folder / "front" / f"{index}.json")
         rows = (list(row.values()) for row in self._record["front"])
         write_csv(folder / "front.csv", FRONT_COLUMNS, rows)
+
+    def _sections(self) -> "list[Section]":
+        from distbn.run.pareto.picture import front_section
+
+        return [front_section(self._record)]
