@@ -1,8 +1,9 @@
 """Exact inference for many rows, each with its own unobserved variables.
 
 For each row, only the tables joined to the targets through unobserved variables matter: with
-the Markov blanket observed, those of the target and its children. Rows are solved in groups that
-share an elimination order, and a group is split for as long as that saves work.
+the Markov blanket observed, those of the target and its children. Rows that agree on those are
+solved once. They go in groups that share an elimination order, and a group is split for as long as
+that saves work.
 """
 
 from collections import deque
@@ -57,8 +58,10 @@ def posterior(
     any of its evidence is.
     """
     everything = _relevant(model, targets, evidence, check_all)
+    twin = _first_twins(model, evidence, everything)
+    distinct = everything.take(np.flatnonzero(twin == everything.rows))
     parts = []
-    for group, plan in _planned(model, targets, everything):
+    for group, plan in _planned(model, targets, distinct):
         batch = max(1, _BATCH_CELLS // plan.cells)
         for start in range(0, len(group.rows), batch):
             factors = _factors(model, evidence, group, slice(start, start + batch))
@@ -67,7 +70,7 @@ def posterior(
     result = np.empty((len(everything.rows), *map(model.arity, targets)))
     for rows, probabilities in parts:
         result[rows] = probabilities
-    return result
+    return result[twin]
 
 
 def _relevant(model: Model, targets: Sequence[str], evidence: Evidence, check_all: bool) -> _Group:
@@ -93,6 +96,19 @@ def _relevant(model: Model, targets: Sequence[str], evidence: Evidence, check_al
                 if _grow(tables[other], unknown[name] & needed[other]) and other not in pending:
                     pending.append(other)
     return _Group(np.arange(rows), _in_use(unknown), _in_use(tables))
+
+
+def _first_twins(model: Model, evidence: Evidence, group: _Group) -> Rows:
+    """For each row, the first that uses the same tables with the same values, and so answers it."""
+    read: dict[str, Mask] = {}
+    for table, matters in group.tables.items():
+        for name in model.family(table):
+            read[name] = read.get(name, False) | matters
+    values = [np.where(mask, evidence[name], -1).astype(np.uint8) for name, mask in read.items()]
+    keys = np.column_stack([*values, *np.packbits(list(group.tables.values()), axis=0)])
+    whole_rows = keys.view(np.dtype((np.void, keys.shape[1]))).ravel()
+    _, first, inverse = np.unique(whole_rows, return_index=True, return_inverse=True)
+    return first[inverse]
 
 
 def _ancestral(model: Model, targets: Sequence[str], evidence: Evidence) -> dict[str, Mask]:
@@ -148,11 +164,16 @@ def _factors(model: Model, evidence: Evidence, group: _Group, batch: slice) -> I
         values = np.moveaxis(model.tables[table], known, range(len(known)))
         values = np.moveaxis(values[states], 0, -1) if known else values[..., None]
         with np.errstate(divide="ignore"):
-            logs = np.where(matters[batch], np.log(values), 0.0)
+            logs = np.log(values)
+        # Left alone, a table that no evidence touches keeps one column for all the rows.
+        if not matters[batch].all():
+            logs = np.where(matters[batch], logs, 0.0)
         yield Factor(_scope(model, table, group), np.ascontiguousarray(logs))
     # A variable that only some of the group's rows lack is held to its state in the others.
     for name in group.unknown:
         observed = evidence[name][rows]
+        if observed.max() < 0:
+            continue
         allowed = (observed < 0) | (observed == np.arange(model.arity(name))[:, None])
         yield Factor((name,), np.where(allowed, 0.0, -np.inf))
 
