@@ -1,0 +1,127 @@
+import re
+
+import pytest
+
+import distbn
+from distbn.graph.dag import Dag
+from distbn.model.network import model_of
+from distbn.report import run
+from distbn.report.page import Section
+from distbn.report.run import notebook_view, render_run
+from distbn.report.strength import score_losses
+from distbn.run.scoring import score_dag
+from tests.report.pages import Page, network, record, ring_history
+from tests.support import as_frame, random_table
+
+CHAIN = network("abcd", [("a", "b"), ("b", "c")])
+
+
+def directions(network, **knowledge):
+    page = Page(render_run(network, record(network, **knowledge), ()))
+    found = {row[0] + row[1]: row[2] for row in page.rows if len(row) == 3}
+    dashed = [line for line in page.find("path") if "stroke-dasharray" in line]
+    assert len(dashed) == list(found.values()).count("cannot be told")
+    return found
+
+
+def widths(html):
+    return [float(width) for width in re.findall(r'<path [^>]*stroke-width="([\d.]+)"', html)]
+
+
+def test_a_run_saves_a_page_that_needs_nothing_else(tmp_path):
+    result = distbn.learn(as_frame(random_table(0)), generations=7)
+    result.save(tmp_path)
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    page = Page(html)
+    assert "http" not in html.replace("http-equiv", "")
+    links = [each[key] for _, each in page.elements for key in ("src", "href") if key in each]
+    assert all(link.startswith("#") for link in links)
+    assert {"Network", "Arcs", "Convergence", "Data", "Settings", "order-ga"} <= set(page.texts)
+    assert f"{result.score:,.1f}" in page.texts
+    assert len(page.find("g", "node")) == len(result.network.variables)
+    assert sorted((row[0], row[1]) for row in page.rows if len(row) == 4) == result.network.arcs
+    assert len(set(widths(html))) > 1
+
+
+def test_a_run_outlives_its_report(tmp_path, monkeypatch, caplog):
+    def fail(*arguments):
+        raise MemoryError
+
+    result = distbn.learn(as_frame(random_table(0)), algorithm="hc")
+    monkeypatch.setattr(run, "render_run", fail)
+    result.save(tmp_path)
+    assert distbn.load(tmp_path).arcs == result.network.arcs
+    assert (tmp_path / "run.json").exists()
+    assert not list(tmp_path.rglob("*report*"))
+    assert "saved without report.html: MemoryError" in caplog.text
+
+
+@pytest.mark.parametrize("score", ["bic", "k2"])
+def test_an_arcs_strength_is_the_score_lost_without_it(score):
+    table = random_table(1)
+    dag = model_of(distbn.learn(as_frame(table), algorithm="hc").network).dag
+    whole = score_dag(table, dag, score)
+    without = {
+        arc: score_dag(table, Dag(dag.nodes, set(dag.arcs) - {arc}), score) for arc in dag.arcs
+    }
+    assert without
+    assert score_losses(table, dag, score) == pytest.approx(
+        {a: whole - s for a, s in without.items()}
+    )
+
+
+def test_knowledge_directs_arcs_that_the_data_cannot():
+    assert directions(CHAIN) == {"ab": "cannot be told", "bc": "cannot be told"}
+    assert directions(CHAIN, required=[["a", "b"]]) == {
+        "ab": "required",
+        "bc": "from the knowledge",
+    }
+    assert directions(CHAIN, forbidden=[["c", "b"]]) == {
+        "ab": "cannot be told",
+        "bc": "from the knowledge",
+    }
+    assert set(directions(CHAIN, tiers=[["a"], ["b"]]).values()) == {"from the knowledge"}
+    collider = network("abc", [("a", "c"), ("b", "c")])
+    assert set(directions(collider).values()) == {"from the data"}
+
+
+def test_widths_follow_losses_by_their_root_and_shares_as_they_are():
+    def drawn(command, first, second):
+        strengths = dict(zip(CHAIN.arcs, (first, second), strict=True))
+        return widths(render_run(CHAIN, record(CHAIN, command), (), strengths))
+
+    assert drawn("learn", 400, 100) == drawn("ensemble", 1, 0.5) == [3, 1.75]
+    assert drawn("learn", 400, -7) == [3, 0.5]
+
+
+def test_migrations_are_marked_where_they_arrive():
+    page = Page(render_run(CHAIN, record(CHAIN), ring_history(islands=3, epochs=4)))
+    assert "3 islands ran for 4 epochs and took in 9 migrants." in page.texts
+    assert page.texts.count("Island 0 took in 1 migrant from 2") == 3
+    # Island 0 is always ahead, so only what islands 1 and 2 receive is news.
+    assert len([each for each in page.find("g", "series") if each["color"] == "#8795a3"]) == 6
+    assert ["0", "hc", "-997.0", "12", "12", "30", "3", "here"] in page.rows
+
+
+@pytest.mark.parametrize(("islands", "epochs"), [(4096, 10), (10, 5000)])
+def test_the_page_stays_small_however_long_the_history(islands, epochs):
+    assert len(render_run(CHAIN, record(CHAIN), ring_history(islands, epochs))) < 400_000
+
+
+def test_a_kind_of_run_adds_sections_after_the_picture():
+    sections = [Section("Members", ["All agree."])]
+    html = render_run(CHAIN, record(CHAIN, "ensemble"), ring_history(3, 1), None, sections)
+    assert re.findall("<h2>(.*)</h2>", html) == ["Network", "Members", "Arcs", "Data", "Settings"]
+
+
+def test_a_network_without_arcs_says_so():
+    empty = network("ab", [])
+    assert "The network has no arcs." in Page(render_run(empty, record(empty), (), {})).texts
+
+
+def test_a_notebook_gets_the_picture_without_scripts():
+    page = Page(notebook_view(CHAIN, record(CHAIN), None))
+    assert len(page.find("g", "node")) == 4
+    assert "-1,234.5" in page.texts
+    assert "max-width" in page.find("svg")[0]["style"]
+    assert not page.find("script") + page.find("style")
