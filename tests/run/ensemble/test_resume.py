@@ -1,0 +1,147 @@
+"""Saved members, failures and interruptions."""
+
+import json
+import shutil
+import signal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import distbn
+from cluster.errors import ClusterError
+from distbn.run.ensemble import store
+from ensemble.members import Ensemble
+from tests.run.ensemble.support import FRAME, learn, outcome
+
+FIXTURES = Path(__file__).with_name("fixtures")
+
+
+@pytest.fixture
+def learned(monkeypatch):
+    """The seats that are learned, in order. Those in `.failing` raise instead."""
+
+    class Seats(list):
+        failing = ()
+
+    seats, original = Seats(), Ensemble.learn
+
+    def spy(ensemble, seat):
+        seats.append(seat)
+        if seat.number in seats.failing:
+            raise MemoryError("no room")
+        return original(ensemble, seat)
+
+    monkeypatch.setattr(Ensemble, "learn", spy)
+    return seats
+
+
+@pytest.mark.parametrize(
+    ("change", "new_work"),
+    [
+        ({"threshold": 0.1}, []),
+        ({"threshold": "auto", "workers": 2}, []),
+        ({"resamples": 2}, []),
+        ({"resamples": 6}, [(0, 4), (0, 5)]),
+        ({"resamples": 2, "repeats": 2}, [(1, 0), (1, 1)]),
+    ],
+)
+def test_a_resume_does_only_the_new_work_and_equals_a_fresh_run(
+    tmp_path, learned, change, new_work
+):
+    same = {"resamples": 4, "weights": "score"}
+    learn(out=tmp_path, **same)
+    learned.clear()
+    resumed = learn(out=tmp_path, resume=True, **same | change)
+    assert (learned, resumed.settings["workers"]) == (new_work, 1)
+    assert outcome(resumed) == outcome(learn(**same | change | {"workers": 1}))
+    assert distbn.load(tmp_path).arcs == resumed.network.arcs
+
+
+def test_a_saved_result_can_be_resumed_and_a_smaller_run_loses_no_member(
+    tmp_path, learned, monkeypatch
+):
+    monkeypatch.setattr(store, "BATCH", 3)
+    result = learn()
+    result.save(tmp_path)
+    learn(out=tmp_path, resume=True, resamples=2)
+    assert outcome(learn(out=tmp_path, resume=True)) == outcome(result)
+    assert len(learned) == 8
+    with pytest.raises(distbn.InputError, match="already holds"):
+        result.save(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": 1}, "--seed was 0"),
+        ({"generations": 9}, "generations was"),
+        ({"resampling": "subsample"}, "--resampling was corrected"),
+        ({"data": FRAME[1:]}, "had 200 rows"),
+    ],
+)
+def test_members_of_other_settings_are_not_mixed_in(tmp_path, change, message):
+    learn(out=tmp_path, resamples=1)
+    with pytest.raises(distbn.InputError, match=message):
+        learn(out=tmp_path, resume=True, **change)
+
+
+def test_a_damaged_batch_is_learned_again(tmp_path, learned, caplog):
+    learn(out=tmp_path, resamples=1)
+    whole = learn(out=tmp_path, resume=True, resamples=2)
+    min((tmp_path / "checkpoints").iterdir()).write_bytes(b"PK")
+    assert outcome(learn(out=tmp_path, resume=True, resamples=2)) == outcome(whole)
+    assert learned == [(0, 0), (0, 1), (0, 0)]
+    assert "damaged" in caplog.text
+
+
+def test_a_failed_member_is_reported_everywhere_and_tried_again(tmp_path, learned, caplog):
+    learned.failing, told = (0, 5), []
+    result = learn(out=tmp_path, progress=told.append)
+    failures = [{"repeat": 0, "member": n, "reason": "MemoryError: no room"} for n in (0, 5)]
+    assert (
+        result.failures == json.loads((tmp_path / "run.json").read_text())["failures"] == failures
+    )
+    assert "2 of 8 members failed" in caplog.text
+    assert "MemoryError: no room" in (tmp_path / "report.html").read_text()
+    assert (result.members, told[-1], result.strengths.strength.max()) == (6, (6, 2, 8), 1)
+    learned.failing = ()
+    resumed = learn(out=tmp_path, resume=True)
+    assert (learned[8:], resumed.failures) == ([(0, 0), (0, 5)], [])
+    assert outcome(resumed) == outcome(learn())
+
+
+@pytest.mark.parametrize(("resamples", "tried"), [(1, 1), (1000, 10)])
+def test_a_run_gives_up_early_if_every_member_fails(learned, resamples, tried):
+    learned.failing = range(resamples)
+    with pytest.raises(ClusterError, match=r"Every member failed.*no room"):
+        learn(resamples=resamples)
+    assert len(learned) == tried
+
+
+def test_an_interrupted_run_saves_its_members_and_their_fusion(tmp_path, learned):
+    def interrupt(headway):
+        if headway.finished == 3:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        learn(out=tmp_path, progress=interrupt)
+    record = json.loads((tmp_path / "run.json").read_text())
+    assert (record["stopped_because"], record["members"]) == ("interrupted", 3)
+    resumed = learn(out=tmp_path, resume=True)
+    assert len(learned) == 8
+    assert outcome(resumed) == outcome(learn())
+
+
+def test_members_of_format_1_still_open(tmp_path, learned):
+    shutil.copytree(FIXTURES / "members-v1", tmp_path / "checkpoints")
+    frame = pd.DataFrame({"a": [*"0011"] * 20, "b": [*"0101"] * 20, "c": [*"0111"] * 20})
+    options = {"score": "bic", "resampling": "bootstrap", "weights": "equal", "generations": 3}
+    result = learn(frame.assign(d=frame.a), out=tmp_path, resume=True, resamples=4, **options)
+    assert learned == []
+    assert result.strengths.values.tolist() == [
+        ["b", "c", 1.0, 1.0],
+        ["d", "a", 1.0, 0.5],
+        ["a", "c", 0.75, 1.0],
+        ["d", "c", 0.25, 1.0],
+    ]

@@ -1,0 +1,54 @@
+"""Members as Ray tasks."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from cluster.opening import open_pool
+from cluster.pool import Failure
+from distbn.run.ensemble import muster
+from ensemble.graphs import Graph
+from ensemble.members import Ensemble, Finding
+from ensemble.resampling import Blocks
+from tests.run.ensemble.support import learn, outcome
+
+pytestmark = pytest.mark.usefixtures("ray_instance")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"algorithm": "esl-ga+refine", "knowledge": {"required": [("v001", "v000")]}},
+        {"algorithm": "esl-ga", "fusion": "paper", "repeats": 2, "generations": 3},
+    ],
+)
+def test_two_workers_give_what_one_does(options):
+    alone, shared = learn(**options), learn(workers=2, **options)
+    assert outcome(shared) == outcome(alone)
+    assert os.getpid() not in set(shared.history.pid)
+
+
+def test_the_first_member_tells_whether_the_rest_are_worth_ray(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    here = learn(workers=None)
+    monkeypatch.setattr(muster, "RAY_SECONDS", 0)
+    moved = learn(workers=None)
+    assert set(here.history.pid) == {os.getpid()}
+    assert (moved.history.pid == os.getpid()).tolist() == [True] + [False] * 7
+    assert outcome(moved) == outcome(here)
+
+
+def test_a_member_outlives_a_lost_worker_and_one_that_raises_is_a_failure(tmp_path):
+    def learner(rows, seed):
+        if rows[0] == 1 and not (died := Path(tmp_path, "died")).exists():
+            died.touch()
+            os._exit(1)
+        return Finding(Graph([], []), 1 / int(rows[0]), 1, 1)
+
+    ensemble = Ensemble(learner, Blocks([1, 1, 1]), resamples=3, repeats=1, seed=0)
+    with open_pool(2) as pool:
+        members = dict(ensemble.run(ensemble.seats(), pool))
+    assert (tmp_path / "died").exists()
+    assert members[0, 0] == Failure("ZeroDivisionError: division by zero")
+    assert [members[0, number].finding.score for number in (1, 2)] == [1, 0.5]
