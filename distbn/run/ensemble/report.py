@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from distbn.graph.dag import Arc
-from distbn.report.chart import Point, Series, chart
+from distbn.report.chart import histogram
 from distbn.report.page import Section, fields, side_by_side, subheading, table
 from distbn.run.ensemble.result import Strength
 from distbn.run.history import HistoryRow
@@ -37,34 +37,22 @@ def members_section(
         "Fusion": settings["fusion"],
         "Threshold": f"{record['threshold']:g}",
     }
-    charts = _strength_chart(pairs, record["threshold"]), _score_chart(members, record["score"])
-    parts = [fields(facts), side_by_side(*charts)]
+    strengths = histogram(
+        [pair.strength for pair in pairs],
+        marks={"Threshold": record["threshold"]},
+        x_label="Strength",
+        y_label="Pairs",
+        caption="The fewer pairs near the threshold, the less its choice matters.",
+    )
+    scores = histogram(
+        [member.best for member in members],
+        marks={"Fused network": record["score"]},
+        x_label="Score on all rows",
+        y_label="Members",
+        caption="A member learns from its resample, and is then scored on the whole table.",
+    )
+    parts = [fields(facts), side_by_side(strengths, scores)]
     if failures:
         rows = [(each["repeat"], each["member"], each["reason"]) for each in failures]
         parts += [subheading("Members that failed"), table(["Repeat", "Member", "Reason"], rows)]
     return Section("Members", parts)
-
-
-def _strength_chart(pairs: Sequence[Strength], threshold: float) -> Any:
-    points = [
-        Point(place, pair.strength, f"{pair.parent} – {pair.child}")
-        for place, pair in enumerate(pairs, 1)
-    ]
-    level = Series("Threshold", [(1, threshold), (len(pairs), threshold)], line="dashed")
-    return chart(
-        [Series("Pairs", points, line=None, marker="dot"), level] if pairs else [],
-        "Pairs, strongest first",
-        "Strength",
-        caption="The fewer pairs near the threshold, the less its choice matters.",
-    )
-
-
-def _score_chart(members: Sequence[HistoryRow], fused: float) -> Any:
-    scores = list(enumerate(sorted((member.best for member in members), reverse=True), 1))
-    level = Series("Fused", [(1, fused), (len(scores), fused)], line="dashed")
-    return chart(
-        [Series("Members", scores, line=None, marker="dot"), level],
-        "Members, best first",
-        "Score on all rows",
-        caption="A member learns from its resample, and is then scored on the whole table.",
-    )

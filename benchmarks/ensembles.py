@@ -1,0 +1,157 @@
+"""Ensembles: accuracy beside bnlearn's bootstrap, the paper's table, speed, workers and memory.
+
+Seconds are CPU seconds of one core, except for `workers`. `accuracy` and `speed` need bnlearn.
+"""
+
+import resource
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from math import isnan
+from multiprocessing import get_context
+from statistics import mean
+
+import numpy as np
+
+import distbn
+from benchmarks.ensemble_methods import Method, Outcome, bnlearn, load_kernels, ours
+from benchmarks.support import parser, print_table
+from cluster.opening import open_pool
+
+NETWORKS = ("asia", "insurance", "alarm")
+ROWS = (100, 500, 1000)
+PAPER = {"algorithm": "esl-ga", "fusion": "paper", "workers": 1}
+PAPERS_F1 = {"asia": (0.667, 0.933, 0.933), "alarm": (0.658, 0.593, 0.617)}
+
+Row = list[object]
+
+
+def methods() -> dict[str, Method]:
+    return {
+        "default ensemble": ours(distbn.learn_ensemble),
+        "order-ga ensemble": ours(distbn.learn_ensemble, algorithm="order-ga"),
+        "esl-ga+refine alone, k2": ours(distbn.learn, algorithm="esl-ga+refine", score="k2"),
+        "order-ga alone, bic": ours(distbn.learn, islands=1),
+        "bnlearn": bnlearn(resamples=100),
+    }
+
+
+def accuracy(samples: int, compared: dict[str, Method]) -> Iterator[Row]:
+    def row(title: str, name: str, outcomes: Sequence[Outcome]) -> Row:
+        shd, brier, f1, seconds = np.mean(outcomes, axis=0)
+        f1 = "" if isnan(f1) else f"{f1:.2f}"
+        return [title, name, f"{shd:.1f}", f"{brier:.4f}", f1, f"{seconds:.2f}"]
+
+    everywhere = defaultdict(list)
+    for network, rows, (name, method) in product(NETWORKS, ROWS, compared.items()):
+        truth = distbn.load(network)
+        outcomes = [method(truth.sample(rows, seed), truth, seed) for seed in range(samples)]
+        everywhere[name] += outcomes
+        yield row(f"{network}-{rows}", name, outcomes)
+    yield from (row("mean", name, outcomes) for name, outcomes in everywhere.items())
+
+
+def f1(samples: int) -> Iterator[Row]:
+    truth, method = distbn.load("alarm"), ours(distbn.learn_ensemble)
+    for rows in (500, 1000):
+        found = [method(truth.sample(rows, seed), truth, seed).f1 for seed in range(samples)]
+        yield [f"alarm-{rows}", *(f"{summary(found):.3f}" for summary in (mean, min, max))]
+
+
+def paper(samples: int) -> Iterator[Row]:
+    """The paper's protocol gives each member a fresh sample. A user has one, to resample."""
+
+    def f1_of(network: str, rows: int, seed: int, fresh: bool, repeats: int) -> float:
+        truth = distbn.load(network)
+        tables = [truth.sample(rows, 1000 * seed + each) for each in range(20 * repeats)]
+        data = tables if fresh else tables[0]
+        result = distbn.learn_ensemble(data, repeats=repeats, seed=seed, **PAPER)
+        return distbn.compare(result.network, truth).f1
+
+    cases = [
+        (network, rows, 1, published)
+        for network, figures in PAPERS_F1.items()
+        for rows, published in zip(ROWS, figures, strict=True)
+    ]
+    for network, rows, repeats, published in [*cases, ("asia", 100, 10, 0.857)]:
+        for fresh, protocol in [(True, "fresh samples"), (False, "bootstrap")]:
+            found = mean(f1_of(network, rows, seed, fresh, repeats) for seed in range(samples))
+            yield [
+                f"{network}-{rows}",
+                repeats,
+                protocol,
+                f"{found:.3f}",
+                published if fresh else "",
+            ]
+
+
+def speed(resamples: int = 200) -> Iterator[Row]:
+    truth = distbn.load("alarm")
+    frame = truth.sample(1000)
+    theirs = bnlearn(resamples)(frame, truth, 0).seconds
+    yield ["bnlearn, tabu", f"{theirs:.1f}", "1"]
+    for algorithm in ("order-ga", "esl-ga+refine"):
+        method = ours(distbn.learn_ensemble, algorithm=algorithm, resamples=resamples)
+        seconds = method(frame, truth, 0).seconds
+        yield [algorithm, f"{seconds:.1f}", f"{seconds / theirs:.2f}"]
+
+
+def workers(seconds: float = 70) -> Iterator[Row]:
+    """A job that takes one worker about `seconds` by the wall clock. Ray is started beforehand."""
+    frame = distbn.load("alarm").sample(1000)
+
+    def timed(count: int, resamples: int) -> tuple[float, distbn.Result]:
+        start = time.perf_counter()
+        result = distbn.learn_ensemble(
+            frame, algorithm="order-ga", resamples=resamples, workers=count
+        )
+        return time.perf_counter() - start, result
+
+    resamples = round(100 * seconds / timed(1, 100)[0])
+    alone, expected = timed(1, resamples)
+    yield [resamples, 1, f"{alone:.1f}", "1"]
+    with open_pool(2):
+        timed(2, 20)  # both workers load the kernels
+        together, result = timed(2, resamples)
+    assert result.strengths.equals(expected.strengths)
+    yield [resamples, 2, f"{together:.1f}", f"{alone / together:.2f}"]
+
+
+def peak_megabytes(network: str, resamples: int, count: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        options = {"algorithm": "order-ga", "generations": 1, "workers": count, "out": folder}
+        distbn.learn_ensemble(distbn.load(network).sample(200), resamples=resamples, **options)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def memory(count: int) -> Iterator[Row]:
+    """The driver's peak, each time in a new process, with the run's folder written."""
+    for resamples in (100, 10_000):
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+            peak = fresh.submit(peak_megabytes, "alarm", resamples, count).result()
+        yield [f"{resamples:,}", count, f"{peak:.0f}"]
+
+
+if __name__ == "__main__":
+    arguments = parser(__doc__)
+    arguments.add_argument(
+        "table", choices=["accuracy", "f1", "paper", "speed", "workers", "memory"]
+    )
+    arguments.add_argument("--samples", type=int, default=10, help="from each true network")
+    arguments.add_argument("--workers", type=int, default=2, help="for the table of memory")
+    given = arguments.parse_args()
+    tables = {
+        "accuracy": ("Data,Method,SHD,Brier,F1,Seconds", accuracy(given.samples, methods())),
+        "f1": ("Data,Mean F1,Lowest,Highest", f1(given.samples)),
+        "paper": ("Data,Repeats,Members learn from,F1,The paper's", paper(given.samples)),
+        "speed": ("Base,Seconds,Share of bnlearn's", speed()),
+        "workers": ("Resamples,Workers,Seconds,Speed-up", workers()),
+        "memory": ("Resamples,Workers,Driver's peak in MB", memory(given.workers)),
+    }
+    header, table = tables[given.table]
+    if given.table != "memory":  # a child's peak starts at its parent's
+        load_kernels()
+    print_table(header.split(","), table)
