@@ -94,3 +94,10 @@ def test_tiers_bar_only_arcs_that_point_back():
         arc = TABLE.names[parent], TABLE.names[child]
         assert allowed[child, parent] == (arc not in barred)
         assert knowledge.barred(Dag(TABLE.names, [arc])) == [arc] * (arc in barred)
+
+
+def test_a_set_has_no_direction_and_is_no_arc():
+    """Its order follows the hash seed."""
+    assert read_knowledge({"required": {(A, B)}}).required == ((A, B),)
+    with pytest.raises(InputError, match="'required' must be a list"):
+        read_knowledge({"required": [{A, B}]})

@@ -130,3 +130,10 @@ def test_an_island_sends_as_many_migrants_as_asked():
 def test_a_faulty_option_is_refused_before_the_search(options, message):
     with pytest.raises(distbn.InputError, match=message):
         distbn.learn(CHAIN, progress=lambda rows: pytest.fail("It searched."), **options)
+
+
+@pytest.mark.parametrize(("name", "reading"), [("id", {}), ("c", {"drop": ["c"]})])
+def test_knowledge_of_a_column_that_is_no_variable_says_so(name, reading):
+    frame = CHAIN.assign(id=[f"case {row}" for row in range(len(CHAIN))])
+    with pytest.raises(distbn.InputError, match=f"'{name}'.* set aside or left out"):
+        distbn.learn(frame, knowledge={"required": [(name, "a")]}, **reading)

@@ -33,3 +33,17 @@ def test_memory_and_restarts_never_lose_to_one_climb_and_sometimes_win(name, gen
     ]
     assert min(gains) >= 0
     assert max(gains) > 0
+
+
+def test_shaking_stops_when_the_time_is_up(monkeypatch):
+    (entrant,) = line_up(find_algorithms("tabu"), {}, 2)
+    search, halt, shakes = entrant.start(random_problem(0), rng_of(0)), GO.copy(), []
+    search.step(halt)
+
+    def shake_until_the_limit(*arguments):
+        shakes.append(arguments)
+        halt[0] = True
+
+    monkeypatch.setattr(search, "_shake", shake_until_the_limit)
+    search.step(halt)
+    assert len(shakes) == 1
