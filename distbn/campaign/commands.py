@@ -23,7 +23,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 class Command(Learner):
-    """It runs in the spec's folder. The files there that its arguments name are part of its key."""
+    """It runs in the spec's folder. The files that its arguments name are part of its key."""
 
     def __init__(self, method: Any, folder: Path) -> None:
         if not (isinstance(method, list) and method and all(type(each) is str for each in method)):
@@ -38,7 +38,8 @@ class Command(Learner):
         return [*(name for name in OFFERED if name in self._placeholders), "set"]
 
     def content(self) -> object:
-        named = [self._folder / each for each in self.method if not Path(each).is_absolute()]
+        # Not an interpreter that is given by its full path.
+        named = [self._folder / each for each in self.method[Path(self.method[0]).is_absolute() :]]
         # Unlike Path.is_file, this takes an argument that is too long for a name.
         return self.method, self.options, list(map(file_hash, filter(os.path.isfile, named)))
 

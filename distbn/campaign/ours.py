@@ -1,7 +1,7 @@
 """distbn's own searches, ensembles and classifiers as learners. Each runs in its cell's process."""
 
 import inspect
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -24,11 +24,11 @@ from distbn.model.network import model_of
 from distbn.model.sampling import sample_table
 from distbn.run.options import LearnOptions, checked
 from distbn.run.request import accept
-from distbn.run.result import Result
 from distbn.search.registry import find_algorithms
 
 if TYPE_CHECKING:
     from distbn.run.ensemble.request import EnsembleJob
+    from distbn.run.result import Result
 
 FRESH = "fresh"
 # The campaign decides these, or they have no meaning in a cell.
@@ -87,11 +87,9 @@ class Search(_Ours):
     def learn(self, split: Split, seed: int) -> Outcome:
         trace = Trace()
         arguments = self.arguments(seed) | {"progress": trace.note}
-        algorithms = find_algorithms(self.method)
-        if (arguments["islands"] or sum(each.islands for each in algorithms)) == 1:
-            # A lone island's epochs change nothing, and short ones date its best exactly.
-            arguments |= {"migrate_every": 1, "topology": "none"}
-        return _outcome(distbn.learn(as_reading(split.train), **arguments), trace.figures())
+        return _outcome(
+            _public(self.function)(as_reading(split.train), **arguments), trace.figures()
+        )
 
 
 class Ensemble(_Ours):
@@ -112,8 +110,8 @@ class Ensemble(_Ours):
         return super().arguments(seed) | ({"resampling": None} if self._fresh else {})
 
     def learn(self, split: Split, seed: int) -> Outcome:
-        data = self._fresh_samples(split, seed) if self._fresh else as_reading(split.train)
-        result = distbn.learn_ensemble(data, **self.arguments(seed))
+        data = self.fresh_samples(split, seed) if self._fresh else as_reading(split.train)
+        result = _public(self.function)(data, **self.arguments(seed))
         if result.failures:
             raise RuntimeError(f"A member failed: {result.failures[0]['reason']}")
         outcome = _outcome(result, {})
@@ -132,7 +130,7 @@ class Ensemble(_Ours):
         options = checked(EnsembleOptions, given)
         return accept_ensemble(data, {}, given["knowledge"], self.method, given["set"], options)
 
-    def _fresh_samples(self, split: Split, seed: int) -> list[pd.DataFrame]:
+    def fresh_samples(self, split: Split, seed: int) -> list[pd.DataFrame]:
         assert split.population is not None
         plan = self._accept(split).plan
         seeds = np.random.SeedSequence(seed).generate_state(plan.resamples * plan.repeats - 1)
@@ -144,12 +142,13 @@ class Classifier(_Ours):
     function = "learn_pareto"
 
     def check(self, split: Split) -> None:
-        from distbn.run.pareto.request import accept
+        from distbn.run.pareto.request import accept, checked_options
 
         if split.target is None:
             raise InputError("A classifier needs a data file with a `target`.")
-        given = {"data": as_reading(split.train), "target": split.target, "reading": {}}
-        accept(self.arguments(0) | given)
+        given = self.arguments(0) | {"target": split.target, "reading": {}}
+        options = checked_options(given)
+        accept(as_reading(split.train), {}, given["knowledge"], given["set"], options)
 
     def load(self) -> None:
         from distbn.classify.registry import find_classifier
@@ -159,7 +158,9 @@ class Classifier(_Ours):
 
     def learn(self, split: Split, seed: int) -> Outcome:
         assert split.target is not None
-        result = distbn.learn_pareto(as_reading(split.train), split.target, **self.arguments(seed))
+        result = _public(self.function)(
+            as_reading(split.train), split.target, **self.arguments(seed)
+        )
         return _outcome(result, {"search_error": result.error})
 
 
@@ -177,12 +178,17 @@ def as_reading(table: Table) -> Reading:
     return Reading(table, summary, {})
 
 
-def _outcome(result: Result, figures: Options) -> Outcome:
+def _outcome(result: "Result", figures: Options) -> Outcome:
     common = {name: getattr(result, name) for name in ("seconds", "evaluations", "stopped_because")}
     return Outcome(result.network.arcs, {**common, **figures}, model_of(result.network))
 
 
 @cache
+def _public(function: str) -> Callable[..., Any]:
+    return getattr(distbn, function)
+
+
+@cache
 def _defaults(function: str) -> dict[str, Any]:
-    parameters = inspect.signature(getattr(distbn, function)).parameters.values()
+    parameters = inspect.signature(_public(function)).parameters.values()
     return {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}

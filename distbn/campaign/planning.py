@@ -42,12 +42,12 @@ def plan_campaign(path: Path, data_dir: Path | None = None) -> Campaign:
     spec, text = read_spec(path)
     folder, faults = path.absolute().parent, _Faults()
     opened = _open_sources(spec, data_dir or path.parent, faults)
-    datasets = [dataset for dataset, _ in opened]
+    datasets, incomplete = [dataset for dataset, _ in opened], bool(faults)
     entered: list[tuple[Contender, Learner]] = []
     for number, entry in enumerate(spec.algorithms, 1):
         with faults.at(f"algorithms, entry {number}"):
-            # A table that could not be opened has no name to be found by.
-            places = list(range(len(datasets))) if faults else _places(entry, datasets)
+            # `on` may name a table that could not be opened.
+            places = [] if entry.on and incomplete else _places(entry, datasets)
             entered += [
                 (_contender(variant, entry, spec, places), variant.learner)
                 for variant in variants(entry, spec, folder)
@@ -62,7 +62,8 @@ def plan_campaign(path: Path, data_dir: Path | None = None) -> Campaign:
     sources, learners = [source for _, source in opened], [learner for _, learner in entered]
     campaign = Campaign(grid, sources, learners, spec.ess)
     _check_grid(grid, faults)
-    _check_learners(campaign, faults)
+    with _without_notices():
+        _check_learners(campaign, faults)
     if faults:
         raise refusal(path, faults)
     _warn_of_unbudgeted(spec, campaign)
@@ -123,6 +124,17 @@ def _check_learners(campaign: Campaign, faults: _Faults) -> None:
                     except InputError as error:
                         faults.append(f"{contender.name} on {dataset.title}: {error}")
                         refused.add(contender.name)
+
+
+@contextmanager
+def _without_notices() -> Iterator[None]:
+    """Each learner would repeat what the last one said of a table."""
+    level = _log.level
+    _log.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        _log.setLevel(level)
 
 
 def _warn_of_unbudgeted(spec: Spec, campaign: Campaign) -> None:

@@ -24,7 +24,7 @@ class Trace:
         if not self._gains or best.best > self._gains[-1]["score"] + SAME_SCORE:
             self._gains.append(
                 {
-                    "generation": best.generation,
+                    "generation": getattr(best, "best_generation", best.generation),
                     "evaluations": sum(row.evaluations for row in islands),
                     "seconds": round(best.seconds, 6),
                     "score": round(best.best, 6),

@@ -62,11 +62,12 @@ def run(
         raise InputError("Name the campaign's folder with --out, or only check with --dry-run.")
     folder = None if out is None else _local_folder(out)
     from distbn.campaign.planning import plan_campaign
-    from distbn.campaign.running import preview, run_campaign
 
     if quiet:
         keep_only_warnings()
     campaign = plan_campaign(spec.expanduser(), data_dir and data_dir.expanduser())
+    from distbn.campaign.running import preview, run_campaign
+
     if dry_run or folder is None:
         _summarise(campaign.grid, preview(campaign.grid, folder, retry_failed), None, json)
         return
