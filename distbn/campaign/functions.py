@@ -136,7 +136,7 @@ def _outcome(answer: Any) -> Outcome:
 
 def _arcs(pairs: Any) -> list[Arc]:
     try:
-        listed = [() if isinstance(pair, str) else pair for pair in pairs]
+        listed: list[Any] = [() if isinstance(pair, str) else pair for pair in pairs]
         return [(str(parent), str(child)) for parent, child in listed]
     except (TypeError, ValueError):
         raise InputError(f"It returned {pairs!r:.80}, not (parent, child) pairs.") from None

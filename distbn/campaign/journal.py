@@ -23,7 +23,7 @@ class Journal:
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._synced = file, time.monotonic()
         self._offsets: dict[str, int] = {}
-        self.end = damaged = 0
+        self.end = self.damaged = 0
         file.seek(0)
         for line in file:
             if not line.endswith(b"\n"):  # still being written, or its writer was killed
@@ -31,12 +31,8 @@ class Journal:
             try:
                 self._offsets[json.loads(line)["key"]] = self.end
             except (ValueError, KeyError, TypeError):
-                damaged += 1
+                self.damaged += 1
             self.end += len(line)
-        self.damaged = damaged
-
-    def __len__(self) -> int:
-        return len(self._offsets)
 
     def get(self, key: str) -> Record | None:
         if key not in self._offsets:

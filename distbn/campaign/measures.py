@@ -64,7 +64,7 @@ def error_rate(model: Model, table: Table, target: str) -> float:
     votes = []
     for state in range(model.arity(target)):
         supposed = columns | {target: np.full(table.rows, state, np.uint8)}
-        votes.append(sum(_log_chances(model, name, supposed) for name in families))
+        votes.append(np.sum([_log_chances(model, name, supposed) for name in families], axis=0))
     return float(np.mean(np.argmax(votes, axis=0) != columns[target]))
 
 

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Collection
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -17,14 +16,13 @@ from distbn.campaign.sources import Split
 from distbn.campaign.trace import Trace
 from distbn.data.read import Reading
 from distbn.data.summary import Summary
-from distbn.data.table import Table
+from distbn.data.table import Table, Variable
 from distbn.errors import InputError
 from distbn.graph.knowledge import read_knowledge
 from distbn.model.network import model_of
 from distbn.model.sampling import sample_table
 from distbn.run.options import LearnOptions, checked
 from distbn.run.request import accept
-from distbn.search.registry import find_algorithms
 
 if TYPE_CHECKING:
     from distbn.run.ensemble.request import EnsembleJob
@@ -80,9 +78,7 @@ class Search(_Ours):
             raise InputError(f"{len(job.entrants)} algorithms need at least as many islands.")
 
     def load(self) -> None:
-        import_module("distbn.run.learning")
-        for algorithm in find_algorithms(self.method):
-            algorithm.load()
+        _rehearse(self.function, self.method)
 
     def learn(self, split: Split, seed: int) -> Outcome:
         trace = Trace()
@@ -103,8 +99,7 @@ class Ensemble(_Ours):
         self._accept(split)
 
     def load(self) -> None:
-        import_module("distbn.run.ensemble.running")
-        find_algorithms(self.method)[0].load()
+        _rehearse(self.function, self.method, resamples=1)
 
     def arguments(self, seed: int) -> dict[str, Any]:
         return super().arguments(seed) | ({"resampling": None} if self._fresh else {})
@@ -146,15 +141,13 @@ class Classifier(_Ours):
 
         if split.target is None:
             raise InputError("A classifier needs a data file with a `target`.")
-        given = self.arguments(0) | {"target": split.target, "reading": {}}
+        given: Options = self.arguments(0) | {"target": split.target, "reading": {}}
         options = checked_options(given)
         accept(as_reading(split.train), {}, given["knowledge"], given["set"], options)
 
     def load(self) -> None:
-        from distbn.classify.registry import find_classifier
-
-        import_module("distbn.run.pareto.running")
-        find_classifier(self.method, self.options.get("exhaustive", False)).load()
+        exhaustive = self.options.get("exhaustive", False)
+        _rehearse(self.function, self.method, target="a", exhaustive=exhaustive)
 
     def learn(self, split: Split, seed: int) -> Outcome:
         assert split.target is not None
@@ -176,6 +169,14 @@ def as_reading(table: Table) -> Reading:
         notices=[],
     )
     return Reading(table, summary, {})
+
+
+@cache
+def _rehearse(function: str, algorithm: str, **options: Any) -> None:
+    """A kernel's first call, too, costs more than a small search."""
+    variables = tuple(Variable(name, ("0", "1")) for name in "abc")
+    table = Table(variables, np.tile(np.array([0, 1], np.uint8), (3, 20)))
+    _public(function)(as_reading(table), algorithm=algorithm, generations=1, workers=1, **options)
 
 
 def _outcome(result: "Result", figures: Options) -> Outcome:

@@ -117,11 +117,13 @@ def _survey(
 
 
 def _tally(grid: Grid, journal: Journal, retry_failed: bool) -> Tally:
-    statuses = Counter(
-        record and record["status"] for _, record in _survey(grid, journal, retry_failed)
-    )
-    to_run = statuses.pop(None, 0)
-    return Tally(statuses, to_run)
+    tally = Tally()
+    for _, record in _survey(grid, journal, retry_failed):
+        if record:
+            tally.stored[record["status"]] += 1
+        else:
+            tally.to_run += 1
+    return tally
 
 
 def _warn_of(grid: Grid, cell: Cell, record: Record) -> None:

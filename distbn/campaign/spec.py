@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -20,6 +20,7 @@ from pydantic import (
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_PARENTS
+from distbn.run.options import SCORES
 
 MAX_CELLS = 1_000_000
 KINDS = ("algorithm", "ensemble", "classifier", "function", "command")
@@ -31,11 +32,19 @@ def _distinct(values: list[int]) -> list[int]:
     return values
 
 
+def _known_score(name: str) -> str:
+    if name.lower() not in SCORES:
+        raise unknown("score", name, SCORES)
+    return name.lower()
+
+
 def _counted(seeds: Any) -> Any:
-    if type(seeds) is not int:
+    if isinstance(seeds, list):
         return seeds
-    if not 1 <= seeds <= MAX_CELLS:
-        raise InputError(f"Give a count from 1 to {MAX_CELLS:,}, or a list of seeds.")
+    if type(seeds) is not int or not 1 <= seeds <= MAX_CELLS:
+        raise InputError(
+            f"Give a count from 1 to {MAX_CELLS:,}, or a list of seeds, not {seeds!r}."
+        )
     return list(range(seeds))
 
 
@@ -119,7 +128,7 @@ class Spec(_Part):
     algorithms: Annotated[
         list[Annotated[EntrySpec, _short_for("algorithm")]], Field(min_length=1), _LISTED
     ]
-    score: Literal["bic", "aic", "bdeu", "k2", "qnml"] = "bic"
+    score: Annotated[str, AfterValidator(_known_score)] = "bic"
     ess: Annotated[float, Field(ge=1e-6, le=1e6)] = 1.0
     max_parents: Annotated[int, Field(ge=0, le=MAX_PARENTS)] | None = None
     generations: PositiveInt | None = None

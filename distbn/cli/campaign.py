@@ -150,7 +150,7 @@ def _progress(quiet: bool) -> Iterator[Callable[["Tally"], None]]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    console, due = Console(stderr=True), 0.0
+    console, due = Console(stderr=True), time.monotonic() + SECONDS_BETWEEN_LINES
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     live = console.is_terminal and not quiet
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)

@@ -92,7 +92,7 @@ def test_an_entry_may_have_its_own_tables_and_seeds(tmp_path):
         (ASIA + 'algorithms = { command = ["cat", "{time_limit}"] }', "gives no time_limit"),
         (ASIA + 'algorithms = { command = ["cat"], set = { a = 1 } }', "No argument holds {a}"),
         (ASIA + 'score = "qnml"\nalgorithms = "pgmpy-hc"', "pgmpy-hc has no qnml"),
-        (ASIA + HC + 'score = "bci"', "score should be 'bic'"),
+        (ASIA + HC + 'score = "bci"', "Unknown score 'bci'"),
         (ASIA + HC + "seeds = 0", "seeds: Give a count"),
         (ASIA + HC + "seeds = [1, 1]", "there twice"),
         (ASIA + HC + "timeout = nan", "timeout should be a finite number"),

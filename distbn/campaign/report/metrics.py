@@ -12,8 +12,8 @@ class Metric(NamedTuple):
 
 _ALL = [
     Metric("score", "Score", True, ",.1f"),
-    Metric("gap", "Gap to the truth", True, ",.1f"),
-    Metric("held_out_log_likelihood", "Held-out log-likelihood", True, ",.4f"),
+    Metric("gap", "Gap", True, ",.1f"),
+    Metric("held_out_log_likelihood", "Held-out log-lik.", True, ",.4f"),
     Metric("error", "Held-out error", False, ".4f"),
     Metric("search_error", "Error in the search", False, ".4f"),
     Metric("mdl", "MDL", False, ",.1f"),
@@ -21,9 +21,9 @@ _ALL = [
     Metric("precision", "Precision", True, ".3f"),
     Metric("sensitivity", "Sensitivity", True, ".3f"),
     Metric("specificity", "Specificity", True, ".3f"),
-    Metric("shd_cpdag", "SHD of CPDAGs", False, ",.1f"),
-    Metric("shd_dag", "SHD of DAGs", False, ",.1f"),
-    Metric("shd_skeleton", "SHD of skeletons", False, ",.1f"),
+    Metric("shd_cpdag", "CPDAG SHD", False, ",.1f"),
+    Metric("shd_dag", "DAG SHD", False, ",.1f"),
+    Metric("shd_skeleton", "Skeleton SHD", False, ",.1f"),
     Metric("added", "Added arcs", False, ",.1f"),
     Metric("missing", "Missing arcs", False, ",.1f"),
     Metric("reversed", "Reversed arcs", False, ",.1f"),

@@ -57,7 +57,7 @@ def time_against_quality(frame: pd.DataFrame, metric: Metric) -> Figure | None:
     def draw(axes: Axes, own: pd.DataFrame, look: Look) -> None:
         seconds, values = own["seconds"].mean(), own[column]
         axes.vlines(seconds, values.min(), values.max(), color=look["color"], alpha=0.35)
-        axes.plot(seconds, values.mean(), **look | {"linestyle": "none"})
+        axes.plot(seconds, values.mean(), **look)
 
     runs = frame[frame[column].notna() & (frame["seconds"] > 0)]
     return _panels(runs, draw, "Seconds", title) if len(runs) else None

@@ -115,9 +115,19 @@ def _signed_rank_duels(blocks: pd.DataFrame) -> Iterator[Duel]:
         gains = other[own != other] - own[own != other]
         # Signed ranks stand in for the gains, so that an infinite one is merely the largest.
         ranks = np.sign(gains) * stats.rankdata(_with_ties(pd.Series(np.abs(gains))))
-        p = float(stats.wilcoxon(ranks).pvalue) if len(ranks) > 1 else 1.0
         wins, losses = int((gains > 0).sum()), int((gains < 0).sum())
-        yield Duel(first, second, wins, len(own) - len(gains), losses, p, ranks.sum())
+        yield Duel(
+            first, second, wins, len(own) - len(gains), losses, _wilcoxon(ranks), ranks.sum()
+        )
+
+
+def _wilcoxon(ranks: np.ndarray) -> float:
+    if len(ranks) < 2:
+        return 1.0
+    # With ties SciPy would try all signs of up to 13 ranks, which takes half a second a pair.
+    approximate = len(ranks) >= 10 and len(np.unique(np.abs(ranks))) < len(ranks)
+    method = "approx" if approximate else "auto"
+    return float(stats.wilcoxon(ranks, method=method, correction=True).pvalue)
 
 
 def _unpaired(first: str, second: str, own: np.ndarray, other: np.ndarray) -> Duel:
