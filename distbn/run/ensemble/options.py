@@ -1,6 +1,6 @@
 """The options of an ensemble, and the defaults that follow from its fusion and its algorithm."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -36,7 +36,11 @@ MEMBER_SETTINGS: Mapping[str, Mapping[str, int]] = {
     "esl-ga+refine": {"generations": 5, "population": 10, "kicks": 20},
 }
 
-_CHOICES = {"fusion": METHODS, "weights": WEIGHTINGS, "resampling": RESAMPLINGS}
+_CHOICES: Mapping[str, Collection[str]] = {
+    "fusion": METHODS,
+    "weights": WEIGHTINGS,
+    "resampling": RESAMPLINGS,
+}
 
 
 class EnsembleOptions(RunOptions):

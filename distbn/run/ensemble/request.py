@@ -46,16 +46,17 @@ def accept_ensemble(
     if others:
         raise InputError("An ensemble has one base algorithm. Give --algorithm one name.")
     overrides = member_settings(base, overrides, options.generations)
-    listed = isinstance(data, list | tuple)
-    plan = make_plan(_for_tables(options, len(data)) if listed else options, base)
+    resampler: Resampler | None = None
+    if isinstance(data, list | tuple):
+        plan = make_plan(_for_tables(options, len(data)), base)
+        data, sizes = read_tables(data, read_options)
+        resampler = Blocks(sizes)
+    else:
+        plan = make_plan(options, base)
     options = options.model_copy(update={"score": plan.score})
-    if listed:
-        reading, sizes = read_tables(data, read_options)
-        job = accept(reading, {}, knowledge, algorithm, overrides, options)
-        return EnsembleJob(job, options, plan, Blocks(sizes))
     job = accept(data, read_options, knowledge, algorithm, overrides, options)
-    resampler = Subsample if plan.resampling == "subsample" else Bootstrap
-    return EnsembleJob(job, options, plan, resampler(job.problem.data.rows))
+    drawn = Subsample if plan.resampling == "subsample" else Bootstrap
+    return EnsembleJob(job, options, plan, resampler or drawn(job.problem.data.rows))
 
 
 def _for_tables(options: EnsembleOptions, tables: int) -> EnsembleOptions:
