@@ -14,16 +14,17 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, ExitStack, chdir, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import ray
-from ray._private import ray_constants
+from ray._private import ray_constants, services
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 from cluster.errors import ClusterError
+from cluster.storage import title_of
 
 CONNECT_SECONDS = 5
 
@@ -45,40 +46,72 @@ def ray_session(cpus: int | None, address: str | None) -> Iterator[None]:
         yield
 
 
-def _start_local(cpus: int | None, stack: ExitStack) -> None:
-    home = stack.enter_context(tempfile.TemporaryDirectory(prefix="distbn-"))
-    # Ray skips its metadata queries only if it finds this file in the home folder.
-    Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-    stack.enter_context(_constant("ENABLE_RAY_CLUSTER", False))
+@contextmanager
+def loopback_only() -> Iterator[None]:
+    """The settings of a private instance: its own token, and no address but 127.0.0.1."""
     # Ray remembers the first token that it reads, and this one is for this instance alone.
     tokens = AuthenticationTokenLoader.instance()
     tokens.reset_cache()
-    stack.callback(tokens.reset_cache)
-    stack.enter_context(
-        _environment(
-            RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
-            RAY_USAGE_STATS_ENABLED="0",
-            RAY_USAGE_STATS_REPORT_URL="disabled://",
-            RAY_AUTH_TOKEN=secrets.token_hex(32),
-        )
+    settings = _environment(
+        RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
+        RAY_USAGE_STATS_ENABLED="0",
+        RAY_USAGE_STATS_REPORT_URL="disabled://",
+        RAY_AUTH_TOKEN=secrets.token_hex(32),
     )
+    try:
+        with settings, _constant("ENABLE_RAY_CLUSTER", False):
+            yield
+    finally:
+        tokens.reset_cache()
+
+
+def private_home(home: Path) -> AbstractContextManager[None]:
+    """A head skips its metadata queries only if it finds a launcher's file in its home folder."""
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
     # Workers keep the private home, so tell them where the real one's packages and caches are.
     real_cache = os.environ.get("XDG_CACHE_HOME") or str(Path("~/.cache").expanduser())
-    with _environment(HOME=home, XDG_CACHE_HOME=real_cache, PYTHONUSERBASE=site.getuserbase()):
+    return _environment(
+        HOME=str(home), XDG_CACHE_HOME=real_cache, PYTHONUSERBASE=site.getuserbase()
+    )
+
+
+def _start_local(cpus: int | None, stack: ExitStack) -> None:
+    home = stack.enter_context(tempfile.TemporaryDirectory(prefix="distbn-"))
+    stack.enter_context(loopback_only())
+    with private_home(Path(home)):
         _init(stack, address="local", num_cpus=cpus, include_dashboard=False)
 
 
 def _attach(address: str, stack: ExitStack) -> None:
     try:
-        if address != "auto":
-            # Ray would retry a wrong address for minutes.
-            target = urlsplit(address if "://" in address else f"//{address}")
-            if not target.hostname or not target.port:
-                raise ValueError("an address is HOST:PORT, ray://HOST:PORT or auto")
-            socket.create_connection((target.hostname, target.port), CONNECT_SECONDS).close()
+        _knock(services.canonicalize_bootstrap_address(address) if address == "auto" else address)
         _init(stack, address=address)
     except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-        raise ClusterError(f"Cannot attach to Ray at {address}: {error}") from error
+        cause = str(error).replace(address, title_of(address)).strip()
+        raise ClusterError(f"Cannot attach to Ray at {title_of(address)}: {cause}") from None
+
+
+def _knock(address: str | None) -> None:
+    """Ray would retry for minutes where nothing listens, or where something else does."""
+    if address is None:
+        raise ConnectionError("no cluster runs on this machine. Start one, or give HOST:PORT.")
+    target = urlsplit(address if "://" in address else f"//{address}")
+    if target.scheme not in ("", "ray") or not target.hostname or not target.port:
+        raise ValueError("an address is HOST:PORT, as `ray start` prints it, or auto.")
+    with socket.create_connection((target.hostname, target.port), CONNECT_SECONDS) as connection:
+        encrypted = os.environ.get("RAY_USE_TLS", "0").lower() in ("1", "true")
+        if not encrypted and not _speaks_grpc(connection):
+            raise ConnectionError("what listens there is not Ray's head, whose port is often 6379.")
+
+
+def _speaks_grpc(connection: socket.socket) -> bool:
+    """An HTTP/2 server answers the greeting with a frame of its settings (RFC 9113, 3.4)."""
+    settings = b"\0\0\0\4\0\0\0\0\0"
+    try:
+        connection.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + settings)
+        return connection.recv(len(settings))[3:] == settings[3:]
+    except OSError:
+        return False
 
 
 def _init(stack: ExitStack, **options: Any) -> None:

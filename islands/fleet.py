@@ -37,6 +37,7 @@ class Fleet:
         self._epoch = 0
         self._saved: set[int] = set()  # the islands that the coming snapshot has
         self._saving_seconds = 0.0
+        self._advanced = False  # since the last snapshot
 
     @property
     def reports(self) -> list[Report]:
@@ -76,7 +77,7 @@ class Fleet:
     def _deal(self) -> None:
         while not (hosts := self._crew.muster()) and not self._must_stop():
             pass
-        if hosts != list(self._shares):
+        if hosts != list(self._shares) or any(book.host is None for book in self._books):
             self._shares = {host: self._books[i :: len(hosts)] for i, host in enumerate(hosts)}
             for host, share in self._shares.items():
                 for book in share:
@@ -98,6 +99,7 @@ class Fleet:
                     for book in self._shares.pop(host):
                         book.host = None
                 elif isinstance(answer, list):
+                    self._advanced = True
                     for report in answer:
                         self._books[report.island].note_report(report, host)
                 else:
@@ -110,7 +112,7 @@ class Fleet:
             self._take_snapshot()
         if self._must_stop():
             return False
-        if schedule.snapshot_due and self._ask_for_states(host):
+        if self._advanced and schedule.snapshot_due and self._ask_for_states(host):
             return True
         if all(book.at_barrier and book.host == host for book in share):
             return False
@@ -138,7 +140,7 @@ class Fleet:
         self._keep(self._snapshot())
         self._schedule.note_snapshot(self._saving_seconds + time.perf_counter() - start)
         self._saved.clear()
-        self._saving_seconds = 0.0
+        self._saving_seconds, self._advanced = 0.0, False
 
     def _snapshot(self) -> Snapshot:
         return Snapshot(self._epoch, self._schedule.seconds, [book.saved for book in self._books])

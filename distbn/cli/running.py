@@ -86,8 +86,3 @@ def summarise(
             "Report": f"{folder.rstrip('/')}/report.html",
         }
     )
-
-
-def deliver(result: "Result", out: str, json: bool) -> None:  # until ensemble has a Keeper
-    result.save(out)
-    summarise(result, out, json)

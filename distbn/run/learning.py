@@ -57,16 +57,3 @@ def _explain_no_arcs(job: Job, stopped_because: str) -> None:
             job.problem.score,
             job.problem.data.rows,
         )
-
-
-# Until pareto runs through `exploring`.
-from dataclasses import asdict  # noqa
-from distbn.run.exploring import _archipelago, _history_rows  # noqa
-
-
-def _why_stopped(job, last):  # type: ignore
-    return "generations" if last.finished else "time limit"
-
-
-def _settings(job, options, archipelago, history):  # type: ignore
-    return options.model_dump(exclude={"address"}) | asdict(archipelago) | job.settings()

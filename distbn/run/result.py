@@ -12,8 +12,9 @@ from cluster.storage import Location
 from distbn.data.read import Reading
 from distbn.files import write_csv
 from distbn.graph.dag import Arc
+from distbn.model.arcs import Arcs
 from distbn.model.native import write_network
-from distbn.model.network import Network
+from distbn.model.network import Network, model_of
 from distbn.run.folder import RECORD, REPORT, RunFolder
 from distbn.run.history import HistoryRow, as_parquet, as_table
 
@@ -35,7 +36,8 @@ class Result:
         history: Sequence[HistoryRow],
         strengths: Mapping[Arc, float] | None = None,
     ) -> None:
-        self.network = network
+        model = model_of(network)
+        self.network = Network(model, Arcs(model.dag, record, strengths))
         self.score: float = record["score"]
         self.seconds: float = record["seconds"]
         self.evaluations: int = record["evaluations"]
@@ -63,9 +65,7 @@ class Result:
         return notebook_view(self.network, self._record, self._strengths)
 
     def _repr_svg_(self) -> str:
-        from distbn.report.run import run_picture
-
-        return run_picture(self.network, self._record, self._strengths)
+        return self.network._repr_svg_()
 
     def _write_network(self, folder: Path) -> None:
         """Write into a local scratch folder. A kind of run adds its own files here."""
@@ -121,6 +121,3 @@ def _versions() -> Mapping[str, str]:
 
     libraries = {name: version(name) for name in ("numpy", "numba", "ray")}
     return {"distbn": __version__, **libraries, "python": platform.python_version()}
-
-
-require_free_folder = RunFolder  # until ensemble has a Keeper
