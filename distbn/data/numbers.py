@@ -24,6 +24,7 @@ _RESPELLABLE = {
     mark: re.compile(rf"-?(0|[1-9][\d{other}]*)?[{mark}]\d+([eE][+-]?\d+)?|-?\d[eE][+-]\d+")
     for mark, other in _OTHER_MARK.items()
 }
+_ACCOUNTING_NEGATIVE = re.compile(r"\(([^()]+)\)|([^()]+)-")
 _WHOLE = re.compile(r"0|-?[1-9]\d*")
 _PADDED = re.compile(r"0\d+")
 _PROBE = 300
@@ -93,6 +94,8 @@ def _readable(labels: Sequence[str], mark: str) -> int:
 
 def _parse(label: str, mark: str) -> float:
     text = unicodedata.normalize("NFKC", label).replace("−", "-").replace("-$", "-").strip(_UNITS)
+    if accountants := _ACCOUNTING_NEGATIVE.fullmatch(text):
+        text = "-" + (accountants[1] or accountants[2]).strip(_UNITS)
     if _GROUPED[mark].fullmatch(text):
         text = text.translate(_GROUPING[mark])
     return math.nan if _OTHER_MARK[mark] in text else number_in(text.replace(mark, "."))

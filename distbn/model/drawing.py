@@ -1,8 +1,10 @@
 """Pictures of a graph, laid out by the Graphviz in pygraphviz's wheel."""
 
+import math
 import os
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +16,12 @@ Strengths = Mapping[Arc, float]
 """From 0 to 1 for each arc."""
 
 LEGEND = "Dashed: the data cannot tell the arc's direction."
+# Past these, layers take long to lay out and come out too wide to read.
 _MOST_ARCS_IN_LAYERS = 200
+_MOST_CHILDREN_IN_LAYERS = 18
+# Past these, forces take minutes.
+_MOST_NODES_BY_FORCES = 1_500
+_MOST_ARCS_BY_FORCES = 4_000
 _STYLE = """\
   graph [fontname="Helvetica,Arial,sans-serif" fontsize=10 fontcolor="#5b6875"]
   graph [pad=0.15 pack=16 packmode=array]
@@ -25,6 +32,7 @@ _LAYERS = "  graph [layout=dot ranksep=0.4 nodesep=0.2]"
 _FORCES = """\
   graph [layout=neato mode=sgd maxiter=15 overlap=vpsc sep="+9" outputorder=edgesfirst]
   edge [len=2.6]"""
+_GRID = "  graph [layout=nop2 splines=false outputorder=edgesfirst]"
 _REVERSIBLE = 'style=dashed arrowhead=empty color="#a8631a"'
 _PNG_SIZE = {"dpi": "144", "size": "40,40"}
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "&": "&amp;"})
@@ -37,12 +45,14 @@ def dot_source(
     """The graph in DOT. Stronger arcs are wider. Reversible arcs are dashed, given that the
     directions of the `fixed` ones are known."""
     reversible = reversible_arcs(dag, fixed)
-    # Past a few hundred arcs, layers take long to lay out and come out too wide to read.
-    layout = _FORCES if len(dag.arcs) > _MOST_ARCS_IN_LAYERS else _LAYERS
+    layout = _layout(dag)
+    places = _grid(dag) if layout == _GRID else dict.fromkeys(dag.nodes, "")
     lines = ["digraph network {", _STYLE, layout]
     if reversible and legend:
         lines.append(f"  label={_quoted(LEGEND)}")
-    lines += [f"  {_quoted(name)} [label={_quoted(_wrapped(name))}]" for name in dag.nodes]
+    lines += [
+        f"  {_quoted(name)} [label={_quoted(_wrapped(name))}{places[name]}]" for name in dag.nodes
+    ]
     for arc in dag.arcs:
         attributes = [_REVERSIBLE] if arc in reversible else []
         if strengths and arc in strengths:
@@ -78,6 +88,33 @@ def inline_svg(
     """An `<svg>` element to put in a page or a notebook."""
     document = draw(dag, "svg", strengths, fixed, legend).decode()
     return document[document.index("<svg") :]
+
+
+def _layout(dag: Dag) -> str:
+    if len(dag.nodes) > _MOST_NODES_BY_FORCES or len(dag.arcs) > _MOST_ARCS_BY_FORCES:
+        return _GRID
+    children = max(Counter(parent for parent, _ in dag.arcs).values(), default=0)
+    layered = len(dag.arcs) <= _MOST_ARCS_IN_LAYERS and children <= _MOST_CHILDREN_IN_LAYERS
+    return _LAYERS if layered else _FORCES
+
+
+def _grid(dag: Dag) -> dict[str, str]:
+    """Each node's `pos`, in points, in an order that keeps neighbours in nearby rows."""
+    from scipy.sparse import lil_array
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    index = {name: place for place, name in enumerate(dag.nodes)}
+    joined = lil_array((len(index), len(index)))
+    for parent, child in dag.arcs:
+        joined[index[parent], index[child]] = 1
+    labels = [_wrapped(name).split("\n") for name in dag.nodes]
+    width = 50 + 7 * max(len(line) for lines in labels for line in lines)
+    height = 45 + 14 * max(map(len, labels))
+    columns = math.ceil(math.sqrt(1.5 * len(index) * height / width))
+    return {
+        dag.nodes[node]: f' pos="{place % columns * width},{place // columns * height}"'
+        for place, node in enumerate(reverse_cuthill_mckee(joined.tocsr()))
+    }
 
 
 @contextmanager

@@ -44,7 +44,7 @@ class Series:
 
     name: str
     points: Sequence[Point | tuple[float, float]]
-    line: Literal["solid", "dashed", "steps"] | None = "solid"
+    line: Literal["solid", "dashed", "steps", "bars"] | None = "solid"
     marker: Literal["dot", "square", "diamond", "triangle", "star"] | None = None
     colour: str | None = None
 
@@ -116,11 +116,11 @@ def histogram(
     caption: str = "",
 ) -> Markup:
     """The outline of the values' counts, with a dashed line at each of the named `marks`."""
-    counts, edges = np.histogram(values, bins=min(40, 1 + math.isqrt(len(values))))
+    counts, edges = np.histogram(values, bins=min(50, 20 + math.isqrt(len(values))))
     heights = counts.tolist()
     outline = [(edges[0], 0), *zip(edges, [*heights, 0], strict=True)]
     lines = [Series(name, [(x, 0), (x, max(heights))], "dashed") for name, x in marks.items()]
-    return chart([Series(y_label, outline, "steps"), *lines], x_label, y_label, caption)
+    return chart([Series(y_label, outline, "bars"), *lines], x_label, y_label, caption)
 
 
 def evenly(items: list[Item], most: int) -> list[Item]:
@@ -141,7 +141,7 @@ def _fits(value: float, log: bool) -> bool:
 
 
 def _trace(series: Series, points: list[Point], colour: str, frame: _Frame) -> dict[str, object]:
-    if series.line == "steps":
+    if series.line in ("steps", "bars"):
         moves = [f"H{frame.across(point.x)}V{frame.up(point.y)}" for point in points[1:]]
     else:
         moves = [f"L{frame.place(point)}" for point in points[1:]]

@@ -159,6 +159,19 @@ def test_a_target_bins_by_caim():
     assert reading.options["binning"] == "caim"
 
 
+@pytest.mark.parametrize("spelling", ["({:,.2f})", "(${:.2f})", "{:.2f}-"])
+def test_negative_numbers_as_accountants_write_them(spelling):
+    numbers = np.arange(-3000, 3000, 100.25)
+    written = [spelling.format(-each) if each < 0 else each for each in numbers]
+    assert read_column(written).table.fingerprint() == read_column(numbers).table.fingerprint()
+
+
+def test_declared_categories_are_binned_when_asked():
+    ages = np.resize(np.arange(18, 90), 400)
+    declared = read_column(pd.Categorical(ages), continuous="x")
+    assert declared.table.fingerprint() == read_column(ages).table.fingerprint()
+
+
 def test_the_summary_is_logged(caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("distbn"), "handlers", [caplog.handler])
     with caplog.at_level(logging.INFO, "distbn"):

@@ -64,6 +64,17 @@ def test_a_large_network_is_drawn_whole_and_compact(capfd):
     assert not capfd.readouterr().err
 
 
+@pytest.mark.parametrize(("variables", "fan"), [(60, 59), (1600, 3)])
+def test_a_star_and_a_huge_tree_stay_compact(variables, fan):
+    names = [f"v{number:04}" for number in range(variables)]
+    svg = inline_svg(Dag(names, [(names[(n - 1) // fan], names[n]) for n in range(1, variables)]))
+    assert (sorted(texts(svg)), len(lines(svg))) == (names, variables - 1)
+    places = {tuple(map(node.find("{*}text").get, "xy")) for node in shapes(svg, "node")}
+    assert len(places) == variables
+    *_, width, height = map(float, ElementTree.fromstring(svg).get("viewBox").split())
+    assert 1 / 3 < width / height < 3
+
+
 @pytest.mark.parametrize("name", ["asia", "andes"])
 def test_a_notebook_always_gets_the_same_picture(name):
     svg = load(name)._repr_svg_()

@@ -172,3 +172,10 @@ def test_overwriting_is_asked_for_and_removes_a_stale_mapping(tmp_path):
 def test_a_bad_destination_is_refused(name, message, tmp_path):
     with pytest.raises(InputError, match=message):
         load("asia").export(tmp_path / name)
+
+
+def test_a_uri_does_not_become_a_local_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="Write a local file"):
+        load("asia").export("s3://bucket/asia.bif")
+    assert not list(tmp_path.iterdir())
