@@ -110,6 +110,7 @@ def _history_rows(epoch: Epoch) -> list[HistoryRow]:
             sources=list(epoch.sources[report.island]) if report.immigrants else [],
             generation=report.status.generation,
             seconds=epoch.seconds,
+            best_generation=report.status.best_generation,
         )
         for report in epoch.reports
     ]

@@ -23,6 +23,7 @@ class HistoryRow(NamedTuple):
     sources: list[int]
     generation: int
     seconds: float
+    best_generation: int = 0  # in which the island last improved
 
 
 _ARROW_TYPES = {

@@ -14,6 +14,8 @@ from distbn.search.chance import make_rng
 from distbn.search.problem import Candidate, Problem, in_nats
 
 KEPT_NETWORKS = 4
+LEAST_GAIN = 1e-4
+"""In nats. Equivalent networks differ by rounding."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Status:
     best: Candidate
     generation: int
     evaluations: int
+    best_generation: int
 
     @property
     def score(self) -> float:
@@ -35,6 +38,7 @@ class Island:
     ) -> None:
         self._name, self._counter = entrant.name, problem.scorer.evaluations
         self._evaluations, self._budget = 0, budget
+        self._best_generation = 0
         seed = np.random.SeedSequence(problem.seed, spawn_key=(number,))
         with self._counting():
             self._search = entrant.start(problem, make_rng(seed))
@@ -45,7 +49,7 @@ class Island:
         return self._search.finished or (spent and self._search.generation > 0)
 
     def step(self, halt: Flags) -> None:
-        with self._counting():
+        with self._counting(), self._noting_gain():
             self._search.step(halt)
 
     def emigrants(self, count: int) -> list[Candidate]:
@@ -56,20 +60,28 @@ class Island:
         return chosen
 
     def admit(self, immigrants: Sequence[Candidate]) -> None:
-        with self._counting():
+        with self._counting(), self._noting_gain():
             for immigrant in immigrants:
                 self._search.admit(immigrant.copy())  # Ray's arrays are read-only
 
     def status(self) -> Status:
         search = self._search
-        return Status(self._name, search.best.copy(), search.generation, self._evaluations)
+        return Status(
+            self._name,
+            search.best.copy(),
+            search.generation,
+            self._evaluations,
+            self._best_generation,
+        )
 
     def save(self) -> dict[str, NDArray[Any]]:
-        return self._search.save() | {"evaluations": np.array(self._evaluations)}
+        return self._search.save() | {
+            "counts": np.array([self._evaluations, self._best_generation])
+        }
 
     def restore(self, saved: Mapping[str, NDArray[Any]]) -> None:
         self._search.restore(saved)
-        self._evaluations = int(saved["evaluations"])
+        self._evaluations, self._best_generation = map(int, saved["counts"])
 
     @contextmanager
     def _counting(self) -> Iterator[None]:
@@ -77,6 +89,13 @@ class Island:
         before = self._counter[0]
         yield
         self._evaluations += int(self._counter[0] - before)
+
+    @contextmanager
+    def _noting_gain(self) -> Iterator[None]:
+        before = self._search.best.total
+        yield
+        if in_nats(self._search.best.total - before) > LEAST_GAIN:
+            self._best_generation = self._search.generation
 
 
 @dataclass(frozen=True)
