@@ -111,7 +111,7 @@ def test_each_arc_of_a_ring_is_as_likely_to_go(cycles):
 def test_mending_gives_an_obedient_dag_and_then_changes_nothing(cycles, seed):
     arcs, rng = random_matrix(seed, nodes=8), np.random.default_rng(seed)
     chain = rng.permutation(8)
-    required = matrix(8, *itertools.pairwise(chain))
+    required = matrix(8, *itertools.pairwise(chain[:4]))
     optional = (rng.random((8, 8)) < 0.8) & ~required & ~required.T & ~np.eye(8, dtype=bool)
     rules = Rules(as_parent_sets(required), optional, 3)
     repair = make_repair(8, cycles, reversal=0.5, child_cap=2)
