@@ -19,12 +19,14 @@ class Trace:
 
     def note(self, islands: Sequence[HistoryRow]) -> None:
         """Take in one epoch."""
-        best = max(islands, key=lambda row: row.best)
+        top = max(row.best for row in islands)
+        leaders = [row for row in islands if row.best >= top - SAME_SCORE]
+        best = min(leaders, key=lambda row: row.best_generation)
         self._generations = max(row.generation for row in islands)
         if not self._gains or best.best > self._gains[-1]["score"] + SAME_SCORE:
             self._gains.append(
                 {
-                    "generation": getattr(best, "best_generation", best.generation),
+                    "generation": best.best_generation,
                     "evaluations": sum(row.evaluations for row in islands),
                     "seconds": round(best.seconds, 6),
                     "score": round(best.best, 6),
