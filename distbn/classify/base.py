@@ -41,16 +41,16 @@ class FrontSearch(Search[S]):
     def __init__(self, problem: Classification, settings: S, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
         front, guides = (make_archive(FRONT_CAPACITY, problem.size) for _ in range(2))
+        objective = settings.objective
         self.judge = Judge(
             scorer=problem.scorer,
             validator=problem.validator,
             rules=problem.rules,
             repair=make_repair(problem.size, "random-arc"),
             ledger=Ledger(front, guides, np.zeros(1, np.int64)),
-            aim=Aim(settings.objective != "error", settings.objective != "mdl", False, 0),
+            aim=Aim(mdl=objective != "error", error=objective != "mdl", guarded=False, toll=0),
             graph=no_parents(problem.size),
             scores=np.zeros(problem.size, np.int64),
-            mode=0,
         )
 
     @property

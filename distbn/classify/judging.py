@@ -17,7 +17,7 @@ class Ledger(NamedTuple):
     """What one island has found."""
 
     front: Archive  # by MDL and errors
-    guides: Archive  # whom the search follows: by MDL and errors or, if guarded, by MDL and loss
+    guides: Archive  # whom the search follows: by what its `Aim` says
     evaluations: Ints  # one number: networks judged
 
 
@@ -26,8 +26,8 @@ class Aim(NamedTuple):
 
     mdl: bool
     error: bool
-    guarded: bool  # whether the loss, with a toll on arcs, stands in for the errors
-    toll: int
+    guarded: bool  # whether the Brier score, with the toll, stands in for the errors
+    toll: int  # in fixed point, on each arc that `_arcs_beyond_naive` counts
 
 
 class Judge(NamedTuple):
@@ -39,17 +39,15 @@ class Judge(NamedTuple):
     aim: Aim
     graph: ParentSets  # scratch
     scores: Ints
-    mode: int
 
 
 @subkernel
-def _deciding_arcs(graph: ParentSets, target: int) -> int:
-    """The arcs into the class and into its children."""
+def _arcs_beyond_naive(graph: ParentSets, target: int) -> int:
+    """The arcs that bear on a prediction, and that naive Bayes does not have."""
     arcs = 0
     for node in range(len(graph)):
         if node == target or contains(graph[node], target):
-            arcs += size_of(graph[node])
-            arcs -= node != target
+            arcs += size_of(graph[node]) - (node != target)
     return arcs
 
 
@@ -59,20 +57,19 @@ def weigh(judge: Judge, graph: ParentSets) -> Point:
     ledger, aim = judge.ledger, judge.aim
     ledger.evaluations[0] += 1
     mdl = -score_graph(judge.scorer, graph, judge.scores)
-    errors, loss = cross_validate(judge.validator, graph)
-    toll = aim.toll * _deciding_arcs(graph, judge.validator.target)
-    point = Point(mdl * aim.mdl, (loss + toll if aim.guarded else errors) * aim.error)
-    if offer(ledger.guides, graph, point) or judge.mode == 0:
-        offer(ledger.front, graph, Point(mdl, errors))
+    errors, brier = cross_validate(judge.validator, graph)
+    toll = aim.toll * _arcs_beyond_naive(graph, judge.validator.target)
+    point = Point(mdl * aim.mdl, (brier + toll if aim.guarded else errors) * aim.error)
+    offer(ledger.guides, graph, point)
+    offer(ledger.front, graph, Point(mdl, errors))
     return point
 
 
 @allocating_kernel
-def mend_and_weigh(judge: Judge, arcs: FlagMatrix, rng: Rng) -> Point:
-    """Any matrix will do. It is mended in place."""
+def make_lawful(judge: Judge, arcs: FlagMatrix, rng: Rng) -> None:
+    """Mend any matrix in place, and leave its parent sets in `judge.graph`."""
     mend(arcs, judge.rules, judge.repair, judge.scorer.columns.arity, rng)
     pack(arcs, judge.graph)
-    return weigh(judge, judge.graph)
 
 
 @kernel

@@ -10,7 +10,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from distbn.classify.archive import Archive, Point, contribution_at, dominates, greatest_contributor
 from distbn.classify.base import FrontSearch, FrontSettings
-from distbn.classify.judging import Judge, mend_and_weigh, unpack
+from distbn.classify.judging import Judge, make_lawful, unpack, weigh
 from distbn.classify.problem import Classification
 from distbn.errors import InputError
 from distbn.jit import FlagMatrix, Flags, IntMatrix, allocating_kernel, kernel
@@ -24,6 +24,8 @@ from distbn.search.problem import Problem
 NEGLIGIBLE = 1e-7
 """In single precision, the sigmoid of a smaller velocity is ½, as that of zero is."""
 
+ParentCap = Annotated[int, Field(ge=0, le=MAX_PARENTS)]
+
 
 class MopsoSettings(FrontSettings):
     generations: PositiveInt = 200
@@ -32,7 +34,7 @@ class MopsoSettings(FrontSettings):
     cognitive: Annotated[float, Field(ge=0, le=100)] = 2.1
     social: Annotated[float, Field(ge=0, le=100)] = 2.0
     start_arcs: NonNegativeFloat = 1.0
-    parent_cap: Annotated[int, Field(ge=0, le=MAX_PARENTS)] = 4
+    parent_cap: ParentCap = 4
 
     @property
     def evaluations(self) -> int:
@@ -98,7 +100,8 @@ def fly(swarm: Swarm, judge: Judge, flight: Flight, first: bool, rng: Rng, halt:
         if not first:
             move(swarm, particle, leader, flight, rng)
             flip_bits(position, rng)
-        point = mend_and_weigh(judge, position, rng)
+        make_lawful(judge, position, rng)
+        point = weigh(judge, judge.graph)
         if first or replaces(point, Point(best[0], best[1]), guides):
             copy_matrix(position, swarm.bests[particle])
             best[0], best[1] = point

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from distbn.classify.archive import Archive
-from distbn.classify.judging import Judge, mend_and_weigh, unpack
+from distbn.classify.judging import Judge, make_lawful, unpack, weigh
 from distbn.graph.parent_sets import ParentSets, same_set, size_of
-from distbn.jit import FlagMatrix, Flags, allocating_kernel, kernel, subkernel
+from distbn.jit import FlagMatrix, Flags, Words, allocating_kernel, kernel, subkernel
 from distbn.search.chance import Rng, below, uniform
+from distbn.search.matrices.graphs import pack
 
 ON_THE_CLASS, ADD, DELETE, REVERSE, SWAP, BORROW = range(6)
 KINDS = (ON_THE_CLASS, ON_THE_CLASS, ADD, ADD, ADD, DELETE, REVERSE, SWAP, BORROW, BORROW)
@@ -14,6 +14,8 @@ FURTHER_MOVE = 0.25
 """The chance of one more move before the network is judged."""
 BEST_CLASSIFIER = 0.3
 """The share of moves that start from the archive's end with the least cost."""
+LONGEST_WALK = 12
+REMEMBERED = 1 << 14
 
 
 @subkernel
@@ -48,14 +50,14 @@ def _borrow_family(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, start
 
 
 @kernel
-def vary(arcs: FlagMatrix, archive: Archive, member: int, target: int, rng: Rng) -> None:
-    """Make one random move on the matrix of a member. It may then need mending."""
-    graph, nodes = archive.graphs[member], len(arcs)
+def vary(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, target: int, rng: Rng) -> None:
+    """Make one random move on `arcs`, the matrix of `graph`. It may then need mending."""
+    nodes = len(arcs)
     kind, child = KINDS[below(rng, len(KINDS))], below(rng, nodes)
     if kind == ON_THE_CLASS:
         _relink_class(arcs, target, _other_node(target, nodes, rng), rng)
     elif kind == BORROW:
-        _borrow_family(arcs, graph, archive.graphs[below(rng, archive.size[0])], child)
+        _borrow_family(arcs, graph, donor, child)
     elif kind == ADD or size_of(graph[child]) == 0:
         _link(arcs, _other_node(child, nodes, rng), child)
     else:
@@ -67,16 +69,34 @@ def vary(arcs: FlagMatrix, archive: Archive, member: int, target: int, rng: Rng)
             _link(arcs, _other_node(child, nodes, rng), child)
 
 
+@kernel
+def revisits(visited: Words, graph: ParentSets) -> bool:
+    """Note a network's hash, and say whether it was there. It may push out an earlier one."""
+    mixed = np.uint64(0)
+    for node in range(len(graph)):
+        for slot in range(size_of(graph[node]) + 1):  # with the NONE that ends the set
+            mixed = (mixed ^ mixed >> np.uint64(29)) + np.uint64(graph[node, slot] + 2)
+            mixed *= np.uint64(0x9E3779B97F4A7C15)
+    place = np.int64(mixed >> np.uint64(33)) % len(visited)
+    known, visited[place] = visited[place] == mixed, mixed
+    return known
+
+
 @allocating_kernel
-def explore(judge: Judge, archive: Archive, neighbours: int, rng: Rng, halt: Flags) -> None:
-    arcs = np.empty((len(judge.graph), len(judge.graph)), np.bool_)
+def explore(judge: Judge, visited: Words, neighbours: int, rng: Rng, halt: Flags) -> None:
+    """A walk that ends on a network it knows goes on, so a used-up neighbourhood widens."""
+    guides, graph = judge.ledger.guides, judge.graph
+    arcs = np.empty((len(graph), len(graph)), np.bool_)
     for _ in range(neighbours):
         if halt[0]:
             return
-        size = archive.size[0]
+        size = guides.size[0]
         member = size - 1 if uniform(rng) < BEST_CLASSIFIER else below(rng, size)
-        unpack(archive.graphs[member], arcs)
-        vary(arcs, archive, member, judge.validator.target, rng)
-        while uniform(rng) < FURTHER_MOVE:
-            vary(arcs, archive, member, judge.validator.target, rng)
-        mend_and_weigh(judge, arcs, rng)
+        unpack(guides.graphs[member], arcs)
+        pack(arcs, graph)
+        for _ in range(LONGEST_WALK):
+            vary(arcs, graph, guides.graphs[below(rng, size)], judge.validator.target, rng)
+            make_lawful(judge, arcs, rng)
+            if uniform(rng) >= FURTHER_MOVE and not revisits(visited, graph):
+                break
+        weigh(judge, graph)

@@ -1,29 +1,41 @@
-"""`mopso-bn+refine`: the swarm with a good start, local moves, and a guard."""
+"""`mopso-bn+refine`: the swarm with a good start, local moves, and a guard.
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+A search that follows the count of errors learns the folds: it keeps each arc that happens to tip
+one close row. The guard has it follow the Brier score, which a tipped row hardly changes and false
+confidence worsens, and charges a toll for each arc. The count of errors only decides who is on the
+front that is returned.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from distbn.classify.baselines import baseline
 from distbn.classify.judging import weigh
-from distbn.classify.mopso_bn import Mopso, MopsoSettings
-from distbn.classify.moves import explore
+from distbn.classify.mopso_bn import Mopso, MopsoSettings, ParentCap
+from distbn.classify.moves import REMEMBERED, explore
 from distbn.classify.problem import Classification
 from distbn.classify.registry import BASELINES
 from distbn.graph.parent_sets import ParentSets
 from distbn.jit import Flags
+from distbn.limits import MAX_PARENTS
 from distbn.scoring.formulas import UNIT
 from distbn.search.chance import Rng
 from distbn.search.order_ga import OrderGA, OrderGASettings
 
 MDL_PATIENCE = 8
+"""Generations without a gain, after which `order-ga` hands over its network as a seed."""
 
 
 class RefinedSettings(MopsoSettings):
     generations: PositiveInt = 50
     population: PositiveInt = 25
+    parent_cap: ParentCap = MAX_PARENTS
     moves: NonNegativeInt = 225
     guard: bool = True
-    toll: NonNegativeFloat = 1.0
-    mode: int = 0
+    toll: Annotated[float, Field(ge=0, le=1e6)] = 2.0
 
     @property
     def evaluations(self) -> int:
@@ -36,7 +48,8 @@ class RefinedMopso(Mopso[RefinedSettings]):
     def __init__(self, problem: Classification, settings: RefinedSettings, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
         aim = self.judge.aim._replace(guarded=settings.guard, toll=round(settings.toll * UNIT))
-        self.judge = self.judge._replace(aim=aim, mode=settings.mode)
+        self.judge = self.judge._replace(aim=aim)
+        self.visited = np.zeros(REMEMBERED, np.uint64)
 
     def breed(self, halt: Flags) -> None:
         if self.generation == 0:
@@ -44,7 +57,10 @@ class RefinedMopso(Mopso[RefinedSettings]):
                 weigh(self.judge, baseline(name, self.problem, halt))
             weigh(self.judge, self._least_mdl(halt))
         super().breed(halt)
-        explore(self.judge, self.judge.ledger.guides, self.settings.moves, self.rng, halt)
+        explore(self.judge, self.visited, self.settings.moves, self.rng, halt)
+
+    def arrays(self) -> Mapping[str, Any]:
+        return {**super().arrays(), "visited": self.visited}
 
     def _least_mdl(self, halt: Flags) -> ParentSets:
         search = OrderGA(self.problem, OrderGASettings(patience=MDL_PATIENCE), self.rng)

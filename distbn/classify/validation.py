@@ -33,16 +33,18 @@ PSEUDO_COUNT = 0.5
 CACHE_BYTES = 1 << 28
 MOST_SLOTS = 1 << 14
 
-LOSS_SHIFT = 20
-"""The loss is tabulated at margins 2**LOSS_SHIFT / UNIT apart, which is 1/64."""
-LOSS_REACH = 1024
+MARGIN_SHIFT = 20
+"""The Brier score is tabulated at margins 2**MARGIN_SHIFT / UNIT apart, which is 1/64."""
+MARGIN_REACH = 1024
 
 Votes = Annotated[NDArray[np.int32], types.int32[:, ::1]]  # [wrong class, row]
 
 
 class Verdict(NamedTuple):
     errors: int
-    loss: int  # logistic, of the true class against its strongest rival, in fixed point
+    brier: int
+    """In fixed point: the sum of 2p², where p is the chance of a row's strongest wrong class
+    against its own. A narrow miss and a narrow hit both cost about ½, and a sure miss 2."""
 
 
 class Validator(NamedTuple):
@@ -50,7 +52,7 @@ class Validator(NamedTuple):
     target: int
     fold_edges: Ints
     logs: Ints  # ln(k / 2)
-    losses: Ints
+    penalties: Ints  # Brier's, by margin
     keys: FamilyKeys
     votes: Annotated[NDArray[np.int32], types.int32[:, :, ::1]]  # for each slot of `keys`
     ties: IntMatrix  # the sum before any vote
@@ -69,13 +71,13 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
     # A tie goes to the first class, and whatever is within the votes' rounding is a tie.
     ties = np.where(np.arange(rivals)[:, None] < table.codes[target], 1, -1) * (2 * nodes + 1)
     halves = np.arange(2 * table.rows + MAX_STATES + 1).clip(1) / 2
-    margins = (np.arange(-LOSS_REACH, LOSS_REACH) + 0.5) * 2**LOSS_SHIFT / UNIT
+    margins = (np.arange(-MARGIN_REACH, MARGIN_REACH) + 0.5) * 2**MARGIN_SHIFT / UNIT
     return Validator(
         columns=index_columns(table),
         target=target,
         fold_edges=np.concatenate([[0], np.bincount(folds).cumsum()]),
         logs=np.rint(np.log(halves) * UNIT).astype(np.int64),
-        losses=np.rint(np.logaddexp(0, margins) * UNIT).astype(np.int64),
+        penalties=np.rint(2 * UNIT / (1 + np.exp(-margins)) ** 2).astype(np.int64),
         keys=keys,
         votes=np.zeros((len(keys.node), rivals, table.rows), np.int32),
         ties=ties,
@@ -167,12 +169,12 @@ def _reach_verdict(validator: Validator) -> None:
         sums = validator.sums[rival]
         for row in range(len(sums)):
             margins[row] = max(margins[row], sums[row]) if rival else sums[row]
-    errors = loss = 0
+    errors = brier = 0
     for row in range(len(margins)):
         errors += margins[row] > 0
-        step = min(max(margins[row] >> LOSS_SHIFT, -LOSS_REACH), LOSS_REACH - 1)
-        loss += validator.losses[np.uint32(step + LOSS_REACH)]
-    validator.verdict[0], validator.verdict[1] = errors, loss
+        step = min(max(margins[row] >> MARGIN_SHIFT, -MARGIN_REACH), MARGIN_REACH - 1)
+        brier += validator.penalties[np.uint32(step + MARGIN_REACH)]
+    validator.verdict[0], validator.verdict[1] = errors, brier
 
 
 @kernel

@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -43,17 +41,17 @@ def test_the_error_equals_that_of_a_refit_for_each_fold(seed, nodes, rows, folds
         assert cross_validate(validator, graph).errors == expected
 
 
-def test_the_loss_is_the_logistic_loss_against_the_strongest_rival():
+def test_the_brier_score_is_that_of_each_class_against_its_strongest_rival():
     table = random_table(5, 5, 120, states=(3, 3))
     folds = stratified_folds(table.codes[0], 10, 0)
     graph = as_parent_sets(np.tri(5, k=-1, dtype=bool) & (np.arange(5) < 2))
     joints = refitted_posteriors(table, parent_lists(graph), 0, folds)
     expected = sum(
-        math.log1p(max(row[:true] + row[true + 1 :]) / row[true])
+        float(2 / (1 + row[true] / max(row[:true] + row[true + 1 :])) ** 2)
         for row, true in zip(joints, table.codes[0], strict=True)
     )
-    loss = cross_validate(make_validator(table, 0, folds), graph).loss / UNIT
-    assert loss == pytest.approx(expected, abs=table.rows / 128)
+    brier = cross_validate(make_validator(table, 0, folds), graph).brier / UNIT
+    assert brier == pytest.approx(expected, abs=table.rows / 200)
 
 
 def test_the_verdict_does_not_depend_on_what_was_judged_before():

@@ -5,8 +5,9 @@ from typing import Any
 
 from distbn.classify.registry import BASELINES
 from distbn.report.chart import Point, Series, chart
-from distbn.report.page import Section, table
+from distbn.report.page import Section, side_by_side, table
 
+_AXES = ("MDL", "Cross-validated error (%)")
 _MARKERS = ("square", "diamond", "triangle")
 
 
@@ -15,13 +16,13 @@ def front_section(record: Mapping[str, Any]) -> Section:
     members = {f"Member {index}": row for index, row in enumerate(record["front"])}
     baselines = {_capitalised(BASELINES[name]): row for name, row in record["baselines"].items()}
     picked, settings = f"Member {record['picked']}", record["settings"]
-    series = [
+    front = [
         Series("Front", [_point(*each) for each in members.items()], line="steps", marker="dot"),
-        *(
-            Series(name, [_point(name, row)], line=None, marker=marker)
-            for (name, row), marker in zip(baselines.items(), _MARKERS, strict=False)
-        ),
         Series("Picked", [_point(picked, members[picked])], line=None, marker="star"),
+    ]
+    marks = [
+        Series(name, [_point(name, row)], line=None, marker=marker)
+        for (name, row), marker in zip(baselines.items(), _MARKERS, strict=False)
     ]
     rows = [
         (f"{name} (picked)" if name == picked else name, row["mdl"], row["error"], row["arcs"])
@@ -34,7 +35,10 @@ def front_section(record: Mapping[str, Any]) -> Section:
             f"predicting {settings['target']}, over {settings['folds']:,} folds. Lower is better "
             "in both. Member N is saved as front/N.json.",
             record["caveat"],
-            chart(series, "MDL", "Cross-validated error (%)"),
+            side_by_side(
+                chart(front + marks, *_AXES, caption="The front among the baselines."),
+                chart(front, *_AXES, caption="The front alone."),
+            ),
             table(
                 ["Network", "MDL", "Error", "Arcs"], rows, formats={"MDL": ",.1f", "Error": ".2%"}
             ),
