@@ -23,7 +23,7 @@ Evidence = Mapping[str, NDArray[np.int16]]
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
-_CELLS_PER_STEP = 50_000
+_CELLS_PER_STEP = 15_000
 """The arithmetic that takes about as long as planning and starting one step of an elimination."""
 _BATCH_CELLS = 2_000_000
 

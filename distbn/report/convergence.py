@@ -48,7 +48,9 @@ def _outline(history: Sequence[HistoryRow], islands: int) -> str:
     epochs = len({row.epoch for row in history})
     text = f"{plural(islands, 'island')} ran for {plural(epochs, 'epoch')}"
     immigrants = sum(row.immigrants for row in history)
-    text += f" and took in {plural(immigrants, 'migrant')}." if immigrants else ", on their own."
+    text += (
+        f" and took in {plural(immigrants, 'migrant')}." if immigrants else ", with no migration."
+    )
     if islands == 1:
         text = f"One island ran for {plural(epochs, 'epoch')}."
     if islands > MOST_LINES and epochs > 1:

@@ -107,7 +107,9 @@ def shown(value: object, spec: str | None = None) -> str:
     if not isinstance(value, Real):
         return value if isinstance(value, str) else str(value)
     if spec is None:
-        spec = "," if isinstance(value, Integral) else ",.1f" if abs(value) >= 1000 else ".4g"
+        spec = (
+            "," if isinstance(value, Integral) else ",.1f" if abs(float(value)) >= 1000 else ".4g"
+        )
     return format(value, spec)
 
 
