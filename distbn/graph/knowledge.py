@@ -3,14 +3,14 @@
 import os
 import tomllib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from distbn.data.table import Table
 from distbn.errors import InputError, listing, unknown
@@ -26,13 +26,22 @@ _SHAPES = {
 }
 
 
+def _directed(pair: object) -> object:
+    if isinstance(pair, set | frozenset):
+        raise ValueError("a set has no direction")
+    return pair
+
+
+_Arcs = tuple[Annotated[Arc, BeforeValidator(_directed)], ...]
+
+
 class Knowledge(BaseModel):
     """No arc may point from a later tier to an earlier one. Variables in no tier are free."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
-    required: tuple[Arc, ...] = ()
-    forbidden: tuple[Arc, ...] = ()
+    required: _Arcs = ()
+    forbidden: _Arcs = ()
     tiers: tuple[tuple[str, ...], ...] = ()
 
     def allowed(self, names: Sequence[str]) -> NDArray[np.bool_]:
@@ -52,9 +61,9 @@ class Knowledge(BaseModel):
         index = {name: place for place, name in enumerate(dag.nodes)}
         return [arc for arc in dag.arcs if not allowed[index[arc[1]], index[arc[0]]]]
 
-    def check(self, table: Table, max_parents: int) -> None:
-        """Refuse knowledge that no network over `table` could obey."""
-        self._check_names(table.names)
+    def check(self, table: Table, max_parents: int, columns: Collection[str] = ()) -> None:
+        """Refuse knowledge that no network over `table`, read from `columns`, could obey."""
+        self._check_names(table.names, columns)
         try:
             required = Dag(table.names, self.required)
         except InputError as error:
@@ -64,10 +73,15 @@ class Knowledge(BaseModel):
             raise InputError(f"The arc {parent} -> {child} is both required and {reason}.")
         _check_sizes(required, table, max_parents)
 
-    def _check_names(self, names: Sequence[str]) -> None:
+    def _check_names(self, names: Sequence[str], columns: Collection[str]) -> None:
         known = set(names)
         for group in (*self.required, *self.forbidden, *self.tiers):
             for name in group:
+                if name not in known and name in columns:
+                    raise InputError(
+                        f"The knowledge names {name!r}, a column that was set aside or left out. "
+                        "Remove it from the knowledge, or keep the column."
+                    )
                 if name not in known:
                     raise unknown("variable in the knowledge:", name, names)
         for name, count in Counter(name for tier in self.tiers for name in set(tier)).items():

@@ -46,6 +46,8 @@ class Tabu(Search[TabuSettings]):
                 return
             rescore(self.problem, around, current, node)
         for _ in range(self.settings.shake if self.generation else 0):
+            if halt[0]:
+                return
             self._shake(around, current)
         self._climb(around, current, halt)
 
