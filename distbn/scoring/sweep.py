@@ -14,6 +14,7 @@ from distbn.jit import Counts, Flags, Ints, WordMatrix, kernel, subkernel
 from distbn.limits import MAX_TABLE_CELLS
 from distbn.scoring.bits import BYTE_CAPACITY, WORD, add_bit_counts
 from distbn.scoring.counting import Columns, configurations_of, count_by_rows
+from distbn.scoring.crosstab import Crosstab, cross_tabulate, crosstab_pays, make_crosstab
 from distbn.scoring.formulas import (
     BDEU,
     IMPOSSIBLE,
@@ -37,6 +38,7 @@ class Sweep(NamedTuple):
     in_configuration: Counts
     lane_scores: Ints
     extended: ParentSet
+    crosstab: Crosstab
 
 
 @kernel
@@ -64,6 +66,7 @@ def make_sweep(columns: Columns) -> Sweep:
         in_configuration=np.zeros(blocks * WORD, np.uint32),
         lane_scores=np.zeros(arity.sum(), np.int64),
         extended=no_parents(),
+        crosstab=make_crosstab(columns),
     )
 
 
@@ -98,8 +101,9 @@ def count_lanes(row_bits: WordMatrix, rows: Counts, counts: Counts) -> None:
 
 
 @subkernel
-def _settle_cell(sweep: Sweep, formula: Formula, cells: int) -> None:
-    in_cell, in_configuration, scores = sweep.in_cell, sweep.in_configuration, sweep.lane_scores
+def _settle_cell(sweep: Sweep, formula: Formula, in_cell: Counts, cells: int) -> None:
+    """Add a cell's terms to the lanes' scores, and clear its counts."""
+    in_configuration, scores = sweep.in_configuration, sweep.lane_scores
     if formula.kind == BDEU:
         for lane in range(len(scores)):
             scores[lane] += cell_term(formula, in_cell[lane], cells * sweep.lane_arity[lane])
@@ -121,24 +125,34 @@ def _settle_configuration(sweep: Sweep, formula: Formula, configurations: int, s
 
 
 @subkernel
-def _score_lanes(
+def _score_lanes_by_rows(
     sweep: Sweep, columns: Columns, formula: Formula, node: int, parents: ParentSet
 ) -> None:
     states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
     counted = count_by_rows(columns, node, parents)
     _sort_rows(columns, counted * states, sweep)
-    for lane in range(len(sweep.lane_scores)):
-        sweep.lane_scores[lane] = 0
     start = 0
     for configuration in range(counted):
         first_row = start
         for end in columns.counts[configuration * states : (configuration + 1) * states]:
             if end > start:
                 count_lanes(sweep.row_bits, sweep.sorted_rows[start:end], sweep.in_cell)
-                _settle_cell(sweep, formula, configurations * states)
+                _settle_cell(sweep, formula, sweep.in_cell, configurations * states)
                 start = end
         if start > first_row:
             _settle_configuration(sweep, formula, configurations, states)
+
+
+@subkernel
+def _score_lanes_by_bits(
+    sweep: Sweep, columns: Columns, formula: Formula, node: int, parents: ParentSet
+) -> None:
+    states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
+    cross_tabulate(sweep.crosstab, columns, node, parents)
+    for configuration in range(configurations):
+        for cell in range(configuration * states, (configuration + 1) * states):
+            _settle_cell(sweep, formula, sweep.crosstab.counts[cell], configurations * states)
+        _settle_configuration(sweep, formula, configurations, states)
 
 
 @kernel
@@ -153,7 +167,12 @@ def score_extensions(
 ) -> None:
     """Set `scores[u]` to the score of `parents` plus u, or IMPOSSIBLE if u cannot be added."""
     states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
-    _score_lanes(sweep, columns, formula, node, parents)
+    for lane in range(len(sweep.lane_scores)):
+        sweep.lane_scores[lane] = 0
+    if crosstab_pays(columns, node, parents):
+        _score_lanes_by_bits(sweep, columns, formula, node, parents)
+    else:
+        _score_lanes_by_rows(sweep, columns, formula, node, parents)
     for other in range(len(scores)):
         first, extended = columns.first_bit[other], configurations * columns.arity[other]
         if not candidates[other] or contains(parents, other) or extended * states > MAX_TABLE_CELLS:

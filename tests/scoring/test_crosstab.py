@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from distbn.scoring.crosstab import STRETCH, cross_tabulate, crosstab_pays, make_crosstab
+from distbn.scoring.scorer import compute_score, make_scorer
+from distbn.scoring.sweep import make_sweep, score_extensions
+from tests.scoring.support import table_of
+from tests.search.support import SCORES, row_of
+
+
+@pytest.mark.parametrize("rows", [1, 64, 1000, STRETCH * 64, 2 * STRETCH * 64 + 1])
+@pytest.mark.parametrize("parents", [[], [0], [0, 3, 4]])
+def test_each_cell_counts_every_state_of_its_rows(rows, parents):
+    table = table_of([3, 2, 40, 5, 1, 4], rows=rows)
+    columns = make_scorer(table, "bic", slots=1).columns
+    crosstab, family = make_crosstab(columns), [*parents, 1]
+    cross_tabulate(crosstab, columns, 1, row_of(parents))
+    one_hot = np.hstack([np.eye(table.arity[v])[table.codes[v]] for v in (0, 1, 3, 4, 5)])
+    expected = np.zeros(crosstab.counts.shape)
+    np.add.at(expected, np.ravel_multi_index(table.codes[family], table.arity[family]), one_hot)
+    assert np.array_equal(crosstab.counts, expected)
+
+
+@pytest.mark.parametrize("score", [*SCORES, "mdl"])
+def test_a_sweep_gives_the_same_bits_by_either_path(score):
+    table = table_of([3, 2, 40, 5, 2, 4, 3], rows=3000)
+    columns, formula, *_ = make_scorer(table, score, slots=1)
+    sweep, scores, paths = make_sweep(columns), np.zeros(7, np.int64), []
+    for parents in ([], [0, 3, 4, 5], [0, 3], [2], [4]):
+        others = [other for other in range(7) if other not in (1, *parents)]
+        score_extensions(sweep, columns, formula, 1, row_of(parents), np.arange(7) != 1, scores)
+        alone = [compute_score(columns, formula, 1, row_of([*parents, each])) for each in others]
+        assert scores[others].tolist() == alone
+        paths.append(crosstab_pays(columns, 1, row_of(parents)))
+    assert paths == [True, False, True, False, True]
