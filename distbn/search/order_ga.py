@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from distbn.jit import Flags
 from distbn.search.base import Search, Settings
@@ -17,14 +17,19 @@ from distbn.search.problem import Candidate, Problem, in_nats
 
 SURVEY_GENERATION = 3
 """Late enough that a short time limit is spent on climbing."""
+LONGEST_ANNEALING = 8
+"""In multiples of the first."""
+WORTHWHILE = 0.1
+"""The gain, in nats a variable, for which an annealing counts as having paid."""
 
 
 class OrderGASettings(Settings):
     population: Annotated[int, Field(ge=1, le=1000)] = 3
     crossover: Annotated[float, Field(ge=0, le=1)] = 0.4
     lifetime: PositiveInt = 8
+    annealing: NonNegativeInt = 60
     patience: PositiveInt | None = None
-    tolerance: NonNegativeFloat = 0.002
+    tolerance: NonNegativeFloat = 0.02
 
 
 class OrderGA(Search[OrderGASettings]):
@@ -37,10 +42,13 @@ class OrderGA(Search[OrderGASettings]):
         # Everyone starts out too old, and so is replaced by a climb from a random ordering.
         self.idle = np.full(settings.population, settings.lifetime)
         self.last_gain = np.array([0, self.best.total])  # its generation and score
+        self.schedule = np.array([2, 1, 1])  # of the next annealing: generation, pause, length
 
     def breed(self, halt: Flags) -> None:
         if self.generation == SURVEY_GENERATION:
             self.climber.survey(halt)
+        if self.generation == self.schedule[0] and self.settings.annealing:
+            self._anneal_best(halt)
         for member in range(self.settings.population):
             if halt[0]:
                 return
@@ -67,6 +75,7 @@ class OrderGA(Search[OrderGASettings]):
             "members": self.members,
             "idle": self.idle,
             "last_gain": self.last_gain,
+            "schedule": self.schedule,
         }
 
     @property
@@ -76,6 +85,17 @@ class OrderGA(Search[OrderGASettings]):
         # Generations are cheap on few variables, so more of them can be spent on making sure.
         patience = self.settings.patience or min(max(4000 // self.problem.size, 20), 50)
         return self.generation - int(self.last_gain[0]) >= patience
+
+    def _anneal_best(self, halt: Flags) -> None:
+        """Annealing costs many climbs. It gets longer while it pays, and rarer when it does not."""
+        _, pause, length = self.schedule
+        before = self.best.total
+        self.admit(self.climber.anneal(self.best, length * self.settings.annealing, halt))
+        if in_nats(self.best.total - before) > WORTHWHILE * self.problem.size:
+            pause, length = 1, min(length * 2, LONGEST_ANNEALING)
+        else:
+            pause, length = pause * 4, max(length // 2, 1)
+        self.schedule[:] = self.generation + pause, pause, length
 
     def _child_of(self, member: int, halt: Flags) -> Candidate:
         parent, size = self.members.get(member), self.settings.population

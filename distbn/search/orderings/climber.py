@@ -2,25 +2,30 @@
 
 import numpy as np
 
-from distbn.graph.parent_sets import NONE, add_parent, linearise, size_of
+from distbn.graph.parent_sets import NONE, ParentSet, add_parent, linearise, size_of
 from distbn.jit import Flags, Ints
-from distbn.scoring.formulas import IMPOSSIBLE
+from distbn.scoring.formulas import IMPOSSIBLE, UNIT
 from distbn.scoring.scorer import local_score
-from distbn.search.chance import Rng, below, permutation
+from distbn.search.chance import Rng, below, permutation, uniform
 from distbn.search.orderings.extensions import Extensions, best_extensions, make_extensions
 from distbn.search.orderings.growth import grow_lists
 from distbn.search.orderings.lists import make_lists, offer, offer_graph
-from distbn.search.orderings.moves import Ordering, arrange, make_ordering, move_nodes, total_score
-from distbn.search.orderings.scouting import stray, survey, survey_depth
+from distbn.search.orderings.moves import move_nodes
+from distbn.search.orderings.ordering import Ordering, arrange, make_ordering, total_score
+from distbn.search.orderings.scouting import offer_reversal, stray, survey, survey_depth
 from distbn.search.problem import Candidate, Problem
 
 NODES_PER_PROBE = 24
+PASSES_PER_GROWTH = 3
+LEAST_HEAT, MOST_HEAT = 0.03, 0.5
+"""Where annealing starts, as a share of what the average node gains from its parents."""
 
 
 class Climber:
     def __init__(self, problem: Problem, rng: Rng) -> None:
         self.problem, self.rng = problem, rng
-        self.lists = make_lists(problem.candidate(problem.rules.required))
+        start = problem.candidate(problem.rules.required)
+        self.lists, self._floor = make_lists(start), start.total
         self._ordering: Ordering = problem.workspace(make_ordering)
         self._extensions: Extensions = problem.workspace(make_extensions)
 
@@ -42,18 +47,23 @@ class Climber:
         arrange(ordering, order)
         before, after = IMPOSSIBLE, total_score(ordering, lists)
         while after > before and not halt[0]:
-            grow_lists(
-                ordering,
-                lists,
-                self._extensions,
-                problem.sweep,
-                problem.scorer,
-                problem.rules,
-                halt,
-            )
-            move_nodes(ordering, lists, self.random_order(), self.rng)
+            self._grow(halt)
+            move_nodes(ordering, lists, self.random_order(), 0.0, self.rng)
             before, after = after, total_score(ordering, lists)
         return Candidate(ordering.graph, ordering.scores).copy()
+
+    def anneal(self, candidate: Candidate, passes: int, halt: Flags) -> Candidate:
+        """Melt a network's ordering, cool it to one nat in `passes` over the nodes, and climb."""
+        share = LEAST_HEAT * (MOST_HEAT / LEAST_HEAT) ** uniform(self.rng)
+        heat = max(share * (candidate.total - self._floor) / self.problem.size, UNIT)
+        arrange(self._ordering, self.order_of(candidate))
+        for number, temperature in enumerate(np.geomspace(heat, UNIT, passes)):
+            if halt[0]:
+                break
+            move_nodes(self._ordering, self.lists, self.random_order(), temperature, self.rng)
+            if number % PASSES_PER_GROWTH == 0:
+                self._grow(halt)
+        return self.climb(self._ordering.order, halt)
 
     def survey(self, halt: Flags) -> None:
         """Score all small parent sets, if there are few enough."""
@@ -62,18 +72,31 @@ class Climber:
             survey(self.lists, problem.scorer, problem.rules, node, depth, halt)
 
     def probe(self, candidate: Candidate, halt: Flags) -> None:
-        """For a few nodes, take a random step from their parents and then the best next one."""
-        problem, extensions = self.problem, self._extensions
+        """For a few nodes, look for parent sets that lie more than one step from theirs."""
+        problem, graph = self.problem, candidate.graph
         for _ in range(1 + problem.size // NODES_PER_PROBE):
+            if halt[0]:
+                return
             node = below(self.rng, problem.size)
-            parents = candidate.graph[node].copy()
-            stray(parents, self.lists, problem.rules, node, self.rng)
-            fits = local_score(problem.scorer, node, parents) != IMPOSSIBLE
-            if halt[0] or not fits or size_of(parents) == problem.rules.max_parents:
-                continue
-            slot = best_extensions(
-                extensions, problem.sweep, problem.scorer, problem.rules, node, parents
-            )
-            if extensions.added[slot, 0] != NONE:
-                add_parent(parents, extensions.added[slot, 0])
-                offer(self.lists, node, parents, extensions.scores[slot, 0])
+            parent = graph[node, below(self.rng, size_of(graph[node]))]
+            if parent != NONE:
+                offer_reversal(self.lists, problem.scorer, problem.rules, graph, parent, node)
+            self._wander(node, graph[node].copy())
+
+    def _wander(self, node: int, parents: ParentSet) -> None:
+        """Take a random step from `parents`, and then the best next one."""
+        problem, extensions = self.problem, self._extensions
+        stray(parents, self.lists, problem.rules, node, self.rng)
+        fits = local_score(problem.scorer, node, parents) != IMPOSSIBLE
+        if not fits or size_of(parents) == problem.rules.max_parents:
+            return
+        slot = best_extensions(
+            extensions, problem.sweep, problem.scorer, problem.rules, node, parents
+        )
+        if extensions.added[slot, 0] != NONE:
+            add_parent(parents, extensions.added[slot, 0])
+            offer(self.lists, node, parents, extensions.scores[slot, 0])
+
+    def _grow(self, halt: Flags) -> None:
+        sweep, scorer, rules = self.problem.sweep, self.problem.scorer, self.problem.rules
+        grow_lists(self._ordering, self.lists, self._extensions, sweep, scorer, rules, halt)

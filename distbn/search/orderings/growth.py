@@ -6,7 +6,7 @@ from distbn.scoring.scorer import Scorer, local_score
 from distbn.scoring.sweep import Sweep
 from distbn.search.orderings.extensions import Extensions, best_extensions
 from distbn.search.orderings.lists import ParentLists, offer
-from distbn.search.orderings.moves import Ordering, choose_parents
+from distbn.search.orderings.ordering import Ordering, choose_parents
 from distbn.search.problem import Rules
 
 MOST_LATE_PARENTS = 4

@@ -1,122 +1,25 @@
-"""An ordering, the best network that the lists hold for it, and moves that improve it.
+"""Move a node to another place in an ordering.
 
-Each node takes the first set in its list whose parents all precede it (Teyssier and Koller 2005).
-Moving a node changes only one predecessor of each node that it passes, so the gain at every
-place follows from one table of such changes.
+A move changes only one predecessor of each node that it passes, so the gain at every place
+follows from one table of such changes.
 """
 
-from typing import NamedTuple
+import math
 
-import numpy as np
+from distbn.graph.parent_sets import size_of
+from distbn.jit import Ints, kernel, subkernel
+from distbn.search.chance import Rng, below, uniform
+from distbn.search.orderings.lists import ParentLists
+from distbn.search.orderings.ordering import Ordering, choose_parents
 
-from distbn.graph.parent_sets import (
-    NONE,
-    ParentSet,
-    ParentSets,
-    contains,
-    copy_set,
-    no_parents,
-    size_of,
-)
-from distbn.jit import Flags, IntMatrix, Ints, kernel, subkernel
-from distbn.scoring.formulas import IMPOSSIBLE
-from distbn.search.chance import Rng, below
-from distbn.search.orderings.lists import ParentLists, touch
-
-
-class Ordering(NamedTuple):
-    order: Ints
-    place: Ints  # the inverse of `order`
-    graph: ParentSets
-    scores: Ints
-    crossing: IntMatrix  # [node, other]: the node's gain if `other` alone went to its other side
-    stale: Flags  # nodes whose parents, score and crossings are out of date
-    gains: Ints  # of the node being moved, at each place
-
-
-def make_ordering(nodes: int) -> Ordering:
-    return Ordering(
-        order=np.arange(nodes),
-        place=np.arange(nodes),
-        graph=no_parents(nodes),
-        scores=np.zeros(nodes, np.int64),
-        crossing=np.zeros((nodes, nodes), np.int64),
-        stale=np.ones(nodes, np.bool_),
-        gains=np.zeros(nodes, np.int64),
-    )
-
-
-def arrange(ordering: Ordering, order: Ints) -> None:
-    """Start from `order`, in which required parents must precede their children."""
-    ordering.order[:] = order
-    ordering.place[order] = np.arange(len(order))
-    ordering.stale[:] = True
+WORST_LOSS = 8
+"""In temperatures. A move that loses more is too unlikely to be worth weighing."""
 
 
 @subkernel
-def _count_late(place: Ints, node: int, parents: ParentSet) -> int:
-    late = slot = 0
-    while parents[slot] != NONE:
-        late += place[parents[slot]] > place[node]
-        slot += 1
-    return late
-
-
-@subkernel
-def _note_losses(ordering: Ordering, lists: ParentLists, node: int, chosen: int) -> None:
-    """For each chosen parent, find the next set that fits and does without it."""
-    parents, crossing = lists.sets[node, chosen], ordering.crossing[node]
-    unsettled = size = size_of(parents)
-    for slot in range(size):
-        crossing[parents[slot]] = IMPOSSIBLE
-    for entry in range(chosen + 1, lists.length[node]):
-        if unsettled == 0:
-            return
-        fallback = lists.sets[node, entry]
-        if _count_late(ordering.place, node, fallback) == 0:
-            for slot in range(size):
-                if crossing[parents[slot]] == IMPOSSIBLE and not contains(fallback, parents[slot]):
-                    crossing[parents[slot]] = lists.scores[node, entry] - ordering.scores[node]
-                    unsettled -= 1
-
-
-@kernel
-def choose_parents(ordering: Ordering, lists: ParentLists, node: int) -> None:
-    """Bring a stale node up to date."""
-    place, crossing = ordering.place, ordering.crossing[node]
-    for other in range(len(crossing)):
-        crossing[other] = IMPOSSIBLE
-    for chosen in range(lists.length[node]):
-        parents = lists.sets[node, chosen]
-        late = _count_late(place, node, parents)
-        if late == 0:
-            break
-        if late == 1:
-            slot = 0
-            while place[parents[slot]] < place[node]:
-                slot += 1
-            crossing[parents[slot]] = max(crossing[parents[slot]], lists.scores[node, chosen])
-    score = ordering.scores[node] = lists.scores[node, chosen]
-    for other in range(len(crossing)):
-        crossing[other] = max(crossing[other] - score, 0)
-    copy_set(lists.sets[node, chosen], ordering.graph[node])
-    _note_losses(ordering, lists, node, chosen)
-    touch(lists, node, chosen)
-    ordering.stale[node] = False
-
-
-@kernel
-def total_score(ordering: Ordering, lists: ParentLists) -> int:
-    total = 0
-    for node in range(len(ordering.order)):
-        if ordering.stale[node]:
-            choose_parents(ordering, lists, node)
-        total += ordering.scores[node]
-    return total
-
-
-@subkernel
-def _gains_of_others(ordering: Ordering, lists: ParentLists, node: int, step: int) -> int:
+def _gains_of_others(
+    ordering: Ordering, lists: ParentLists, node: int, step: int, slack: int
+) -> int:
     """Fill `gains` on one side with what the passed nodes gain. Returns the last useful place."""
     headroom = lists.scores[node, 0] - ordering.scores[node]
     place, total = ordering.place[node], 0
@@ -126,7 +29,7 @@ def _gains_of_others(ordering: Ordering, lists: ParentLists, node: int, step: in
             if ordering.stale[other]:
                 choose_parents(ordering, lists, other)
             total += ordering.crossing[other, node]
-            if total + headroom < 0:
+            if total + headroom < -slack:
                 break
         place += step
         ordering.gains[place] = total
@@ -134,13 +37,13 @@ def _gains_of_others(ordering: Ordering, lists: ParentLists, node: int, step: in
 
 
 @subkernel
-def _add_own_gains(ordering: Ordering, lists: ParentLists, node: int, last: int) -> int:
+def _add_own_gains(ordering: Ordering, lists: ParentLists, node: int, last: int, slack: int) -> int:
     """Add the node's own gain to `gains`, from `last` down. Returns the first useful place."""
     here, most_for_others = ordering.place[node], ordering.gains[0]
     first = last + 1
     for entry in range(lists.length[node]):
         gain = lists.scores[node, entry] - ordering.scores[node]
-        if gain + most_for_others < 0:
+        if gain + most_for_others < -slack:
             break
         parents, earliest = lists.sets[node, entry], 0
         for slot in range(size_of(parents)):
@@ -168,6 +71,19 @@ def _best_place(gains: Ints, first: int, last: int, rng: Rng) -> int:
 
 
 @subkernel
+def _drawn_place(gains: Ints, first: int, last: int, temperature: float, rng: Rng) -> int:
+    """Draw a stretch of equal gains with odds exp(gain / temperature), and a place in it."""
+    highest, drawn, start = -math.inf, first, first
+    for end in range(first + 1, last + 2):
+        if end > last or gains[end] != gains[start]:
+            with_noise = gains[start] - temperature * math.log(-math.log(uniform(rng)))  # Gumbel's
+            if with_noise > highest:
+                highest, drawn = with_noise, start + below(rng, end - start)
+            start = end
+    return drawn
+
+
+@subkernel
 def _move(ordering: Ordering, lists: ParentLists, node: int, target: int) -> None:
     step = 1 if target > ordering.place[node] else -1
     for place in range(ordering.place[node], target, step):
@@ -180,13 +96,19 @@ def _move(ordering: Ordering, lists: ParentLists, node: int, target: int) -> Non
 
 
 @kernel
-def move_nodes(ordering: Ordering, lists: ParentLists, nodes: Ints, rng: Rng) -> None:
-    """Move each of `nodes` in turn to its best place."""
+def move_nodes(
+    ordering: Ordering, lists: ParentLists, nodes: Ints, temperature: float, rng: Rng
+) -> None:
+    """Move each of `nodes` in turn: to its best place or, above zero, to one drawn by its gain."""
+    slack, gains = int(WORST_LOSS * temperature), ordering.gains
     for node in nodes:
         if ordering.stale[node]:
             choose_parents(ordering, lists, node)
-        ordering.gains[ordering.place[node]] = 0
-        _gains_of_others(ordering, lists, node, -1)
-        last = _gains_of_others(ordering, lists, node, 1)
-        first = _add_own_gains(ordering, lists, node, last)
-        _move(ordering, lists, node, _best_place(ordering.gains, first, last, rng))
+        gains[ordering.place[node]] = 0
+        _gains_of_others(ordering, lists, node, -1, slack)
+        last = _gains_of_others(ordering, lists, node, 1, slack)
+        first = _add_own_gains(ordering, lists, node, last, slack)
+        if temperature > 0:
+            _move(ordering, lists, node, _drawn_place(gains, first, last, temperature, rng))
+        else:
+            _move(ordering, lists, node, _best_place(gains, first, last, rng))

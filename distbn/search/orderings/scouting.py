@@ -11,12 +11,13 @@ from distbn.graph.parent_sets import (
     NONE,
     WIDTH,
     ParentSet,
+    ParentSets,
     add_parent,
     contains,
     drop_parent,
     size_of,
 )
-from distbn.jit import Flags, allocating_kernel, kernel
+from distbn.jit import Flags, allocating_kernel, kernel, subkernel
 from distbn.scoring.counting import configurations_of
 from distbn.scoring.formulas import IMPOSSIBLE, penalty
 from distbn.scoring.scorer import Scorer, local_score
@@ -84,3 +85,29 @@ def stray(parents: ParentSet, lists: ParentLists, rules: Rules, node: int, rng: 
     has_room = size_of(parents) < rules.max_parents
     if has_room and rules.optional[node, other] and not contains(parents, other):
         add_parent(parents, other)
+
+
+@subkernel
+def _inherit(parents: ParentSet, bequest: ParentSet, rules: Rules, node: int, but: int) -> None:
+    for other in bequest[: size_of(bequest)]:
+        allowed = rules.optional[node, other] and size_of(parents) < rules.max_parents
+        if allowed and other != but and not contains(parents, other):
+            add_parent(parents, other)
+
+
+@allocating_kernel
+def offer_reversal(
+    lists: ParentLists, scorer: Scorer, rules: Rules, graph: ParentSets, parent: int, child: int
+) -> None:
+    """Offer what the two ends of an arc need if it turns round: each other's parents.
+
+    Where one is nearly a copy of the other, a large set fits either, but reaches the second by no
+    small step.
+    """
+    for node, donor in ((child, parent), (parent, child)):
+        parents = rules.required[node].copy()
+        if node == parent and rules.optional[node, child] and size_of(parents) < rules.max_parents:
+            add_parent(parents, child)
+        for source in (donor, node):
+            _inherit(parents, graph[source], rules, node, parent)
+            offer(lists, node, parents, local_score(scorer, node, parents))

@@ -6,7 +6,7 @@ import numpy as np
 
 from distbn.graph.parent_sets import linearise
 from distbn.search.orderings.lists import make_lists, offer
-from distbn.search.orderings.moves import arrange, make_ordering
+from distbn.search.orderings.ordering import arrange, make_ordering
 from tests.search.support import is_allowed, row_of, score_of, set_of
 
 

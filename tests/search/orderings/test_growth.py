@@ -11,8 +11,14 @@ from distbn.scoring.scorer import make_keys
 from distbn.search.orderings.climber import Climber
 from distbn.search.orderings.extensions import MOST_KEPT, best_extensions, make_extensions
 from distbn.search.orderings.growth import grow_lists
-from distbn.search.orderings.moves import total_score
-from distbn.search.orderings.scouting import SURVEYED_FAMILIES, stray, survey, survey_depth
+from distbn.search.orderings.ordering import total_score
+from distbn.search.orderings.scouting import (
+    SURVEYED_FAMILIES,
+    offer_reversal,
+    stray,
+    survey,
+    survey_depth,
+)
 from distbn.search.problem import Problem
 from tests.scoring.support import table_of
 from tests.search.matrices.support import rng_of
@@ -133,3 +139,33 @@ def test_a_climb_from_a_networks_ordering_ends_no_lower(seed):
         assert all(is_allowed(problem, *family) for family in enumerate(sets))
         assert problem.candidate(climbed.graph).total == climbed.total >= candidate.total
         candidate = climbed
+
+
+@each_seed
+def test_a_reversal_offers_each_end_the_parents_of_the_other(seed):
+    problem = random_problem(seed)
+    graph = random_candidate(problem, np.random.default_rng(seed)).graph
+    for child, slot in np.argwhere(graph != NONE).tolist():
+        parent, lists = int(graph[child, slot]), empty_lists(problem)
+        offer_reversal(lists, problem.scorer, problem.rules, graph, parent, child)
+        above, beside = set_of(graph[parent]), set_of(graph[child]) - {parent}
+        wanted = {
+            child: [above, above | beside],
+            parent: [beside | {child}, above | beside | {child}],
+        }
+        for node, sets in wanted.items():
+            listed, scores = entries(lists, node), all_families(problem, node)
+            assert listed.items() <= scores.items()
+            for parents in set(sets) & set(scores):
+                assert best_among(listed, parents) >= scores[parents]
+
+
+@each_seed
+def test_annealing_ends_in_a_legal_network_that_fits_better_than_a_random_one(seed):
+    problem = random_problem(seed)
+    start = random_candidate(problem, np.random.default_rng(seed))
+    cooled = Climber(problem, rng_of(seed)).anneal(start, 30, GO)
+    sets = [set_of(row) for row in cooled.graph]
+    assert is_acyclic(sets)
+    assert all(is_allowed(problem, *family) for family in enumerate(sets))
+    assert problem.candidate(cooled.graph).total == cooled.total > start.total

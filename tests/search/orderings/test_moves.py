@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from distbn.scoring.formulas import IMPOSSIBLE
-from distbn.search.orderings.moves import arrange, move_nodes, total_score
+from distbn.scoring.formulas import IMPOSSIBLE, UNIT
+from distbn.search.orderings.moves import move_nodes
+from distbn.search.orderings.ordering import arrange, total_score
 from tests.search.matrices.support import rng_of
 from tests.search.orderings.support import (
     best_among,
@@ -40,7 +41,7 @@ def test_a_node_moves_to_the_best_of_all_places(seed):
         for node in rng.permutation(problem.size).tolist():  # with no refresh between moves
             rest = [other for other in ordering.order.tolist() if other != node]
             orders = [[*rest[:place], node, *rest[place:]] for place in range(problem.size)]
-            move_nodes(ordering, lists, np.array([node]), chance)
+            move_nodes(ordering, lists, np.array([node]), 0.0, chance)
             moved = ordering.order.tolist()
             assert moved in orders
             assert score_of_order(lists, moved) == max(score_of_order(lists, o) for o in orders)
@@ -53,6 +54,25 @@ def test_equally_good_places_are_equally_likely():
     lists, ordering = empty_lists(problem), random_ordering(problem, np.random.default_rng(0))
     for _ in range(1400):
         arrange(ordering, np.arange(7))
-        move_nodes(ordering, lists, np.array([2]), chance)
+        move_nodes(ordering, lists, np.array([2]), 0.0, chance)
         places.append(ordering.place[2])
     assert np.bincount(places) == pytest.approx([200] * 7, rel=0.25)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_above_zero_a_place_is_drawn_with_the_odds_of_its_score(seed):
+    problem, chance, drawn = random_problem(seed), rng_of(seed), []
+    lists, ordering = full_lists(problem), random_ordering(problem, np.random.default_rng(0))
+    node = int(lists.length.argmax())
+    rest = [other for other in range(problem.size) if other != node]
+    orders = [[*rest[:place], node, *rest[place:]] for place in range(problem.size)]
+    scores, temperature = [score_of_order(lists, order) for order in orders], 20.0 * UNIT
+    for _ in range(2000):
+        arrange(ordering, np.arange(problem.size))
+        move_nodes(ordering, lists, np.array([node]), temperature, chance)
+        drawn.append(ordering.place[node])
+    stretch = np.cumsum(np.diff(scores, prepend=scores[0]) != 0)
+    odds = np.exp((np.array(scores) - max(scores)) / temperature) / np.bincount(stretch)[stretch]
+    shares = np.bincount(drawn, minlength=problem.size) / 2000
+    assert len(set(scores)) > 1
+    assert shares == pytest.approx(odds / odds.sum(), abs=0.04)
