@@ -20,9 +20,13 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "Network": "distbn.model.network",
+    "ParetoClassifier": "distbn.classify.estimator",
     "Result": "distbn.run.result",
+    "StructureLearner": "distbn.estimators",
     "compare": "distbn.api",
     "learn": "distbn.api",
+    "learn_ensemble": "distbn.run.ensemble.front",
+    "learn_pareto": "distbn.run.pareto.front",
     "load": "distbn.api",
     "score": "distbn.api",
 }

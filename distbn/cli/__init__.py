@@ -2,12 +2,25 @@
 
 import gc
 import io
+import signal
 import sys
 from typing import NoReturn
 
 import typer
 
-from distbn.cli import compare, export, inspect, learn, predict, query, sample, score
+from distbn.cli import (
+    campaign,
+    compare,
+    ensemble,
+    export,
+    inspect,
+    learn,
+    pareto,
+    predict,
+    query,
+    sample,
+    score,
+)
 from distbn.cli.output import show_notices
 from distbn.errors import InputError
 
@@ -19,6 +32,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(learn.learn)
+app.command()(ensemble.ensemble)
+app.command()(pareto.pareto)
 app.command()(inspect.inspect)
 app.command()(query.query)
 app.command()(predict.predict)
@@ -26,6 +41,7 @@ app.command()(sample.sample)
 app.command()(score.score)
 app.command()(compare.compare)
 app.command()(export.export)
+app.add_typer(campaign.app, name="campaign")
 
 
 def main() -> None:
@@ -33,6 +49,7 @@ def main() -> None:
 
     gc.set_threshold(100_000)  # or a tenth of a short run goes on collecting during imports
     show_notices()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as after Ctrl-C: status 130
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # labels, on an ASCII terminal
     try:
