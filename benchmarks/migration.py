@@ -42,7 +42,7 @@ def scores_for_seed(frame: pd.DataFrame, algorithm: str, seed: int) -> list[floa
 
     isolated = run(islands=ISLANDS, topology="none", migrate_every=1)
     settings = isolated.settings["set"][algorithm]
-    larger = {name: ISLANDS * settings[name] for name in ("population", "elites") if name in settings}
+    larger = {key: ISLANDS * settings[key] for key in ("population", "elites") if key in settings}
     results = [isolated, run(islands=1, migrate_every=1, set=larger)]
     results += [run(islands=ISLANDS, **layout) for layout in JOINED.values()]
     budget = min(result.evaluations for result in results)
@@ -60,8 +60,8 @@ def rows(algorithms: list[str], seeds: int) -> Iterator[list[str]]:
         for network in CASES[algorithm][0]:
             frame = distbn.load(network).sample(ROWS)
             scores = np.array([scores_for_seed(frame, algorithm, seed) for seed in range(seeds)])
-            gains = (scores[:, 1:] - scores[:, :1]).T
-            yield [algorithm, network, f"{scores[:, 0].mean():,.1f}", *map(mean_and_interval, gains)]
+            gains = map(mean_and_interval, (scores[:, 1:] - scores[:, :1]).T)
+            yield [algorithm, network, f"{scores[:, 0].mean():,.1f}", *gains]
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The published methods: their speed, their scores as published, and their scores with +refine.
 
-Speed is in CPU seconds of one core. The last table needs --data-dir and bnlearn.
+Speed is in CPU seconds of one core. The last table needs bnlearn.
 """
 
 import time
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import distbn
-from benchmarks.support import parser, print_table
+from benchmarks.support import parser, print_table, reference_table, run_peer
 from distbn.data.read import read_table
 from distbn.search.chance import make_rng
 from distbn.search.matrices.graphs import as_parent_sets
@@ -23,6 +23,7 @@ from tests.exact import optimum
 METHODS = [name for name in ALGORITHMS if name not in ("order-ga", "hc", "tabu")]
 SEEDS = range(5)
 ROWS = 1000
+REFINED_ON = ("alarm", "insurance")
 
 
 def timed(frame: pd.DataFrame, algorithm: str, seed: int) -> tuple[float, distbn.Result]:
@@ -65,7 +66,6 @@ def populations(problem: Problem, method: str) -> np.ndarray:
 
 def scoring_speed(most: int) -> Iterator[list[str]]:
     """Both scorers start with an empty cache, and get the same networks in the same order."""
-    from pgmpy.base import DAG
     from pgmpy.structure_score import BIC
 
     from distbn.scoring.scorer import score_graph
@@ -88,6 +88,22 @@ def scoring_speed(most: int) -> Iterator[list[str]]:
         yield [method, *(f"{value:,.0f}" for value in (len(graphs), *rates, rates[0] / rates[1]))]
 
 
+def refined(folder: Path | None) -> Iterator[list[str]]:
+    """The worst of the seeds, above the true network: by the method's own score, and by BIC."""
+    frames = {name: reference_table(folder, name) for name in REFINED_ON}
+
+    def lead(method: str, network: str, score: str | None) -> str:
+        options = {"algorithm": f"{method}+refine", "score": score, "workers": 1}
+        results = [distbn.learn(frames[network], seed=seed, **options) for seed in SEEDS[:3]]
+        truth = distbn.score(network, frames[network], score=results[0].settings["score"])
+        return f"{min(result.score for result in results) - truth:+,.1f}"
+
+    for method in METHODS:
+        yield [method, *(lead(method, name, s) for name in REFINED_ON for s in (None, "bic"))]
+    tabu = [run_peer("bnlearn-tabu", f)[0] - distbn.score(name, f) for name, f in frames.items()]
+    yield ["bnlearn's tabu", *(cell for gain in tabu for cell in ("", f"{gain:+,.1f}"))]
+
+
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--networks", type=int, default=2000, help="to give both scorers")
@@ -100,3 +116,5 @@ if __name__ == "__main__":
         ["Candidates of", "Networks", "distbn, a second", "pgmpy, a second", "Ratio"],
         scoring_speed(options.networks),
     )
+    header = [f"{name}-5000, {score}" for name in REFINED_ON for score in ("own score", "BIC")]
+    print_table(["With +refine", *header], refined(options.data_dir))
