@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-ssh lint wheel
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -15,7 +15,15 @@ demo: .venv/installed
 	$(BIN)/distbn compare build/demo/run alarm
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
+
+# `ray up` and `ray submit` against a throwaway sshd. Needs root, sshd, rsync and iproute2.
+test-ssh: .venv/installed
+	$(BIN)/python -m tests.cluster.over_ssh
+
+wheel: .venv/installed
+	rm -f dist/*.whl
+	$(BIN)/python -m build --wheel --no-isolation
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,5 +1,10 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+# Ray gives its workers a low priority, and tests that run beside them would starve them.
+os.environ.setdefault("RAY_worker_niceness", "0")
 
 settings.register_profile(
     "seeded",

@@ -1,0 +1,152 @@
+"""Folders on a disk and on a local S3 server, and runs that use the latter."""
+
+import json
+import logging
+import os
+from itertools import count
+from unittest.mock import patch
+
+import pytest
+from moto.server import ThreadedMotoServer
+
+import distbn
+from cluster import remote
+from cluster.errors import FolderBusy
+from cluster.storage import LOCK, fetch, is_uri, open_folder, title_of
+from tests.cluster import jobs
+from tests.cluster.support import everything_in
+from tests.support import run_distbn
+
+KEY, SECRET = "AKIDTESTONLY", "not-a-real-secret"
+# With these and the URI's own, the AWS library has nothing to ask a metadata service.
+AWS = {"AWS_EC2_METADATA_DISABLED": "true", "AWS_REGION": "us-east-1", "NO_PROXY": "127.0.0.1"}
+_buckets = count()
+
+
+@pytest.fixture(scope="module")
+def s3_port():
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    with patch.dict(os.environ, AWS):
+        server.start()
+        yield server.get_host_and_port()[1]
+        server.stop()
+
+
+@pytest.fixture
+def s3(s3_port, monkeypatch):
+    """Gives the URI of a path in a new bucket."""
+    monkeypatch.setattr(remote, "SETTLE_SECONDS", 0)
+    monkeypatch.setattr(remote, "BEAT_SECONDS", 0.2)
+    bucket = f"bucket-{next(_buckets)}"
+    query = f"region=us-east-1&scheme=http&endpoint_override=127.0.0.1:{s3_port}"
+
+    def uri(path):
+        return f"s3://{KEY}:{SECRET}@{bucket}/{path}?{query}"
+
+    with open_folder(f"{uri('')}&allow_bucket_creation=true").locked():
+        return uri
+
+
+@pytest.fixture(params=["disk", "file", "s3"])
+def location(request, tmp_path):
+    if request.param == "s3":
+        return request.getfixturevalue("s3")("a/b")
+    return tmp_path / "a" / "b" if request.param == "disk" else (tmp_path / "a b").as_uri()
+
+
+def test_files_are_written_listed_replaced_and_deleted(location):
+    folder = open_folder(location)
+    assert folder.names() == []
+    with folder.locked():
+        for name, content in [("x.gz", b"old"), ("x.gz", b"new"), ("sub/y", b""), ("sub/z", b"z")]:
+            folder.write(name, content)
+        folder.delete("sub/z")
+        folder.delete("never")
+    assert (folder.names(), folder.names("sub")) == (["sub", "x.gz"], ["y"])
+    assert folder.read("x.gz") == b"new"
+    with pytest.raises(FileNotFoundError):
+        folder.read("never")
+
+
+def test_a_folder_has_one_writer_at_a_time(location):
+    with open_folder(location).locked(), pytest.raises(FolderBusy), open_folder(location).locked():
+        pass
+    with open_folder(location).locked():
+        pass
+
+
+def test_a_dead_owners_lease_runs_out_and_a_sleeper_finds_it_gone(s3, monkeypatch):
+    monkeypatch.setattr(remote, "LEASE_SECONDS", 0.3)
+    sleeper, heir = open_folder(s3("run")), open_folder(s3("run"))
+    monkeypatch.setattr(sleeper, "_beat", lambda _released: None)
+    with sleeper.locked(), heir.locked():
+        heir.write("file", b"heir")
+        with pytest.raises(FolderBusy):
+            sleeper.write("file", b"sleeper")
+    assert heir.read("file") == b"heir"
+    assert LOCK not in heir.names()
+
+
+@pytest.mark.parametrize(
+    ("location", "title"),
+    [
+        ("s3://key:se/cr+et@bucket/run?session_token=t", "s3://bucket/run"),
+        ("abfs://container@account.example/run?sig=t", "abfs://container@account.example/run"),
+        ("s3://bucket/ann@home/12:00", "s3://bucket/ann@home/12:00"),
+        ("runs/a:b@c?d", "runs/a:b@c?d"),
+    ],
+)
+def test_a_title_holds_no_credentials(location, title):
+    assert title_of(location) == title
+
+
+def test_a_drive_letter_is_no_scheme():
+    assert not is_uri("C://data/table.csv")
+
+
+def test_the_command_reads_and_writes_s3_and_keeps_its_credentials_to_itself(s3, tmp_path):
+    bucket = open_folder(s3(""))
+    with bucket.locked():
+        bucket.write("table.csv", jobs.FRAME.to_csv(index=False).encode())
+    done = run_distbn("learn", s3("table.csv"), "--out", s3("run"), "--generations=4", "--json")
+    assert done.returncode == 0, done.stderr
+    assert distbn.load(s3("run")).arcs == distbn.learn(jobs.FRAME, generations=4).network.arcs
+
+    run = open_folder(s3("run"))
+    (tmp_path / "checkpoint.zip").write_bytes(run.read("checkpoints/00000001.zip"))
+    for name in set(run.names()) - {"checkpoints"}:
+        (tmp_path / name).write_bytes(run.read(name))
+    shown = everything_in(tmp_path) + (done.stdout + done.stderr).encode()
+    assert title_of(s3("table.csv")).encode() in shown
+    assert KEY.encode() not in shown
+    assert SECRET.encode() not in shown
+
+
+@pytest.mark.parametrize("command", jobs.COMMANDS)
+def test_a_broken_run_is_resumed_from_s3(s3, command, monkeypatch):
+    def fail():
+        raise ZeroDivisionError
+
+    monkeypatch.setattr("islands.schedule.snapshot_interval", lambda *_: 0.0)
+    with pytest.raises(ZeroDivisionError):
+        jobs.run(command, fail, out=s3("run"), workers=1)
+    monkeypatch.setattr("islands.schedule.snapshot_interval", lambda *_: 600.0)
+    with pytest.raises(distbn.InputError, match="already holds a run"):
+        jobs.run(command, out=s3("run"))
+    result = jobs.run(command, out=s3("run"), resume=True, workers=1)
+    assert jobs.essence(result) == jobs.undisturbed(command)
+    assert json.loads(fetch(s3("run/run.json")))["score"] == result.score
+
+
+def test_faulty_uris_are_bad_input_and_show_no_secret(s3):
+    no_bucket = s3("run").replace("@bucket", "@absent")
+    for data, out in [
+        (s3("absent.csv"), None),
+        (jobs.FRAME, no_bucket),
+        (jobs.FRAME, f"nonesuch://{KEY}:{SECRET}@bucket/run"),
+        (jobs.FRAME, f"nonesuch://{KEY}:{SECRET}/ %@bucket/run"),
+    ]:
+        with pytest.raises(distbn.InputError, match="Cannot") as caught:
+            distbn.learn(data, out=out, generations=1)
+        assert SECRET not in str(caught.value)
