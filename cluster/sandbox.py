@@ -75,7 +75,7 @@ class _Sandbox:
                 stdin=subprocess.PIPE,  # its lifeline: see sandbox_child.py
                 stdout=2,  # what a task prints is no result
                 pass_fds=[far_end.fileno()],
-                start_new_session=True,
+                process_group=0,
                 env=_ONE_THREAD | {"PYTHONHASHSEED": "0"} | dict(os.environ),
             )
         self._unsent: _Parcel | None = parcel
