@@ -1,0 +1,69 @@
+"""What a second core and migration are worth to `order-ga`. Run it on an idle machine.
+
+minute   the default on each table, with two workers and a limit of 60 s
+workers  a fixed number of generations on one worker and on two, Ray's start aside
+islands  migrating islands and one population beside isolated islands, at equal time on one core
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import distbn
+from benchmarks.support import (
+    REFERENCE_TABLES,
+    mean_and_interval,
+    parser,
+    print_table,
+    reference_table,
+)
+from cluster.session import ray_session
+
+GENERATIONS = {"link": 60, "plants": 150}
+SECONDS = {"link": 20, "plants": 10}
+SEEDS = range(10)
+LAYOUTS = [{"topology": "none"}, {}, {"islands": 1, "set": {"population": 12}}]
+
+
+def minute(folder: Path, tables: list[str]) -> Iterator[list[str]]:
+    with ray_session(2, None):
+        for name in tables or REFERENCE_TABLES:
+            result = distbn.learn(reference_table(folder, name), workers=2, time_limit=60)
+            yield [name, f"{result.score:,.1f}", f"{result.seconds:.1f}", result.stopped_because]
+
+
+def workers(folder: Path, tables: list[str]) -> Iterator[list[str]]:
+    for name in tables or GENERATIONS:
+        frame, generations = reference_table(folder, name), GENERATIONS[name]
+        one, two = (distbn.learn(frame, generations=generations, workers=n) for n in (1, 2))
+        assert one.network.arcs == two.network.arcs
+        times = f"{one.seconds:.1f}", f"{two.seconds:.1f}", f"{one.seconds / two.seconds:.2f}"
+        yield [name, str(generations), *times]
+
+
+def islands(folder: Path, tables: list[str]) -> Iterator[list[str]]:
+    for name in tables or SECONDS:
+        frame = reference_table(folder, name)
+        budget = {"time_limit": SECONDS[name], "generations": 10**6, "workers": 1}
+        isolated, *others = (
+            np.array([distbn.learn(frame, seed=seed, **budget, **layout).score for seed in SEEDS])
+            for layout in LAYOUTS
+        )
+        gains = (mean_and_interval(scores - isolated) for scores in others)
+        yield [name, str(SECONDS[name]), f"{isolated.mean():,.1f}", *gains]
+
+
+PARTS = {
+    "minute": (minute, ["Table", "BIC", "Seconds", "Stopped"]),
+    "workers": (workers, ["Table", "Generations", "One worker, s", "Two, s", "Ratio"]),
+    "islands": (islands, ["Table", "Seconds", "Isolated", "Migrating", "One population"]),
+}
+
+if __name__ == "__main__":
+    arguments = parser(__doc__)
+    arguments.add_argument("part", choices=list(PARTS))
+    arguments.add_argument("--tables", nargs="+", choices=REFERENCE_TABLES, default=[])
+    options = arguments.parse_args()
+    rows, header = PARTS[options.part]
+    print_table(header, rows(options.data_dir, options.tables))
