@@ -4,7 +4,6 @@ SHD is between equivalence classes. It and the squared error of the strengths ar
 true network's arcs, then averaged over networks and samples. Lower is better. Needs --data-dir.
 """
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import comb
@@ -15,12 +14,14 @@ import numpy as np
 import pandas as pd
 
 import distbn
-from benchmarks.ensemble_methods import judge, load_kernels, ours
+from benchmarks.ensemble_methods import load_kernels, ours
 from benchmarks.support import parser, print_table
 from distbn.run.ensemble.options import RESAMPLINGS
 from distbn.run.options import SCORES
 
 NETWORKS = ("cancer", "earthquake", "survey", "sachs", "credit", "child", "water", "hailfinder")
+WIDER = ("hepar2", "win95pts")
+FINALISTS = [("bdeu", "bootstrap"), ("aic", "corrected"), ("k2", "corrected")]
 ROWS = (100, 500, 2000)
 QUICK = {"algorithm": "order-ga", "resamples": 30}
 
@@ -37,9 +38,9 @@ class Case(NamedTuple):
         return shd / arcs, brier * comb(len(self.truth.variables), 2) / arcs
 
 
-def make_cases(data_dir: Path, samples: int) -> list[Case]:
-    networks = [distbn.load(data_dir / "networks" / f"{name}.bif.gz") for name in NETWORKS]
-    grid = product(ROWS, networks, range(samples))
+def make_cases(data_dir: Path, names: Sequence[str], seeds: range) -> list[Case]:
+    networks = [distbn.load(data_dir / "networks" / f"{name}.bif.gz") for name in names]
+    grid = product(ROWS, networks, seeds)
     return [Case(truth, truth.sample(rows, seed), seed) for rows, truth, seed in grid]
 
 
@@ -62,50 +63,40 @@ def scores(cases: Sequence[Case]) -> Iterator[list[str]]:
             yield [f"{score}, {resampling}", *measure(cases, options)]
 
 
-def searches(cases: Sequence[Case]) -> Iterator[list[str]]:
-    longer = {"generations": 20, "population": 30, "kicks": 60}
-    variants: dict[str, Options] = {
-        "weights by score": QUICK | {"weights": "score"},
-        "order-ga, 1 generation": QUICK | {"generations": 1},
-        "order-ga, 3 generations": QUICK,
-        "esl-ga+refine": {"resamples": 30},
-        "esl-ga+refine, longer": {"resamples": 30, "set": longer},
+def finalists(cases: Sequence[Case]) -> Iterator[list[str]]:
+    for score, resampling in FINALISTS:
+        options = QUICK | {"score": score, "resampling": resampling}
+        yield [f"{score}, {resampling}", *measure(cases, options)]
+
+
+def variants(cases: Sequence[Case]) -> Iterator[list[str]]:
+    refined = {"algorithm": "esl-ga+refine"}
+    changes: dict[str, Options] = {
+        "order-ga, 30 resamples": {},
+        "weights by score": {"weights": "score"},
+        **{f"threshold {cut}": {"threshold": cut} for cut in (0.35, 0.65)},
+        **{f"{count} resamples": {"resamples": count} for count in (10, 100)},
+        "1 generation": {"generations": 1},
+        "esl-ga+refine": refined,
+        "esl-ga+refine, longer": refined | {"generations": 20, "set": {"kicks": 80}},
     }
-    for name, options in variants.items():
-        yield [name, *measure(cases, options)]
-
-
-def sizes(cases: Sequence[Case]) -> Iterator[list[str]]:
-    """Each case's members are learned once, and resumed."""
-    counts, thresholds = (10, 30, 100, 300), (0.35, 0.4, 0.5, 0.6, 0.7)
-    errors = np.zeros((len(counts), len(thresholds), 2))
-    for truth, frame, seed in cases:
-        with tempfile.TemporaryDirectory() as folder:
-            same = {"algorithm": "order-ga", "seed": seed, "workers": 1, "out": folder}
-            for row, column in np.ndindex(errors.shape[:2]):
-                changed = {"resamples": counts[row], "threshold": thresholds[column]}
-                result = distbn.learn_ensemble(frame, resume=row + column > 0, **same, **changed)
-                errors[row, column] += Case(truth, frame, seed).per_arc(*judge(result, truth)[:2])
-    for count, row in zip(counts, errors / len(cases), strict=True):
-        yield [str(count), *(f"{figure:.3f}" for figure in (*row[:, 0], row[0, 1]))]
+    for name, change in changes.items():
+        yield [name, *measure(cases, QUICK | change)]
 
 
 if __name__ == "__main__":
+    tables = {
+        "scores": (scores, NETWORKS),
+        "wider": (finalists, WIDER),
+        "variants": (variants, NETWORKS),
+    }
     arguments = parser(__doc__)
-    arguments.add_argument("table", choices=["scores", "searches", "sizes"])
+    arguments.add_argument("table", choices=tables)
     arguments.add_argument("--samples", type=int, default=2)
     given = arguments.parse_args()
-    all_cases = make_cases(given.data_dir, given.samples)
+    table, names = tables[given.table]
     load_kernels()
-    if given.table == "sizes":
-        header = ["Resamples", "SHD at 0.35", "0.4", "0.5", "0.6", "0.7", "Squared error"]
-        print_table(header, sizes(all_cases))
-    else:
-        header = [
-            "Members",
-            *(f"SHD, {rows} rows" for rows in ROWS),
-            "SHD",
-            "Squared error",
-            "CPU s",
-        ]
-        print_table(header, {"scores": scores, "searches": searches}[given.table](all_cases))
+    print_table(
+        ["Members", *(f"SHD, {rows} rows" for rows in ROWS), "SHD", "Squared error", "CPU s"],
+        table(make_cases(given.data_dir, names, range(given.samples))),
+    )

@@ -22,14 +22,14 @@ DEFAULTS: Mapping[str, Mapping[str, Any]] = {
     "presence": {"resamples": 100, "weights": "equal", "threshold": 0.5},
     "paper": {"resamples": 20, "weights": "score", "threshold": 0.35, "resampling": "bootstrap"},
 }
-MEMBER_SCORE = "k2"
 RESAMPLING_FOR = {
     "aic": "corrected",
-    "bdeu": "corrected",
+    "bdeu": "bootstrap",
+    "bic": "bootstrap",
     "k2": "corrected",
-    "bic": "bootstrap",  # its own penalty is heavy enough
     "qnml": "subsample",
 }
+SCORE_FOR = {"bootstrap": "bdeu", "corrected": "k2", "subsample": "qnml", "tables": "k2"}
 # A resample moves the best network far more than a long search does, so members search briefly.
 MEMBER_SETTINGS: Mapping[str, Mapping[str, int]] = {
     "order-ga": {"generations": 3},
@@ -98,8 +98,8 @@ class Plan:
 
 def make_plan(options: EnsembleOptions, algorithm: Algorithm) -> Plan:
     ours = algorithm.name == "order-ga" or algorithm.name.endswith(REFINE)
-    usual = MEMBER_SCORE if ours and options.fusion == "presence" else algorithm.score
-    score = options.score or usual
+    suited = SCORE_FOR[options.resampling or "corrected"]
+    score = options.score or (suited if ours and options.fusion == "presence" else algorithm.score)
     defaults = {"score": score, "resampling": RESAMPLING_FOR[score], **DEFAULTS[options.fusion]}
     given = options.model_dump(include={each.name for each in fields(Plan)}, exclude_none=True)
     return Plan(**defaults | given)

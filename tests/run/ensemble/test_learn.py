@@ -64,6 +64,20 @@ def test_the_papers_fusion_keeps_the_cap_of_its_members():
     assert max(len(network.parents(name)) for name in FRAME) == 1
 
 
+@pytest.mark.parametrize(
+    ("options", "pair"),
+    [
+        ({}, ("k2", "corrected")),
+        ({"resampling": "bootstrap"}, ("bdeu", "bootstrap")),
+        ({"score": "qnml"}, ("qnml", "subsample")),
+        ({"algorithm": "tabu"}, ("bic", "bootstrap")),
+    ],
+)
+def test_the_score_and_the_resampling_are_chosen_to_suit_each_other(options, pair):
+    settings = learn(resamples=1, **options).settings
+    assert (settings["score"], settings["resampling"]) == pair
+
+
 def test_repeats_vote_with_their_networks():
     result = learn(resamples=3, repeats=3)
     assert result.history.groupby("epoch").size().tolist() == [3, 3, 3]
@@ -120,7 +134,7 @@ def test_the_correction_costs_a_half_for_each_parameter(score):
 def test_the_correction_lowers_the_strength_of_arcs_between_independent_columns():
     noise = as_frame(random_table(seed=1, variables=12, rows=150, parents=0))
     plain, corrected = (
-        np.sum(learn(noise, resampling=name).strengths.strength)
+        np.sum(learn(noise, score="k2", resampling=name).strengths.strength)
         for name in ("bootstrap", "corrected")
     )
     assert corrected < plain / 2

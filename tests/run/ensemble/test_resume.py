@@ -76,7 +76,7 @@ def test_a_saved_result_can_be_resumed_and_a_smaller_run_loses_no_member(
     [
         ({"seed": 1}, "--seed was 0"),
         ({"generations": 9}, "generations was"),
-        ({"resampling": "subsample"}, "--resampling was corrected"),
+        ({"resampling": "subsample", "score": "k2"}, "--resampling was corrected"),
         ({"data": FRAME[1:]}, "had 200 rows"),
     ],
 )
@@ -137,6 +137,7 @@ def test_members_of_format_1_still_open(tmp_path, learned):
     shutil.copytree(FIXTURES / "members-v1", tmp_path / "checkpoints")
     frame = pd.DataFrame({"a": [*"0011"] * 20, "b": [*"0101"] * 20, "c": [*"0111"] * 20})
     options = {"score": "bic", "resampling": "bootstrap", "weights": "equal", "generations": 3}
+    options["set"] = {"population": 3, "crossover": 0.4, "lifetime": 8, "tolerance": 0.002}
     result = learn(frame.assign(d=frame.a), out=tmp_path, resume=True, resamples=4, **options)
     assert learned == []
     assert result.strengths.values.tolist() == [
