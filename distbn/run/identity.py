@@ -13,6 +13,8 @@ from distbn.errors import InputError, listing
 
 ALWAYS_FREE = ("workers", "address", "reading")
 """Reading options matter only through the table, so a CSV file may come back as Parquet."""
+TUNING = ("set", "islands", "topology", "migrate_every", "migrants")
+"""Their defaults may change with a release, which takes only networks from the checkpoint."""
 
 
 class Identity(BaseModel):
@@ -42,7 +44,7 @@ class Identity(BaseModel):
         if saved.command != self.command:
             differences = [f"it was made by `distbn {saved.command}`"]
         else:
-            free = {*ALWAYS_FREE, *may_change}
+            free = {*ALWAYS_FREE, *may_change, *(TUNING if saved.release != self.release else ())}
             differences = [*self._other_data(saved), *self._other_settings(saved, free)]
         if differences:
             raise InputError(

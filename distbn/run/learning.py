@@ -15,6 +15,7 @@ from distbn.search.problem import in_nats
 # A search outlasts Ray's start-up several times over from about this size.
 RAY_VARIABLES = 400
 RAY_VARIABLE_GENERATIONS = 100_000
+RAY_CELLS = 10_000_000
 RAY_SECONDS = 15
 
 _log = logging.getLogger("distbn")
@@ -43,6 +44,8 @@ def _worth_ray(job: Job, options: LearnOptions) -> bool:
     if options.time_limit is not None and options.time_limit < RAY_SECONDS:
         return False
     variables = len(job.problem.data.variables)
+    if variables * job.problem.data.rows >= RAY_CELLS:
+        return True
     if options.generations:
         return variables * options.generations >= RAY_VARIABLE_GENERATIONS
     return variables >= RAY_VARIABLES

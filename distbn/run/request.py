@@ -39,6 +39,11 @@ class Job:
         }
 
 
+def columns_of(reading: Reading) -> list[str]:
+    """Every column of the source, also those that did not become variables."""
+    return [*(each["name"] for each in reading.summary["columns"]), *reading.summary["left_out"]]
+
+
 def accept(
     data: Data,
     read_options: ReadOptions,
@@ -51,7 +56,7 @@ def accept(
     knowledge = read_knowledge(knowledge_source)
     reading = read_table(data, **read_options)
     max_parents = MAX_PARENTS if options.max_parents is None else options.max_parents
-    knowledge.check(reading.table, max_parents)
+    knowledge.check(reading.table, max_parents, columns_of(reading))
 
     # Only now: on a new machine these imports compile, and a mistake should not wait for that.
     from distbn.run.lineup import default_score, line_up

@@ -203,7 +203,7 @@ def test_a_checkpoint_of_format_1_from_another_release_gives_its_networks(tmp_pa
     options = {"islands": 2, "out": out, "resume": True}
     with pytest.raises(distbn.InputError, match="--seed was 0"):
         distbn.learn(STORED / "data.csv", seed=1, **options)
-    result = distbn.learn(STORED / "data.csv", generations=1, **options)
+    result = distbn.learn(STORED / "data.csv", generations=1, set={"population": 2}, **options)
     assert "0.1.0.dev0 wrote this checkpoint" in caplog.text
     assert result.history.immigrants.tolist() == [len(stored.progress["networks"])] * 2
     assert result.score >= stored_score(stored) - 1e-6
