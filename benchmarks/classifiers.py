@@ -22,13 +22,14 @@ from sklearn.model_selection import StratifiedKFold
 
 import distbn
 from benchmarks.support import parser, print_table
+from distbn.classify import registry
 
 OUTER_FOLDS = 5
 NEAR_DUPLICATES = ("australian", "heart")  # of crx and cleve
 TIE = 0.5
 """Mean errors within this many percentage points count as a tie."""
 
-BASELINES = {"naive Bayes": "naive-bayes", "TAN": "tan", "hill climbing": "hc"}
+BASELINES = {title: {"algorithm": name} for name, title in registry.BASELINES.items()}
 SEARCHES: dict[str, dict[str, Any]] = {
     "default": {},
     "published": {"algorithm": "mopso-bn"},
@@ -79,34 +80,32 @@ def budget_row(path: Path, workers: int) -> Sequence[object]:
     return workers, f"{evaluations:,}", f"{seconds:.1f}", cpu, usage.ru_maxrss // 1024
 
 
-def fold_errors(train: pd.DataFrame, test: pd.DataFrame, target: str) -> dict[str, float]:
+def fold_errors(train: pd.DataFrame, test: pd.DataFrame, target: str, method: str) -> pd.Series:
     """In percent. Bins, fronts and tables all come from `train`."""
 
     def error_of(network: distbn.Network) -> float:
         answers = network.predict(test, target, missing_as_state=True)
-        return 100 * (answers.prediction.astype(str) != test[target]).mean()
+        return (answers.prediction.astype(str) != test[target]).mean()
 
-    errors = {
-        title: error_of(distbn.learn_pareto(train, target, algorithm=name, workers=1).network)
-        for title, name in BASELINES.items()
-    }
-    for title, options in SEARCHES.items():
-        result = distbn.learn_pareto(train, target, workers=1, **options)
-        errors |= {f"{title}, {pick}": error_of(result.member(pick)) for pick in ("knee", "error")}
-        errors[f"{title}, searched"] = 100 * result.front.error.min()
-    return errors
+    result = distbn.learn_pareto(train, target, workers=1, **(BASELINES | SEARCHES)[method])
+    if method in BASELINES:
+        return 100 * pd.Series({method: error_of(result.network)})
+    errors = {f"{method}, {pick}": error_of(result.member(pick)) for pick in ("knee", "error")}
+    return 100 * pd.Series(errors | {f"{method}, searched": result.front.error.min()})
 
 
-def outer_errors(path: Path) -> pd.Series:
-    frame, target = read(path)
-    with warnings.catch_warnings(action="ignore"):  # some classes have fewer rows than folds
-        folds = list(
-            StratifiedKFold(OUTER_FOLDS, shuffle=True, random_state=0).split(frame, frame[target])
-        )
-    errors = [fold_errors(frame.iloc[train], frame.iloc[test], target) for train, test in folds]
-    means = pd.DataFrame(errors).mean()
-    print(f"{time.process_time():.0f} CPU s", path.stem, *means.round(2), file=sys.stderr)
-    return means
+def outer_errors(path: Path, method: str, kept: Path) -> pd.Series:
+    """Means over the outer folds. They are kept in a file, so that a stopped run goes on."""
+    file = kept / f"{path.stem} {method}.json"
+    if not file.exists():
+        (frame, target), start = read(path), time.process_time()
+        splitter = StratifiedKFold(OUTER_FOLDS, shuffle=True, random_state=0)
+        with warnings.catch_warnings(action="ignore"):  # some classes have fewer rows than folds
+            folds = list(splitter.split(frame, frame[target]))
+        errors = [fold_errors(frame.iloc[a], frame.iloc[b], target, method) for a, b in folds]
+        file.write_text(json.dumps(pd.DataFrame(errors).mean().to_dict()))
+        print(f"{file.stem}: {time.process_time() - start:.1f} CPU seconds", file=sys.stderr)
+    return pd.Series(json.loads(file.read_text()))
 
 
 def duel(errors: pd.DataFrame, ours: str, theirs: str) -> Sequence[object]:
@@ -116,8 +115,12 @@ def duel(errors: pd.DataFrame, ours: str, theirs: str) -> Sequence[object]:
     return ours, theirs, f"{gaps.mean():+.2f}", record, f"{p:.3f}"
 
 
-def report_outer(paths: Sequence[Path]) -> None:
-    errors = pd.DataFrame({path.stem: outer_errors(path) for path in paths}).T
+def report_outer(paths: Sequence[Path], searches: Sequence[str], kept: Path) -> None:
+    kept.mkdir(parents=True, exist_ok=True)
+    errors = pd.concat(
+        pd.DataFrame({path.stem: outer_errors(path, method, kept) for path in paths})
+        for method in (*BASELINES, *searches)
+    ).T
     distinct = errors.drop(list(NEAR_DUPLICATES), errors="ignore")
     means = pd.DataFrame({"mean": errors.mean(), "mean without near-duplicates": distinct.mean()})
     rows = pd.concat([errors, means.T]).map("{:.2f}".format)
@@ -131,7 +134,7 @@ def report_outer(paths: Sequence[Path]) -> None:
         ]
         pairs += [(f"default, {pick}", f"{other}, {pick}") for other in ("published", "unguarded")]
     header = ["classifier", "against", "mean difference", "wins / ties / losses", "signed-rank p"]
-    print_table(header, (duel(distinct, *pair) for pair in pairs))
+    print_table(header, (duel(distinct, *pair) for pair in pairs if set(pair) <= set(errors)))
 
 
 def main() -> None:
@@ -140,6 +143,8 @@ def main() -> None:
     arguments.add_argument("--seeds", type=int, default=20, help="for `front`")
     arguments.add_argument("--workers", type=int, nargs="+", default=[1, 2], help="for `budget`")
     arguments.add_argument("--tables", nargs="+", help="for `outer`; by default, all")
+    arguments.add_argument("--searches", nargs="+", choices=SEARCHES, default=list(SEARCHES))
+    arguments.add_argument("--keep", type=Path, help="a folder for finished parts of `outer`")
     options = arguments.parse_args()
     if options.data_dir is None:
         arguments.error("--data-dir must name the folder that holds uci/")
@@ -152,7 +157,9 @@ def main() -> None:
         print_table(header, (budget_row(folder / "chess.csv", each) for each in options.workers))
     else:
         named = [folder / f"{name}.csv" for name in options.tables or ()]
-        report_outer(named or sorted(folder.glob("*.csv")))
+        with tempfile.TemporaryDirectory() as scratch:
+            paths = named or sorted(folder.glob("*.csv"))
+            report_outer(paths, options.searches, options.keep or Path(scratch))
 
 
 if __name__ == "__main__":

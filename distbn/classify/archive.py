@@ -31,8 +31,8 @@ class Archive(NamedTuple):
     def members(self) -> "Archive":
         """A copy without the free places."""
         size = self.size[0]
-        graphs, mdls, costs = (array[:size].copy() for array in self[:3])
-        return Archive(graphs, mdls, costs, self.size.copy())
+        graphs, mdls, costs = self.graphs[:size], self.mdls[:size], self.costs[:size]
+        return Archive(graphs.copy(), mdls.copy(), costs.copy(), self.size.copy())
 
 
 def make_archive(capacity: int, nodes: int) -> Archive:

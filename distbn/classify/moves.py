@@ -61,7 +61,7 @@ def vary(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, target: int, rn
     elif kind == ADD or size_of(graph[child]) == 0:
         _link(arcs, _other_node(child, nodes, rng), child)
     else:
-        parent = np.int64(graph[child, below(rng, size_of(graph[child]))])
+        parent: int = graph[child, below(rng, size_of(graph[child]))]
         arcs[child, parent] = False
         if kind == REVERSE:
             _link(arcs, child, parent)

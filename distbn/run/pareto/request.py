@@ -16,7 +16,7 @@ from distbn.graph.knowledge import KnowledgeSource, read_knowledge
 from distbn.limits import MAX_PARENTS
 from distbn.run.options import LearnOptions, checked, refuse_unknown_keywords
 from distbn.run.pareto.classes import with_known_classes
-from distbn.run.request import Job
+from distbn.run.request import Job, columns_of
 
 if TYPE_CHECKING:
     from distbn.classify.base import FrontSettings
@@ -69,7 +69,7 @@ def accept(
     reading = read_table(data, **read_options, target=options.target)
     reading = with_known_classes(reading, options.target, options.folds)
     max_parents = MAX_PARENTS if options.max_parents is None else options.max_parents
-    knowledge.check(reading.table, max_parents)
+    knowledge.check(reading.table, max_parents, columns_of(reading))
 
     # Only now: on a new machine these imports compile, and a mistake should not wait for that.
     from distbn.classify.problem import Classification
