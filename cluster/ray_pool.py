@@ -29,7 +29,8 @@ class RayPool:
             crew.assemble(min(most, self._workers or max(total_cpus(), 1)))
             yield crew
         finally:
-            crew.disband()
+            if _session_lasts():
+                crew.disband()
 
     def map(
         self,
@@ -58,12 +59,17 @@ class RayPool:
                     yield running.pop(call), _task_answer(call)
                 room = self._room()
         finally:
-            for call in [*running, *scout]:
+            for call in [*running, *scout] if _session_lasts() else ():
                 ray.cancel(call, force=call in running)
 
     def _room(self) -> int:
         """How many tasks to have out. Those that wait for a CPU are the autoscaler's demand."""
         return self._workers or max(total_cpus(), 1)
+
+
+def _session_lasts() -> bool:
+    """A dropped generator may be closed late, and any call to Ray would then start a new one."""
+    return ray.is_initialized()
 
 
 def _work(drivers_release: str, function: Callable[[Any, Any], Any], shared: Any, item: Any) -> Any:
