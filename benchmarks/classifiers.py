@@ -43,11 +43,11 @@ def read(path: Path) -> tuple[pd.DataFrame, str]:
     return frame, frame.columns[-1]
 
 
-def hypervolume_shares(path: Path, seed: int) -> list[float]:
+def hypervolume_shares(path: Path, searches: Sequence[str], seed: int) -> list[float]:
     """Scaled so that the true front runs from 0 to 1, and measured from (1.1, 1.1)."""
     true, *found = (
         distbn.learn_pareto(*read(path), seed=seed, **options).front[["mdl", "error"]]
-        for options in ({"exhaustive": True}, *SEARCHES.values())
+        for options in ({"exhaustive": True}, *(SEARCHES[name] for name in searches))
     )
     spread = (true.max() - true.min()).replace(0, 1)
     whole, *parts = (
@@ -57,10 +57,11 @@ def hypervolume_shares(path: Path, seed: int) -> list[float]:
     return [part / whole for part in parts]
 
 
-def front_rows(folder: Path, seeds: int) -> Iterator[Sequence[object]]:
+def front_rows(folder: Path, searches: Sequence[str], seeds: int) -> Iterator[Sequence[object]]:
     for name in ("balance-scale", "iris"):
-        shares = np.array([hypervolume_shares(folder / f"{name}.csv", s) for s in range(seeds)])
-        for search, column in zip(SEARCHES, shares.T, strict=True):
+        path = folder / f"{name}.csv"
+        shares = np.array([hypervolume_shares(path, searches, seed) for seed in range(seeds)])
+        for search, column in zip(searches, shares.T, strict=True):
             reached = f"{(column >= 0.99).sum()} of {seeds}"
             yield name, search, f"{column.mean():.2%}", f"{column.min():.2%}", reached
 
@@ -151,7 +152,7 @@ def main() -> None:
     folder = options.data_dir / "uci"
     if options.part == "front":
         header = ["table", "search", "mean share", "least share", "seeds at 99% or more"]
-        print_table(header, front_rows(folder, options.seeds))
+        print_table(header, front_rows(folder, options.searches, options.seeds))
     elif options.part == "budget":
         header = ["workers", "evaluations", "seconds", "CPU seconds", "peak MB of a process"]
         print_table(header, (budget_row(folder / "chess.csv", each) for each in options.workers))
