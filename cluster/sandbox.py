@@ -58,7 +58,8 @@ def sandboxed_map(
     pool: Pool, work: Work, items: Iterable[tuple[Item, float | None]]
 ) -> Generator[tuple[Item, Any], None, None]:
     """Yield each item with `work.run(item)` or a Failure. Each has a limit in seconds."""
-    parcel = _Parcel(secrets.token_hex(8), np.frombuffer(pickle.dumps(work), np.uint8))
+    pickled = pickle.dumps(work, protocol=5)  # the first to keep a read-only array read-only
+    parcel = _Parcel(secrets.token_hex(8), np.frombuffer(pickled, np.uint8))
     try:
         for (item, _), answer in pool.map(_run_in_sandbox, parcel, items):
             yield item, Crashed(answer.reason) if isinstance(answer, Failure) else answer[0]

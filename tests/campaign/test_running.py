@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import distbn
 from distbn import InputError
 from distbn.campaign.folder import read_grid, writing
 from distbn.campaign.journal import appending, reading
@@ -61,6 +62,12 @@ def test_only_new_cells_are_run_and_none_is_forgotten(tmp_path):
     tally, third = run(tmp_path, spec + twins)
     assert (tally.to_run, len(lines(tmp_path))) == (0, 4)
     pd.testing.assert_frame_equal(first, third)
+
+
+def test_a_whole_data_file_reaches_its_cells_intact(tmp_path):
+    distbn.load("survey").sample(300).to_csv(tmp_path / "a.csv", index=False)
+    _, results = run(tmp_path, 'data = "a.csv"\nalgorithms = "hc"')
+    assert list(results["score"]) == [distbn.learn(tmp_path / "a.csv", algorithm="hc").score]
 
 
 def test_ray_gives_the_same_results_with_nested_work_and_a_lost_worker(
