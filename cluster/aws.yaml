@@ -50,10 +50,10 @@ setup_commands:
   # The second installation replaces an earlier build of the same version.
   - >-
     package=$(ls ~/distbn-source/*.whl 2>/dev/null || echo ~/distbn-source) &&
-    ~/distbn-env/bin/pip install --quiet "$package" &&
-    ~/distbn-env/bin/pip install --quiet --force-reinstall --no-deps "$package"
+    ~/distbn-env/bin/python -m pip install --quiet "$package" &&
+    ~/distbn-env/bin/python -m pip install --quiet --force-reinstall --no-deps "$package"
 head_setup_commands:
-  - ~/distbn-env/bin/pip install --quiet boto3
+  - ~/distbn-env/bin/python -m pip install --quiet boto3
 
 head_start_ray_commands:
   - ray stop

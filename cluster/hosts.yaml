@@ -26,8 +26,8 @@ setup_commands:
   # The second installation replaces an earlier build of the same version.
   - >-
     package=$(ls ~/distbn-source/*.whl 2>/dev/null || echo ~/distbn-source) &&
-    ~/distbn-env/bin/pip install --quiet "$package" &&
-    ~/distbn-env/bin/pip install --quiet --force-reinstall --no-deps "$package"
+    ~/distbn-env/bin/python -m pip install --quiet "$package" &&
+    ~/distbn-env/bin/python -m pip install --quiet --force-reinstall --no-deps "$package"
 
 # `ray stop` ends every Ray process of this user on the machine, whoever started it.
 head_start_ray_commands:

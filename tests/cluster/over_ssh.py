@@ -51,6 +51,9 @@ def make_login(scratch):
     venv.create(home / "distbn-env", symlinks=True)
     (packages,) = home.glob("distbn-env/lib/*/site-packages")
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    ray = home / "distbn-env" / "bin" / "ray"  # as pip would have written it
+    ray.write_text(f"#!{ray.parent}/python\nfrom ray.scripts.scripts import main\nmain()\n")
+    ray.chmod(0o755)
     variables = QUIET_RAY | OFFLINE_PIP | {"PATH": f"{PROGRAMS}:$PATH", "RAY_TMPDIR": scratch}
     (home / ".bashrc").write_text("".join(f"export {k}={v}\n" for k, v in variables.items()))
     others = [":".join(map(str, user)) for user in pwd.getpwall() if user.pw_uid]
@@ -90,7 +93,8 @@ def rehearse(scratch):
     start_sshd(scratch)
     fill_in(checkout / "cluster" / "hosts.yaml", scratch)
     FRAME.to_csv(checkout / "data.csv", index=False)
-    laptop = os.environ | QUIET_RAY | {"HOME": str(checkout), "RAY_TMPDIR": str(checkout)}
+    (own := scratch / "laptop").mkdir()
+    laptop = os.environ | QUIET_RAY | dict.fromkeys(["HOME", "TMPDIR", "RAY_TMPDIR"], str(own))
 
     def ray(command, arguments):
         words = [command, "cluster/hosts.yaml", *arguments.split()]
