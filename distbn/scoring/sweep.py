@@ -155,6 +155,18 @@ def _score_lanes_by_bits(
         _settle_configuration(sweep, formula, configurations, states)
 
 
+@subkernel
+def _score_lanes(
+    sweep: Sweep, columns: Columns, formula: Formula, node: int, parents: ParentSet
+) -> None:
+    for lane in range(len(sweep.lane_scores)):
+        sweep.lane_scores[lane] = 0
+    if crosstab_pays(columns, node, parents):
+        _score_lanes_by_bits(sweep, columns, formula, node, parents)
+    else:
+        _score_lanes_by_rows(sweep, columns, formula, node, parents)
+
+
 @kernel
 def score_extensions(
     sweep: Sweep,
@@ -167,12 +179,7 @@ def score_extensions(
 ) -> None:
     """Set `scores[u]` to the score of `parents` plus u, or IMPOSSIBLE if u cannot be added."""
     states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
-    for lane in range(len(sweep.lane_scores)):
-        sweep.lane_scores[lane] = 0
-    if crosstab_pays(columns, node, parents):
-        _score_lanes_by_bits(sweep, columns, formula, node, parents)
-    else:
-        _score_lanes_by_rows(sweep, columns, formula, node, parents)
+    lanes_scored = False
     for other in range(len(scores)):
         first, extended = columns.first_bit[other], configurations * columns.arity[other]
         if not candidates[other] or contains(parents, other) or extended * states > MAX_TABLE_CELLS:
@@ -182,6 +189,9 @@ def score_extensions(
             add_parent(sweep.extended, other)
             scores[other] = compute_score(columns, formula, node, sweep.extended)
         else:
+            if not lanes_scored:
+                _score_lanes(sweep, columns, formula, node, parents)
+                lanes_scored = True
             scores[other] = -penalty(formula, extended, states)
             for lane in range(first, first + columns.arity[other]):
                 scores[other] += sweep.lane_scores[lane]
