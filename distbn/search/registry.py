@@ -22,7 +22,7 @@ class Algorithm:
     preset: Mapping[str, Any] = field(default_factory=dict)
     score: str = "bic"
     islands: int = 1
-    migrate_every: int = 10
+    migrate_every: int = 5  # measured by benchmarks/migration.py
 
     def load(self) -> "type[Search[Any]]":
         method = resolve_name(f"distbn.search.{self.home}")
@@ -31,7 +31,10 @@ class Algorithm:
         return method
 
 
-_RANDOM_LIMIT = {"parent_choice": "random"}
+def _genetic(name: str, **operators: Any) -> Algorithm:
+    return Algorithm(name, "esl_ga:EslGA", operators, score="bdeu", migrate_every=1)
+
+
 _BNC_PSO = {  # as Wang and Liu (2018) ran it
     "generations": 500,
     "pc_start": False,
@@ -46,11 +49,11 @@ _ALL = [
     Algorithm("order-ga", "order_ga:OrderGA", islands=4, migrate_every=3),
     Algorithm("hc", "tabu:Tabu", {"tenure": 0, "patience": 0}, migrate_every=1),
     Algorithm("tabu", "tabu:Tabu", migrate_every=1),
-    Algorithm("esl-ga", "esl_ga:EslGA", score="bdeu"),
-    Algorithm("aesl-ga", "esl_ga:EslGA", {"adaptive_cap": True, "elite_threshold": 0.5}, "bdeu"),
-    Algorithm("dig-sirga", "esl_ga:EslGA", _RANDOM_LIMIT, "bdeu"),
-    Algorithm("dig-sirga-psx", "esl_ga:EslGA", _RANDOM_LIMIT | {"crossover": "parent-set"}, "bdeu"),
-    Algorithm("hsl-ga", "esl_ga:EslGA", _RANDOM_LIMIT | {"mutation": "uniform"}, "bdeu"),
+    _genetic("esl-ga"),
+    _genetic("aesl-ga", adaptive_cap=True, elite_threshold=0.5),
+    _genetic("dig-sirga", parent_choice="random"),
+    _genetic("dig-sirga-psx", parent_choice="random", crossover="parent-set"),
+    _genetic("hsl-ga", parent_choice="random", mutation="uniform"),
     Algorithm("bvd-mpso", "bvd_mpso:BvdMpso", score="k2"),
     Algorithm("op-pso-de", "op_pso_de:OpPsoDe"),
     Algorithm("bnc-pso", "bnc_pso:BncPso", _BNC_PSO),
