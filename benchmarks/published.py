@@ -8,12 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+import numba
 import numpy as np
 import pandas as pd
 
 import distbn
 from benchmarks.support import parser, print_table, reference_table, run_peer
 from distbn.data.read import read_table
+from distbn.scoring.scorer import Scorer, score_graph
 from distbn.search.chance import make_rng
 from distbn.search.matrices.graphs import as_parent_sets
 from distbn.search.problem import Problem, in_nats
@@ -50,6 +52,19 @@ def as_published() -> Iterator[list[str]]:
         ]
 
 
+def shortfalls() -> Iterator[list[str]]:
+    """Why two methods end more than 1% from the optimum on Asia."""
+    asia = distbn.load("asia").sample(ROWS)
+    table = read_table(asia).table
+    best = optimum(table, "bic")
+    yield ["The best forest, by exact search", f"{optimum(table, 'bic', None, 1) / best - 1:.2%}"]
+    for change in ({}, {"scale": 0}, {"generations": 1000}, {"mutation": "probability"}):
+        options = {"algorithm": "op-pso-de", "set": change, "workers": 1}
+        score = median(distbn.learn(asia, seed=seed, **options).score for seed in SEEDS)
+        label = ", ".join(["op-pso-de", *(f"`{name}={value}`" for name, value in change.items())])
+        yield [label, f"{score / best - 1:.2%}"]
+
+
 def populations(problem: Problem, method: str) -> np.ndarray:
     """The method's population after each of its generations, as parent sets."""
     (algorithm,) = find_algorithms(method)
@@ -64,23 +79,29 @@ def populations(problem: Problem, method: str) -> np.ndarray:
     return np.array(graphs)
 
 
+@numba.njit
+def score_all(scorer: Scorer, graphs: np.ndarray) -> np.ndarray:
+    """In compiled code, as a generation does."""
+    local = np.zeros(graphs.shape[1], np.int64)
+    return np.array([score_graph(scorer, graphs[each], local) for each in range(len(graphs))])
+
+
 def scoring_speed(most: int) -> Iterator[list[str]]:
     """Both scorers start with an empty cache, and get the same networks in the same order."""
     from pgmpy.structure_score import BIC
-
-    from distbn.scoring.scorer import score_graph
 
     frame = distbn.load("alarm").sample(ROWS).apply(lambda c: c.cat.remove_unused_categories())
     table = read_table(frame).table
     for method in ("esl-ga", "bvd-mpso", "op-pso-de", "bnc-pso"):
         graphs = populations(Problem(table, "bic", 0), method)[:most]
         problem = Problem(table, "bic", 0)
-        start, local = time.process_time(), np.zeros(problem.size, np.int64)
-        ours = [score_graph(problem.scorer, graph, local) for graph in graphs]
+        score_all(problem.scorer, graphs[:0])  # builds and compiles, but scores nothing
+        start = time.process_time()
+        ours = score_all(problem.scorer, graphs)
         our_seconds = time.process_time() - start
 
         families = [problem.dag_of(graph).parents.items() for graph in graphs]
-        start, peer = time.process_time(), BIC(frame)
+        peer, start = BIC(frame), time.process_time()
         theirs = [sum(peer.local_score(*family) for family in each) for each in families]
         their_seconds = time.process_time() - start
         np.testing.assert_allclose(list(map(in_nats, ours)), theirs, atol=1e-3)
@@ -112,6 +133,7 @@ if __name__ == "__main__":
         ["Method", "Score", "Asia: from the optimum", "Alarm: from the truth", "F1", "Seconds"],
         as_published(),
     )
+    print_table(["On Asia", "From the optimum"], shortfalls())
     print_table(
         ["Candidates of", "Networks", "distbn, a second", "pgmpy, a second", "Ratio"],
         scoring_speed(options.networks),
