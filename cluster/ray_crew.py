@@ -62,7 +62,9 @@ class RayCrew:
     def __init__(self, build: Callable[[Any], object], shared: object) -> None:
         # No restarts: Ray would bring an actor back silently, with its state gone.
         # The second thread is for `interrupt`.
-        self._resident: Any = ray.remote(num_cpus=1, max_restarts=0, max_concurrency=2)(Resident)
+        self._resident: Any = ray.remote(Resident).options(
+            num_cpus=1, max_restarts=0, max_concurrency=2
+        )
         self._build, self._shared = build, ray.put(shared)
         self._numbers = count()
         self._recruits: list[Recruit] = []
