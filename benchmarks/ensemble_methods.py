@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 import distbn
-from benchmarks.support import rscript
+from distbn.campaign.peers.bnlearn import require as rscript
 
 
 class Outcome(NamedTuple):

@@ -1,4 +1,4 @@
-"""Ensembles: accuracy beside bnlearn's bootstrap, the paper's table, speed, workers and memory.
+"""Ensembles: accuracy beside bnlearn's bootstrap, speed, workers and memory.
 
 Seconds are CPU seconds of one core, except for `workers`. `accuracy` and `speed` need bnlearn.
 """
@@ -23,8 +23,6 @@ from cluster.opening import open_pool
 
 NETWORKS = ("asia", "insurance", "alarm")
 ROWS = (100, 500, 1000)
-PAPER = {"algorithm": "esl-ga", "fusion": "paper", "workers": 1}
-PAPERS_F1 = {"asia": (0.667, 0.933, 0.933), "alarm": (0.658, 0.593, 0.617)}
 
 Row = list[object]
 
@@ -59,33 +57,6 @@ def f1(samples: int) -> Iterator[Row]:
     for rows in (500, 1000):
         found = [method(truth.sample(rows, seed), truth, seed).f1 for seed in range(samples)]
         yield [f"alarm-{rows}", *(f"{summary(found):.3f}" for summary in (mean, min, max))]
-
-
-def paper(samples: int) -> Iterator[Row]:
-    """The paper's protocol gives each member a fresh sample. A user has one, to resample."""
-
-    def f1_of(network: str, rows: int, seed: int, fresh: bool, repeats: int) -> float:
-        truth = distbn.load(network)
-        tables = [truth.sample(rows, 1000 * seed + each) for each in range(20 * repeats)]
-        data = tables if fresh else tables[0]
-        result = distbn.learn_ensemble(data, repeats=repeats, seed=seed, **PAPER)
-        return distbn.compare(result.network, truth).f1
-
-    cases = [
-        (network, rows, 1, published)
-        for network, figures in PAPERS_F1.items()
-        for rows, published in zip(ROWS, figures, strict=True)
-    ]
-    for network, rows, repeats, published in [*cases, ("asia", 100, 10, 0.857)]:
-        for fresh, protocol in [(True, "fresh samples"), (False, "bootstrap")]:
-            found = mean(f1_of(network, rows, seed, fresh, repeats) for seed in range(samples))
-            yield [
-                f"{network}-{rows}",
-                repeats,
-                protocol,
-                f"{found:.3f}",
-                published if fresh else "",
-            ]
 
 
 def speed(resamples: int = 200) -> Iterator[Row]:
@@ -137,16 +108,13 @@ def memory(count: int) -> Iterator[Row]:
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument(
-        "table", choices=["accuracy", "f1", "paper", "speed", "workers", "memory"]
-    )
+    arguments.add_argument("table", choices=["accuracy", "f1", "speed", "workers", "memory"])
     arguments.add_argument("--samples", type=int, default=10, help="from each true network")
     arguments.add_argument("--workers", type=int, default=2, help="for the table of memory")
     given = arguments.parse_args()
     tables = {
         "accuracy": ("Data,Method,SHD,Brier,F1,Seconds", accuracy(given.samples, methods())),
         "f1": ("Data,Mean F1,Lowest,Highest", f1(given.samples)),
-        "paper": ("Data,Repeats,Members learn from,F1,The paper's", paper(given.samples)),
         "speed": ("Base,Seconds,Share of bnlearn's", speed()),
         "workers": ("Resamples,Workers,Seconds,Speed-up", workers()),
         "memory": ("Resamples,Workers,Driver's peak in MB", memory(given.workers)),

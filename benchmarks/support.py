@@ -2,8 +2,6 @@
 
 import argparse
 import logging
-import os
-import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -25,13 +23,6 @@ def parser(description: str | None) -> argparse.ArgumentParser:
         "--data-dir", type=Path, help="the folder of reference tables (see docs/performance.md)"
     )
     return arguments
-
-
-def rscript() -> str:
-    found = os.environ.get("RSCRIPT") or shutil.which("Rscript")
-    if not found:
-        raise SystemExit("bnlearn needs R. Install conda-forge's r-bnlearn, and set RSCRIPT.")
-    return found
 
 
 def reference_table(folder: Path | None, name: str) -> pd.DataFrame:

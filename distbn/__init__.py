@@ -11,22 +11,35 @@ from distbn.errors import InputError
 from distbn.shadowing import refuse_shadowed_packages
 
 if TYPE_CHECKING:
-    from distbn.api import compare, learn, load, score
+    from distbn.api import compare, learn, learn_ensemble, learn_pareto, load, score
+    from distbn.estimators import ParetoClassifier, StructureLearner
     from distbn.model.network import Network
     from distbn.run.result import Result
 
-__all__ = ["InputError", "Network", "Result", "compare", "learn", "load", "score"]
+__all__ = [
+    "InputError",
+    "Network",
+    "ParetoClassifier",
+    "Result",
+    "StructureLearner",
+    "compare",
+    "learn",
+    "learn_ensemble",
+    "learn_pareto",
+    "load",
+    "score",
+]
 __version__ = "0.1.0"
 
 _HOMES = {
     "Network": "distbn.model.network",
-    "ParetoClassifier": "distbn.classify.estimator",
+    "ParetoClassifier": "distbn.estimators",
     "Result": "distbn.run.result",
     "StructureLearner": "distbn.estimators",
     "compare": "distbn.api",
     "learn": "distbn.api",
-    "learn_ensemble": "distbn.run.ensemble.front",
-    "learn_pareto": "distbn.run.pareto.front",
+    "learn_ensemble": "distbn.api",
+    "learn_pareto": "distbn.api",
     "load": "distbn.api",
     "score": "distbn.api",
 }

@@ -1,34 +1,32 @@
-"""`StructureLearner`: `learn` by the conventions of scikit-learn and of pgmpy's learners."""
+"""`learn` and `learn_pareto` by the conventions of scikit-learn and of pgmpy's learners."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from itertools import permutations
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from distbn.api import learn
+from distbn.api import learn, learn_pareto
 from distbn.data.evidence import UNOBSERVED, read_evidence
-from distbn.data.labels import label_of
-from distbn.data.options import Names
+from distbn.data.labels import MISSING, label_of
+from distbn.data.options import Names, named, settle
 from distbn.data.read import read_table
 from distbn.errors import InputError, unknown
-from distbn.graph.dag import Dag
-from distbn.graph.equivalence import reversible_arcs
 from distbn.graph.knowledge import Knowledge, KnowledgeSource
-from distbn.model.arcs import one_way_arcs
+from distbn.model.causal_graph import from_expert, to_pgmpy_graph
 from distbn.model.network import model_of
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-    from pgmpy.base import DAG, PDAG
     from pgmpy.causal_discovery import ExpertKnowledge
 
+_ANY_CELLS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False}
 _PGMPY_SCORES = {"bic-d": "bic", "aic-d": "aic"}
 _RETURN_TYPES = ("dag", "pdag", "cpdag")
 _READING = ("na", "missing", "categorical", "continuous", "bins", "binning")
@@ -115,7 +113,7 @@ class StructureLearner(BaseEstimator):
         self.network_ = self.result_.network
         self.variables_ = list(frame.columns)
         known = None if return_type == "dag" else Knowledge(**self.result_.settings["knowledge"])
-        self.causal_graph_ = _pgmpy_graph(model_of(self.network_).dag, columns, known)
+        self.causal_graph_ = to_pgmpy_graph(model_of(self.network_).dag, columns, known)
         self.adjacency_matrix_ = pd.DataFrame(0, frame.columns, frame.columns)
         for parent, child in self.causal_graph_.edges:
             self.adjacency_matrix_.at[parent, child] = 1
@@ -145,7 +143,7 @@ class StructureLearner(BaseEstimator):
         if isinstance(X, pd.DataFrame):  # as an array, its columns would lose their types
             frame = validate_data(self, X, reset=reset, skip_check_array=True)
         else:
-            checks = {"dtype": None, "ensure_all_finite": False, "ensure_min_features": 1 + reset}
+            checks = _ANY_CELLS | {"ensure_min_features": 1 + reset}
             frame = pd.DataFrame(validate_data(self, X, reset=reset, **checks)).add_prefix("x")
         return frame if reset else frame.set_axis(self.variables_, axis=1)
 
@@ -153,7 +151,115 @@ class StructureLearner(BaseEstimator):
         if self.knowledge is not None and self.expert_knowledge is not None:
             raise InputError("Give `knowledge` or `expert_knowledge`, not both.")
         given = self.knowledge if self.expert_knowledge is None else self.expert_knowledge
-        return _from_pgmpy(given, names, columns) if hasattr(given, "search_space") else given
+        return from_expert(given, names, columns) if hasattr(given, "search_space") else given
+
+
+class ParetoClassifier(ClassifierMixin, BaseEstimator):
+    """A Bayesian network classifier, picked from the front of MDL against error.
+
+    The parameters are the keywords of `learn_pareto`; `algorithm` may also be "naive-bayes",
+    "tan" or "hc". `X` may hold labels, numbers and missing values. Its columns keep their names,
+    or are called x0, x1... The class takes the name of `y`, or is called "class".
+
+    After `fit`, `network_` is the picked network and `result_` the whole run, with its front.
+    """
+
+    def __init__(
+        self,
+        algorithm: str = "mopso-bn+refine",
+        *,
+        pick: str | int = "knee",
+        folds: int = 10,
+        knowledge: KnowledgeSource = None,
+        max_parents: int | None = None,
+        generations: int | None = None,
+        time_limit: float | None = None,
+        max_evaluations: int | None = None,
+        islands: int | None = None,
+        topology: str | None = None,
+        migrate_every: int | None = None,
+        migrants: int = 3,
+        set: Mapping[str, Any] | None = None,
+        seed: int = 0,
+        workers: int | None = None,
+        address: str | None = None,
+        na: Names | None = None,
+        missing: str | None = None,
+        categorical: Names | None = None,
+        continuous: Names | None = None,
+        bins: int | None = None,
+        binning: str | None = None,
+    ) -> None:
+        self.algorithm = algorithm
+        self.pick = pick
+        self.folds = folds
+        self.knowledge = knowledge
+        self.max_parents = max_parents
+        self.generations = generations
+        self.time_limit = time_limit
+        self.max_evaluations = max_evaluations
+        self.islands = islands
+        self.topology = topology
+        self.migrate_every = migrate_every
+        self.migrants = migrants
+        self.set = set
+        self.seed = seed
+        self.workers = workers
+        self.address = address
+        self.na = na
+        self.missing = missing
+        self.categorical = categorical
+        self.continuous = continuous
+        self.bins = bins
+        self.binning = binning
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Bin the columns, search for the front and pick a member, all on these rows alone."""
+        cells, classes = validate_data(self, X, _without_blanks(y), **_ANY_CELLS)
+        check_classification_targets(classes)
+        self.classes_, codes = np.unique(classes, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError("y has only one class, and a classifier needs at least two.")
+        frame, options = self._frame(X, cells), self.get_params()
+        reading = settle({"na": self.na, "categorical": self.categorical})
+        self.target_ = _free_name(label_of(getattr(y, "name", None)) or "class", frame.columns)
+        self._labels = _class_labels(self.classes_, reading.na)
+        frame[self.target_] = np.array(self._labels, object)[codes]
+        if reading.categorical != ("all",):
+            options["categorical"] = [*named(reading.categorical, frame.columns), self.target_]
+        if not isinstance(X, pd.DataFrame):  # nobody puts identifiers or dates in an array
+            options["columns"] = list(frame.columns)
+        self.result_ = learn_pareto(frame, self.target_, **options)
+        self.network_ = self.result_.network
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        """A column for each of `classes_`. Values that `fit` never saw count as unobserved."""
+        check_is_fitted(self)
+        frame = self._frame(X, validate_data(self, X, reset=False, **_ANY_CELLS))
+        answers = self.network_.predict(frame, self.target_, na=self.na, missing_as_state=True)
+        target = model_of(self.network_).variables[self.target_]
+        probabilities = np.zeros((len(frame), len(self.classes_)))
+        for place, label in enumerate(self._labels):
+            if (state := target.code(label)) is not None:  # missing="drop" can lose a class
+                probabilities[:, place] = answers.iloc[:, 1 + state]
+        return probabilities
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The likeliest class of each row. A tie goes to the first."""
+        likeliest = self.predict_proba(X).round(12).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _frame(self, X: ArrayLike, cells: NDArray[Any]) -> pd.DataFrame:
+        """A DataFrame keeps its columns' types, which `cells` has lost."""
+        names = getattr(self, "feature_names_in_", [f"x{n}" for n in range(self.n_features_in_)])
+        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(cells)
+        return frame.set_axis(list(map(label_of, names)), axis=1).copy()
 
 
 def _score_name(method: object) -> str | None:
@@ -162,37 +268,21 @@ def _score_name(method: object) -> str | None:
     return method and _PGMPY_SCORES.get(method.lower(), method)
 
 
-def _from_pgmpy(
-    expert: ExpertKnowledge, names: Sequence[str], columns: Collection[str]
-) -> dict[str, Any]:
-    """`names` are the variables. What bars arcs at the other `columns` holds already."""
-    required, forbidden, allowed = (
-        {(label_of(parent), label_of(child)) for parent, child in edges}
-        for edges in (expert.required_edges, expert.forbidden_edges, expert.search_space)
-    )
-    if strangers := {name for arc in allowed for name in arc}.difference(columns):
-        raise unknown("variable in the search space:", min(strangers), columns)
-    if allowed:
-        forbidden |= set(permutations(names, 2)) - allowed - required
-    aside = set(columns) - set(names)
-    tiers = [sorted(set(map(label_of, tier)) - aside) for tier in expert.temporal_order]
-    return {
-        "required": sorted(required),
-        "forbidden": sorted(arc for arc in forbidden if aside.isdisjoint(arc)),
-        "tiers": [tier for tier in tiers if tier],
-    }
+def _without_blanks(y: ArrayLike) -> ArrayLike:
+    if y is not None and (blanks := np.count_nonzero(pd.isna(np.asarray(y)))):
+        raise InputError(f"Input y contains NaN or None in {blanks:,} rows. Leave those rows out.")
+    return y
 
 
-def _pgmpy_graph(dag: Dag, columns: Mapping[str, Hashable], known: Knowledge | None) -> DAG | PDAG:
-    """The DAG or, given what was `known`, the class of equivalent DAGs that obey it."""
-    from pgmpy.base import DAG, PDAG
+def _free_name(name: str, taken: Sequence[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
 
-    edges = {arc: (columns[arc[0]], columns[arc[1]]) for arc in dag.arcs}
-    if known is None:
-        graph = DAG(list(edges.values()))
-    else:
-        reversible = reversible_arcs(dag, one_way_arcs(dag, known))
-        undirected = [edges.pop(arc) for arc in sorted(reversible)]
-        graph = PDAG(list(edges.values()), undirected)
-    graph.add_nodes_from(columns.values())
-    return graph
+
+def _class_labels(classes: NDArray[Any], na: Sequence[str]) -> list[str]:
+    """The classes as text. They are numbered if reading would merge some, or see them as blank."""
+    labels = list(map(label_of, classes))
+    if len(set(labels) - {MISSING, "NaN", "nan", *na}) == len(labels):
+        return labels
+    return [f"class {number}" for number in range(len(labels))]

@@ -45,5 +45,15 @@ def test_an_algorithm_knows_nothing_of_islands_runs_or_data_frames(part):
     assert offenders(f"distbn/{part}", barred) == []
 
 
+LAYERS = ["data", "graph", "scoring", "model", "search", "classify", "report", "run", "api"]
+LAYERS += ["estimators", "campaign", "cli"]
+
+
+@pytest.mark.parametrize("part", [part for part in LAYERS if (ROOT / "distbn" / part).is_dir()])
+def test_a_part_of_distbn_imports_none_above_it(part):
+    above = {f"distbn.{name}" for name in LAYERS[LAYERS.index(part) + 1 :]}
+    assert offenders(f"distbn/{part}", above) == []
+
+
 def test_an_import_is_noticed():
     assert ("cluster/session.py", "ray") in offenders("cluster", {"ray"})

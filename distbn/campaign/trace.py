@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from distbn.run.history import HistoryRow
+from distbn.history import HistoryRow
 
 MOST_POINTS = 40
 SAME_SCORE = 1e-4

@@ -9,7 +9,7 @@ from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.table import Table
 
-from distbn.run.history import HistoryRow
+from distbn.history import HistoryRow
 
 MOST_ISLANDS_SHOWN = 16
 SECONDS_BETWEEN_LINES = 5

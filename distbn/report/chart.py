@@ -30,6 +30,8 @@ _DIGIT_WIDTH = 7
 
 Item = TypeVar("Item")
 
+Marker = Literal["dot", "square", "diamond", "triangle", "star"]
+
 
 class Point(NamedTuple):
     x: float
@@ -45,7 +47,7 @@ class Series:
     name: str
     points: Sequence[Point | tuple[float, float]]
     line: Literal["solid", "dashed", "steps", "bars"] | None = "solid"
-    marker: Literal["dot", "square", "diamond", "triangle", "star"] | None = None
+    marker: Marker | None = None
     colour: str | None = None
 
 

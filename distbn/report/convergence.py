@@ -15,7 +15,7 @@ from distbn.report.chart import COLOURS, MOST_POINTS, Point, Series, chart, even
 from distbn.report.page import Section, side_by_side, table
 
 if TYPE_CHECKING:
-    from distbn.run.history import HistoryRow
+    from distbn.history import HistoryRow
 
     Story = list[HistoryRow]
     """The rows of one island, by epoch."""

@@ -18,7 +18,7 @@ from distbn.report.network import arcs_section, network_section
 from distbn.report.page import Section, fill, render_page
 
 if TYPE_CHECKING:
-    from distbn.run.history import HistoryRow
+    from distbn.history import HistoryRow
 
 Record = Mapping[str, Any]
 """The content of run.json."""

@@ -9,7 +9,7 @@ from typing import Any
 from cluster import interruption
 from cluster.opening import open_pool
 from distbn.errors import InputError
-from distbn.run.history import HistoryRow
+from distbn.history import HistoryRow
 from distbn.run.island import Founder
 from distbn.run.island_store import IslandStore
 from distbn.run.keeping import Keeper

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from distbn.graph.dag import Dag
+from distbn.history import HistoryRow, as_parquet, as_table, parse_history
 from distbn.run.checkpoint import Checkpoint
-from distbn.run.history import HistoryRow, as_parquet, as_table, parse_history
 from distbn.run.island import Founder
 from distbn.run.keeping import Keeper
 from distbn.search.problem import Candidate

@@ -12,11 +12,11 @@ from cluster.storage import Location
 from distbn.data.read import Reading
 from distbn.files import write_csv
 from distbn.graph.dag import Arc
+from distbn.history import HistoryRow, as_parquet, as_table
 from distbn.model.arcs import Arcs
 from distbn.model.native import write_network
 from distbn.model.network import Network, model_of
 from distbn.run.folder import RECORD, REPORT, RunFolder
-from distbn.run.history import HistoryRow, as_parquet, as_table
 
 if TYPE_CHECKING:
     import pandas as pd

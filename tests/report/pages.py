@@ -6,7 +6,7 @@ import numpy as np
 
 from distbn.data.table import Variable
 from distbn.graph.dag import Dag
-from distbn.run.history import HistoryRow
+from distbn.history import HistoryRow
 from tests.model.networks import network_of
 
 

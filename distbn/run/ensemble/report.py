@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from distbn.graph.dag import Arc
+from distbn.history import HistoryRow
 from distbn.report.chart import histogram
 from distbn.report.page import Section, fields, side_by_side, subheading, table
 from distbn.run.ensemble.result import Strength
-from distbn.run.history import HistoryRow
 
 _SHARES = {"Strength": ".2f", "Direction": ".2f"}
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cluster.storage import Location
 from distbn.data.read import Reading
 from distbn.files import write_csv
+from distbn.history import HistoryRow
 from distbn.model.native import write_network
 from distbn.model.network import Network
 from distbn.run.ensemble.store import MemberStore
-from distbn.run.history import HistoryRow
 from distbn.run.keeping import Keeper
 from distbn.run.result import Result
 

@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterable, Sequence
 
 from distbn.errors import listing
+from distbn.history import HistoryRow
 from distbn.run.ensemble.learner import BaseLearner
 from distbn.run.ensemble.muster import Muster, Progress
 from distbn.run.ensemble.request import EnsembleJob
 from distbn.run.ensemble.result import EnsembleResult, Strength
 from distbn.run.ensemble.rules import FusionRules
 from distbn.run.finishing import finish
-from distbn.run.history import HistoryRow
 from distbn.run.keeping import Keeper
 from distbn.run.result import describe_run
 from distbn.run.scoring import score_dag

@@ -1,14 +1,14 @@
 """The front, as a section of report.html."""
 
 from collections.abc import Mapping
-from typing import Any, Final
+from typing import Any
 
 from distbn.classify.registry import BASELINES
-from distbn.report.chart import Point, Series, chart
+from distbn.report.chart import Marker, Point, Series, chart
 from distbn.report.page import Section, side_by_side, table
 
 _AXES = ("MDL", "Cross-validated error (%)")
-_MARKERS: Final = ("square", "diamond", "triangle")
+_MARKERS: tuple[Marker, ...] = ("square", "diamond", "triangle")
 
 
 def front_section(record: Mapping[str, Any]) -> Section:

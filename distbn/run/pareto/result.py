@@ -12,11 +12,11 @@ from distbn.classify.problem import Classification
 from distbn.classify.validation import PSEUDO_COUNT
 from distbn.files import write_csv
 from distbn.graph.dag import Dag
+from distbn.history import HistoryRow
 from distbn.model.native import write_network
 from distbn.model.network import Network
 from distbn.report.strength import score_losses
 from distbn.run.finishing import finish
-from distbn.run.history import HistoryRow
 from distbn.run.result import Result
 
 if TYPE_CHECKING:
