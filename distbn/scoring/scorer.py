@@ -83,8 +83,8 @@ def compute_score(columns: Columns, formula: Formula, node: int, parents: Parent
     return score_counts(formula, columns.counts, counted, configurations, states)
 
 
-@kernel
-def local_score(scorer: Scorer, node: int, parents: ParentSet) -> int:
+@inline_kernel
+def _look_up(scorer: Scorer, node: int, parents: ParentSet) -> int:
     scorer.evaluations[0] += 1
     slot = slot_for(scorer.keys, node, parents)
     if claim(scorer.keys, slot, node, parents):
@@ -93,10 +93,16 @@ def local_score(scorer: Scorer, node: int, parents: ParentSet) -> int:
 
 
 @kernel
+def local_score(scorer: Scorer, node: int, parents: ParentSet) -> int:
+    """For callers in many places, where inlining the look-up would only slow compilation."""
+    return _look_up(scorer, node, parents)
+
+
+@kernel
 def score_graph(scorer: Scorer, graph: ParentSets, scores: Ints) -> int:
     """Fill `scores` node by node, and return their sum. Every table must be within the limit."""
     total = 0
     for node in range(len(graph)):
-        scores[node] = local_score(scorer, node, graph[node])
+        scores[node] = _look_up(scorer, node, graph[node])
         total += scores[node]
     return total
