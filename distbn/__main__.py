@@ -6,6 +6,7 @@ from pathlib import Path
 from distbn.cli import main
 
 # Python puts the working folder first, where a user's `cluster.py` would hide our package.
-if Path(sys.path[0]) == Path.cwd():
+# In a checkout it stays first, so that all four packages come from there.
+if Path(sys.path[0]) == Path.cwd() != Path(__file__).parents[1]:
     sys.path.append(sys.path.pop(0))
 main()

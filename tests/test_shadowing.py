@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from distbn.shadowing import SIBLINGS
+from tests.cluster.support import copy_checkout
 from tests.support import as_frame, random_table, run_distbn
 
 
@@ -38,6 +39,12 @@ def test_nor_does_python_dash_m(folder):
     done = python("-m", "distbn", "learn", "data.csv", "--out", "run", "--workers", "2", cwd=folder)
     assert done.returncode == 0, done.stderr
     assert pd.read_parquet(folder / "run" / "history.parquet").pid.nunique() == 2
+
+
+def test_python_dash_m_runs_a_checkout_beside_an_installed_copy(folder):
+    copy_checkout(folder)
+    done = python("-m", "distbn", "sample", "asia", "--rows", "5", "--out", "a.csv", cwd=folder)
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("name", SIBLINGS)
