@@ -1,10 +1,13 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 # Ray gives its workers a low priority, and tests that run beside them would starve them.
 os.environ.setdefault("RAY_worker_niceness", "0")
+# A shell starts its background jobs deaf to Ctrl-C, and they pass that on.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",

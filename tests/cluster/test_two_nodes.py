@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 import ray
@@ -77,6 +78,9 @@ def test_a_lost_node_changes_nothing(cluster, command, caplog):
     def remove_the_second_node():
         lost.extend(pid for pid in workers_of(cluster) if node_of(cluster, pid) is node)
         cluster.remove_node(node, allow_graceful=False)
+        for pid in lost:  # or they outlive their node for long enough to finish the run
+            with suppress(ProcessLookupError):
+                kill(pid)
 
     result = jobs.run(command, remove_the_second_node, workers=2)
     assert_work_moved_from(lost, command, result, caplog)

@@ -53,7 +53,7 @@ def assert_same_state(first, second):
     np.testing.assert_equal(first.save(), second.save())
 
 
-@pytest.mark.parametrize(("seed", "score"), enumerate(["bic", "bdeu", "k2"]))
+@pytest.mark.parametrize(("seed", "score"), [(0, "bic"), (1, "bdeu"), (2, "k2")])
 def test_everything_that_leaves_is_acyclic_obedient_and_truly_scored(name, seed, score):
     problem = Problem(TABLE, score, seed, random_knowledge(seed), max_parents=2)
     search, neighbour = start(name, problem), start("order-ga", problem)
