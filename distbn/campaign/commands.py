@@ -12,14 +12,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from distbn.campaign.functions import OFFERED, as_frame
-from distbn.campaign.learner import Learner, Outcome
+from distbn.campaign.learner import OFFERED, Learner, Options, Outcome, as_frame
 from distbn.campaign.sources import Split, file_hash
-from distbn.errors import InputError
+from distbn.errors import InputError, unknown
 from distbn.graph.dag import Arc
 
 FILES = {"data": "data.csv", "arcs": "arcs.csv", "seconds": "seconds.txt"}
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_SCRIPT = re.compile(r"[\w./-]+\.(py|[Rr]|jl|sh|jar)")
 
 
 class Command(Learner):
@@ -38,8 +38,7 @@ class Command(Learner):
         return [*(name for name in OFFERED if name in self._placeholders), "set"]
 
     def content(self) -> object:
-        # Not an interpreter that is given by its full path.
-        named = [self._folder / each for each in self.method[Path(self.method[0]).is_absolute() :]]
+        named = [self._folder / each for each in self._words(self.options.get("set", {}))]
         # Unlike Path.is_file, this takes an argument that is too long for a name.
         return self.method, self.options, list(map(file_hash, filter(os.path.isfile, named)))
 
@@ -52,6 +51,11 @@ class Command(Learner):
                 raise InputError(f"No argument holds {{{name}}}, so `set` would have no effect.")
         for name in self._placeholders & {*OFFERED, "target"} - set(self._values(split, 0)):
             raise InputError(f"An argument holds {{{name}}}, but the spec gives no {name}.")
+        for word in self._words(self._values(split, 0) | dict.fromkeys(FILES, "")):
+            if _PLACEHOLDER.fullmatch(word):
+                raise unknown("placeholder", word[1:-1], [*FILES, *self._values(split, 0)])
+            if _SCRIPT.fullmatch(word) and not (self._folder / word).exists() and word != program:
+                raise InputError(f"{self._folder / word} does not exist.")
 
     def load(self) -> None:
         """A program loads itself, on its own time unless it writes to {seconds}."""
@@ -60,17 +64,23 @@ class Command(Learner):
         with tempfile.TemporaryDirectory() as scratch:
             files = {name: Path(scratch, file) for name, file in FILES.items()}
             as_frame(split.train).to_csv(files["data"], index=False)
-            values = self._values(split, seed) | files
-            arguments = [
-                _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), each)
-                for each in self.method
-            ]
+            arguments = self._filled(self._values(split, seed) | files)
             printed = Path(scratch, "stdout")
             figures = self._run(arguments, files["data"], printed)
             if "seconds" in self._placeholders:
                 figures = {"seconds": float(_written(files["seconds"])), "cpu_seconds": None}
             text = _written(files["arcs"] if "arcs" in self._placeholders else printed)
         return Outcome(_parse_arcs(text, split.train.names), figures)
+
+    def _filled(self, values: Options) -> list[str]:
+        return [
+            _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), each)
+            for each in self.method
+        ]
+
+    def _words(self, values: Options) -> list[str]:
+        """The arguments, with `--option=value` as its value."""
+        return [re.sub(r"^-[\w-]+=", "", each) for each in self._filled(values)]
 
     def _values(self, split: Split, seed: int) -> dict[str, Any]:
         given = {"seed": seed, "target": split.target} | self.options | self.options.get("set", {})

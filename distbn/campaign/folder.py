@@ -1,5 +1,6 @@
 """A campaign's folder: its grid, its journal, and the one process that may write them."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -47,11 +48,24 @@ def require_ours(folder: Path) -> None:
 
 
 @contextmanager
+def _explaining(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS):
+            raise
+        raise OSError(
+            f"Cannot write in {folder}: {error.strerror}. The cells that were stored are intact. "
+            "Mend the cause, then run the same command."
+        ) from error
+
+
+@contextmanager
 def writing(folder: Path, grid: Grid) -> Iterator[Journal]:
     """The grid replaces the last one. The journal keeps the cells of every grid."""
     require_ours(folder)
     disk = DiskFolder(folder)
-    with ExitStack() as stack:
+    with _explaining(folder), ExitStack() as stack:
         try:
             stack.enter_context(disk.locked())
             journal = stack.enter_context(appending(folder / JOURNAL))

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
@@ -15,16 +15,12 @@ from typing import Any
 import pandas as pd
 from pydantic import NonNegativeInt
 
-from distbn.campaign.learner import Learner, Options, Outcome
+from distbn.campaign.learner import OFFERED, Learner, Options, Outcome, as_frame
 from distbn.campaign.peers import PEERS
 from distbn.campaign.sources import Split
-from distbn.data.table import Table
 from distbn.errors import InputError
 from distbn.graph.dag import Arc
 from distbn.run.options import ScoreOptions, checked
-
-OFFERED = ("score", "ess", "max_parents", "generations", "time_limit", "max_evaluations")
-"""The spec's options that a callable gets if it has a parameter of that name."""
 
 
 class Function(Learner):
@@ -101,17 +97,6 @@ class Peer(Learner):
         return _outcome(PEERS[self.method](as_frame(split.train), seed=seed, **self.options))
 
 
-def as_frame(table: Table) -> pd.DataFrame:
-    """Categorical columns, with every state. The state for a missing value is one of them."""
-    columns = zip(table.variables, table.codes, strict=True)
-    return pd.DataFrame(
-        {
-            each.name: pd.Categorical.from_codes(codes.astype(int), each.states)
-            for each, codes in columns
-        }
-    )
-
-
 @cache
 def _module(name: str, file: Path, source: bytes | None) -> ModuleType:
     if source is None:
@@ -126,15 +111,20 @@ def _module(name: str, file: Path, source: bytes | None) -> ModuleType:
 def _outcome(answer: Any) -> Outcome:
     """Pairs of names, a table of them, or anything that holds them as `arcs` or `edges`."""
     if isinstance(answer, pd.DataFrame):
-        return Outcome(_arcs(answer.itertuples(index=False, name=None)), {})
+        ends = answer[["from", "to"]] if {"from", "to"} <= set(answer) else answer
+        return Outcome(_arcs(ends.to_numpy().tolist()), {})
     pairs = getattr(answer, "arcs", getattr(answer, "edges", answer))
     kinds = {"seconds": float, "cpu_seconds": float, "evaluations": int}
     told = {name: getattr(answer, name, None) for name in kinds}
     figures = {name: kinds[name](value) for name, value in told.items() if isinstance(value, Real)}
+    if abs(figures.get("evaluations", 0)) >= 2**63:
+        raise InputError(f"It reported {figures['evaluations']} evaluations, too many to store.")
     return Outcome(_arcs(pairs() if callable(pairs) else pairs), figures)
 
 
 def _arcs(pairs: Any) -> list[Arc]:
+    if isinstance(pairs, Iterable) and not isinstance(pairs, str):
+        pairs = list(pairs)  # a generator's own errors are not ours to reword
     try:
         listed: list[Any] = [() if isinstance(pair, str) else pair for pair in pairs]
         return [(str(parent), str(child)) for parent, child in listed]

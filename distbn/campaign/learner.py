@@ -5,19 +5,21 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from distbn.campaign.sources import Split
+from distbn.data.table import Table
 from distbn.graph.dag import Arc
-from distbn.model.model import Model
 
 Options = Mapping[str, Any]
+OFFERED = ("score", "ess", "max_parents", "generations", "time_limit", "max_evaluations")
+"""The spec's options that another person's algorithm gets, if it names them."""
 
 
 class Outcome(NamedTuple):
     arcs: Iterable[Arc]
     figures: Mapping[str, Any]
     """The columns of the results that only the algorithm knows, such as `evaluations`."""
-    model: Model | None = None
-    """The network, if the algorithm has fitted it already."""
 
 
 class Learner(ABC):
@@ -49,3 +51,14 @@ class Learner(ABC):
 
     @abstractmethod
     def learn(self, split: Split, seed: int) -> Outcome: ...
+
+
+def as_frame(table: Table) -> pd.DataFrame:
+    """Categorical columns, with every state. The state for a missing value is one of them."""
+    columns = zip(table.variables, table.codes, strict=True)
+    return pd.DataFrame(
+        {
+            each.name: pd.Categorical.from_codes(codes.astype(int), each.states)
+            for each, codes in columns
+        }
+    )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from distbn.campaign.learner import Outcome
 from distbn.campaign.sources import Split
+from distbn.classify.registry import PSEUDO_COUNT
 from distbn.data.table import Table
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
@@ -44,7 +45,7 @@ class Judge:
         if split.target:
             figures["mdl"] = score_dag(split.train, dag, "mdl")
         if split.test:
-            model = outcome.model or model_of(fit(split.train, dag))
+            model = model_of(fit(split.train, dag, PSEUDO_COUNT if split.target else None))
             figures["held_out_log_likelihood"] = log_likelihood(model, split.test)
             if split.target:
                 figures["error"] = error_rate(model, split.test, split.target)

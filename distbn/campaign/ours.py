@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 import distbn
-from distbn.campaign.functions import as_frame
-from distbn.campaign.learner import Learner, Options, Outcome
+from distbn.campaign.learner import Learner, Options, Outcome, as_frame
 from distbn.campaign.sources import Split
 from distbn.campaign.trace import Trace
 from distbn.data.read import Reading
@@ -19,7 +18,6 @@ from distbn.data.summary import Summary
 from distbn.data.table import Table, Variable
 from distbn.errors import InputError
 from distbn.graph.knowledge import read_knowledge
-from distbn.model.network import model_of
 from distbn.model.sampling import sample_table
 from distbn.run.options import LearnOptions, checked
 from distbn.run.request import accept
@@ -109,9 +107,7 @@ class Ensemble(_Ours):
         result = _public(self.function)(data, **self.arguments(seed))
         if result.failures:
             raise RuntimeError(f"A member failed: {result.failures[0]['reason']}")
-        outcome = _outcome(result, {})
-        # Like every other graph, it is fitted on the cell's own rows alone.
-        return outcome._replace(model=None) if self._fresh else outcome
+        return _outcome(result, {})
 
     @property
     def _fresh(self) -> bool:
@@ -181,7 +177,7 @@ def _rehearse(function: str, algorithm: str, **options: Any) -> None:
 
 def _outcome(result: "Result", figures: Options) -> Outcome:
     common = {name: getattr(result, name) for name in ("seconds", "evaluations", "stopped_because")}
-    return Outcome(result.network.arcs, {**common, **figures}, model_of(result.network))
+    return Outcome(result.network.arcs, {**common, **figures})
 
 
 @cache

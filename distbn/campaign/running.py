@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
@@ -62,7 +62,7 @@ def run_campaign(
     progress: Callable[[Tally], None] = lambda tally: None,
 ) -> Tally:
     grid, warned = campaign.grid, set()
-    with writing(folder, grid) as journal:
+    with _watching_files(campaign), writing(folder, grid) as journal:
         tally = _tally(grid, journal, retry_failed)
         cells = (cell for cell, record in _survey(grid, journal, retry_failed) if record is None)
         try:
@@ -79,6 +79,23 @@ def run_campaign(
             with reading(folder / JOURNAL) as finished:
                 write_results(folder / RESULTS, grid, finished)
     return tally
+
+
+@contextmanager
+def _watching_files(campaign: Campaign) -> Iterator[None]:
+    """A command that names its own log gets new keys on every run, and would never resume."""
+    before = [learner.content() for learner in campaign.learners]
+    try:
+        yield
+    finally:
+        for entry, learner, was in zip(
+            campaign.grid.contenders, campaign.learners, before, strict=True
+        ):
+            if learner.content() != was:
+                _log.warning(
+                    f"A file that the command of {entry.name} names has changed, so the next run "
+                    "will repeat its cells. Keep files that it writes out of its arguments."
+                )
 
 
 def _run_cells(

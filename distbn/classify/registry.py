@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 DEFAULT = "mopso-bn+refine"
 EXHAUSTIVE = "exhaustive"
+PSEUDO_COUNT = 0.5
+"""Added to every cell of a classifier's tables."""
 BASELINES = {"naive-bayes": "naive Bayes", "tan": "TAN", "hc": "hill climbing"}
 """With the names that people know them by."""
 

@@ -29,7 +29,6 @@ from distbn.scoring.counting import Columns, count_by_rows, index_columns
 from distbn.scoring.formulas import UNIT
 from distbn.scoring.scorer import FamilyKeys, claim, make_keys, slot_for
 
-PSEUDO_COUNT = 0.5
 CACHE_BYTES = 1 << 28
 MOST_SLOTS = 1 << 14
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option, Typer
 
 from distbn.cli.options import JsonFlag
-from distbn.cli.output import keep_only_warnings, print_fields, print_json
+from distbn.cli.output import SECONDS_BETWEEN_LINES, keep_only_warnings, print_fields, print_json
 from distbn.cli.running import QuietFlag
 from distbn.errors import InputError
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from distbn.campaign.grid import Grid
     from distbn.campaign.running import Tally
 
-SECONDS_BETWEEN_LINES = 5
 
 app = Typer(
     help="Compare algorithms on many tables, from one spec.",
@@ -102,15 +101,13 @@ def report(
 
 
 def _local_folder(out: str) -> Path:
-    from cluster.opening import job_address
     from cluster.storage import is_uri
+    from distbn.run.folder import refuse_vanishing
 
     if is_uri(out):
         raise InputError("A campaign appends to its files, so --out must be a folder, not a URI.")
-    folder = Path(out).expanduser()
-    if job_address() and not folder.is_absolute():
-        raise InputError("A relative --out would vanish with the Ray job. Give an absolute path.")
-    return folder
+    refuse_vanishing(out)
+    return Path(out).expanduser()
 
 
 def _summarise(grid: "Grid", tally: "Tally", folder: Path | None, json: bool) -> None:

@@ -23,7 +23,7 @@ class RunFolder:
         """Refuse a folder that the run cannot have. Nothing is created yet."""
         if not isinstance(location, str | os.PathLike) or location == "":
             raise InputError(f"--out must be a folder's path or URI, not {location!r}.")
-        _refuse_vanishing(location)
+        refuse_vanishing(location)
         self.title, self._resume = title_of(location), resume
         with self._refusing():
             self._store = open_folder(location)
@@ -75,6 +75,8 @@ class RunFolder:
 
     def _require_available(self) -> None:
         names, resumable = self._store.names(), bool(self.checkpoints())
+        if "campaign.json" in names:
+            raise InputError(f"{self.title} holds a campaign. Choose another folder.")
         if resumable and not self._resume:
             raise InputError(
                 f"{self.title} already holds a run. Choose another folder, or continue that run "
@@ -112,9 +114,10 @@ def _cause(error: OSError) -> str:
     return (error.strerror or str(error)).strip().rstrip(".")
 
 
-def _refuse_vanishing(location: Location) -> None:
+def refuse_vanishing(location: Location) -> None:
     if job_address() and not is_uri(location) and not Path(location).expanduser().is_absolute():
         raise InputError(
             f"In a Ray job, the relative folder {location} would vanish with the job's working "
-            "folder. Give --out an absolute path on the head node, or a URI such as s3://bucket/run."
+            "folder. Give --out an absolute path on the head node or, except for a campaign, "
+            "a URI such as s3://bucket/run."
         )

@@ -1,5 +1,6 @@
 import math
 import sys
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ import pytest
 
 import distbn
 from distbn import InputError
-from distbn.campaign.functions import as_frame
+from distbn.campaign.learner import as_frame
 from distbn.campaign.measures import error_rate, log_likelihood
 from distbn.model.network import model_of
 from distbn.model.sampling import sample_table
@@ -108,6 +109,32 @@ def test_classifiers_and_searches_are_judged_on_outer_folds(tmp_path):
     )
     assert [cell["error"] < 0.3 for cell in cells] == [True, False, True, False]
     assert ["search_error" in cell for cell in cells] == [True, False, True, False]
+
+
+def test_one_graph_has_the_same_held_out_figures_whoever_found_it(tmp_path):
+    flowers().to_csv(tmp_path / "flowers.csv", index=False)
+    (tmp_path / "nb.py").write_text(
+        "def f(t, target): return [(target, c) for c in t if c != target]"
+    )
+    spec = 'data = { file = "flowers.csv", target = "kind", folds = 2 }\n'
+    cells = measure(
+        tmp_path, spec + 'algorithms = [{ classifier = "naive-bayes" }, { function = "nb.py:f" }]'
+    )
+    figures = Counter((cell["error"], cell["held_out_log_likelihood"]) for cell in cells)
+    assert list(figures.values()) == [2, 2]
+
+
+def test_a_frame_of_arcs_is_read_by_its_column_names(tmp_path):
+    frame = "pd.DataFrame({'to': ['tub'], 'strength': [1], 'from': ['asia']})"
+    (tmp_path / "mine.py").write_text(f"import pandas as pd\ndef f(table): return {frame}")
+    (cell,) = measure(tmp_path, ASIA + 'algorithms = { function = "mine.py:f" }')
+    assert list(cell["arcs"]) == [("asia", "tub")]
+
+
+def test_a_generators_own_error_is_kept(tmp_path):
+    (tmp_path / "mine.py").write_text("def f(table): yield 'asia', 'tub'; raise ValueError('mine')")
+    with pytest.raises(ValueError, match=r"^mine$"):
+        measure(tmp_path, ASIA + 'algorithms = { function = "mine.py:f" }')
 
 
 def test_a_data_file_with_a_truth_and_a_test_file(tmp_path, caplog):

@@ -91,6 +91,8 @@ def test_an_entry_may_have_its_own_tables_and_seeds(tmp_path):
         (ASIA + 'algorithms = { command = ["no-such-program"] }', "no program"),
         (ASIA + 'algorithms = { command = ["cat", "{time_limit}"] }', "gives no time_limit"),
         (ASIA + 'algorithms = { command = ["cat"], set = { a = 1 } }', "No argument holds {a}"),
+        (ASIA + 'algorithms = { command = ["cat", "{dat}"] }', "Did you mean 'data'"),
+        (ASIA + 'algorithms = { command = ["sh", "absent.sh"] }', "absent.sh does not exist"),
         (ASIA + 'score = "qnml"\nalgorithms = "pgmpy-hc"', "pgmpy-hc has no qnml"),
         (ASIA + HC + 'score = "bci"', "Unknown score 'bci'"),
         (ASIA + HC + "seeds = 0", "seeds: Give a count"),
@@ -155,11 +157,21 @@ def test_a_file_is_known_by_its_content(tmp_path):
     assert keys(plan(tmp_path, HC + 'data = "a.csv"')) != first
 
 
-@pytest.mark.parametrize("entry", ['function = "mine.py:f"', 'command = ["cat", "mine.py"]'])
+@pytest.mark.parametrize(
+    "entry",
+    [
+        'function = "mine.py:f"',
+        'command = ["cat", "mine.py"]',
+        'command = ["cat", "--from=mine.py"]',
+        'command = ["cat", "{script}"], set = { script = "mine.py" }',
+        'command = ["HERE/mine.py"]',
+    ],
+)
 def test_editing_a_script_makes_new_cells(tmp_path, entry):
-    found = []
+    found, entry = [], entry.replace("HERE", str(tmp_path))
     for answer in ("[]", "()", "[]"):
         (tmp_path / "mine.py").write_text(f"def f(table): return {answer}")
+        (tmp_path / "mine.py").chmod(0o755)
         found += keys(plan(tmp_path, f"{ASIA}algorithms = {{ {entry} }}"))
     assert found[0] == found[2] != found[1]
 

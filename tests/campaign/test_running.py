@@ -126,6 +126,24 @@ def test_another_programs_results_are_not_written_over(tmp_path):
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["mine"]
 
 
+def test_a_command_that_writes_a_file_it_names_is_pointed_out(tmp_path, caplog):
+    run(tmp_path, ASIA + 'algorithms = { name = "mine", command = ["touch", "log.txt"] }')
+    assert "the command of mine names has changed" in caplog.text
+
+
+def test_a_campaigns_folder_is_not_given_to_a_run(tmp_path):
+    with writing(tmp_path / "out", plan(tmp_path, ASIA + 'algorithms = "hc"').grid):
+        pass
+    with pytest.raises(InputError, match="holds a campaign"):
+        distbn.learn(distbn.load("asia").sample(20), out=tmp_path / "out")
+
+
+def test_a_full_disk_says_that_the_cells_are_kept(tmp_path):
+    grid = plan(tmp_path, ASIA + 'algorithms = "hc"').grid
+    with pytest.raises(OSError, match=r"No space left.*intact"), writing(tmp_path / "out", grid):
+        Path("/dev/full").write_text("a cell")
+
+
 def test_a_folder_of_version_1_is_read_and_its_cells_stand(tmp_path):
     shutil.copytree(FIXTURE, tmp_path / "out")
     assert list(read_runs(tmp_path / "out").frame["status"]) == ["ok", "timeout"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from distbn.classify.choice import Points, checked_pick, choose
 from distbn.classify.problem import Classification
-from distbn.classify.validation import PSEUDO_COUNT
+from distbn.classify.registry import PSEUDO_COUNT
 from distbn.files import write_csv
 from distbn.graph.dag import Dag
 from distbn.history import HistoryRow
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 FRONT_COLUMNS = ("mdl", "error", "arcs")
 OPTIMISM = (
-    "These errors are optimistic: the search chose the networks, and CAIM any bins, on the rows "
+    "These errors are optimistic: the networks and any CAIM bins were chosen on the rows "
     "that measure them. For an honest figure, predict rows that the run has not seen."
 )
 
