@@ -62,10 +62,10 @@ def learn(
     """
     given = locals().copy()
     from distbn.run.keeping import Keeper
-    from distbn.run.options import LearnOptions, checked, refuse_unknown_keywords
+    from distbn.run.options import LearnOptions, check_keywords, checked
     from distbn.run.request import accept
 
-    refuse_unknown_keywords(given)
+    check_keywords(given)
     options = checked(LearnOptions, given)
     keeper = Keeper(out, resume)
     job = accept(data, reading, knowledge, algorithm, set, options)
@@ -111,9 +111,9 @@ def learn_ensemble(
     from distbn.run.ensemble.options import EnsembleOptions
     from distbn.run.ensemble.request import accept_ensemble
     from distbn.run.keeping import Keeper
-    from distbn.run.options import checked, refuse_unknown_keywords
+    from distbn.run.options import check_keywords, checked
 
-    refuse_unknown_keywords(given)
+    check_keywords(given)
     options = checked(EnsembleOptions, given)
     keeper = Keeper(out, resume)
     job = accept_ensemble(data, reading, knowledge, algorithm, set, options)
@@ -194,4 +194,5 @@ def compare(network: NetworkSource, reference: NetworkSource) -> metrics.Compari
 
 
 def _network(source: NetworkSource) -> Network:
-    return source if isinstance(source, Network) else load(source)
+    network: Any = getattr(source, "network", source)  # a result stands for its network
+    return network if isinstance(network, Network) else load(network)

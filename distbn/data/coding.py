@@ -1,6 +1,7 @@
 """From columns to variables and their codes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,11 +30,12 @@ def code_table(plans: Sequence[Plan], settings: Settings, known_cuts: Mapping[st
         return _code_numbers(column, cuts)
 
     target = next((code(plan, None) for plan in plans if plan.column.name == settings.target), None)
+    na = tuple(label for label in settings.na if label not in Settings.na)
     variables = []
     codes = np.empty((len(plans), len(plans[0].column.codes)), np.uint8)
     for place, plan in enumerate(sorted(plans, key=lambda plan: plan.column.name)):
         variable, codes[place] = code(plan, target)
-        variables.append(variable)
+        variables.append(replace(variable, na=na))
     return Table(tuple(variables), codes)
 
 

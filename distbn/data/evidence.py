@@ -12,7 +12,7 @@ from distbn.data.column import Column
 from distbn.data.header import quoted
 from distbn.data.labels import tidy
 from distbn.data.load import check_choice, with_decimal_mark, without_na
-from distbn.data.numbers import respelled
+from distbn.data.numbers import doubtful_comma, respelled
 from distbn.data.options import ReadOptions, Settings, named, settle
 from distbn.data.sources import Data, open_source
 from distbn.data.summary import plural, printable
@@ -45,8 +45,7 @@ def read_evidence(
     for place, variable in enumerate(variables):
         if (column := columns.get(tidy(variable.name))) is None:
             continue
-        na = [label for label in settings.na if label not in variable.states]
-        column = without_na(column, na)
+        column = _prepared(column, variable, settings)
         states = _states(column, variable)
         if missing_as_state and variable.missing is not None:
             states[~column.present] = variable.missing
@@ -58,6 +57,37 @@ def read_evidence(
     return evidence
 
 
+def in_states(column: Column, variable: Variable, settings: Settings) -> Column:
+    """The column with each value spelt as its state is. One that has no state stays as it is."""
+    column = _prepared(column, variable, settings)
+    if variable.cuts is not None:
+        return column
+    states = _states(column, variable)
+    unknown = column.present & (states == UNOBSERVED)
+    if unknown.any() and (states != UNOBSERVED).any():  # or the whole column is coded otherwise
+        _log.warning(
+            f"Counted as further states of {printable(variable.name)}, which the network lacks: "
+            f"{quoted(column.labels[unknown].tolist())}."
+        )
+    pairs = zip(column.labels.tolist(), states.tolist(), strict=True)
+    return column.relabel(
+        [label if state == UNOBSERVED else variable.states[state] for label, state in pairs]
+    )
+
+
+def _prepared(column: Column, variable: Variable, settings: Settings) -> Column:
+    na = [label for label in (*settings.na, *variable.na) if label not in variable.states]
+    column = without_na(column, na)
+    knows_no_thousands = variable.cuts and max(map(abs, variable.cuts)) < 1000
+    guessed = settings.decimal is None and column.decimal == "."
+    if knows_no_thousands and guessed and (label := doubtful_comma(column.labels)):
+        _log.warning(
+            f"The comma of {label!r} in {printable(variable.name)} was taken to mark thousands. "
+            "If it is a decimal comma, pass --decimal ,"
+        )
+    return column
+
+
 def _load(data: Data, variables: Sequence[Variable], settings: Settings) -> dict[str, Column]:
     """The columns that are variables, by name."""
     with open_source(data, settings) as source:
@@ -65,9 +95,11 @@ def _load(data: Data, variables: Sequence[Variable], settings: Settings) -> dict
         wanted &= set(named(settings.columns, source.names) or source.names)
         wanted -= set(named(settings.drop, source.names))
         if not wanted:
+            mend = " If it has one column, pass --separator comma." * (source.separator == " ")
             raise InputError(
                 f"No column of {source.title} is a variable of the network. The columns are "
                 f"{quoted(source.names)}; the variables, {quoted([v.name for v in variables])}."
+                f"{mend}"
             )
         positions = [position for position, name in enumerate(source.names) if name in wanted]
         check_choice(source, positions)

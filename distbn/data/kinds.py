@@ -74,7 +74,7 @@ def why_useless(column: Column) -> Useless | None:
         return Useless.IDENTIFIER
     numeric = column.numbers[~np.isnan(column.numbers)]
     if len(numeric) == len(counts) or is_measurement(column):
-        if many and _DATE_NAME.search(column.name):
+        if many and _DATE_NAME.search(column.name) and _may_count_days(numeric):
             return Useless.DATE
         return Useless.IDENTIFIER if _are_serial(numeric, int(counts.sum())) else None
     wordy = sum(label.count(" ") for label in probe) >= 2 * len(probe)
@@ -97,6 +97,11 @@ def _may_be_keys(column: Column) -> bool:
     if len(counts) == counts.sum() > 2 or is_measurement(column):
         return True
     return len(counts) > MAX_STATES or (len(counts) > MOST_CODES and 5 * len(counts) > counts.sum())
+
+
+def _may_count_days(numbers: Numbers) -> bool:
+    """As spreadsheets and clocks store dates; `spend_to_date` with cents is a measurement."""
+    return _are_whole(numbers) or numbers.min() > 10_000
 
 
 def _are_serial(numbers: Numbers, rows: int) -> bool:

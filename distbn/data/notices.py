@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from distbn.data.header import quoted
 from distbn.data.kinds import Useless
 from distbn.data.labels import loosely
+from distbn.data.numbers import own_mark
 from distbn.data.plan import Plan
 from distbn.data.summary import printable
 from distbn.data.table import Variable
@@ -20,7 +21,8 @@ def set_aside_notices(plans: Sequence[Plan]) -> list[str]:
         return []
     found = listing(f"{printable(plan.column.name)} ({plan.useless})" for plan in aside)
     keepable = any(plan.useless != Useless.EMPTY for plan in aside)
-    return [f"Set aside: {found}." + " --categorical keeps a column." * keepable]
+    mend = " --categorical keeps a column, and --continuous one of measurements."
+    return [f"Set aside: {found}." + mend * keepable]
 
 
 def state_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> list[str]:
@@ -41,6 +43,11 @@ def state_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> l
             f"Binned as quantities: {listing(codes)}. If these whole numbers are codes of states, "
             "pass --categorical with their names, or --categorical all."
         )
+    if commas := [printable(plan.column.name) for plan in plans if _has_own_comma(plan)]:
+        notices.append(
+            f"Read with a decimal comma: {listing(commas)}. If values like 1,2 are lists of "
+            "answers, pass --categorical with their names."
+        )
     if found := _by_column({each.name: _lookalikes(each) for each in kept}):
         notices.append(
             f"Labels that differ only in case or punctuation are separate states: {found}. "
@@ -56,6 +63,11 @@ def state_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> l
             f"Read as labels: {found}. If they stand for missing values, list them with --na."
         )
     return notices
+
+
+def _has_own_comma(plan: Plan) -> bool:
+    column = plan.column
+    return bool(plan.binning) and column.decimal == "." != own_mark(column.labels, column.decimal)
 
 
 def _by_column(labels: Mapping[str, Sequence[str]]) -> str:

@@ -31,21 +31,36 @@ _PROBE = 300
 
 
 def numbers_in(labels: Labels, decimal: str) -> Numbers:
-    """The number that each label spells, or NaN.
-
-    `decimal` is the table's mark. A column that makes more sense with the other one gets that.
-    """
+    """The number that each label spells, or NaN."""
     # NumPy is many times faster on plain numbers, but would read the label `20_5` as 205.
     if decimal == "." and not (np.strings.find(labels, "_") >= 0).any():
         try:
             return np.where(labels != MISSING, labels, "nan").astype(np.float64)
         except ValueError:
             pass
-    probe = labels[:_PROBE].tolist()
-    mark = max(decimal, _OTHER_MARK[decimal], key=lambda each: _readable(probe, each))
-    if len(labels) > _PROBE and not _readable(probe, mark):
+    mark = own_mark(labels, decimal)
+    if len(labels) > _PROBE and not _readable(labels[:_PROBE].tolist(), mark):
         return np.full(len(labels), np.nan)
     return np.array([_parse(label, mark) for label in labels.tolist()], np.float64)
+
+
+def own_mark(labels: Labels, decimal: str) -> str:
+    """A column's decimal mark: the table's, unless it makes more sense with the other one."""
+    probe = labels[:_PROBE].tolist()
+    return max(decimal, _OTHER_MARK[decimal], key=lambda each: _readable(probe, each))
+
+
+def lone_number(label: str) -> float:
+    """The number in a label that belongs to no table, or NaN."""
+    return _parse(label, "." if _readable([label], ".") else ",")
+
+
+def doubtful_comma(labels: Labels) -> str | None:
+    """A label like `1,125`, if none of the others shows what its comma means."""
+    marked = [label for label in labels[:_PROBE].tolist() if "," in label or "." in label]
+    either = [label for label in marked if _readable([label], ".") and _readable([label], ",")]
+    settled = len(either) < max(_readable(marked, "."), _readable(marked, ","))
+    return None if settled else next((label for label in either if "," in label), None)
 
 
 def decimal_mark(columns: Mapping[str, Labels], separator: str | None) -> str:

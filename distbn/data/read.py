@@ -1,14 +1,13 @@
 """From a file or a frame to the coded table."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
-from distbn.data.binning import Cuts
 from distbn.data.coding import code_table
 from distbn.data.column import Mask, Source
-from distbn.data.evidence import read_evidence
+from distbn.data.evidence import in_states, read_evidence
 from distbn.data.load import Observations, load_observations, too_few_columns
 from distbn.data.notices import set_aside_notices, state_notices
 from distbn.data.options import ReadOptions, Settings, settle
@@ -52,29 +51,37 @@ def read_like(
     data: Data, variables: Sequence[Variable], /, **options: Unpack[ReadOptions]
 ) -> Table:
     """Read the columns of a network's variables, in its bins but with the data's own states."""
+    known = {variable.name: variable for variable in variables}
+    settings = replace(settle(options), columns=tuple(known))
     cuts = {each.name: each.cuts for each in variables if each.cuts is not None}
-    names = tuple(each.name for each in variables)
-    labelled = tuple(name for name in names if name not in cuts)
-    settings = replace(settle(options), columns=names, categorical=labelled, continuous=tuple(cuts))
-    return read_quietly(data, settings, cuts).table
+    columns = (
+        in_states(column, known[column.name], settings)
+        for column in load_observations(data, settings).columns
+    )
+    plans = [
+        Plan(column, binning=settings.binning if column.name in cuts else None, asked_for=True)
+        for column in columns
+        if column.present.any()
+    ]
+    if not plans:
+        raise InputError("The data has no values for any variable of the network.")
+    if settings.missing == "drop":
+        plans = _complete_cases(plans, incomplete_rows([plan.column for plan in plans]))
+    return code_table(plans, settings, cuts)
 
 
-def read_quietly(
-    data: Data, settings: Settings, known_cuts: Mapping[str, Cuts] | None = None
-) -> Reading:
-    return read_observed(load_observations(data, settings), settings, known_cuts)
+def read_quietly(data: Data, settings: Settings) -> Reading:
+    return read_observed(load_observations(data, settings), settings)
 
 
-def read_observed(
-    observed: Observations, settings: Settings, known_cuts: Mapping[str, Cuts] | None = None
-) -> Reading:
+def read_observed(observed: Observations, settings: Settings) -> Reading:
     plans = plan_columns(observed, settings)
     kept = [plan for plan in plans if not plan.useless]
     _require_two(observed.source, plans)
     incomplete = incomplete_rows([plan.column for plan in kept])
     if settings.missing == "drop":
         kept = _complete_cases(kept, incomplete)
-    table = code_table(kept, settings, known_cuts or {})
+    table = code_table(kept, settings, {})
     variables = dict(zip(table.names, table.variables, strict=True))
     summary = Summary(
         source=observed.source.title,

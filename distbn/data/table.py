@@ -5,13 +5,14 @@ import json
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from distbn.data.labels import label_of, number_in, tidy
+from distbn.data.numbers import lone_number
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,17 @@ class Variable:
     """Interior bin edges, ascending. State `i` holds `cuts[i - 1] < number <= cuts[i]`."""
     missing: int | None = None
     """The state that stands for a missing value."""
+    na: tuple[str, ...] = field(default=(), compare=False)
+    """Labels that the user said mean missing, such as `-99`. They do in later tables too."""
 
     def code(self, value: object) -> int | None:
         """The state for a label or a number, or None if there is none."""
         if isinstance(value, str) and value in self.states:
             return self.states.index(value)
         label = label_of(value)
-        if self.cuts is not None and not math.isnan(number := number_in(label)):
+        if _meaning(label) in map(_meaning, self.na):
+            return None
+        if self.cuts is not None and not math.isnan(number := lone_number(label)):
             return bisect_left(self.cuts, number)
         if label in self.states:
             return self.states.index(label)

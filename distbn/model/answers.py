@@ -1,7 +1,7 @@
 """Questions in the user's names and labels, and answers as pandas objects."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,14 +26,15 @@ def table_frame(model: Model, name: str) -> pd.DataFrame:
 def query(
     model: Model, variables: str | Sequence[str], given: Mapping[str, object], joint: bool
 ) -> pd.Series:
-    names = [variables] if isinstance(variables, str) else list(dict.fromkeys(variables))
+    several = isinstance(variables, Iterable) and not isinstance(variables, str)
+    names = list(dict.fromkeys(variables)) if several else [str(variables)]
     if not names:
         raise InputError("Name a variable to ask about.")
     evidence = _one_row(model, given)
     for name in names:
         if evidence[model.variable(name).name][0] != UNOBSERVED:
             raise InputError(f"{name!r} is both asked about and given. Leave out one of the two.")
-    if joint or isinstance(variables, str):
+    if joint or not several:
         return _distribution(model, names, evidence)
     marginals = {name: _distribution(model, [name], evidence) for name in names}
     return pd.concat(marginals, names=["variable", "state"])
@@ -81,9 +82,9 @@ def _distribution(model: Model, names: Sequence[str], evidence: Evidence) -> pd.
 def _one_row(model: Model, given: Mapping[str, object]) -> Evidence:
     evidence = {name: np.full(1, UNOBSERVED, np.int16) for name in model.dag.nodes}
     for name, value in given.items():
-        variable = model.variable(name)
+        variable = model.variable(str(name))
         if (state := variable.code(value)) is not None:
-            evidence[name][0] = state
+            evidence[variable.name][0] = state
         else:
             _log.warning(
                 f"Counted as unobserved: {name}, which has no state {value!r}. "

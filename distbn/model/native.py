@@ -11,7 +11,7 @@ from distbn.data.table import Variable
 from distbn.errors import InputError
 from distbn.files import atomic
 from distbn.graph.dag import Dag
-from distbn.model.assemble import Node, assemble, naming_the_file
+from distbn.model.assemble import Node, assemble
 from distbn.model.model import Model
 from distbn.model.network import Network, model_of
 
@@ -25,6 +25,7 @@ class _StoredVariable(BaseModel, strict=True, allow_inf_nan=False):
     states: list[str]
     cuts: list[float] | None = None
     missing: int | None = None
+    na: list[str] = []
     probabilities: list[float]
 
     @model_validator(mode="after")
@@ -39,7 +40,7 @@ class _StoredVariable(BaseModel, strict=True, allow_inf_nan=False):
 
     def as_node(self, parents: list[str]) -> Node:
         cuts = None if self.cuts is None else tuple(self.cuts)
-        variable = Variable(self.name, tuple(self.states), cuts=cuts, missing=self.missing)
+        variable = Variable(self.name, tuple(self.states), cuts, self.missing, tuple(self.na))
         return Node(variable, parents, self.probabilities)
 
 
@@ -51,11 +52,6 @@ class _StoredNetwork(BaseModel):
 def write_network(network: Network, path: Path) -> None:
     with atomic(path) as draft:
         draft.write_bytes(format_network(model_of(network)))
-
-
-def read_network(path: Path) -> Network:
-    with naming_the_file(path):
-        return Network(parse_network(path.read_bytes()))
 
 
 def format_network(model: Model) -> bytes:
@@ -81,6 +77,7 @@ def _record(model: Model, name: str) -> dict[str, object]:
         "states": variable.states,
         "cuts": variable.cuts,
         "missing": variable.missing,
+        "na": variable.na or None,
         "probabilities": model.tables[name].ravel().tolist(),
     }
     return {key: value for key, value in record.items() if value is not None}

@@ -72,7 +72,7 @@ class Network:
         """
         from distbn.model.answers import query
 
-        return query(self._model, variables, given or {}, joint)
+        return query(self._model, variables, {} if given is None else given, joint)
 
     def predict(self, data: Data, target: str, **options: Any) -> pd.DataFrame:
         """For each row of a file, DataFrame or Arrow table, the likeliest state of `target` in

@@ -1,5 +1,7 @@
 """Forward sampling: each variable is drawn after its parents."""
 
+from numbers import Integral
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,8 @@ from distbn.model.model import Model
 
 def sample_table(model: Model, rows: int, seed: int) -> Table:
     """Coded rows, with columns in name order and every state kept even if it was never drawn."""
+    if not (isinstance(rows, Integral) and isinstance(seed, Integral)):
+        raise InputError(f"The rows and the seed must be whole numbers, not {rows!r} and {seed!r}.")
     most = MAX_SAMPLE_CELLS // len(model.variables)
     if not 1 <= rows <= most:
         raise InputError(f"A sample of this network has from 1 to {most:,} rows, not {rows:,}.")

@@ -71,12 +71,14 @@ class LearnOptions(RunOptions):
         return name
 
 
-def refuse_unknown_keywords(given: Mapping[str, Any]) -> None:
+def check_keywords(given: Mapping[str, Any]) -> None:
     """`given` are a function's arguments, whose `**reading` also catches any that is misspelt."""
     for name in given["reading"]:
         if name not in ReadOptions.__annotations__:
             own = [each for each in given if each not in ("data", "reading")]
             raise unknown("option", name, [*own, *ReadOptions.__annotations__])
+    if given["progress"] and not callable(given["progress"]):
+        raise InputError("`progress` must be a function, which is called as the search goes on.")
 
 
 def checked(model: type[Model], values: Mapping[str, Any], owner: str | None = None) -> Model:

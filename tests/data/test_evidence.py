@@ -23,6 +23,8 @@ SCORE = Variable("score", ("1", "2.5", "NA"))
         (AGE, ">50", 2),
         (AGE, "refused", 3),
         (AGE, "old", None),
+        (AGE, "$1,500", 2),
+        (AGE, "30,5", 1),
         (AGE, float("nan"), None),
         (FLAG, True, 1),
         (FLAG, " TRUE ", 1),

@@ -181,7 +181,8 @@ def test_the_summary_is_logged(caplog, monkeypatch):
     assert levels["Binned (quantile): age, income."] == "INFO"
     assert levels["Constant, so kept without arcs: same."] == "INFO"
     assert levels["Left out: city."] == "INFO"
-    assert levels["Set aside: id (identifier). --categorical keeps a column."] == "WARNING"
+    mend = "--categorical keeps a column, and --continuous one of measurements."
+    assert levels[f"Set aside: id (identifier). {mend}"] == "WARNING"
 
 
 def test_stored_options_read_the_same_table():

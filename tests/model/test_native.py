@@ -6,7 +6,8 @@ from distbn.data.table import Variable
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.model.fit import fit
-from distbn.model.native import read_network, write_network
+from distbn.model.load import load
+from distbn.model.native import write_network
 from distbn.model.network import model_of
 from tests.model.networks import assert_same_network, awkward_network
 from tests.support import random_table
@@ -15,19 +16,20 @@ VERSION_1 = Path(__file__).parent / "fixtures" / "network-v1.json"
 
 
 def test_version_1_opens_whole():
-    network = read_network(VERSION_1)
+    network = load(VERSION_1)
     assert list(model_of(network).variables.values()) == [
         Variable("age", ("<40", ">=40"), cuts=(40.0,)),
         Variable("cough", ("no", "yes")),
         Variable("größe", ("groß",)),
         Variable("smoker", ("no", "yes", "(missing)"), missing=2),
     ]
+    assert model_of(network).variables["age"].na == ("-99",)
     assert network.arcs == [("age", "cough"), ("smoker", "cough")]
     assert network.probabilities("cough").loc[(">=40", "yes"), "yes"] == 0.6
 
 
 def test_equal_networks_give_equal_bytes(tmp_path):
-    write_network(read_network(VERSION_1), tmp_path / "again.json")
+    write_network(load(VERSION_1), tmp_path / "again.json")
     assert (tmp_path / "again.json").read_bytes() == VERSION_1.read_bytes()
 
 
@@ -36,7 +38,7 @@ def test_equal_networks_give_equal_bytes(tmp_path):
 )
 def test_nothing_is_lost(network, tmp_path):
     write_network(network, tmp_path / "network.json")
-    assert_same_network(read_network(tmp_path / "network.json"), network)
+    assert_same_network(load(tmp_path / "network.json"), network)
 
 
 @pytest.mark.parametrize(
@@ -64,4 +66,4 @@ def test_a_faulty_file_is_refused_with_the_cause(old, new, message, tmp_path):
     path = tmp_path / "faulty.json"
     path.write_text(VERSION_1.read_text("utf-8").replace(old, new), "utf-8")
     with pytest.raises(InputError, match=rf"Cannot read .*faulty\.json.*{message}"):
-        read_network(path)
+        load(path)

@@ -14,7 +14,7 @@ from distbn.data.read import read_table
 from distbn.data.sources import Data
 from distbn.graph.knowledge import KnowledgeSource, read_knowledge
 from distbn.limits import MAX_PARENTS
-from distbn.run.options import LearnOptions, checked, refuse_unknown_keywords
+from distbn.run.options import LearnOptions, check_keywords, checked
 from distbn.run.pareto.classes import with_known_classes
 from distbn.run.request import Job, columns_of
 
@@ -46,7 +46,7 @@ class ParetoJob(Job):
 
 def checked_options(given: Mapping[str, Any]) -> ParetoOptions:
     """`given` holds the arguments of `learn_pareto`."""
-    refuse_unknown_keywords(given)
+    check_keywords(given)
     algorithm = find_classifier(given["algorithm"], given["exhaustive"])
     settled = {
         "algorithm": algorithm.name,
