@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from distbn.api import learn, learn_pareto
 from distbn.data.evidence import UNOBSERVED, read_evidence
+from distbn.data.header import default_name
 from distbn.data.labels import MISSING, label_of
 from distbn.data.options import Names, named, settle
 from distbn.data.read import read_table
@@ -106,7 +107,10 @@ class StructureLearner(BaseEstimator):
         # Nobody puts identifiers or dates in an array.
         keep = None if isinstance(X, pd.DataFrame) else list(frame.columns)
         reading = read_table(frame, columns=keep, **{name: options.pop(name) for name in _READING})
-        columns = {label_of(column): column for column in frame.columns}
+        columns = {
+            label_of(column) or default_name(place): column
+            for place, column in enumerate(frame.columns)
+        }
         del options["expert_knowledge"]
         options["knowledge"] = self._knowledge(reading.table.names, columns)
         self.result_ = learn(reading, **options)

@@ -1,4 +1,4 @@
-"""The sizes past which distbn refuses, as listed in docs/limits.md."""
+"""The sizes past which distbn refuses. docs/limits.md also lists those of single modules."""
 
 MAX_VARIABLES = 5_000
 MAX_STATES = 255

@@ -10,7 +10,7 @@ from typer import Option
 
 import distbn
 from distbn.cli.options import DataArgument, JsonFlag, with_options
-from distbn.cli.output import keep_only_warnings
+from distbn.cli.output import SECONDS_BETWEEN_LINES, keep_only_warnings
 from distbn.cli.reading import ReadingOptions
 from distbn.cli.running import (
     EssOption,
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from distbn.run.ensemble.muster import Headway, Progress
 
 ALGORITHM_HELP = f"What a member runs: {', '.join(ALGORITHMS)}. Add +refine for local search."
-SECONDS_BETWEEN_LINES = 5
 
 
 class EnsembleOptions:

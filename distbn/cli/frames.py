@@ -18,6 +18,7 @@ from distbn.model.export import refuse_uri
 SUFFIXES = (".csv", ".csv.gz", ".parquet")
 # These run nothing in a spreadsheet, and other programs need them as they are.
 _SIGN_OR_NUMBER = re.compile(r"[-+][\d.]*([eE][-+]?\d+)?")
+_GUARD_NAMES = {"'": "an apostrophe", "\u00a0": "a no-break space"}
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
@@ -54,7 +55,7 @@ def _guarded(frame: pd.DataFrame, guard: str) -> pd.DataFrame:
     if not guarded:
         return frame
     logging.getLogger("distbn").warning(
-        f"Written after {guard!r}, so that a spreadsheet takes them as text: "
+        f"Written after {_GUARD_NAMES[guard]}, so that a spreadsheet takes them as text: "
         f"{listing(map(repr, guarded))}. A .parquet file holds them as they are."
     )
     frame = frame.copy(deep=False)

@@ -9,10 +9,10 @@ from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.table import Table
 
+from distbn.cli.output import SECONDS_BETWEEN_LINES
 from distbn.history import HistoryRow
 
 MOST_ISLANDS_SHOWN = 16
-SECONDS_BETWEEN_LINES = 5
 
 Best = Callable[[Iterable[float]], float]
 

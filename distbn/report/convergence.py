@@ -100,7 +100,8 @@ def _migration_chart(islands: Mapping[int, Story], sign: int) -> Markup:
     ]
     series.append(Series("A better network than before", gains, line=None, colour="#1d2733"))
     which = f"the first {MOST_LANES} islands" if len(islands) > MOST_LANES else "the islands"
-    return chart(series, "Epoch", "Island", f"How gains spread over {which}.")
+    none = "" if crossings else " No migrant was better than the island that it came to."
+    return chart(series, "Epoch", "Island", f"How gains spread over {which}.{none}")
 
 
 def _migration(row: HistoryRow) -> str:
@@ -116,8 +117,7 @@ def _island_table(ranked: list[Story]) -> Markup:
 
 def _island_row(story: Story) -> list[object]:
     last = story[-1]
-    reached = next((row for row in story if row.best == last.best), last)
     return [
-        *(last.island, last.algorithm, last.best, reached.generation, last.generation),
+        *(last.island, last.algorithm, last.best, last.best_generation, last.generation),
         *(last.evaluations, sum(row.immigrants for row in story), last.host),
     ]

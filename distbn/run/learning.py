@@ -2,6 +2,7 @@
 
 import logging
 
+from distbn.data.summary import plural
 from distbn.report.strength import score_losses
 from distbn.run.exploring import Progress, exploring
 from distbn.run.finishing import finish
@@ -10,13 +11,13 @@ from distbn.run.keeping import Keeper
 from distbn.run.options import LearnOptions
 from distbn.run.request import Job
 from distbn.run.result import Result, describe_run
+from distbn.run.workers import RAY_SECONDS
 from distbn.search.problem import in_nats
 
 # A search outlasts Ray's start-up several times over from about this size.
 RAY_VARIABLES = 400
 RAY_VARIABLE_GENERATIONS = 100_000
 RAY_CELLS = 10_000_000
-RAY_SECONDS = 15
 
 _log = logging.getLogger("distbn")
 
@@ -56,7 +57,7 @@ def _explain_no_arcs(job: Job, stopped_because: str) -> None:
         _log.warning("The network has no arcs: none was found within the time limit.")
     elif stopped_because != "interrupted":
         _log.warning(
-            "The network has no arcs: none that is allowed improved the %s score on %d rows.",
+            "The network has no arcs: none that is allowed improved the %s score on %s.",
             job.problem.score,
-            job.problem.data.rows,
+            plural(job.problem.data.rows, "row"),
         )

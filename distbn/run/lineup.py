@@ -43,6 +43,8 @@ def line_up(
     values = {each.name: dict(each.preset) for each in algorithms}
     wishes = {"generations": generations} if generations else {}
     wishes |= {str(key): value for key, value in (overrides or {}).items()}
+    if generations and str(wishes["generations"]) != str(generations):
+        raise InputError("--generations and --set generations differ. Give only one of them.")
     for key in sorted(wishes, key=lambda key: "." in key):  # the more particular has the last word
         owner, _, setting = key.rpartition(".")
         for name in _owners(owner, setting, models):

@@ -7,6 +7,9 @@ from cluster.opening import job_address, session_is_open
 from cluster.storage import title_of
 from distbn.run.options import RunOptions
 
+RAY_SECONDS = 15
+"""Work that outlasts Ray's start-up several times over."""
+
 _log = logging.getLogger("distbn")
 
 
@@ -23,6 +26,8 @@ def choose_workers(options: RunOptions, parts: int, worth_ray: bool) -> int | No
     workers = options.workers or (min(cpus or 1, parts) if worth_ray else 1)
     if workers > 1:
         _log.info("Running on Ray, with up to %d workers.", workers)
+    elif options.address:
+        _log.warning("Running in this process: --workers 1 never uses Ray, so not --address.")
     elif options.workers is None:
         _log.info("Running in this process: Ray would not speed this job up. --workers N uses it.")
     return workers

@@ -31,7 +31,7 @@ class K2Settings(Settings):
             if name not in problem.data.names:
                 raise unknown("variable in k2's order:", name, problem.data.names)
         if faulty := sorted(name for name in problem.table.names if self.order.count(name) != 1):
-            raise InputError(f"k2's order must name each variable once, but not {listing(faulty)}.")
+            raise InputError(f"k2's order must name each variable once. Check {listing(faulty)}.")
         for parent, child in problem.knowledge.required:
             if self.order.index(parent) > self.order.index(child):
                 raise InputError(f"The required arc {parent} -> {child} runs against k2's order.")

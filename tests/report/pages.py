@@ -47,7 +47,7 @@ def ring_history(islands, epochs):
     return [
         HistoryRow(
             *(epoch, island, "hc", -1000.0 - island + epoch, 10 * epoch, min(epoch, 1), "here", 1),
-            *([(island - 1) % islands] if epoch else [], 3 * epoch + 3, epoch / 10),
+            *([(island - 1) % islands] if epoch else [], 3 * epoch + 3, epoch / 10, 3 * epoch + 2),
         )
         for epoch in range(epochs)
         for island in range(islands)

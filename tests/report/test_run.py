@@ -100,7 +100,7 @@ def test_migrations_are_marked_where_they_arrive():
     assert page.texts.count("Island 0 took in 1 migrant from 2") == 3
     # Island 0 is always ahead, so only what islands 1 and 2 receive is news.
     assert len([each for each in page.find("g", "series") if each["color"] == "#8795a3"]) == 6
-    assert ["0", "hc", "-997.0", "12", "12", "30", "3", "here"] in page.rows
+    assert ["0", "hc", "-997.0", "11", "12", "30", "3", "here"] in page.rows
 
 
 @pytest.mark.parametrize(("islands", "epochs"), [(4096, 10), (10, 5000)])

@@ -241,7 +241,7 @@ class TestK2:
         ("order", "message"),
         [
             ("v000,nope", "Unknown variable in k2's order: 'nope'"),
-            (TABLE.names[1:], "each variable once, but not v000"),
+            (TABLE.names[1:], "each variable once. Check v000"),
             (TABLE.names[::-1], "v000 -> v001 runs against"),
         ],
     )

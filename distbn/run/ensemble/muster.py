@@ -15,11 +15,9 @@ from distbn.run.ensemble.store import MemberStore, as_entry, as_member
 from distbn.run.keeping import Keeper
 from distbn.run.member_store import saved_members, storing_members, until_interrupted
 from distbn.run.options import RunOptions
-from distbn.run.workers import choose_workers
+from distbn.run.workers import RAY_SECONDS, choose_workers
 from ensemble.members import Ensemble, Seat
 
-RAY_SECONDS = 15
-"""Work that outlasts Ray's start-up several times over."""
 HOPELESS_FAILURES = 10
 """With this many failures and no success, the rest would fail too."""
 
@@ -69,14 +67,21 @@ class Muster:
 
     def _recall(self) -> set[Seat]:
         """The folder may also hold the members of a larger run, which are left alone."""
-        saved = set()
+        saved, spare = set(), set()
         for entry in saved_members(self._keeper):
             seat = as_member(entry).seat
-            if self._ensemble.has(seat) and seat not in saved:
+            if not self._ensemble.has(seat):
+                spare.add(seat)
+            elif seat not in saved:
                 saved.add(seat)
                 self.members.add(entry)
         if saved:
             _log.info("Resuming with %s.", self._headway())
+        if spare:
+            _log.warning(
+                f"Left out: {len(spare):,} more saved members. To use them, give the earlier "
+                "--resamples and --repeats again."
+            )
         return saved
 
     def _run(self, seats: Iterator[Seat], pool: Pool) -> None:

@@ -64,7 +64,10 @@ def _notices(table: Table, column: int, blanks: int, folds: int) -> list[str]:
     target, notices = table.variables[column], []
     name = printable(target.name)
     if blanks:
-        notices.append(f"Dropped {plural(blanks, 'row')} in which the target {name} is missing.")
+        notices.append(
+            f"Dropped {plural(blanks, 'row')} in which the target {name} is missing. "
+            "Only the other columns can have missing as a state."
+        )
     if target.cuts is not None:
         notices.append(
             f"The target {name} holds measurements, so its classes are {len(target.states)} "

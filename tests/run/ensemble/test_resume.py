@@ -59,12 +59,13 @@ def test_a_resume_does_only_the_new_work_and_equals_a_fresh_run(
 
 
 def test_a_saved_result_can_be_resumed_and_a_smaller_run_loses_no_member(
-    tmp_path, learned, monkeypatch
+    tmp_path, learned, monkeypatch, caplog
 ):
     monkeypatch.setattr(store, "BATCH", 3)
     result = learn()
     result.save(tmp_path)
     learn(out=tmp_path, resume=True, resamples=2)
+    assert "Left out: 6 more saved members" in caplog.text
     assert outcome(learn(out=tmp_path, resume=True)) == outcome(result)
     assert len(learned) == 8
     with pytest.raises(distbn.InputError, match="already holds"):
