@@ -1,7 +1,8 @@
 """The counting kernels beside a bare AND-and-popcount loop, in billions of words a second.
 
 A kernel's words are those that one popcount for each cell of its tables would read. The sweep
-counts many tables at once and gets the last state by subtraction, so it can pass the bare loop.
+counts many tables at once and gets much by subtraction, so it can pass the bare loop. Repeated rows
+are not folded here, so that all three read the same words.
 """
 
 import time
@@ -15,8 +16,8 @@ from benchmarks.support import parser, print_table
 from distbn.data.read import read_table
 from distbn.model.network import model_of
 from distbn.scoring.bits import popcount
-from distbn.scoring.counting import count_by_bits
-from distbn.scoring.sweep import score_extensions
+from distbn.scoring.counting import count_by_bits, index_columns
+from distbn.scoring.sweep import make_sweep, score_extensions
 from distbn.search.problem import Problem
 
 
@@ -48,9 +49,10 @@ def rate(count_words: Callable[[], int]) -> float:
 
 def measure(rows: int) -> list[str]:
     """On the families of Alarm's true network."""
-    problem = Problem(read_table(distbn.load("alarm").sample(rows)).table, "bic", 0)
+    table = read_table(distbn.load("alarm").sample(rows)).table
+    problem, columns = Problem(table, "bic", 0), index_columns(table)
     graph = problem.graph_of(model_of(distbn.load("alarm")).dag)
-    columns, formula = problem.scorer.columns, problem.scorer.formula
+    sweep, formula = make_sweep(columns), problem.scorer.formula
     (lanes, words), scores = columns.bit_sets.shape, np.zeros(problem.size, np.int64)
     cells = each_family(columns, graph)
 
@@ -60,7 +62,7 @@ def measure(rows: int) -> list[str]:
 
     def sweeps() -> int:
         for node, others in enumerate(problem.rules.optional):
-            score_extensions(problem.sweep, columns, formula, node, graph[node], others, scores)
+            score_extensions(sweep, columns, formula, node, graph[node], others, scores)
         return cells * lanes * words
 
     rates = rate(loop), rate(lambda: each_family(columns, graph) * words), rate(sweeps)

@@ -20,26 +20,25 @@ def popcount(_context: Any, word: Any) -> Any:
 
 
 @intrinsic
-def add_bit_counts(_context: Any, words: Any, rows: Any, counts: Any) -> Any:
-    """For each of 64 bits, add to `counts[bit]` how many of `words[rows]` have it set.
+def add_bit_counts(_context: Any, words: Any, rows: Any, counts: Any, weight: Any) -> Any:
+    """For each of 64 bits, add `weight` to `counts[bit]` for each of `words[rows]` that has it set.
 
     The 64 counters are the bytes of one vector, so `rows` may be at most BYTE_CAPACITY long.
     """
-    return types.void(words, rows, counts), _emit_add_bit_counts
+    return types.void(words, rows, counts, types.uint32), _emit_add_bit_counts
 
 
 def _emit_add_bit_counts(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     words, rows, counts = (
         context.make_array(kind)(context, builder, value)
-        for kind, value in zip(signature.args, arguments, strict=True)
+        for kind, value in zip(signature.args[:3], arguments[:3], strict=True)
     )
     eight = ir.VectorType(_i64, 8)
     total = cgutils.alloca_once_value(builder, eight([0] * 8))
     with cgutils.for_range(builder, builder.extract_value(rows.shape, 0)) as loop:
         row = builder.zext(builder.load(builder.gep(rows.data, [loop.index])), _i64)
         word = builder.load(builder.gep(words.data, [row]))
-        copies = _shuffle(builder, builder.insert_element(eight(None), word, _i32(0)), [0] * 8)
-        shifted = builder.lshr(copies, eight(list(range(8))))
+        shifted = builder.lshr(_spread(builder, word, eight), eight(list(range(8))))
         low_bits = builder.and_(shifted, eight([0x0101010101010101] * 8))
         builder.store(builder.add(builder.load(total), low_bits), total)
 
@@ -48,9 +47,15 @@ def _emit_add_bit_counts(context: Any, builder: Any, signature: Any, arguments: 
     by_bit = _shuffle(builder, as_bytes, [bit % 8 * 8 + bit // 8 for bit in range(WORD)])
     wide = ir.VectorType(_i32, WORD)
     target = builder.bitcast(counts.data, wide.as_pointer())
-    summed = builder.add(builder.load(target, align=4), builder.zext(by_bit, wide))
+    weights = _spread(builder, arguments[3], wide)
+    weighed = builder.mul(builder.zext(by_bit, wide), weights)
+    summed = builder.add(builder.load(target, align=4), weighed)
     builder.store(summed, target, align=4)
     return context.get_dummy_value()
+
+
+def _spread(builder: Any, value: Any, kind: Any) -> Any:
+    return _shuffle(builder, builder.insert_element(kind(None), value, _i32(0)), [0] * kind.count)
 
 
 def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:

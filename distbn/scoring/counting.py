@@ -24,11 +24,15 @@ MOST_STATES_AS_BITS = 32
 MOST_CELLS_BY_BITS = 160
 """Past this many cells, one pass over the rows is quicker than a popcount for each cell."""
 
+STRETCH = 256  # words
+
 
 class Columns(NamedTuple):
     """A table indexed for counting, with the room that counting needs."""
 
     codes: Codes
+    weights: Counts  # how many rows each stands for, heaviest first
+    stretches: Ints  # cuts the words into runs of one weight and at most STRETCH
     arity: Ints
     first_bit: Ints  # a variable's first row in `bit_sets`, or NONE
     bit_sets: WordMatrix  # for each state of each variable, the rows that show it
@@ -39,14 +43,19 @@ class Columns(NamedTuple):
     counts: Counts
 
 
-def index_columns(table: Table) -> Columns:
+def index_columns(table: Table, weights: Counts | None = None) -> Columns:
+    """`weights` may change only between words."""
+    weights = np.ones(table.rows, np.uint32) if weights is None else weights
     arity = table.arity
     bits = np.where(arity <= MOST_STATES_AS_BITS, arity, 0)
     words = -(-table.rows // WORD)
     masks = np.zeros((WIDTH, words), np.uint64)
     masks[0] = ~masks[0]
+    changes = np.flatnonzero(np.diff(weights[::WORD])) + 1
     columns = Columns(
         codes=table.codes,
+        weights=weights,
+        stretches=np.unique([*range(0, words, STRETCH), *changes, words]),
         arity=arity,
         first_bit=np.where(bits > 0, np.cumsum(bits) - bits, NONE),
         bit_sets=np.zeros((bits.sum(), words), np.uint64),
@@ -91,6 +100,15 @@ def intersect(first: Words, second: Words, result: Words) -> bool:
     return seen != 0
 
 
+@subkernel
+def _weigh_common(columns: Columns, first: Words, second: Words) -> int:
+    total = 0
+    for stretch in range(len(columns.stretches) - 1):
+        start, end = columns.stretches[stretch], columns.stretches[stretch + 1]
+        total += count_common(first[start:end], second[start:]) * columns.weights[start * WORD]
+    return total
+
+
 @kernel
 def count_by_bits(columns: Columns, node: int, parents: ParentSet) -> int:
     """Walk the tree of parent states depth first, leaving out branches that no row takes."""
@@ -101,7 +119,8 @@ def count_by_bits(columns: Columns, node: int, parents: ParentSet) -> int:
         if depth == size:
             for state in range(states):
                 shown = bit_sets[columns.first_bit[node] + state]
-                columns.counts[configurations * states + state] = count_common(masks[depth], shown)
+                cell = configurations * states + state
+                columns.counts[cell] = _weigh_common(columns, masks[depth], shown)
             configurations += 1
             depth -= 1
         elif next_state[depth] == columns.arity[parents[depth]]:
@@ -140,8 +159,8 @@ def _close_gaps(columns: Columns) -> int:
 
 
 @kernel
-def count_by_rows(columns: Columns, node: int, parents: ParentSet) -> int:
-    """One pass over the rows, which also leaves each row's cell in `labels`."""
+def label_cells(columns: Columns, node: int, parents: ParentSet) -> int:
+    """Put each row's cell in `labels`, and zero in those cells' `counts`."""
     labels, counts = columns.labels, columns.counts
     for row in range(len(labels)):
         labels[row] = 0
@@ -153,8 +172,15 @@ def count_by_rows(columns: Columns, node: int, parents: ParentSet) -> int:
     _refine_labels(columns, node)
     for cell in range(configurations * columns.arity[node]):
         counts[cell] = 0
-    for row in range(len(labels)):
-        counts[labels[row]] += 1
+    return configurations
+
+
+@kernel
+def count_by_rows(columns: Columns, node: int, parents: ParentSet) -> int:
+    """One pass over the rows, which also leaves each row's cell in `labels`."""
+    configurations = label_cells(columns, node, parents)
+    for row in range(len(columns.labels)):
+        columns.counts[columns.labels[row]] += columns.weights[row]
     return configurations
 
 

@@ -18,6 +18,7 @@ from distbn.jit import Ints, inline_kernel, kernel
 from distbn.limits import MAX_TABLE_CELLS
 from distbn.scoring.counting import Columns, configurations_of, count_family, index_columns
 from distbn.scoring.formulas import IMPOSSIBLE, Formula, make_formula, score_counts
+from distbn.scoring.repeats import fold_repeats
 
 MOST_SLOTS = 1 << 20
 
@@ -46,7 +47,7 @@ def make_keys(slots: int) -> FamilyKeys:
 def make_scorer(table: Table, score: str, ess: float = 1.0, slots: int = MOST_SLOTS) -> Scorer:
     keys = make_keys(min(slots, 8192 * len(table.variables) + 1))
     return Scorer(
-        columns=index_columns(table),
+        columns=index_columns(*fold_repeats(table)),
         formula=make_formula(score, table.rows, ess),
         keys=keys,
         cached=np.zeros(len(keys.node), np.int64),

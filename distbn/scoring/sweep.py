@@ -1,8 +1,8 @@
 """Score a parent set with every further parent at once.
 
-The table is held a second time, row by row, with one bit for each state of each variable. Once
-the rows are sorted into the family's cells, adding up a cell's rows counts 64 states at a time,
-however many cells there are. That is where a search spends most of its time.
+That takes the count of every lane in each of the family's cells, and is where a search spends most
+of its time. `crosstab.py` counts a family of few cells. For a larger one, the rows are sorted into
+their cells and added up, which costs the same however many cells there are.
 """
 
 from typing import NamedTuple
@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from distbn.graph.parent_sets import NONE, ParentSet, add_parent, contains, copy_set, no_parents
-from distbn.jit import Counts, Flags, Ints, WordMatrix, kernel, subkernel
+from distbn.jit import Counts, Flags, Ints, kernel, subkernel
 from distbn.limits import MAX_TABLE_CELLS
-from distbn.scoring.bits import BYTE_CAPACITY, WORD, add_bit_counts
-from distbn.scoring.counting import Columns, configurations_of, count_by_rows
-from distbn.scoring.crosstab import Crosstab, cross_tabulate, crosstab_pays, make_crosstab
+from distbn.scoring.counting import Columns, configurations_of, label_cells
+from distbn.scoring.crosstab import Crosstab, cross_tabulate, fits_crosstab, make_crosstab
 from distbn.scoring.formulas import (
     BDEU,
     IMPOSSIBLE,
@@ -23,14 +22,12 @@ from distbn.scoring.formulas import (
     configuration_term,
     penalty,
 )
+from distbn.scoring.lanes import Lanes, count_lanes, make_lanes
 from distbn.scoring.scorer import compute_score
 
 
 class Sweep(NamedTuple):
-    """A lane is one state of one variable, numbered as in `Columns.bit_sets`."""
-
-    row_bits: WordMatrix  # [block of 64 lanes, row]
-    lane_arity: Ints
+    lanes: Lanes
     sorted_rows: Counts
     fronts: Counts  # for each cell, while sorting
     backs: Counts
@@ -41,42 +38,30 @@ class Sweep(NamedTuple):
     crosstab: Crosstab
 
 
-@kernel
-def set_row_bits(columns: Columns, row_bits: WordMatrix) -> None:
-    for variable in range(len(columns.arity)):
-        first, codes = columns.first_bit[variable], columns.codes[variable]
-        if first != NONE:
-            for row in range(len(codes)):
-                lane = np.uint64(first + codes[row])
-                row_bits[lane >> np.uint64(6), row] |= np.uint64(1) << (lane & np.uint64(63))
-
-
 def make_sweep(columns: Columns) -> Sweep:
-    arity = columns.arity[columns.first_bit != NONE]
-    rows, blocks = len(columns.labels), -(-int(arity.sum()) // WORD)
-    row_bits = np.zeros((blocks, rows), np.uint64)
-    set_row_bits(columns, row_bits)
+    lanes = make_lanes(columns)
     return Sweep(
-        row_bits=row_bits,
-        lane_arity=np.repeat(arity, arity),
-        sorted_rows=np.zeros(rows, np.uint32),
+        lanes=lanes,
+        sorted_rows=np.zeros_like(columns.labels),
         fronts=np.zeros(MAX_TABLE_CELLS, np.uint32),
         backs=np.zeros(MAX_TABLE_CELLS, np.uint32),
-        in_cell=np.zeros(blocks * WORD, np.uint32),
-        in_configuration=np.zeros(blocks * WORD, np.uint32),
-        lane_scores=np.zeros(arity.sum(), np.int64),
+        in_cell=np.zeros_like(lanes.totals),
+        in_configuration=np.zeros_like(lanes.totals),
+        lane_scores=np.zeros_like(lanes.arity),
         extended=no_parents(),
-        crosstab=make_crosstab(columns),
+        crosstab=make_crosstab(lanes),
     )
 
 
 @subkernel
 def _sort_rows(columns: Columns, cells: int, sweep: Sweep) -> None:
-    """A counting sort by cell, which turns each cell's count into its end in `sorted_rows`.
+    """A counting sort by cell, which leaves in `counts` each cell's end in `sorted_rows`.
 
     A cell fills from both ends, so that a run of rows in one cell is not one chain of waits.
     """
     counts, labels, fronts, backs = columns.counts, columns.labels, sweep.fronts, sweep.backs
+    for row in range(len(labels)):
+        counts[labels[row]] += 1
     end = 0
     for cell in range(cells):
         fronts[cell] = end
@@ -91,22 +76,13 @@ def _sort_rows(columns: Columns, cells: int, sweep: Sweep) -> None:
         sweep.sorted_rows[fronts[labels[-1]]] = len(labels) - 1
 
 
-@kernel
-def count_lanes(row_bits: WordMatrix, rows: Counts, counts: Counts) -> None:
-    """Add to `counts[lane]` how many of `rows` show that lane's state."""
-    for block in range(len(row_bits)):
-        for start in range(0, len(rows), BYTE_CAPACITY):
-            some = rows[start : start + BYTE_CAPACITY]
-            add_bit_counts(row_bits[block], some, counts[block * WORD :])
-
-
 @subkernel
 def _settle_cell(sweep: Sweep, formula: Formula, in_cell: Counts, cells: int) -> None:
     """Add a cell's terms to the lanes' scores, and clear its counts."""
     in_configuration, scores = sweep.in_configuration, sweep.lane_scores
     if formula.kind == BDEU:
         for lane in range(len(scores)):
-            scores[lane] += cell_term(formula, in_cell[lane], cells * sweep.lane_arity[lane])
+            scores[lane] += cell_term(formula, in_cell[lane], cells * sweep.lanes.arity[lane])
     else:
         for lane in range(len(scores)):
             scores[lane] += formula.terms[in_cell[lane]]
@@ -119,7 +95,7 @@ def _settle_cell(sweep: Sweep, formula: Formula, in_cell: Counts, cells: int) ->
 def _settle_configuration(sweep: Sweep, formula: Formula, configurations: int, states: int) -> None:
     counts, scores = sweep.in_configuration, sweep.lane_scores
     for lane in range(len(scores)):
-        extended = configurations * sweep.lane_arity[lane]
+        extended = configurations * sweep.lanes.arity[lane]
         scores[lane] -= configuration_term(formula, counts[lane], extended, states)
         counts[lane] = 0
 
@@ -129,14 +105,15 @@ def _score_lanes_by_rows(
     sweep: Sweep, columns: Columns, formula: Formula, node: int, parents: ParentSet
 ) -> None:
     states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
-    counted = count_by_rows(columns, node, parents)
+    counted = label_cells(columns, node, parents)
     _sort_rows(columns, counted * states, sweep)
     start = 0
     for configuration in range(counted):
         first_row = start
         for end in columns.counts[configuration * states : (configuration + 1) * states]:
             if end > start:
-                count_lanes(sweep.row_bits, sweep.sorted_rows[start:end], sweep.in_cell)
+                rows = sweep.sorted_rows[start:end]
+                count_lanes(sweep.lanes.row_bits, columns.weights, rows, sweep.in_cell)
                 _settle_cell(sweep, formula, sweep.in_cell, configurations * states)
                 start = end
         if start > first_row:
@@ -144,15 +121,20 @@ def _score_lanes_by_rows(
 
 
 @subkernel
-def _score_lanes_by_bits(
+def _score_lanes_by_masks(
     sweep: Sweep, columns: Columns, formula: Formula, node: int, parents: ParentSet
 ) -> None:
     states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
-    cross_tabulate(sweep.crosstab, columns, node, parents)
+    cross_tabulate(sweep.crosstab, sweep.lanes, columns, node, parents)
     for configuration in range(configurations):
-        for cell in range(configuration * states, (configuration + 1) * states):
-            _settle_cell(sweep, formula, sweep.crosstab.counts[cell], configurations * states)
-        _settle_configuration(sweep, formula, configurations, states)
+        seen = False
+        for state in range(states):
+            in_cell = sweep.crosstab.counts[configuration * states + state]
+            if in_cell[columns.first_bit[node] + state]:  # a lane that all its rows show
+                _settle_cell(sweep, formula, in_cell, configurations * states)
+                seen = True
+        if seen:
+            _settle_configuration(sweep, formula, configurations, states)
 
 
 @subkernel
@@ -161,8 +143,8 @@ def _score_lanes(
 ) -> None:
     for lane in range(len(sweep.lane_scores)):
         sweep.lane_scores[lane] = 0
-    if crosstab_pays(columns, node, parents):
-        _score_lanes_by_bits(sweep, columns, formula, node, parents)
+    if fits_crosstab(columns, node, parents):
+        _score_lanes_by_masks(sweep, columns, formula, node, parents)
     else:
         _score_lanes_by_rows(sweep, columns, formula, node, parents)
 

@@ -1,5 +1,6 @@
-"""Tables and families for Hypothesis, with sizes on both sides of the kernels' thresholds."""
+"""Tables and families on both sides of the kernels' thresholds, and their plain tally."""
 
+from collections import Counter, defaultdict
 from math import prod
 
 import numpy as np
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from distbn.data.table import Table, Variable
 from distbn.limits import MAX_TABLE_CELLS
+from tests.search.support import row_of
 
 
 def table_of(arity, rows, seed=0):
@@ -27,3 +29,17 @@ def families(draw, states=(1, 2, 2, 3, 4, 7, 32, 33, 255)):
     while prod(arity[v] for v in (child, *parents)) > MAX_TABLE_CELLS:
         parents.pop()
     return table_of(arity, rows, draw(st.integers(0, 999))), child, sorted(parents)
+
+
+def tally(table, child, parents):
+    """The child's counts under each configuration that occurs, in no particular order."""
+    seen = defaultdict(lambda: [0] * table.arity[child])
+    for row in table.codes.T.tolist():
+        seen[tuple(row[parent] for parent in parents)][row[child]] += 1
+    return Counter(map(tuple, seen.values()))
+
+
+def counted_by(kernel, columns, child, parents):
+    configurations, states = kernel(columns, child, row_of(parents)), columns.arity[child]
+    counts = columns.counts[: configurations * states].reshape(-1, states)
+    return Counter(tuple(row) for row in counts.tolist() if any(row))

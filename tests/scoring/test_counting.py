@@ -1,5 +1,3 @@
-from collections import Counter, defaultdict
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,24 +5,10 @@ from hypothesis import given
 from distbn.graph.parent_sets import NONE
 from distbn.limits import MAX_PARENTS, MAX_TABLE_CELLS
 from distbn.scoring import counting
-from tests.scoring.support import families, table_of
+from tests.scoring.support import counted_by, families, table_of, tally
 from tests.search.support import row_of
 
 WITH_BIT_SETS = families(states=(1, 2, 3, 4, 7, counting.MOST_STATES_AS_BITS))
-
-
-def tally(table, child, parents):
-    """The child's counts under each configuration that occurs, in no particular order."""
-    seen = defaultdict(lambda: [0] * table.arity[child])
-    for row in table.codes.T.tolist():
-        seen[tuple(row[parent] for parent in parents)][row[child]] += 1
-    return Counter(map(tuple, seen.values()))
-
-
-def counted_by(kernel, columns, child, parents):
-    configurations, states = kernel(columns, child, row_of(parents)), columns.arity[child]
-    counts = columns.counts[: configurations * states].reshape(-1, states)
-    return Counter(tuple(row) for row in counts.tolist() if any(row))
 
 
 @given(families())

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from distbn.scoring.crosstab import STRETCH, cross_tabulate, crosstab_pays, make_crosstab
+from distbn.scoring.counting import STRETCH
+from distbn.scoring.crosstab import cross_tabulate, fits_crosstab, make_crosstab
+from distbn.scoring.lanes import make_lanes
 from distbn.scoring.scorer import compute_score, make_scorer
 from distbn.scoring.sweep import make_sweep, score_extensions
 from tests.scoring.support import table_of
@@ -13,11 +15,13 @@ from tests.search.support import SCORES, row_of
 def test_each_cell_counts_every_state_of_its_rows(rows, parents):
     table = table_of([3, 2, 40, 5, 1, 4], rows=rows)
     columns = make_scorer(table, "bic", slots=1).columns
-    crosstab, family = make_crosstab(columns), [*parents, 1]
-    cross_tabulate(crosstab, columns, 1, row_of(parents))
+    lanes = make_lanes(columns)
+    crosstab, family = make_crosstab(lanes), [*parents, 1]
+    cross_tabulate(crosstab, lanes, columns, 1, row_of(parents))
     one_hot = np.hstack([np.eye(table.arity[v])[table.codes[v]] for v in (0, 1, 3, 4, 5)])
+    cells = np.ravel_multi_index(table.codes[family], table.arity[family])
     expected = np.zeros(crosstab.counts.shape)
-    np.add.at(expected, np.ravel_multi_index(table.codes[family], table.arity[family]), one_hot)
+    np.add.at(expected[:, : one_hot.shape[1]], cells, one_hot)
     assert np.array_equal(crosstab.counts, expected)
 
 
@@ -31,5 +35,5 @@ def test_a_sweep_gives_the_same_bits_by_either_path(score):
         score_extensions(sweep, columns, formula, 1, row_of(parents), np.arange(7) != 1, scores)
         alone = [compute_score(columns, formula, 1, row_of([*parents, each])) for each in others]
         assert scores[others].tolist() == alone
-        paths.append(crosstab_pays(columns, 1, row_of(parents)))
+        paths.append(fits_crosstab(columns, 1, row_of(parents)))
     assert paths == [True, False, True, False, True]
