@@ -1,8 +1,8 @@
-"""What a second core and migration are worth to `order-ga`. Run it on an idle machine.
+"""What a second core and migration are worth. Run it on an idle machine.
 
 minute   the default on each table, with two workers and a limit of 60 s
-workers  a fixed number of generations on one worker and on two, Ray's start aside
-islands  migrating islands and one population beside isolated islands, at equal time on one core
+workers  four islands for a fixed number of generations on one worker and on two, Ray's start aside
+islands  the default beside isolated islands and one population, at equal time on one core
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,13 @@ from benchmarks.support import (
 )
 from cluster.session import ray_session
 
-GENERATIONS = {"link": 60, "plants": 150}
+FIXED_WORK = [  # table, algorithm and generations: over a minute on one core
+    ("link", "order-ga", 60),
+    ("link", "order-ga", 180),
+    ("plants", "order-ga", 150),
+    ("andes", "esl-ga", 150),
+    ("andes", "bvd-mpso", 400),
+]
 SECONDS = {"link": 20, "plants": 10}
 SEEDS = range(10)
 LAYOUTS = [{"topology": "none"}, {}, {"islands": 1, "set": {"population": 12}}]
@@ -34,12 +40,15 @@ def minute(folder: Path, tables: list[str]) -> Iterator[list[str]]:
 
 
 def workers(folder: Path, tables: list[str]) -> Iterator[list[str]]:
-    for name in tables or GENERATIONS:
-        frame, generations = reference_table(folder, name), GENERATIONS[name]
-        one, two = (distbn.learn(frame, generations=generations, workers=n) for n in (1, 2))
+    for name, algorithm, generations in FIXED_WORK:
+        if tables and name not in tables:
+            continue
+        frame = reference_table(folder, name)
+        work = {"algorithm": algorithm, "islands": 4, "generations": generations}
+        one, two = (distbn.learn(frame, workers=n, **work) for n in (1, 2))
         assert one.network.arcs == two.network.arcs
         times = f"{one.seconds:.1f}", f"{two.seconds:.1f}", f"{one.seconds / two.seconds:.2f}"
-        yield [name, str(generations), *times]
+        yield [name, algorithm, str(generations), *times]
 
 
 def islands(folder: Path, tables: list[str]) -> Iterator[list[str]]:
@@ -56,7 +65,7 @@ def islands(folder: Path, tables: list[str]) -> Iterator[list[str]]:
 
 PARTS = {
     "minute": (minute, ["Table", "BIC", "Seconds", "Stopped"]),
-    "workers": (workers, ["Table", "Generations", "One worker, s", "Two, s", "Ratio"]),
+    "workers": (workers, ["Table", "Algorithm", "Generations", "One worker, s", "Two, s", "Ratio"]),
     "islands": (islands, ["Table", "Seconds", "Isolated", "Migrating", "One population"]),
 }
 
