@@ -55,10 +55,11 @@ def islands(folder: Path, tables: list[str]) -> Iterator[list[str]]:
     for name in tables or SECONDS:
         frame = reference_table(folder, name)
         budget = {"time_limit": SECONDS[name], "generations": 10**6, "workers": 1}
-        isolated, *others = (
-            np.array([distbn.learn(frame, seed=seed, **budget, **layout).score for seed in SEEDS])
-            for layout in LAYOUTS
-        )
+        by_seed = [  # the layouts take turns, so that a slow spell of the machine hits all alike
+            [distbn.learn(frame, seed=seed, **budget, **layout).score for layout in LAYOUTS]
+            for seed in SEEDS
+        ]
+        isolated, *others = np.transpose(by_seed)
         gains = (mean_and_interval(scores - isolated) for scores in others)
         yield [name, str(SECONDS[name]), f"{isolated.mean():,.1f}", *gains]
 
