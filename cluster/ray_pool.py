@@ -1,14 +1,14 @@
 """The pool that runs work in Ray's worker processes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 import ray
 from ray.exceptions import RayTaskError
 
-from cluster.pool import Answer, Argument, Crew, Failure, Shared, attempt
+from cluster.batches import Batches, Progress, work_through
+from cluster.pool import Answer, Argument, Crew, Failure, Shared
 from cluster.ray_crew import RayCrew
 from cluster.workers import CpuWait, answer_of, release, require_release, total_cpus
 
@@ -39,16 +39,16 @@ class RayPool:
         items: Iterable[Argument],
     ) -> Iterator[tuple[Argument, Answer | Failure]]:
         task: Any = ray.remote(num_cpus=1, max_retries=RETRIES)(_work)
-        stored, waiting = ray.put(shared), iter(items)
-        running: dict[Any, Argument] = {}
+        stored, batches = ray.put(shared), Batches(items)
+        running: dict[Any, list[Argument]] = {}
         wait = CpuWait()
-        # Ray does not say whether a task has begun, but one that is sent ahead of the rest does.
-        scout = [task.remote(release(), _nothing, None, None)]
+        # Ray does not say whether a task has begun, but an empty one sent ahead of the rest does.
+        scout = [task.remote(release(), None, None, [])]
         room = self._room()
         try:
             while True:
-                for item in islice(waiting, max(room - len(running), 0)):
-                    running[task.remote(release(), function, stored, item)] = item
+                while len(running) < room and (batch := batches.take()):
+                    running[task.remote(release(), function, stored, batch)] = batch
                 if not running:
                     return
                 ended, _ = ray.wait(list(running), timeout=CHECK_SECONDS)
@@ -56,7 +56,7 @@ class RayPool:
                     wait.restart()
                 wait.check()
                 for call in ended:
-                    yield running.pop(call), _task_answer(call)
+                    yield from batches.settle(running.pop(call), _task_answer(call))
                 room = self._room()
         finally:
             for call in [*running, *scout] if _session_lasts() else ():
@@ -72,13 +72,11 @@ def _session_lasts() -> bool:
     return ray.is_initialized()
 
 
-def _work(drivers_release: str, function: Callable[[Any, Any], Any], shared: Any, item: Any) -> Any:
+def _work(
+    drivers_release: str, function: Callable[[Any, Any], Any], shared: Any, batch: Sequence[Any]
+) -> Progress:
     require_release(drivers_release)
-    return attempt(function, shared, item)
-
-
-def _nothing(_shared: None, _item: None) -> None:
-    pass
+    return work_through(function, shared, batch)
 
 
 def _task_answer(call: Any) -> Any:

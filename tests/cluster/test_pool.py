@@ -7,6 +7,7 @@ import pytest
 
 import distbn
 from cluster import ray_crew, ray_pool
+from cluster.batches import MOST_ITEMS
 from cluster.errors import ClusterError
 from cluster.opening import open_pool
 from cluster.pool import Failure
@@ -37,7 +38,7 @@ def test_map_pairs_items_with_answers_or_failures(pool):
 def test_map_reads_items_only_as_workers_come_free(pool):
     endless = count()
     assert len(list(islice(pool.map(max, 0, endless), 5))) == 5
-    assert next(endless) <= 5 + 2
+    assert next(endless) <= 5 + 3 * MOST_ITEMS
 
 
 def test_a_task_that_loses_its_worker_is_run_again_but_not_for_ever(on_ray, tmp_path, monkeypatch):
@@ -54,6 +55,13 @@ def test_a_task_that_loses_its_worker_is_run_again_but_not_for_ever(on_ray, tmp_
     assert answers[0] == answers[1] == "done"
     assert isinstance(answers[9], Failure)
     assert [(tmp_path / name).read_text() for name in "019"] == ["x", "xx", "xx"]
+
+
+def test_an_item_that_kills_its_worker_fails_alone_among_quick_ones(on_ray, monkeypatch):
+    monkeypatch.setattr(ray_pool, "RETRIES", 0)
+    answers = list(on_ray.map(lambda bad, n: os._exit(1) if n == bad else n, 150, range(200)))
+    assert sorted(item for item, _ in answers) == list(range(200))
+    assert [item for item, answer in answers if answer != item] == [150]
 
 
 def dying(folder, deaths):
