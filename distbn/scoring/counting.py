@@ -184,13 +184,19 @@ def count_by_rows(columns: Columns, node: int, parents: ParentSet) -> int:
     return configurations
 
 
+@inline_kernel
+def suits_bits(columns: Columns, node: int, parents: ParentSet, most_cells: int) -> bool:
+    """Whether the family has so few cells, and bit sets for all its variables."""
+    cells = configurations_of(columns.arity, parents) * columns.arity[node]
+    suits = cells <= most_cells and columns.first_bit[node] != NONE
+    for slot in range(size_of(parents)):
+        suits &= columns.first_bit[parents[slot]] != NONE
+    return suits
+
+
 @kernel
 def count_family(columns: Columns, node: int, parents: ParentSet) -> int:
     """Count the cheaper way. The family's table must be within MAX_TABLE_CELLS."""
-    cells = configurations_of(columns.arity, parents) * columns.arity[node]
-    by_bits = cells <= MOST_CELLS_BY_BITS and columns.first_bit[node] != NONE
-    for slot in range(size_of(parents)):
-        by_bits &= columns.first_bit[parents[slot]] != NONE
-    if by_bits:
+    if suits_bits(columns, node, parents, MOST_CELLS_BY_BITS):
         return count_by_bits(columns, node, parents)
     return count_by_rows(columns, node, parents)

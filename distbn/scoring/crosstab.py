@@ -14,7 +14,14 @@ from numpy.typing import NDArray
 from distbn.graph.parent_sets import NONE, ParentSet, size_of
 from distbn.jit import Counts, WordMatrix, Words, kernel, subkernel
 from distbn.scoring.bits import WORD, popcount
-from distbn.scoring.counting import STRETCH, Columns, configurations_of, count_common, intersect
+from distbn.scoring.counting import (
+    STRETCH,
+    Columns,
+    configurations_of,
+    count_common,
+    intersect,
+    suits_bits,
+)
 from distbn.scoring.lanes import Lanes, count_lanes
 
 MOST_CELLS = 64
@@ -43,11 +50,7 @@ def make_crosstab(lanes: Lanes) -> Crosstab:
 
 @kernel
 def fits_crosstab(columns: Columns, node: int, parents: ParentSet) -> bool:
-    cells = configurations_of(columns.arity, parents) * columns.arity[node]
-    fits = cells <= MOST_CELLS and columns.first_bit[node] != NONE
-    for slot in range(size_of(parents)):
-        fits &= columns.first_bit[parents[slot]] != NONE
-    return fits
+    return suits_bits(columns, node, parents, MOST_CELLS)
 
 
 @subkernel
