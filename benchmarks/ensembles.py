@@ -70,7 +70,7 @@ def speed(resamples: int = 200) -> Iterator[Row]:
         yield [algorithm, f"{seconds:.1f}", f"{seconds / theirs:.2f}"]
 
 
-def workers(seconds: float = 70) -> Iterator[Row]:
+def workers(seconds: float = 70, rounds: int = 3) -> Iterator[Row]:
     """A job that takes one worker about `seconds` by the wall clock. Ray is started beforehand."""
     frame = distbn.load("alarm").sample(1000)
 
@@ -82,13 +82,12 @@ def workers(seconds: float = 70) -> Iterator[Row]:
         return time.perf_counter() - start, result
 
     resamples = round(100 * seconds / timed(1, 100)[0])
-    alone, expected = timed(1, resamples)
-    yield [resamples, 1, f"{alone:.1f}", "1"]
     with open_pool(2):
         timed(2, 20)  # both workers load the kernels
-        together, result = timed(2, resamples)
-    assert result.strengths.equals(expected.strengths)
-    yield [resamples, 2, f"{together:.1f}", f"{alone / together:.2f}"]
+        for _ in range(rounds):
+            (alone, expected), (together, result) = timed(1, resamples), timed(2, resamples)
+            assert result.strengths.equals(expected.strengths)
+            yield [resamples, f"{alone:.1f}", f"{together:.1f}", f"{alone / together:.2f}"]
 
 
 def peak_megabytes(network: str, resamples: int, count: int) -> float:
@@ -116,7 +115,7 @@ if __name__ == "__main__":
         "accuracy": ("Data,Method,SHD,Brier,F1,Seconds", accuracy(given.samples, methods())),
         "f1": ("Data,Mean F1,Lowest,Highest", f1(given.samples)),
         "speed": ("Base,Seconds,Share of bnlearn's", speed()),
-        "workers": ("Resamples,Workers,Seconds,Speed-up", workers()),
+        "workers": ("Resamples,Seconds of one worker,Of two,Speed-up", workers()),
         "memory": ("Resamples,Workers,Driver's peak in MB", memory(given.workers)),
     }
     header, table = tables[given.table]
