@@ -49,8 +49,8 @@ def rate(count_words: Callable[[], int]) -> float:
 
 def measure(rows: int) -> list[str]:
     """On the families of Alarm's true network."""
-    table = read_table(distbn.load("alarm").sample(rows)).table
-    problem, columns = Problem(table, "bic", 0), index_columns(table)
+    problem = Problem(read_table(distbn.load("alarm").sample(rows)).table, "bic", 0)
+    columns = index_columns(problem.table)  # in the shuffled order that numbers the graph
     graph = problem.graph_of(model_of(distbn.load("alarm")).dag)
     sweep, formula = make_sweep(columns), problem.scorer.formula
     (lanes, words), scores = columns.bit_sets.shape, np.zeros(problem.size, np.int64)
