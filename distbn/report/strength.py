@@ -9,7 +9,7 @@ from distbn.scoring.scorer import local_score, make_scorer
 
 def score_losses(table: Table, dag: Dag, score: str, ess: float = 1.0) -> dict[Arc, float]:
     """A loss is negative if the score would rather do without the arc, as with a required one."""
-    scorer = make_scorer(table, score, ess, slots=1)
+    scorer = make_scorer(table, score, ess, slots=1, fold=False)
     column = {name: index for index, name in enumerate(table.names)}
 
     def family_score(child: str, parents: set[str]) -> int:

@@ -14,7 +14,7 @@ def score_dag(table: Table, dag: Dag, score: str, ess: float = 1.0) -> float:
     """The table may have further columns."""
     if absent := sorted(set(dag.nodes) - set(table.names)):
         raise InputError(f"The data has no values for variables of the network: {listing(absent)}.")
-    scorer = make_scorer(table, score, ess, slots=1)
+    scorer = make_scorer(table, score, ess, slots=1, fold=False)
     column = {name: index for index, name in enumerate(table.names)}
     total = 0
     for name, parents in dag.parents.items():

@@ -44,10 +44,13 @@ def make_keys(slots: int) -> FamilyKeys:
     return FamilyKeys(np.zeros(slots, np.int64), np.zeros((slots, no_parents().size), np.int16))
 
 
-def make_scorer(table: Table, score: str, ess: float = 1.0, slots: int = MOST_SLOTS) -> Scorer:
+def make_scorer(
+    table: Table, score: str, ess: float = 1.0, slots: int = MOST_SLOTS, fold: bool = True
+) -> Scorer:
+    """Folding repeated rows pays over a search, but not for the families of one network."""
     keys = make_keys(min(slots, 8192 * len(table.variables) + 1))
     return Scorer(
-        columns=index_columns(*fold_repeats(table)),
+        columns=index_columns(*fold_repeats(table)) if fold else index_columns(table),
         formula=make_formula(score, table.rows, ess),
         keys=keys,
         cached=np.zeros(len(keys.node), np.int64),
