@@ -22,7 +22,7 @@ from benchmarks.support import (
 )
 from cluster.opening import open_pool
 
-FIXED_WORK = [  # table, algorithm and generations: over a minute on one core
+FIXED_WORK = [  # table, algorithm and generations: about a minute or more on one core
     ("link", "order-ga", 60),
     ("link", "order-ga", 180),
     ("plants", "order-ga", 150),

@@ -6,8 +6,7 @@ from itertools import count, islice
 import pytest
 
 import distbn
-from cluster import ray_crew, ray_pool
-from cluster.batches import MOST_ITEMS
+from cluster import batches, ray_crew, ray_pool
 from cluster.errors import ClusterError
 from cluster.opening import open_pool
 from cluster.pool import Failure
@@ -35,10 +34,12 @@ def test_map_pairs_items_with_answers_or_failures(pool):
     assert list(pool.map(max, 0, [])) == []
 
 
-def test_map_reads_items_only_as_workers_come_free(pool):
+@pytest.mark.parametrize(("batch", "ahead"), [(1, 2), (batches.MOST_ITEMS, 3 * batches.MOST_ITEMS)])
+def test_map_reads_items_only_as_workers_come_free(pool, monkeypatch, batch, ahead):
+    monkeypatch.setattr(batches, "MOST_ITEMS", batch)
     endless = count()
     assert len(list(islice(pool.map(max, 0, endless), 5))) == 5
-    assert next(endless) <= 5 + 3 * MOST_ITEMS
+    assert next(endless) <= 5 + ahead
 
 
 def test_a_task_that_loses_its_worker_is_run_again_but_not_for_ever(on_ray, tmp_path, monkeypatch):
