@@ -89,7 +89,7 @@ class Idler:
     def step(self, _halt: Any) -> None: ...
     def admit(self, _immigrants: Any) -> None: ...
 
-    def found(self, _island: int) -> "Idler":
+    def create(self, _island: int) -> "Idler":
         return self
 
     def emigrants(self, _count: int) -> Sequence[Any]:

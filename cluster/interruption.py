@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
-ECHO_SECONDS = 1.0
+DUPLICATE_SECONDS = 1.0
 """`timeout` and `uv run` pass a signal on, so that one request can arrive twice."""
 
 
 @dataclass
 class _State:
     requested_at: float | None = None
-    patient: bool = False
+    deferred: bool = False
 
 
 _state = _State()
@@ -32,8 +32,8 @@ def request() -> None:
 
 
 @contextmanager
-def listening() -> Iterator[None]:
-    """Make both signals raise `KeyboardInterrupt`, until `be_patient` is called."""
+def handling_signals() -> Iterator[None]:
+    """Make both signals raise `KeyboardInterrupt`, until `defer_signals` is called."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -43,29 +43,29 @@ def listening() -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
-        _state.requested_at, _state.patient = None, False
+        _state.requested_at, _state.deferred = None, False
 
 
-def be_patient() -> None:
+def defer_signals() -> None:
     """From now on a signal only makes `requested` true. A second one still raises."""
-    _state.patient = signal.getsignal(signal.SIGINT) is _on_signal
+    _state.deferred = signal.getsignal(signal.SIGINT) is _on_signal
 
 
 @contextmanager
-def abruptly() -> Iterator[None]:
-    """Mark work that may be dropped at any point: within it a request raises at once."""
-    patient, _state.patient = _state.patient, False
+def interruptible() -> Iterator[None]:
+    """For work that is safe to abandon: within it a request to stop raises at once."""
+    deferred, _state.deferred = _state.deferred, False
     try:
         if requested():
             raise KeyboardInterrupt
         yield
     finally:
-        _state.patient = patient
+        _state.deferred = deferred
 
 
 def _on_signal(_number: int, _frame: object) -> None:
     first = _state.requested_at
     request()
-    insisting = first is not None and time.monotonic() - first > ECHO_SECONDS
-    if insisting or (first is None and not _state.patient):
+    repeated = first is not None and time.monotonic() - first > DUPLICATE_SECONDS
+    if repeated or (first is None and not _state.deferred):
         raise KeyboardInterrupt

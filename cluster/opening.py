@@ -2,10 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from cluster.pool import InProcessPool, Pool
+from cluster.pool import InProcessPool, WorkerPool
 
 
 def job_address() -> str | None:
@@ -20,8 +20,13 @@ def session_is_open() -> bool:
 
 
 @contextmanager
-def open_pool(workers: int | None, address: str | None = None) -> Iterator[Pool]:
-    """One worker is this process. No number, with an address, is every free CPU there."""
+def open_pool(
+    workers: int | None, address: str | None = None, release: Callable[[], str] = str
+) -> Iterator[WorkerPool]:
+    """`workers=1` runs in this process, and None uses every CPU of the cluster.
+
+    A worker on which `release()` differs from the driver's is refused. By default none differs.
+    """
     if workers == 1:
         yield InProcessPool()
         return
@@ -29,4 +34,4 @@ def open_pool(workers: int | None, address: str | None = None) -> Iterator[Pool]
     from cluster.session import ray_session
 
     with ray_session(workers, address or job_address()):
-        yield RayPool(workers)
+        yield RayPool(workers, release)

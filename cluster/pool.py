@@ -6,88 +6,88 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 Argument = TypeVar("Argument")
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 Shared = TypeVar("Shared")
 
 
 @dataclass(frozen=True)
 class Failure:
-    """Stands for the answer of a task that raised, or that kept losing its worker."""
+    """Replaces the result of a task that raised, or that kept losing its worker."""
 
     reason: str
 
 
 def attempt(
-    function: Callable[[Shared, Argument], Answer], shared: Shared, item: Argument
-) -> Answer | Failure:
+    function: Callable[[Shared, Argument], Result], shared: Shared, item: Argument
+) -> Result | Failure:
     try:
         return function(shared, item)
     except Exception as error:
         return Failure(f"{type(error).__name__}: {error}")
 
 
-class Crew(Protocol):
-    """Objects that keep their state between calls, one to a CPU. Each is known by a number."""
+class ActorGroup(Protocol):
+    """Objects that keep their state between calls, one to a CPU. Each has a numeric id."""
 
-    mortal: bool
-    """Whether a member can be lost. Its replacement starts afresh, under a new number."""
+    can_fail: bool
+    """Whether an actor can be lost. Its replacement has fresh state and a new id."""
 
-    def muster(self) -> list[int]:
-        """The members that are ready for calls. For a while after a loss there may be none."""
+    def ready(self) -> list[int]:
+        """The actors that are ready for calls. For a while after a loss there may be none."""
 
-    def send(self, member: int, method: Callable[[Any, Any], Any], argument: Any) -> None:
-        """Start a call on a member that has no other."""
+    def send(self, actor_id: int, method: Callable[[Any, Any], Any], argument: Any) -> None:
+        """Start a call on an idle actor."""
 
     def receive(self) -> dict[int, Any]:
-        """Wait for some of the calls to end. A member that was lost answers with a `Failure`."""
+        """Wait for some of the calls to end. The result of a lost actor is a `Failure`."""
 
 
-class Pool(Protocol):
-    def crew(
-        self, build: Callable[[Argument], object], shared: Argument, most: int
-    ) -> AbstractContextManager[Crew]:
-        """Up to `most` objects made by `build(shared)`, ready for calls."""
+class WorkerPool(Protocol):
+    def actors(
+        self, build: Callable[[Argument], object], shared: Argument, max_actors: int
+    ) -> AbstractContextManager[ActorGroup]:
+        """Up to `max_actors` objects made by `build(shared)`, ready for calls."""
 
     def map(
         self,
-        function: Callable[[Shared, Argument], Answer],
+        function: Callable[[Shared, Argument], Result],
         shared: Shared,
         items: Iterable[Argument],
-    ) -> Iterator[tuple[Argument, Answer | Failure]]:
+    ) -> Iterator[tuple[Argument, Result | Failure]]:
         """Yield each item with `function(shared, item)`, in the order in which they finish.
 
         `shared` is sent to each node once. `items` is read only as workers come free.
         """
 
 
-class InProcessCrew:
-    mortal = False
+class InProcessActorGroup:
+    can_fail = False
 
-    def __init__(self, member: object) -> None:
-        self._member = member
+    def __init__(self, instance: object) -> None:
+        self._instance = instance
 
-    def muster(self) -> list[int]:
+    def ready(self) -> list[int]:
         return [0]
 
-    def send(self, member: int, method: Callable[[Any, Any], Any], argument: Any) -> None:
-        self._answer = method(self._member, argument)
+    def send(self, actor_id: int, method: Callable[[Any, Any], Any], argument: Any) -> None:
+        self._result = method(self._instance, argument)
 
     def receive(self) -> dict[int, Any]:
-        return {0: self._answer}
+        return {0: self._result}
 
 
 class InProcessPool:
     @contextmanager
-    def crew(
-        self, build: Callable[[Argument], object], shared: Argument, most: int
-    ) -> Iterator[Crew]:
-        yield InProcessCrew(build(shared))
+    def actors(
+        self, build: Callable[[Argument], object], shared: Argument, max_actors: int
+    ) -> Iterator[ActorGroup]:
+        yield InProcessActorGroup(build(shared))
 
     def map(
         self,
-        function: Callable[[Shared, Argument], Answer],
+        function: Callable[[Shared, Argument], Result],
         shared: Shared,
         items: Iterable[Argument],
-    ) -> Iterator[tuple[Argument, Answer | Failure]]:
+    ) -> Iterator[tuple[Argument, Result | Failure]]:
         for item in items:
             yield item, attempt(function, shared, item)

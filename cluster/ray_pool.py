@@ -2,85 +2,83 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import ray
 from ray.exceptions import RayTaskError
 
-from cluster.batches import Batches, Progress, work_through
-from cluster.pool import Answer, Argument, Crew, Failure, Shared
-from cluster.ray_crew import RayCrew
-from cluster.workers import CpuWait, answer_of, release, require_release, total_cpus
+from cluster.batches import Batches, BatchResult, run_batch
+from cluster.pool import ActorGroup, Argument, Failure, Result, Shared
+from cluster.ray_actors import RayActorGroup
+from cluster.workers import CpuWait, require_release, result_of, total_cpus
 
 RETRIES = 3
 CHECK_SECONDS = 1.0
 
 
 class RayPool:
-    def __init__(self, workers: int | None) -> None:
+    def __init__(self, workers: int | None, release: Callable[[], str]) -> None:
         self._workers = workers
+        self._check_release = partial(require_release, release, release())  # runs in the workers
 
     @contextmanager
-    def crew(
-        self, build: Callable[[Argument], object], shared: Argument, most: int
-    ) -> Iterator[Crew]:
-        crew = RayCrew(build, shared)
+    def actors(
+        self, build: Callable[[Argument], object], shared: Argument, max_actors: int
+    ) -> Iterator[ActorGroup]:
+        group = RayActorGroup(self._check_release, build, shared)
         try:
-            crew.assemble(min(most, self._workers or max(total_cpus(), 1)))
-            yield crew
+            group.start(min(max_actors, self._workers or max(total_cpus(), 1)))
+            yield group
         finally:
-            if _session_lasts():
-                crew.disband()
+            if ray.is_initialized():  # see `map`
+                group.shutdown()
 
     def map(
         self,
-        function: Callable[[Shared, Argument], Answer],
+        function: Callable[[Shared, Argument], Result],
         shared: Shared,
         items: Iterable[Argument],
-    ) -> Iterator[tuple[Argument, Answer | Failure]]:
-        task: Any = ray.remote(num_cpus=1, max_retries=RETRIES)(_work)
+    ) -> Iterator[tuple[Argument, Result | Failure]]:
+        task: Any = ray.remote(num_cpus=1, max_retries=RETRIES)(_run_task)
         stored, batches = ray.put(shared), Batches(items)
         running: dict[Any, list[Argument]] = {}
         wait = CpuWait()
-        # Ray does not say whether a task has begun, but an empty one sent ahead of the rest does.
-        scout = [task.remote(release(), None, None, [])]
-        room = self._room()
+        # Ray does not say whether a task has started. An empty one, sent first, ends when one can.
+        probe = [task.remote(self._check_release, None, None, [])]
+        max_pending = self._max_pending()
         try:
             while True:
-                while len(running) < room and (batch := batches.take()):
-                    running[task.remote(release(), function, stored, batch)] = batch
+                while len(running) < max_pending and (batch := batches.take()):
+                    running[task.remote(self._check_release, function, stored, batch)] = batch
                 if not running:
                     return
                 ended, _ = ray.wait(list(running), timeout=CHECK_SECONDS)
-                if ended or (total_cpus() and ray.wait(scout, timeout=0)[0]):
+                if ended or (total_cpus() and ray.wait(probe, timeout=0)[0]):
                     wait.restart()
                 wait.check()
                 for call in ended:
-                    yield from batches.settle(running.pop(call), _task_answer(call))
-                room = self._room()
+                    yield from batches.finish(running.pop(call), _task_result(call))
+                max_pending = self._max_pending()
         finally:
-            for call in [*running, *scout] if _session_lasts() else ():
+            # A dropped generator may be closed late, and any call to Ray would start it again.
+            for call in [*running, *probe] if ray.is_initialized() else ():
                 ray.cancel(call, force=call in running)
 
-    def _room(self) -> int:
-        """How many tasks to have out. Those that wait for a CPU are the autoscaler's demand."""
+    def _max_pending(self) -> int:
+        """How many tasks to keep submitted. Those that wait for a CPU trigger the autoscaler."""
         return self._workers or max(total_cpus(), 1)
 
 
-def _session_lasts() -> bool:
-    """A dropped generator may be closed late, and any call to Ray would then start a new one."""
-    return ray.is_initialized()
+def _run_task(
+    check_release: Callable[[], None], function: Callable, shared: Any, batch: Sequence[Any]
+) -> BatchResult:
+    check_release()
+    return run_batch(function, shared, batch)
 
 
-def _work(
-    drivers_release: str, function: Callable[[Any, Any], Any], shared: Any, batch: Sequence[Any]
-) -> Progress:
-    require_release(drivers_release)
-    return work_through(function, shared, batch)
-
-
-def _task_answer(call: Any) -> Any:
+def _task_result(call: Any) -> Any:
     try:
-        return answer_of(call)
-    except RayTaskError as error:  # its arguments were lost, or its answer could not travel
+        return result_of(call)
+    except RayTaskError as error:  # its arguments were lost, or its result could not be sent
         return Failure(f"{type(error.cause).__name__}: {error.cause}")

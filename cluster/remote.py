@@ -10,9 +10,9 @@ from pathlib import Path, PurePosixPath
 import pyarrow as pa
 from pyarrow import fs
 
-from cluster.storage import DRAFT, LOCK, DiskFolder, Folder, title_of
+from cluster.folder import LOCK, TEMPORARY, DiskFolder, Folder, title_of
 
-BEAT_SECONDS = 2.0
+RENEW_SECONDS = 2.0
 LEASE_SECONDS = 10.0
 SETTLE_SECONDS = 0.5
 
@@ -43,8 +43,8 @@ def _read(system: fs.FileSystem, path: str) -> bytes:
 class RemoteFolder(Folder):
     """Object stores have no locks, so the lock is a lease: a file that its owner keeps changing.
 
-    One that stands still for `LEASE_SECONDS` was left by a dead process. No clocks are compared.
-    An owner that was only asleep finds, before its next write, that the lease has passed on.
+    One that is unchanged for `LEASE_SECONDS` was left by a dead process. No clocks are compared.
+    An owner that was only suspended notices before its next write that it has lost the lease.
     """
 
     def __init__(self, system: fs.FileSystem, path: str, title: str) -> None:
@@ -63,8 +63,8 @@ class RemoteFolder(Folder):
         self._require_lease()
         if "/" in name:
             self._system.create_dir(str((self._root / name).parent))
-        self._put(DRAFT, content)
-        self._system.move(self._path(DRAFT), self._path(name))
+        self._put(TEMPORARY, content)
+        self._system.move(self._path(TEMPORARY), self._path(name))
 
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError):
@@ -73,31 +73,31 @@ class RemoteFolder(Folder):
     @contextmanager
     def locked(self) -> Iterator[None]:
         self._system.create_dir(self._path(""))
-        self._outwait_owner()
+        self._wait_for_expiry()
         self._put(LOCK, self._owner)
         time.sleep(SETTLE_SECONDS)  # of two that start together, the later writer wins
         self._require_lease()
         released = threading.Event()
-        heart = threading.Thread(target=self._beat, args=[released], daemon=True)
-        heart.start()
+        renewer = threading.Thread(target=self._renew_lease, args=[released], daemon=True)
+        renewer.start()
         try:
             yield
         finally:
             released.set()
-            heart.join()
-            with suppress(OSError):  # a lease that is left behind runs out
+            renewer.join()
+            with suppress(OSError):  # a lease that is left behind expires
                 self._require_lease()
                 self.delete(LOCK)
 
-    def _outwait_owner(self) -> None:
+    def _wait_for_expiry(self) -> None:
         first, expiry = self._lease(), time.monotonic() + LEASE_SECONDS
         while (lease := self._lease()) and time.monotonic() < expiry:
             if lease != first:
                 raise self.busy()
-            time.sleep(BEAT_SECONDS / 4)
+            time.sleep(RENEW_SECONDS / 4)
 
-    def _beat(self, released: threading.Event) -> None:
-        while not released.wait(BEAT_SECONDS):
+    def _renew_lease(self, released: threading.Event) -> None:
+        while not released.wait(RENEW_SECONDS):
             with suppress(OSError):  # the next write reports it
                 self._require_lease()
                 self._put(LOCK, self._owner + secrets.token_hex(8).encode())

@@ -1,7 +1,7 @@
 """Tasks that may hang or crash. Each runs in a child process that its worker keeps and can kill.
 
-Nothing less stops a compiled kernel or an external program, or survives a segmentation fault.
-The child is reused until an item costs it its life, so an item pays for two messages only.
+Only that can stop a compiled kernel or an external program, or contain a segmentation fault.
+The child is reused until it crashes or times out, so an item costs only two messages.
 """
 
 import os
@@ -20,7 +20,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cluster.pool import Failure, Pool
+from cluster.pool import Failure, WorkerPool
 
 PREPARE_SECONDS = 900
 """The least time allowed for `Work.prepare`, which on a new machine compiles."""
@@ -31,7 +31,7 @@ Item = TypeVar("Item")
 
 
 class TimedOut(Failure):
-    """The item outlasted its limit, and its processes were killed."""
+    """The item exceeded its time limit, and its processes were killed."""
 
 
 class Crashed(Failure):
@@ -39,15 +39,15 @@ class Crashed(Failure):
 
 
 class Work(Protocol):
-    """Lives on in the child from item to item, and so may keep caches."""
+    """Stays in the child between items, and so may keep caches."""
 
     def prepare(self, item: Any) -> None:
-        """Load what `item` needs. This happens before its clock starts."""
+        """Load what `item` needs. This does not count towards its time limit."""
 
     def run(self, item: Any) -> Any: ...
 
 
-class _Parcel(NamedTuple):
+class _PickledWork(NamedTuple):
     """Ray unpickles a task's arguments every time, but shares an array at no cost."""
 
     token: str
@@ -55,31 +55,31 @@ class _Parcel(NamedTuple):
 
 
 def sandboxed_map(
-    pool: Pool, work: Work, items: Iterable[tuple[Item, float | None]]
+    pool: WorkerPool, work: Work, items: Iterable[tuple[Item, float | None]]
 ) -> Generator[tuple[Item, Any], None, None]:
     """Yield each item with `work.run(item)` or a Failure. Each has a limit in seconds."""
-    pickled = pickle.dumps(work, protocol=5)  # the first to keep a read-only array read-only
-    parcel = _Parcel(secrets.token_hex(8), np.frombuffer(pickled, np.uint8))
+    content = pickle.dumps(work, protocol=5)  # older ones make read-only arrays writable
+    pickled = _PickledWork(secrets.token_hex(8), np.frombuffer(content, np.uint8))
     try:
-        for (item, _), answer in pool.map(_run_in_sandbox, parcel, items):
-            yield item, Crashed(answer.reason) if isinstance(answer, Failure) else answer[0]
+        for (item, _), result in pool.map(_run_in_sandbox, pickled, items):
+            yield item, Crashed(result.reason) if isinstance(result, Failure) else result[0]
     finally:
         _close_sandboxes()
 
 
 class _Sandbox:
-    def __init__(self, parcel: _Parcel) -> None:
-        self._line, far_end = Pipe()
-        with far_end:
+    def __init__(self, pickled: _PickledWork) -> None:
+        self._pipe, child_end = Pipe()
+        with child_end:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", _CHILD, str(far_end.fileno())],
-                stdin=subprocess.PIPE,  # its lifeline: see sandbox_child.py
-                stdout=2,  # what a task prints is no result
-                pass_fds=[far_end.fileno()],
+                [sys.executable, "-P", _CHILD, str(child_end.fileno())],
+                stdin=subprocess.PIPE,  # closes if we die: see sandbox_child.py
+                stdout=2,  # our stdout is for results only
+                pass_fds=[child_end.fileno()],
                 process_group=0,
                 env=_ONE_THREAD | {"PYTHONHASHSEED": "0"} | dict(os.environ),
             )
-        self._unsent: _Parcel | None = parcel
+        self._unsent: _PickledWork | None = pickled
 
     @property
     def alive(self) -> bool:
@@ -89,14 +89,14 @@ class _Sandbox:
         limit = seconds and max(seconds, PREPARE_SECONDS)
         try:
             if self._unsent:
-                self._line.send(sys.path)
-                self._line.send_bytes(self._unsent.work.data)
+                self._pipe.send(sys.path)
+                self._pipe.send_bytes(self._unsent.work.data)
                 self._unsent = None
-            self._line.send(item)
-            succeeded, answer = self._receive(limit)
+            self._pipe.send(item)
+            succeeded, result = self._receive(limit)
             if succeeded:
-                succeeded, answer = self._receive(limit := seconds)
-            return answer if succeeded else Failure(answer)
+                succeeded, result = self._receive(limit := seconds)
+            return result if succeeded else Failure(result)
         except TimeoutError:
             self.close()
             return TimedOut(f"Stopped after {limit:g} s.")
@@ -104,44 +104,44 @@ class _Sandbox:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)  # for its own exit status, rather than that of our kill
             self.close()
-            return Crashed(f"Its process {_fate(self._process.returncode)}.")
+            return Crashed(f"Its process {_describe_exit(self._process.returncode)}.")
 
     def close(self) -> None:
-        if self._line.closed:
+        if self._pipe.closed:
             return
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.communicate()
-        self._line.close()
+        self._pipe.close()
 
     def _receive(self, seconds: float | None) -> tuple[bool, Any]:
         start = time.monotonic()
-        # In short waits: a process that the child forked can hold the line open after its death.
-        while not self._line.poll(min(seconds or 0.1, 0.1)):
+        # In short waits: a process that the child forked can keep the pipe open after it dies.
+        while not self._pipe.poll(min(seconds or 0.1, 0.1)):
             if not self.alive:
                 raise EOFError
             if seconds and time.monotonic() - start >= seconds:
                 raise TimeoutError
-        return self._line.recv()
+        return self._pipe.recv()
 
 
-def _fate(status: int) -> str:
+def _describe_exit(status: int) -> str:
     if status >= 0:
         return f"exited with status {status}"
     return f"was ended by signal {-status} ({signal.strsignal(-status)})"
 
 
-_sandboxes: dict[str, _Sandbox] = {}  # this process's one, under its parcel's token
+_sandboxes: dict[str, _Sandbox] = {}  # at most one, keyed by its work's token
 
 
-def _run_in_sandbox(parcel: _Parcel, limited: tuple[object, float | None]) -> tuple[Any]:
-    """The answer is wrapped, to tell the item's failures from the pool's."""
-    if parcel.token not in _sandboxes or not _sandboxes[parcel.token].alive:
+def _run_in_sandbox(pickled: _PickledWork, limited: tuple[object, float | None]) -> tuple[Any]:
+    """The result is wrapped, to tell the item's failures from the pool's."""
+    if pickled.token not in _sandboxes or not _sandboxes[pickled.token].alive:
         _close_sandboxes()
-        _sandboxes[parcel.token] = _Sandbox(parcel)
+        _sandboxes[pickled.token] = _Sandbox(pickled)
     try:
-        return (_sandboxes[parcel.token].run(*limited),)
-    except BaseException:  # interrupted, with an answer still to come
+        return (_sandboxes[pickled.token].run(*limited),)
+    except BaseException:  # interrupted, with a result still to come
         _close_sandboxes()
         raise
 

@@ -20,11 +20,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import ray
+from platformdirs import user_cache_dir
 from ray._private import ray_constants, services
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 from cluster.errors import ClusterError
-from cluster.storage import title_of
+from cluster.folder import title_of
 
 CONNECT_SECONDS = 5
 
@@ -35,7 +36,7 @@ def ray_session(cpus: int | None, address: str | None) -> Iterator[None]:
         yield
         return
     with ExitStack() as stack:
-        # Ray prints news of dead workers to stdout, which is for results.
+        # Ray reports dead workers on stdout, which is for results.
         stack.enter_context(redirect_stdout(sys.stderr))
         # Under `uv run`, Ray would upload the working folder and build an environment in it.
         stack.enter_context(_constant("RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
@@ -69,9 +70,8 @@ def private_home(home: Path) -> AbstractContextManager[None]:
     """A head skips its metadata queries only if it finds a launcher's file in its home folder."""
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     # Workers keep the private home, so tell them where the real one's packages and caches are.
-    real_cache = os.environ.get("XDG_CACHE_HOME") or str(Path("~/.cache").expanduser())
     return _environment(
-        HOME=str(home), XDG_CACHE_HOME=real_cache, PYTHONUSERBASE=site.getuserbase()
+        HOME=str(home), XDG_CACHE_HOME=user_cache_dir(), PYTHONUSERBASE=site.getuserbase()
     )
 
 
@@ -84,14 +84,16 @@ def _start_local(cpus: int | None, stack: ExitStack) -> None:
 
 def _attach(address: str, stack: ExitStack) -> None:
     try:
-        _knock(services.canonicalize_bootstrap_address(address) if address == "auto" else address)
+        _check_address(
+            services.canonicalize_bootstrap_address(address) if address == "auto" else address
+        )
         _init(stack, address=address)
     except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
         cause = str(error).replace(address, title_of(address)).strip()
         raise ClusterError(f"Cannot attach to Ray at {title_of(address)}: {cause}") from None
 
 
-def _knock(address: str | None) -> None:
+def _check_address(address: str | None) -> None:
     """Ray would retry for minutes where nothing listens, or where something else does."""
     if address is None:
         raise ConnectionError("no cluster runs on this machine. Start one, or give HOST:PORT.")
@@ -117,13 +119,13 @@ def _speaks_grpc(connection: socket.socket) -> bool:
 def _init(stack: ExitStack, **options: Any) -> None:
     stack.callback(ray.shutdown)
     # Ray puts the working folder first on its workers' import path, where a user's own
-    # `cluster.py` would hide this package. So it is shown the folder that we are installed in.
-    with chdir(Path(__file__).parent.parent), _own_sigterm_handler():
+    # `cluster.py` would hide this package. So start it in the folder that we are installed in.
+    with chdir(Path(__file__).parent.parent), _keeping_sigterm_handler():
         ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
 
 
 @contextmanager
-def _own_sigterm_handler() -> Iterator[None]:
+def _keeping_sigterm_handler() -> Iterator[None]:
     """`ray.init` installs one that exits at once, with a native stack dump."""
     handler = signal.getsignal(signal.SIGTERM)
     try:

@@ -1,11 +1,9 @@
-"""What actors and tasks have in common: finding a CPU, and running the driver's own code."""
+"""What actors and tasks have in common: waiting for a CPU, the release check, and errors."""
 
 import logging
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module
+from collections.abc import Callable
 from typing import Any
 
 import ray
@@ -31,7 +29,7 @@ def free_cpus() -> int:
 
 
 class CpuWait:
-    """Ray would keep work that finds no CPU waiting for ever, and say nothing."""
+    """A time limit on waiting for a CPU. Ray itself would wait silently for ever."""
 
     def __init__(self) -> None:
         try:
@@ -41,7 +39,7 @@ class CpuWait:
         self.restart()
 
     def restart(self) -> None:
-        self._start, self._told = time.monotonic(), False
+        self._start, self._warned = time.monotonic(), False
 
     def check(self) -> None:
         waited = time.monotonic() - self._start
@@ -50,31 +48,29 @@ class CpuWait:
                 f"Ray found no free CPU in {self.seconds:g} s. `ray status` shows what holds them. "
                 f"Set {WAIT_VARIABLE} to wait longer, as for machines that must boot first."
             )
-        if waited > NOTICE_SECONDS and not self._told:
-            self._told = True
+        if waited > NOTICE_SECONDS and not self._warned:
+            self._warned = True
             _log.warning("Waiting for a free CPU, for up to %g s.", self.seconds)
 
 
-def release() -> str:
-    """The release that this process runs. All four packages are installed together."""
-    return import_module("distbn").__version__
-
-
-def require_release(drivers: str) -> None:
-    """Run in a worker: another release would give other results, without a sign."""
-    if release() != drivers:
+def require_release(release: Callable[[], str], expected: str) -> None:
+    """Run in a worker: another release would silently give other results."""
+    if release() != expected:
         raise ClusterError(
-            f"A node has distbn {release()}, and this machine {drivers}. "
+            f"A node has distbn {release()}, and this machine {expected}. "
             "Install the same release everywhere."
         )
 
 
-def answer_of(call: Any) -> Any:
-    """A finished call's answer, or a `Failure` if its worker was lost."""
+def result_of(call: Any) -> Any:
+    """A finished call's result, or a `Failure` if its worker was lost."""
     try:
-        with _own_errors():
-            return ray.get(call)
-    except RayTaskError:
+        return ray.get(call)
+    except RayTaskError as error:
+        if isinstance(error.cause, ClusterError):
+            raise error.cause from None
+        if missing := [line for line in str(error).splitlines() if "No module named" in line]:
+            raise _not_installed(missing[-1]) from None
         raise
     except RayError as error:
         lines = [line for line in str(error).splitlines() if line.strip()] or [""]
@@ -83,17 +79,5 @@ def answer_of(call: Any) -> Any:
         return Failure(f"{type(error).__name__}: {lines[0]}")
 
 
-@contextmanager
-def _own_errors() -> Iterator[None]:
-    try:
-        yield
-    except RayTaskError as error:
-        if isinstance(error.cause, ClusterError):
-            raise error.cause from None
-        if missing := [line for line in str(error).splitlines() if "No module named" in line]:
-            raise _not_installed(missing[-1]) from None
-        raise
-
-
-def _not_installed(complaint: str) -> ClusterError:
-    return ClusterError(f"Install distbn on every node. A worker said: {complaint.strip()}")
+def _not_installed(message: str) -> ClusterError:
+    return ClusterError(f"Install distbn on every node. A worker said: {message.strip()}")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from distbn.errors import InputError
 from distbn.shadowing import refuse_shadowed_packages
+from distbn.version import RELEASE
 
 if TYPE_CHECKING:
     from distbn.api import compare, learn, learn_ensemble, learn_pareto, load, score
@@ -29,7 +30,7 @@ __all__ = [
     "load",
     "score",
 ]
-__version__ = "0.1.0"
+__version__ = RELEASE
 
 _HOMES = {
     "Network": "distbn.model.network",

@@ -1,4 +1,4 @@
-"""From members to one DAG."""
+"""Fuse the members' graphs into one DAG."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ class Consensus(NamedTuple):
     arcs: Sequence[Arc]
     strengths: Sequence[Support]  # strongest first; a pair with an arc points as the arc does
     threshold: float
-    dropped: Sequence[Arc]  # above the threshold, but the repair found no place for them
+    dropped: Sequence[Arc]  # above the threshold, but would close a cycle or break a rule
     turned: Sequence[Arc]  # in `arcs`, though the other direction has more votes
 
 
@@ -50,11 +50,11 @@ class Fusion:
         """One for each repeat."""
         scores = defaultdict(list)
         for member in members:
-            scores[member.seat.repeat].append(member.finding.score)
+            scores[member.id.repeat].append(member.result.score)
         weigh = {repeat: WEIGHTINGS[self.weights](some) for repeat, some in scores.items()}
         tallies = {repeat: self._new_tally() for repeat in scores}
-        for seat, finding, *_ in members:
-            tallies[seat.repeat].add(finding.graph, weigh[seat.repeat](finding.score))
+        for member_id, result, *_ in members:
+            tallies[member_id.repeat].add(result.graph, weigh[member_id.repeat](result.score))
         return tallies.values()
 
     def _decide(self, tally: Tally, threshold: Threshold) -> Consensus:
@@ -106,7 +106,7 @@ def _arc_shares(tally: Tally) -> dict[Arc, float]:
 
 
 def _heaviest_first(passed: Sequence[Arc], tally: Tally, rules: Rules) -> list[Arc]:
-    """The lightest arc of a cycle, or into a full node, is the one left out."""
+    """The lightest arc of a cycle, or into a node with too many parents, is the one left out."""
     builder = Builder(rules)
     for arc in sorted(passed, key=lambda arc: (-tally.share(arc), rules.rank[arc[0]])):
         builder.add(arc)
@@ -117,4 +117,4 @@ METHODS = {
     "presence": (_pair_strengths, _presence_then_direction),
     "paper": (_arc_shares, _heaviest_first),
 }
-"""For each way of fusing: what the threshold is held against, and how the DAG is built."""
+"""For each way of fusing: what is compared with the threshold, and how the DAG is built."""

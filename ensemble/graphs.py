@@ -15,15 +15,15 @@ class Graph(NamedTuple):
 
 
 class Rules(Protocol):
-    """What only the owner of the data knows."""
+    """Constraints on the fused graph, supplied by the caller."""
 
     @property
     def required(self) -> Sequence[Arc]:
-        """Arcs that every result has. They are acyclic, and fit."""
+        """Arcs that every result has. They are acyclic, and satisfy `fits`."""
 
     @property
     def rank(self) -> Sequence[int]:
-        """A place for each node, which settles exact ties."""
+        """A rank for each node, which breaks exact ties."""
 
     def allows(self, arc: Arc) -> bool: ...
 

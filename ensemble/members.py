@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cluster.pool import Failure, Pool
+from cluster.pool import Failure, WorkerPool
 from ensemble.graphs import Graph
 from ensemble.resampling import Resampler, Rows
 
 
-class Seat(NamedTuple):
-    """Which member. Its seed depends on this alone, so a larger run holds every smaller one."""
+class MemberId(NamedTuple):
+    """A member's seed depends on this alone, so a larger run contains every smaller one."""
 
     repeat: int
     number: int
@@ -24,7 +24,7 @@ class Seat(NamedTuple):
         return f"{self.number} of repeat {self.repeat}" if self.repeat else str(self.number)
 
 
-class Finding(NamedTuple):
+class MemberResult(NamedTuple):
     graph: Graph
     score: float  # on all rows: scores on different resamples cannot be compared
     generations: int
@@ -32,20 +32,20 @@ class Finding(NamedTuple):
 
 
 class Member(NamedTuple):
-    seat: Seat
-    finding: Finding
+    id: MemberId
+    result: MemberResult
     seconds: float
     host: str
     pid: int
 
 
-Learner = Callable[[Rows, int], Finding]
-"""From rows and a seed. It must survive pickling."""
+Learner = Callable[[Rows, int], MemberResult]
+"""Learns a graph from rows and a seed. It must survive pickling."""
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    """All that a task needs beside its seat."""
+    """All that a task needs besides the member's id."""
 
     learner: Learner
     resampler: Resampler
@@ -57,20 +57,22 @@ class Ensemble:
     def size(self) -> int:
         return self.resamples * self.repeats
 
-    def seats(self) -> Iterator[Seat]:
-        return (Seat(*divmod(position, self.resamples)) for position in range(self.size))
+    def ids(self) -> Iterator[MemberId]:
+        return (MemberId(*divmod(position, self.resamples)) for position in range(self.size))
 
-    def has(self, seat: Seat) -> bool:
-        return seat.repeat < self.repeats and seat.number < self.resamples
+    def has(self, member_id: MemberId) -> bool:
+        return member_id.repeat < self.repeats and member_id.number < self.resamples
 
-    def learn(self, seat: Seat) -> Member:
+    def learn(self, member_id: MemberId) -> Member:
         start = time.perf_counter()
-        rng = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=seat))
+        rng = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=member_id))
         seed = int(rng.integers(1 << 63))
-        rows = self.resampler.draw(seat.repeat * self.resamples + seat.number, rng)
-        finding = self.learner(rows, seed)
-        return Member(seat, finding, time.perf_counter() - start, socket.gethostname(), os.getpid())
+        rows = self.resampler.draw(member_id.repeat * self.resamples + member_id.number, rng)
+        result, seconds = self.learner(rows, seed), time.perf_counter() - start
+        return Member(member_id, result, seconds, socket.gethostname(), os.getpid())
 
-    def run(self, seats: Iterable[Seat], pool: Pool) -> Iterator[tuple[Seat, Member | Failure]]:
+    def run(
+        self, ids: Iterable[MemberId], pool: WorkerPool
+    ) -> Iterator[tuple[MemberId, Member | Failure]]:
         """Yield each member as it finishes."""
-        return pool.map(Ensemble.learn, self, seats)
+        return pool.map(Ensemble.learn, self, ids)

@@ -1,4 +1,4 @@
-"""Making a DAG of the arcs that passed the threshold, which may close cycles or crowd a node."""
+"""Make a DAG of the arcs above the threshold, which may close cycles or exceed a parent limit."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -53,7 +53,7 @@ def orient(edges: Iterable[Arc], arcs: Iterable[Arc], rules: Rules) -> list[Arc]
     directed: list[Arc] = []
     while sinks:
         sink = heappop(sinks)[-1]
-        if sink in graph.adjacent:  # a node's count only falls, so its older entries come too late
+        if sink in graph.adjacent:  # a node's count only falls, so its stale entries pop later
             directed += [(neighbour, sink) for neighbour in graph.undirected[sink]]
             for neighbour in graph.remove(sink):
                 if not graph.children[neighbour]:

@@ -40,7 +40,7 @@ class Subsample:
 
 @dataclass(frozen=True)
 class Blocks:
-    """Samples that were given, and lie end to end. Each member has one."""
+    """The caller's own samples, as consecutive blocks of rows. Each member gets one."""
 
     sizes: Sequence[int]
 

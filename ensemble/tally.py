@@ -14,7 +14,7 @@ class Support(NamedTuple):
 
 
 class Tally:
-    """A sparse weighted adjacency matrix, in half votes, so that a split vote stays whole."""
+    """A sparse weighted adjacency matrix, in half votes, so that a split vote is an integer."""
 
     def __init__(self, over_classes: bool) -> None:
         self._over_classes = over_classes

@@ -15,7 +15,7 @@ def equal(scores: Collection[float]) -> Weigh:
 
 
 def by_score(scores: Collection[float]) -> Weigh:
-    """From nothing for the worst of `scores` to full weight for the best. Equal if all tie."""
+    """From zero for the worst of `scores` to full weight for the best. Equal if all tie."""
     worst, best = min(scores), max(scores)
     if worst == best:
         return equal(scores)

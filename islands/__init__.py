@@ -1,1 +1,1 @@
-"""The island model: populations that evolve apart and trade migrants at barriers."""
+"""The island model: populations that evolve separately and exchange migrants at barriers."""

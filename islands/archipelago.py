@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from itertools import count
 
 from cluster import interruption
-from cluster.pool import Pool
-from islands.fleet import Fleet
+from cluster.pool import WorkerPool
+from islands.coordinator import Coordinator
 from islands.host import Host, Report
-from islands.logbook import Logbook
-from islands.population import Founder, Migrant
+from islands.migration_log import MigrationLog
+from islands.population import Migrant, PopulationFactory
 from islands.schedule import Schedule
 from islands.snapshot import SavedIsland, Snapshot
 from islands.topology import sources
 
-Keeper = Callable[[Snapshot | None, Sequence[Report]], None]
-"""Is given each snapshot with the latest reports, and None if the run stops where none can be."""
+SnapshotCallback = Callable[[Snapshot | None, Sequence[Report]], None]
+"""Called with each snapshot and the latest reports. Gets None if the run stops and cannot save."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Archipelago:
 @dataclass(frozen=True)
 class Epoch:
     number: int
-    seconds: float  # since the hosts were ready, with those before a resume
+    seconds: float  # since the hosts were ready, plus the time before a resume
     reports: Sequence[Report]  # in the order of the islands
     sources: Sequence[Sequence[int]]  # whose migrants each island took in at the start
     finished: bool
@@ -43,44 +43,44 @@ class Epoch:
 
 def evolve(
     archipelago: Archipelago,
-    founder: Founder,
-    pool: Pool,
+    factory: PopulationFactory,
+    pool: WorkerPool,
     time_limit: float | None = None,
     *,
     start: Snapshot | None = None,
-    settlers: Sequence[Migrant] = (),
-    keep: Keeper | None = None,
+    initial_migrants: Sequence[Migrant] = (),
+    on_snapshot: SnapshotCallback | None = None,
 ) -> Iterator[Epoch]:
     """Yield each epoch, until every island has finished, the time is up, or it is interrupted.
 
-    A run goes on from the snapshot `start`, or begins with `settlers` on every island.
+    A run resumes from the snapshot `start`, or begins with `initial_migrants` on every island.
     """
     start = start or Snapshot(0, 0.0, [SavedIsland()] * archipelago.islands)
     emigrants = 0 if archipelago.topology == "none" else archipelago.migrants
 
-    def pass_on(snapshot: Snapshot | None) -> None:
-        if keep:
-            keep(snapshot, fleet.reports)
+    def notify(snapshot: Snapshot | None) -> None:
+        if on_snapshot:
+            on_snapshot(snapshot, coordinator.reports)
 
-    with pool.crew(Host, founder, most=archipelago.islands) as crew:
-        books = [
-            Logbook(island, saved, archipelago.migrate_every, logging=crew.mortal)
+    with pool.actors(Host, factory, max_actors=archipelago.islands) as actors:
+        logs = [
+            MigrationLog(island, saved, archipelago.migrate_every, replayable=actors.can_fail)
             for island, saved in enumerate(start.islands)
         ]
-        for book in books if settlers else ():
-            book.begin_epoch(settlers)
-        schedule = Schedule(start.seconds, time_limit, snapshots=crew.mortal or keep is not None)
-        fleet = Fleet(crew, books, emigrants, schedule, pass_on)
-        interruption.be_patient()
+        for log in logs if initial_migrants else ():
+            log.begin_epoch(initial_migrants)
+        schedule = Schedule(start.seconds, time_limit, actors.can_fail or on_snapshot is not None)
+        coordinator = Coordinator(actors, logs, emigrants, schedule, notify)
+        interruption.defer_signals()
         routes = archipelago.routes(start.epoch)
         for number in count(start.epoch):
-            fleet.run_epoch(number)
-            finished, reports = all(book.finished for book in books), fleet.reports
+            coordinator.run_epoch(number)
+            finished, reports = all(log.finished for log in logs), coordinator.reports
             yield Epoch(number, schedule.seconds, reports, routes, finished)
             if finished or schedule.stopping:
                 break
             routes = archipelago.routes(number + 1)
-            for book, route in zip(books, routes, strict=True):
-                book.begin_epoch([each for source in route for each in reports[source].emigrants])
-        if keep:
-            pass_on(fleet.last_snapshot())
+            for log, route in zip(logs, routes, strict=True):
+                log.begin_epoch([each for source in route for each in reports[source].emigrants])
+        if on_snapshot:
+            notify(coordinator.last_snapshot())

@@ -11,48 +11,48 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cluster import interruption
-from islands.alarm import alarm
-from islands.population import Founder, Migrant, Population
+from islands.population import Migrant, Population, PopulationFactory
 from islands.snapshot import pack, unpack
+from islands.timer import halt_after
 
 
-class Leg(NamedTuple):
-    """A stretch of an island's life: whom it takes in, and how many generations follow."""
+class Segment(NamedTuple):
+    """Part of an epoch: the migrants that an island admits, and the generations that follow."""
 
-    arrivals: Sequence[Migrant]
+    immigrants: Sequence[Migrant]
     generations: int
 
 
-class Past(NamedTuple):
-    """What it takes to rebuild an island: its last saved state, and its life since."""
+class Replay(NamedTuple):
+    """What it takes to rebuild an island: its last saved state, and the segments since."""
 
     state: bytes | None
-    legs: Sequence[Leg]
+    segments: Sequence[Segment]
 
 
 class Assignment(NamedTuple):
     island: int
-    leg: Leg
-    past: Past | None  # None if the host has the island already
+    segment: Segment
+    replay: Replay | None  # None if the host has the island already
 
 
 @dataclass(frozen=True)
-class Orders:
+class AdvanceRequest:
     assignments: Sequence[Assignment]
     emigrants: int
     pause_after: float  # seconds until the host reports back, between two generations
-    halt_after: float  # seconds until it stops wherever it is
+    time_left: float  # seconds until it stops wherever it is
 
 
 @dataclass(frozen=True)
 class Report:
-    """One island at the end of a leg, or of an epoch."""
+    """One island at the end of a segment, or of an epoch."""
 
     island: int
     status: Any
     generations: int
     finished: bool
-    cut_short: bool  # in mid-generation, so that it can neither go on nor be saved
+    cut_short: bool  # in mid-generation, so that it can neither continue nor be saved
     emigrants: Sequence[Migrant]
     immigrants: int
     host: str
@@ -60,23 +60,23 @@ class Report:
 
 
 class Host:
-    def __init__(self, founder: Founder) -> None:
-        founder.prepare()
-        self._founder = founder
+    def __init__(self, factory: PopulationFactory) -> None:
+        factory.prepare()
+        self._factory = factory
         self._populations: dict[int, Population] = {}
 
-    def advance(self, orders: Orders) -> list[Report]:
-        """Islands that the halt catches before their turn give no report, unless just restored."""
-        held = {each.island for each in orders.assignments if each.past is None}
+    def advance(self, request: AdvanceRequest) -> list[Report]:
+        """Once time is up, the remaining islands give no report, unless restored from a state."""
+        held = {each.island for each in request.assignments if each.replay is None}
         self._populations = {island: self._populations[island] for island in held}
-        self._pause_at, self._progressed = time.perf_counter() + orders.pause_after, False
+        self._pause_at, self._progressed = time.perf_counter() + request.pause_after, False
         reports: list[Report] = []
-        with alarm(orders.halt_after) as halt:
-            for island, leg, past in orders.assignments:
-                if halt[0] and reports and not (past and past.state):
+        with halt_after(request.time_left) as halt:
+            for island, segment, replay in request.assignments:
+                if halt[0] and reports and not (replay and replay.state):
                     continue
-                if past is None or self._rebuild(island, past, halt):
-                    reports.append(self._run(island, leg, orders.emigrants, halt))
+                if replay is None or self._rebuild(island, replay, halt):
+                    reports.append(self._run(island, segment, request.emigrants, halt))
         return reports
 
     def save(self, islands: Sequence[int]) -> tuple[dict[int, bytes], float]:
@@ -85,24 +85,24 @@ class Host:
         states = {island: pack(self._populations[island].save()) for island in islands}
         return states, time.perf_counter() - start
 
-    def _rebuild(self, island: int, past: Past, halt: NDArray[np.bool_]) -> bool:
-        """Replay the island's past, and say whether there was time for all of it."""
-        population = self._populations[island] = self._founder.found(island)
-        if past.state is not None:
-            population.restore(unpack(past.state))
-        for leg in past.legs:
-            population.admit(leg.arrivals)
-            for _ in range(leg.generations):
+    def _rebuild(self, island: int, replay: Replay, halt: NDArray[np.bool_]) -> bool:
+        """Restore the island and replay its segments, and say whether there was time to finish."""
+        population = self._populations[island] = self._factory.create(island)
+        if replay.state is not None:
+            population.restore(unpack(replay.state))
+        for segment in replay.segments:
+            population.admit(segment.immigrants)
+            for _ in range(segment.generations):
                 population.step(halt)
                 if halt[0]:
                     return False
         return True
 
-    def _run(self, island: int, leg: Leg, emigrants: int, halt: NDArray[np.bool_]) -> Report:
+    def _run(self, island: int, segment: Segment, migrants: int, halt: NDArray[np.bool_]) -> Report:
         population = self._populations[island]
-        population.admit(leg.arrivals)
+        population.admit(segment.immigrants)
         generations, cut_short = 0, False
-        while generations < leg.generations and not (
+        while generations < segment.generations and not (
             population.finished or halt[0] or self._should_pause()
         ):
             population.step(halt)
@@ -113,8 +113,8 @@ class Host:
             generations=generations,
             finished=population.finished and not cut_short,
             cut_short=cut_short,
-            emigrants=population.emigrants(emigrants) if emigrants else [],
-            immigrants=len(leg.arrivals),
+            emigrants=population.emigrants(migrants) if migrants else [],
+            immigrants=len(segment.immigrants),
             host=socket.gethostname(),
             pid=os.getpid(),
         )

@@ -44,9 +44,9 @@ class Schedule:
         return time.perf_counter() >= self._due
 
     def pause_after(self, saved: bool) -> float:
-        """How long a host may work. One that is `saved` for a due snapshot waits for no other."""
+        """How long a host may work. If already `saved`, it does not wait for the other hosts."""
         return self._interval if saved else self._due - time.perf_counter()
 
-    def note_snapshot(self, cost: float) -> None:
+    def record_snapshot(self, cost: float) -> None:
         self._interval = snapshot_interval(cost, self._limit)
         self._due = time.perf_counter() + self._interval

@@ -1,4 +1,4 @@
-"""The saved state of every island, from which a run goes on exactly as it would have."""
+"""The saved state of every island, from which a run resumes exactly."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 class SavedIsland(NamedTuple):
     """An island between two generations, with its epoch's immigrants already taken in."""
 
-    state: bytes | None = None  # None before it is founded
+    state: bytes | None = None  # None before it is created
     generations: int = 0  # that it has run in this epoch
     immigrants: int = 0
 
 
 class Snapshot(NamedTuple):
-    """Islands do not meet within an epoch, so each may be saved at its own point in it."""
+    """No migration happens within an epoch, so each may be saved at its own point in it."""
 
     epoch: int
     seconds: float
@@ -26,7 +26,7 @@ class Snapshot(NamedTuple):
 
 
 def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
-    """The names and then each array, as .npy files in one zstd stream. Most is empty room."""
+    """The names and then each array, as .npy files in one zstd stream. Much is padding."""
     packed = pa.BufferOutputStream()
     with pa.CompressedOutputStream(packed, "zstd") as stream:
         for array in (np.array(list(arrays)), *arrays.values()):

@@ -1,37 +1,36 @@
 """Who sends migrants to whom. A topology lists the islands that one island receives from."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-import numpy as np
+if TYPE_CHECKING:
+    from numpy.random import Generator
 
-Topology = Callable[[int, np.random.Generator], list[list[int]]]
+Topology = Callable[[int, "Generator"], list[list[int]]]
 
 
-def ring(islands: int, _rng: np.random.Generator) -> list[list[int]]:
+def ring(islands: int, _rng: "Generator") -> list[list[int]]:
     return [[(island - 1) % islands] for island in range(islands)]
 
 
-def complete(islands: int, _rng: np.random.Generator) -> list[list[int]]:
+def complete(islands: int, _rng: "Generator") -> list[list[int]]:
     return [[other for other in range(islands) if other != island] for island in range(islands)]
 
 
-def random(islands: int, rng: np.random.Generator) -> list[list[int]]:
+def random(islands: int, rng: "Generator") -> list[list[int]]:
     """One other island, drawn anew at each barrier."""
     return [[(island + int(rng.integers(1, islands))) % islands] for island in range(islands)]
 
 
-def none(islands: int, _rng: np.random.Generator) -> list[list[int]]:
+def none(islands: int, _rng: "Generator") -> list[list[int]]:
     return [[] for _ in range(islands)]
 
 
-TOPOLOGIES: dict[str, Topology] = {
-    "ring": ring,
-    "complete": complete,
-    "random": random,
-    "none": none,
-}
+TOPOLOGIES: dict[str, Topology] = {each.__name__: each for each in (ring, complete, random, none)}
 
 
 def sources(topology: str, islands: int, seed: int, epoch: int) -> list[list[int]]:
+    from numpy.random import default_rng  # here, so that `--help` can read TOPOLOGIES quickly
+
     connect = TOPOLOGIES[topology] if islands > 1 else none
-    return connect(islands, np.random.default_rng([seed, epoch]))
+    return connect(islands, default_rng([seed, epoch]))

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from cluster.errors import FolderBusy
-from cluster.storage import DiskFolder
+from cluster.folder import DiskFolder
 from distbn.campaign.grid import Grid
 from distbn.campaign.journal import Journal, appending
 from distbn.errors import InputError

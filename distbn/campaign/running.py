@@ -12,7 +12,6 @@ from typing import Any
 from cluster.opening import open_pool
 from cluster.pool import Failure
 from cluster.sandbox import Crashed, TimedOut, sandboxed_map
-from distbn import __version__
 from distbn.campaign.cells import Bench
 from distbn.campaign.folder import JOURNAL, RESULTS, require_ours, writing
 from distbn.campaign.grid import Cell, Grid
@@ -22,6 +21,7 @@ from distbn.campaign.results import write_results
 from distbn.data.summary import printable
 from distbn.run.options import RunOptions
 from distbn.run.workers import choose_workers
+from distbn.version import RELEASE, release
 
 LONGEST_REASON = 1000
 _STATUS = {Failure: "error", TimedOut: "timeout", Crashed: "crashed"}
@@ -108,17 +108,20 @@ def _run_cells(
     limited = ((cell, grid.contenders[cell.contender].timeout) for cell in cells)
     placement = RunOptions.model_construct(workers=workers, address=address)
     workers = choose_workers(placement, count, worth_ray=count > 1)
-    with open_pool(workers, address) as pool, closing(sandboxed_map(pool, bench, limited)) as ended:
+    with (
+        open_pool(workers, address, release) as pool,
+        closing(sandboxed_map(pool, bench, limited)) as ended,
+    ):
         for cell, answer in ended:
             yield cell, _record(answer, grid.contenders[cell.contender].timeout)
 
 
 def _record(answer: Any, timeout: float | None) -> Record:
     if not isinstance(answer, Failure):
-        return {"status": "ok", "release": __version__, **answer}
+        return {"status": "ok", "release": RELEASE, **answer}
     reason = printable(answer.reason.removeprefix("InputError: ")[:LONGEST_REASON])
     status = _STATUS[type(answer)]
-    return {"status": status, "release": __version__, "reason": reason, "timeout": timeout}
+    return {"status": status, "release": RELEASE, "reason": reason, "timeout": timeout}
 
 
 def _survey(

@@ -101,7 +101,7 @@ def report(
 
 
 def _local_folder(out: str) -> Path:
-    from cluster.storage import is_uri
+    from cluster.folder import is_uri
     from distbn.run.folder import refuse_vanishing
 
     if is_uri(out):

@@ -68,7 +68,7 @@ def summarise(
     result: "Result", out: str, json: bool, extra: Mapping[str, object] | None = None
 ) -> None:
     """Print a result that is saved in `out`. `extra` are a kind of run's own lines."""
-    from cluster.storage import title_of
+    from cluster.folder import title_of
     from distbn.run.result import record_of
 
     network, folder = result.network, title_of(out)

@@ -9,7 +9,8 @@ from typing import TextIO
 
 import pyarrow as pa
 
-from cluster.storage import Location, fetch, is_uri, title_of
+from cluster.folder import Location, is_uri, title_of
+from cluster.storage import fetch
 from distbn.errors import InputError
 
 _GZIP = b"\x1f\x8b"

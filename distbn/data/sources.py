@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from cluster.storage import title_of
+from cluster.folder import title_of
 from distbn.data.column import Column, Source, columns_of
 from distbn.data.delimited import open_delimited
 from distbn.data.file import DataFile

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cluster.storage import Folder
+from cluster.folder import Folder
 from distbn.files import as_text
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs

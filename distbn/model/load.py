@@ -8,7 +8,8 @@ from importlib.metadata import distribution
 from os import PathLike
 from pathlib import Path
 
-from cluster.storage import fetch, is_uri, open_folder, title_of
+from cluster.folder import is_uri, title_of
+from cluster.storage import fetch, open_folder
 from distbn.errors import InputError, unknown
 from distbn.model.arcs import saved_arcs
 from distbn.model.assemble import naming_the_file

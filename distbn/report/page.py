@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from distbn import __version__
+from distbn.version import RELEASE
 
 MOST_ROWS = 2_000
 
@@ -46,7 +46,7 @@ def render_page(title: str, headline: Mapping[str, object], sections: Iterable[S
         sections=list(sections),
         style=asset("page.css"),
         script=asset("page.js"),
-        version=__version__,
+        version=RELEASE,
     )
     return str(page)
 

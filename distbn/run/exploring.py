@@ -17,6 +17,7 @@ from distbn.run.options import LearnOptions
 from distbn.run.request import Job
 from distbn.run.workers import choose_workers
 from distbn.search.problem import Candidate
+from distbn.version import release
 from islands.archipelago import Archipelago, Epoch, evolve
 
 Progress = Callable[[Sequence[HistoryRow]], None]
@@ -64,15 +65,15 @@ def exploring(
     with keeper.running(command, job.reading, settings, MAY_CHANGE):
         store = IslandStore(keeper, founder, archipelago.islands)
         workers = choose_workers(options, archipelago.islands, worth_ray)
-        with open_pool(workers, options.address) as pool:
+        with open_pool(workers, options.address, release) as pool:
             for epoch in evolve(
                 archipelago,
                 founder,
                 pool,
                 options.time_limit,
                 start=store.snapshot,
-                settlers=store.settlers,
-                keep=store.keep if keeper.folder else None,
+                initial_migrants=store.settlers,
+                on_snapshot=store.keep if keeper.folder else None,
             ):
                 store.history += (rows := _history_rows(epoch))
                 if progress:

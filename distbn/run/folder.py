@@ -7,8 +7,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from cluster.errors import FolderBusy
+from cluster.folder import DiskFolder, Location, is_uri, title_of
 from cluster.opening import job_address
-from cluster.storage import DiskFolder, Location, is_uri, open_folder, title_of
+from cluster.storage import open_folder
 from distbn.errors import InputError
 
 RECORD, REPORT, CHECKPOINTS = "run.json", "report.html", "checkpoints"

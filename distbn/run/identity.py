@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-import distbn
 from distbn.data.read import Reading
 from distbn.errors import InputError, listing
+from distbn.version import release
 
 ALWAYS_FREE = ("workers", "address", "reading")
 """Reading options matter only through the table, so a CSV file may come back as Parquet."""
@@ -33,7 +33,7 @@ class Identity(BaseModel):
             columns[variable.name] = digest.hexdigest()[:16]
         kept = {**settings, "reading": reading.options, "address": None}
         return cls(
-            release=distbn.__version__,
+            release=release(),
             command=command,
             rows=table.rows,
             columns=columns,

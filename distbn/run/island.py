@@ -110,7 +110,7 @@ class Founder:
         for entrant in self.entrants:
             entrant.algorithm.load()
 
-    def found(self, island: int) -> Island:
+    def create(self, island: int) -> Island:
         return Island(self.problem, self.entrants[island % len(self.entrants)], island, self.budget)
 
     def elite(self, statuses: Sequence[Status], earlier: Sequence[Candidate]) -> list[Candidate]:

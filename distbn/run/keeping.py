@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from cluster import interruption
-from cluster.storage import Location
+from cluster.folder import Location
 from distbn.data.read import Reading
 from distbn.errors import InputError
 from distbn.run.checkpoint import Checkpoint, Damaged, format_checkpoint, parse_checkpoint
@@ -43,7 +43,7 @@ class Keeper:
             yield
             return
         self._identity, self._may_change = Identity.of(command, reading, settings), may_change
-        with interruption.listening(), self.folder.claimed():
+        with interruption.handling_signals(), self.folder.claimed():
             names = self.folder.checkpoints()
             self._number = max((int(PurePosixPath(name).stem) for name in names), default=0)
             if self._resume and not names:
@@ -96,6 +96,6 @@ class Keeper:
 
     def deliver(self, result: Result) -> None:
         if self.folder is not None:
-            interruption.be_patient()
+            interruption.defer_signals()
             publish(result, self.folder)
             self._delivered = True

@@ -64,12 +64,12 @@ def storing_members(keeper: Keeper) -> Iterator[Callable[[Any], None]]:
 
 def until_interrupted(items: Iterable[Item]) -> Iterator[Item]:
     """End early on Ctrl-C or SIGTERM, dropping the item in the making but never one in hand."""
-    interruption.be_patient()
+    interruption.defer_signals()
     iterator = iter(items)
     with suppress(StopIteration):
         while True:
             try:
-                with interruption.abruptly():
+                with interruption.interruptible():
                     item = next(iterator)
             except KeyboardInterrupt:
                 if not interruption.requested():  # no keeper is listening

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cluster.storage import Location
+from cluster.folder import Location
 from distbn.data.read import Reading
 from distbn.files import write_csv
 from distbn.graph.dag import Arc
@@ -17,6 +17,7 @@ from distbn.model.arcs import Arcs
 from distbn.model.native import write_network
 from distbn.model.network import Network, model_of
 from distbn.run.folder import RECORD, REPORT, RunFolder
+from distbn.version import RELEASE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,7 +118,5 @@ def describe_run(command: str, reading: Reading, **outcome: Any) -> dict[str, An
 
 @cache
 def _versions() -> Mapping[str, str]:
-    from distbn import __version__
-
     libraries = {name: version(name) for name in ("numpy", "numba", "ray")}
-    return {"distbn": __version__, **libraries, "python": platform.python_version()}
+    return {"distbn": RELEASE, **libraries, "python": platform.python_version()}

@@ -3,8 +3,8 @@
 import logging
 import os
 
+from cluster.folder import title_of
 from cluster.opening import job_address, session_is_open
-from cluster.storage import title_of
 from distbn.run.options import RunOptions
 
 RAY_SECONDS = 15

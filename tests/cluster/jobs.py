@@ -24,8 +24,8 @@ STEPS, MIDDLE = 12, 4
 def run(command, midway=None, **options):
     steps = []
 
-    def progress(news):
-        steps.append(news)
+    def progress(update):
+        steps.append(update)
         if len(steps) == MIDDLE and midway:
             midway()
 
@@ -38,15 +38,15 @@ def run(command, midway=None, **options):
     return distbn.learn(FRAME, algorithm="order-ga,esl-ga", **islands, **options)
 
 
-def essence(result):
-    """All that must not depend on where, and with what mishaps, a run took place."""
+def comparable(result):
+    """All that must not depend on where, and with what failures, a run took place."""
     history = result.history.drop(columns=["host", "pid", "seconds"])
     return format_network(model_of(result.network)), result.score, history.to_csv()
 
 
 @cache
-def undisturbed(command):
-    return essence(run(command, workers=1))
+def baseline(command):
+    return comparable(run(command, workers=1))
 
 
 def checkpoint_often(patch=setattr):

@@ -26,7 +26,7 @@ UNSHARE = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"
 PROGRAMS = Path(sys.executable).parent
 SSHD = "/usr/sbin/sshd"
 
-QUIET_RAY = {
+OFFLINE_RAY = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled://",
@@ -54,7 +54,7 @@ def make_login(scratch):
     ray = home / "distbn-env" / "bin" / "ray"  # as pip would have written it
     ray.write_text(f"#!{ray.parent}/python\nfrom ray.scripts.scripts import main\nmain()\n")
     ray.chmod(0o755)
-    variables = QUIET_RAY | OFFLINE_PIP | {"PATH": f"{PROGRAMS}:$PATH", "RAY_TMPDIR": scratch}
+    variables = OFFLINE_RAY | OFFLINE_PIP | {"PATH": f"{PROGRAMS}:$PATH", "RAY_TMPDIR": scratch}
     (home / ".bashrc").write_text("".join(f"export {k}={v}\n" for k, v in variables.items()))
     others = [":".join(map(str, user)) for user in pwd.getpwall() if user.pw_uid]
     (scratch / "passwd").write_text("\n".join([f"root:*:0:0::{home}:/bin/bash", *others, ""]))
@@ -87,14 +87,14 @@ def fill_in(launcher, scratch):
     launcher.write_text(yaml.safe_dump(config))
 
 
-def rehearse(scratch):
+def launch_and_submit(scratch):
     run("ip", "link", "set", "lo", "up")
     checkout, home = copy_checkout(scratch / "checkout"), make_login(scratch)
     start_sshd(scratch)
     fill_in(checkout / "cluster" / "hosts.yaml", scratch)
     FRAME.to_csv(checkout / "data.csv", index=False)
     (own := scratch / "laptop").mkdir()
-    laptop = os.environ | QUIET_RAY | dict.fromkeys(["HOME", "TMPDIR", "RAY_TMPDIR"], str(own))
+    laptop = os.environ | OFFLINE_RAY | dict.fromkeys(["HOME", "TMPDIR", "RAY_TMPDIR"], str(own))
 
     def ray(command, arguments):
         words = [command, "cluster/hosts.yaml", *arguments.split()]
@@ -113,7 +113,7 @@ def rehearse(scratch):
 
 def main():
     if sys.argv[1:] and os.getpid() == 1:
-        return rehearse(Path(sys.argv[1]))
+        return launch_and_submit(Path(sys.argv[1]))
     if os.geteuid() or not all(map(shutil.which, [SSHD, "ssh", "rsync", "ip", "unshare"])):
         sys.exit("This needs root, and Debian's openssh-server, rsync and iproute2 or the like.")
     with tempfile.TemporaryDirectory(prefix="ssh", dir="/tmp") as scratch:

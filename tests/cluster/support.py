@@ -23,8 +23,8 @@ import psutil  # isort: skip (Ray brings it)
 
 # A busy test machine may take long to start a worker.
 SETTINGS = {"RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0", "DISTBN_WAIT_SECONDS": "200"}
-# Ray would take 15 s to give a node up.
-QUICK_VERDICT = {
+# Ray would take 15 s to declare a node dead.
+FAST_HEALTH_CHECKS = {
     "health_check_initial_delay_ms": 0,
     "health_check_period_ms": 500,
     "health_check_timeout_ms": 5000,
@@ -42,7 +42,7 @@ def loopback_cluster(*cpus, **head):
         loopback_only(),
         private_home(Path(home)),
     ):
-        head = {"include_dashboard": False, "_system_config": QUICK_VERDICT} | head
+        head = {"include_dashboard": False, "_system_config": FAST_HEALTH_CHECKS} | head
         cluster = Cluster(initialize_head=True, head_node_args={"num_cpus": cpus[0], **head})
         try:
             for count in cpus[1:]:
@@ -59,7 +59,7 @@ def workers_of(cluster):
     found = []
     for child in (child for pid in raylets for child in psutil.Process(pid).children()):
         with suppress(psutil.Error):
-            if re.match("ray::(IDLE|Resident|_work)", " ".join(child.cmdline())):
+            if re.match("ray::(IDLE|WorkerActor|_run_task)", " ".join(child.cmdline())):
                 found.append(child.pid)
     return found
 
@@ -86,10 +86,10 @@ def node_of(cluster, pid):
 
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
-    while not (answer := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)
-    return answer
+    return result
 
 
 def kill(pid):

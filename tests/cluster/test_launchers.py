@@ -31,7 +31,7 @@ def test_a_launcher_file_fits_rays_schema_and_its_commands_parse(name):
     subprocess.run(["bash", "-n", "-c", "\n".join(commands)], check=True)
 
 
-def test_aws_installs_distbn_as_the_file_that_is_run_does():
+def test_aws_installs_distbn_as_the_tested_hosts_file_does():
     hosts, aws = launcher("hosts.yaml"), launcher("aws.yaml")
     assert aws["setup_commands"][-len(hosts["setup_commands"]) :] == hosts["setup_commands"]
     assert aws["file_mounts"] == hosts["file_mounts"]

@@ -1,18 +1,18 @@
-"""Both pools keep one contract, and Ray's survives what only it can suffer."""
+"""The contract of both pools, and how the Ray pool handles lost or mismatched workers."""
 
 import os
 from itertools import count, islice
 
 import pytest
 
-import distbn
-from cluster import batches, ray_crew, ray_pool
+from cluster import batches, ray_actors, ray_pool
 from cluster.errors import ClusterError
 from cluster.opening import open_pool
 from cluster.pool import Failure
-from islands import fleet
+from distbn import version
+from islands import coordinator
 from islands.archipelago import Archipelago, evolve
-from tests.islands.support import Counters, by_hand, statuses_of
+from tests.islands.support import CounterFactory, reference_statuses, statuses_of
 
 
 @pytest.fixture(params=[1, 2], ids=["in process", "ray"])
@@ -27,16 +27,16 @@ def on_ray(ray_instance):
         yield pool
 
 
-def test_map_pairs_items_with_answers_or_failures(pool):
-    answers = dict(pool.map(lambda shared, item: shared // item, 6, [3, 0, 2]))
-    assert answers.pop(0).reason.startswith("ZeroDivisionError: ")
-    assert answers == {3: 2, 2: 3}
+def test_map_pairs_items_with_results_or_failures(pool):
+    results = dict(pool.map(lambda shared, item: shared // item, 6, [3, 0, 2]))
+    assert results.pop(0).reason.startswith("ZeroDivisionError: ")
+    assert results == {3: 2, 2: 3}
     assert list(pool.map(max, 0, [])) == []
 
 
-@pytest.mark.parametrize(("batch", "ahead"), [(1, 2), (batches.MOST_ITEMS, 3 * batches.MOST_ITEMS)])
+@pytest.mark.parametrize(("batch", "ahead"), [(1, 2), (batches.MAX_ITEMS, 3 * batches.MAX_ITEMS)])
 def test_map_reads_items_only_as_workers_come_free(pool, monkeypatch, batch, ahead):
-    monkeypatch.setattr(batches, "MOST_ITEMS", batch)
+    monkeypatch.setattr(batches, "MAX_ITEMS", batch)
     endless = count()
     assert len(list(islice(pool.map(max, 0, endless), 5))) == 5
     assert next(endless) <= 5 + ahead
@@ -45,36 +45,36 @@ def test_map_reads_items_only_as_workers_come_free(pool, monkeypatch, batch, ahe
 def test_a_task_that_loses_its_worker_is_run_again_but_not_for_ever(on_ray, tmp_path, monkeypatch):
     monkeypatch.setattr(ray_pool, "RETRIES", 1)
 
-    def fragile(folder, deaths):
-        with (folder / str(deaths)).open("a") as attempts:
+    def crash_then_succeed(folder, crashes):
+        with (folder / str(crashes)).open("a") as attempts:
             attempts.write("x")
-        if len((folder / str(deaths)).read_text()) <= deaths:
+        if len((folder / str(crashes)).read_text()) <= crashes:
             os.kill(os.getpid(), 9)
         return "done"
 
-    answers = dict(on_ray.map(fragile, tmp_path, [0, 1, 9]))
-    assert answers[0] == answers[1] == "done"
-    assert isinstance(answers[9], Failure)
+    results = dict(on_ray.map(crash_then_succeed, tmp_path, [0, 1, 9]))
+    assert results[0] == results[1] == "done"
+    assert isinstance(results[9], Failure)
     assert [(tmp_path / name).read_text() for name in "019"] == ["x", "xx", "xx"]
 
 
 def test_an_item_that_kills_its_worker_fails_alone_among_quick_ones(on_ray, monkeypatch):
     monkeypatch.setattr(ray_pool, "RETRIES", 0)
-    answers = list(on_ray.map(lambda bad, n: os._exit(1) if n == bad else n, 150, range(200)))
-    assert sorted(item for item, _ in answers) == list(range(200))
-    assert [item for item, answer in answers if answer != item] == [150]
+    results = list(on_ray.map(lambda bad, n: os._exit(1) if n == bad else n, 150, range(200)))
+    assert sorted(item for item, _ in results) == list(range(200))
+    assert [item for item, result in results if result != item] == [150]
 
 
-def dying(folder, deaths):
-    """Counters whose island 1 kills its host in the third generation, `deaths` times."""
+def crashing_factory(folder, crashes):
+    """Makes counters whose island 1 kills its host in the third generation, `crashes` times."""
 
-    class Dying(Counters):
-        def found(self, island):
-            counter = super().found(island)
+    class CrashingFactory(CounterFactory):
+        def create(self, island):
+            counter = super().create(island)
             step = counter.step
 
             def step_or_die(halt):
-                if (island, counter.generation) == (1, 2) and len(list(folder.iterdir())) < deaths:
+                if (island, counter.generation) == (1, 2) and len(list(folder.iterdir())) < crashes:
                     (folder / str(os.getpid())).touch()
                     os.kill(os.getpid(), 9)
                 step(halt)
@@ -82,38 +82,39 @@ def dying(folder, deaths):
             counter.step = step_or_die
             return counter
 
-    return Dying(generations=6)
+    return CrashingFactory(generations=6)
 
 
 def test_an_actor_that_dies_in_mid_generation_is_replaced(on_ray, tmp_path):
     ring = Archipelago(2, "ring", migrate_every=2, migrants=1, seed=0)
-    epochs = list(evolve(ring, dying(tmp_path, deaths=2), on_ray))
+    epochs = list(evolve(ring, crashing_factory(tmp_path, crashes=2), on_ray))
     assert len(list(tmp_path.iterdir())) == 2
-    assert statuses_of(epochs) == by_hand(ring, Counters(6))
+    assert statuses_of(epochs) == reference_statuses(ring, CounterFactory(6))
 
 
 def test_a_generation_that_kills_every_actor_ends_the_run(on_ray, tmp_path, monkeypatch):
-    monkeypatch.setattr(fleet, "RETRIES", 1)
+    monkeypatch.setattr(coordinator, "RETRIES", 1)
     ring = Archipelago(2, "ring", migrate_every=2, migrants=1, seed=0)
     with pytest.raises(ClusterError, match="lost workers 2 times in one epoch"):
-        list(evolve(ring, dying(tmp_path, deaths=99), on_ray))
+        list(evolve(ring, crashing_factory(tmp_path, crashes=99), on_ray))
 
 
 def test_actors_that_die_as_they_start_end_the_run(on_ray, monkeypatch):
-    monkeypatch.setattr(ray_crew, "FALSE_STARTS", 1)
+    monkeypatch.setattr(ray_actors, "START_RETRIES", 1)
     with (
         pytest.raises(ClusterError, match="keep dying as they start"),
-        on_ray.crew(lambda _: os.kill(os.getpid(), 9), None, most=1),
+        on_ray.actors(lambda _: os.kill(os.getpid(), 9), None, max_actors=1),
     ):
         pass
 
 
-def test_a_node_with_another_release_is_refused(on_ray, monkeypatch):
-    monkeypatch.setattr(distbn, "__version__", "0.0.0")
-    with pytest.raises(ClusterError, match=r"and this machine 0\.0\.0"):
-        list(on_ray.map(max, 0, [1]))
-    with pytest.raises(ClusterError, match="same release"), on_ray.crew(str, None, most=1):
-        pass
+def test_a_node_with_another_release_is_refused(ray_instance, monkeypatch):
+    monkeypatch.setattr(version, "RELEASE", "0.0.0")
+    with open_pool(2, release=version.release) as pool:
+        with pytest.raises(ClusterError, match=r"and this machine 0\.0\.0"):
+            list(pool.map(max, 0, [1]))
+        with pytest.raises(ClusterError, match="same release"), pool.actors(str, None, 1):
+            pass
 
 
 def test_a_node_without_the_code_is_told_to_install_it(on_ray, tmp_path, monkeypatch):

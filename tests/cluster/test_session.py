@@ -1,4 +1,4 @@
-"""Addresses that lead nowhere, and a local instance that keeps to this machine."""
+"""Bad cluster addresses, and a local instance that uses only loopback."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import ray
+from platformdirs import user_cache_dir
 
 from cluster import session
 from cluster.errors import ClusterError
@@ -19,7 +20,7 @@ from cluster.opening import open_pool
 from tests.cluster.jobs import FRAME
 
 
-def refusal(address):
+def attach_error(address):
     with pytest.raises(ClusterError, match="Cannot attach") as caught, open_pool(None, address):
         pass
     assert not ray.is_initialized()
@@ -29,22 +30,22 @@ def refusal(address):
 def test_a_port_where_nothing_listens():
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
-        assert "refused" in refusal(f"127.0.0.1:{ours.getsockname()[1]}")
+        assert "refused" in attach_error(f"127.0.0.1:{ours.getsockname()[1]}")
 
 
 def test_a_port_where_something_else_listens(monkeypatch):
     monkeypatch.setattr(session, "CONNECT_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        assert "not Ray's head" in refusal(f"127.0.0.1:{silent.getsockname()[1]}")
+        assert "not Ray's head" in attach_error(f"127.0.0.1:{silent.getsockname()[1]}")
 
 
 @pytest.mark.parametrize("address", ["head", ":6379", "http://127.0.0.1:1"])
 def test_an_address_of_the_wrong_form(address):
-    assert "HOST:PORT" in refusal(address)
+    assert "HOST:PORT" in attach_error(address)
 
 
 def test_a_password_in_an_address_is_not_shown():
-    assert "hunter2" not in refusal("http://ann:hunter2@127.0.0.1:1")
+    assert "hunter2" not in attach_error("http://ann:hunter2@127.0.0.1:1")
 
 
 def addresses_in(trace):
@@ -71,10 +72,10 @@ def can_trace():
 def test_a_local_run_listens_on_loopback_and_tries_no_other_address(tmp_path):
     FRAME.to_csv(tmp_path / "table.csv", index=False)
     (tmp_path / "home").mkdir()
-    # None of the settings that keep Ray quiet is inherited: the command must apply its own.
+    # None of the settings that keep Ray offline is inherited: the command must apply its own.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
     environment["RAY_worker_niceness"] = "0"
-    environment.setdefault("XDG_CACHE_HOME", str(Path("~/.cache").expanduser()))
+    environment["XDG_CACHE_HOME"] = user_cache_dir()
     calls = "trace=bind,listen,connect,sendto,sendmsg,sendmmsg"
     strace = ["strace", "-f", "--seccomp-bpf", "-e", calls, "-o", "trace"]
     learn = ["learn", "table.csv", "--out=run", "--workers=2", "--generations=6"]

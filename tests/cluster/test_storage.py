@@ -12,7 +12,8 @@ from moto.server import ThreadedMotoServer
 import distbn
 from cluster import remote
 from cluster.errors import FolderBusy
-from cluster.storage import LOCK, fetch, is_uri, open_folder, title_of
+from cluster.folder import LOCK, is_uri, title_of
+from cluster.storage import fetch, open_folder
 from tests.cluster import jobs
 from tests.cluster.support import everything_in
 from tests.support import run_distbn
@@ -37,7 +38,7 @@ def s3_port():
 def s3(s3_port, monkeypatch):
     """Gives the URI of a path in a new bucket."""
     monkeypatch.setattr(remote, "SETTLE_SECONDS", 0)
-    monkeypatch.setattr(remote, "BEAT_SECONDS", 0.2)
+    monkeypatch.setattr(remote, "RENEW_SECONDS", 0.2)
     bucket = f"bucket-{next(_buckets)}"
     query = f"region=us-east-1&scheme=http&endpoint_override=127.0.0.1:{s3_port}"
 
@@ -76,16 +77,16 @@ def test_a_folder_has_one_writer_at_a_time(location):
         pass
 
 
-def test_a_dead_owners_lease_runs_out_and_a_sleeper_finds_it_gone(s3, monkeypatch):
+def test_a_lease_that_is_not_renewed_expires_and_its_owner_cannot_write(s3, monkeypatch):
     monkeypatch.setattr(remote, "LEASE_SECONDS", 0.3)
-    sleeper, heir = open_folder(s3("run")), open_folder(s3("run"))
-    monkeypatch.setattr(sleeper, "_beat", lambda _released: None)
-    with sleeper.locked(), heir.locked():
-        heir.write("file", b"heir")
+    old_owner, new_owner = open_folder(s3("run")), open_folder(s3("run"))
+    monkeypatch.setattr(old_owner, "_renew_lease", lambda _released: None)
+    with old_owner.locked(), new_owner.locked():
+        new_owner.write("file", b"new")
         with pytest.raises(FolderBusy):
-            sleeper.write("file", b"sleeper")
-    assert heir.read("file") == b"heir"
-    assert LOCK not in heir.names()
+            old_owner.write("file", b"old")
+    assert new_owner.read("file") == b"new"
+    assert LOCK not in new_owner.names()
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,7 @@ def test_a_drive_letter_is_no_scheme():
     assert not is_uri("C://data/table.csv")
 
 
-def test_the_command_reads_and_writes_s3_and_keeps_its_credentials_to_itself(s3, tmp_path):
+def test_the_command_reads_and_writes_s3_and_reveals_no_credentials(s3, tmp_path):
     bucket = open_folder(s3(""))
     with bucket.locked():
         bucket.write("table.csv", jobs.FRAME.to_csv(index=False).encode())
@@ -135,7 +136,7 @@ def test_a_broken_run_is_resumed_from_s3(s3, command, monkeypatch):
     with pytest.raises(distbn.InputError, match="already holds a run"):
         jobs.run(command, out=s3("run"))
     result = jobs.run(command, out=s3("run"), resume=True, workers=1)
-    assert jobs.essence(result) == jobs.undisturbed(command)
+    assert jobs.comparable(result) == jobs.baseline(command)
     assert json.loads(fetch(s3("run/run.json")))["score"] == result.score
 
 

@@ -15,7 +15,7 @@ from ray.autoscaler.v2.sdk import get_cluster_resource_state
 import distbn
 from cluster.errors import ClusterError
 from tests.cluster import jobs
-from tests.cluster.jobs import COMMANDS, MIDDLE, STEPS, essence, undisturbed
+from tests.cluster.jobs import COMMANDS, MIDDLE, STEPS, baseline, comparable
 from tests.cluster.support import (
     everything_in,
     kill,
@@ -30,7 +30,7 @@ from tests.support import ROOT, run_distbn
 @pytest.fixture(scope="module")
 def nodes():
     for command in COMMANDS:
-        undisturbed(command)
+        baseline(command)
     with loopback_cluster(1, 1) as cluster:
         cluster.connect()
         yield cluster
@@ -66,7 +66,7 @@ def test_both_nodes_work_and_a_killed_worker_changes_nothing(cluster, command, c
     pids = result.history.pid
     assert {placement[pid] for pid in pids if pid in placement} == set(cluster.list_all_nodes())
     assert_work_moved_from(killed, command, result, caplog)
-    assert essence(result) == undisturbed(command)
+    assert comparable(result) == baseline(command)
     assert ray.is_initialized()
 
 
@@ -84,12 +84,12 @@ def test_a_lost_node_changes_nothing(cluster, command, caplog):
 
     result = jobs.run(command, remove_the_second_node, workers=2)
     assert_work_moved_from(lost, command, result, caplog)
-    assert essence(result) == undisturbed(command)
+    assert comparable(result) == baseline(command)
 
 
-def assert_work_moved_from(victims, command, result, caplog):
+def assert_work_moved_from(killed, command, result, caplog):
     history = result.history
-    hit = history[history.pid.isin(victims)]
+    hit = history[history.pid.isin(killed)]
     if command == "ensemble":
         assert 0 < len(hit) <= MIDDLE + 1
     else:
@@ -107,7 +107,7 @@ def test_a_killed_driver_is_resumed_with_other_workers(cluster, command, tmp_pat
     result = jobs.run(command, out=tmp_path, resume=True, workers=1)
     done_here = result.history.pid == os.getpid()
     assert 0 < done_here.sum() < len(done_here)
-    assert essence(result) == undisturbed(command)
+    assert comparable(result) == baseline(command)
 
 
 def test_a_node_that_joins_takes_islands(cluster):
@@ -158,17 +158,17 @@ def test_the_submit_script_finds_the_cluster_and_stores_no_token(cluster, table,
     assert os.environ["RAY_AUTH_TOKEN"].encode() not in everything_in(tmp_path / "run")
 
 
-def test_a_cluster_with_no_free_cpu_is_given_up(cluster, table, tmp_path):
-    hog = ray.util.placement_group([{"CPU": 1}] * 2)
+def test_a_cluster_with_no_free_cpu_times_out(cluster, table, tmp_path):
+    reservation = ray.util.placement_group([{"CPU": 1}] * 2)
     try:
-        ray.get(hog.ready())
+        ray.get(reservation.ready())
         arguments = table, "--out", tmp_path / "run", "--address", cluster.address
         done = run_distbn("learn", *arguments, DISTBN_WAIT_SECONDS="1")
         with pytest.MonkeyPatch.context() as patch, pytest.raises(ClusterError, match="no free"):
             patch.setenv("DISTBN_WAIT_SECONDS", "1")
             jobs.run("ensemble", workers=2)
     finally:
-        ray.util.remove_placement_group(hog)
+        ray.util.remove_placement_group(reservation)
     assert done.returncode == 1
     assert "Error: Ray found no free CPU in 1 s." in done.stderr
 
@@ -180,9 +180,9 @@ def test_a_cluster_with_no_free_cpu_is_given_up(cluster, table, tmp_path):
         ("os.environ['RAY_AUTH_TOKEN'] = 'f' * 64", "token is missing or incorrect"),
     ],
 )
-def test_a_cluster_that_will_not_have_us_says_why(cluster, change, message):
+def test_a_cluster_that_refuses_the_driver_says_why(cluster, change, message):
     code = f"import os, ray; {change}\nfrom cluster.opening import open_pool\n"
     code += f"with open_pool(None, {cluster.address!r}): pass"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
-    complaint = done.stderr.partition("ClusterError: Cannot attach to Ray")[2]
-    assert message in complaint
+    error = done.stderr.partition("ClusterError: Cannot attach to Ray")[2]
+    assert message in error

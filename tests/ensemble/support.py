@@ -10,7 +10,7 @@ from distbn.graph.knowledge import Knowledge
 from distbn.run.ensemble.rules import FusionRules
 from distbn.search.problem import Problem
 from ensemble.fusion import Fusion
-from ensemble.members import Finding, Member, Seat
+from ensemble.members import Member, MemberId, MemberResult
 
 NODES = 7
 
@@ -30,7 +30,13 @@ def arcs_of(text):
 def make_members(graphs, rules, scores=None, repeat=0):
     arcs = [arcs_of(graph) if isinstance(graph, str) else graph for graph in graphs]
     return [
-        Member(Seat(repeat, number), Finding(rules.classify(some), score, 1, 1), 0.0, "host", 1)
+        Member(
+            MemberId(repeat, number),
+            MemberResult(rules.classify(some), score, 1, 1),
+            0.0,
+            "host",
+            1,
+        )
         for number, (some, score) in enumerate(zip(arcs, scores or [0.0] * len(arcs), strict=True))
     ]
 

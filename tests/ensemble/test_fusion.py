@@ -63,7 +63,7 @@ def test_a_cycle_has_its_least_clear_arc_turned_by_presence():
 
 
 @pytest.mark.parametrize("limits", [{"max_parents": 2}, {"states": 100}])
-def test_a_crowded_node_keeps_its_strongest_parents(limits):
+def test_a_node_over_its_parent_limit_keeps_its_strongest_parents(limits):
     graphs = ["ad bd"] * 3 + ["ad cd"] * 2 + ["bd cd"]
     assert fuse(graphs, "paper", 0.35, **limits).arcs == arcs_of("ad bd")
     assert fuse(graphs, "presence", 0.35, **limits).arcs == arcs_of("ad bd dc")

@@ -2,26 +2,26 @@ import numpy as np
 
 from cluster.pool import InProcessPool
 from ensemble.graphs import Graph
-from ensemble.members import Ensemble, Finding, Seat
+from ensemble.members import Ensemble, MemberId, MemberResult
 from ensemble.resampling import Blocks, Bootstrap, Subsample
 
 
 def draws(resampler, resamples, repeats=1, seed=0):
-    """The rows and the seed that each seat's learner gets."""
+    """The rows and the seed that each member's learner gets."""
     calls = []
 
     def learner(rows, seed):
         calls.append((rows.tolist(), seed))
-        return Finding(Graph([], []), 0.0, 1, 1)
+        return MemberResult(Graph([], []), 0.0, 1, 1)
 
     ensemble = Ensemble(learner, resampler, resamples, repeats, seed)
-    return {seat: calls[-1] for seat, _ in ensemble.run(ensemble.seats(), InProcessPool())}
+    return {member_id: calls[-1] for member_id, _ in ensemble.run(ensemble.ids(), InProcessPool())}
 
 
-def test_a_larger_run_holds_every_smaller_one():
+def test_a_larger_run_contains_every_smaller_one():
     small, large = draws(Bootstrap(50), 2, 2), draws(Bootstrap(50), 4, 3)
-    assert list(small) == [Seat(0, 0), Seat(0, 1), Seat(1, 0), Seat(1, 1)]
-    assert small == {seat: large[seat] for seat in small}
+    assert list(small) == [MemberId(0, 0), MemberId(0, 1), MemberId(1, 0), MemberId(1, 1)]
+    assert small == {member_id: large[member_id] for member_id in small}
 
 
 def test_no_two_members_share_rows_or_a_seed_even_across_seeds():
@@ -41,6 +41,6 @@ def test_a_subsample_repeats_no_row_and_is_never_empty():
     assert draws(Subsample(1), 1)[0, 0][0] == [0]
 
 
-def test_given_samples_are_dealt_to_the_repeats_in_order():
+def test_given_samples_are_assigned_to_the_repeats_in_order():
     calls = draws(Blocks([2, 1, 3, 1]), 2, 2)
     assert [rows for rows, _ in calls.values()] == [[0, 1], [2], [3, 4, 5], [6]]

@@ -1,4 +1,4 @@
-"""A population whose state is a checksum of its whole life, so that any slip shows."""
+"""A population whose state is a checksum of its whole history, so that any deviation shows."""
 
 import time
 from contextlib import contextmanager
@@ -11,28 +11,28 @@ from cluster.pool import Failure
 
 
 @dataclass(frozen=True)
-class Counters:
+class CounterFactory:
     generations: int
     seconds: float = 0.0  # that a generation takes
 
     def prepare(self):
         pass
 
-    def found(self, island):
+    def create(self, island):
         return Counter(self, island)
 
 
 class Counter:
-    def __init__(self, founder, island):
-        self.founder, self.island = founder, island
+    def __init__(self, factory, island):
+        self.factory, self.island = factory, island
         self.generation, self.checksum = 0, island
 
     @property
     def finished(self):
-        return self.generation >= self.founder.generations
+        return self.generation >= self.factory.generations
 
     def step(self, halt):
-        end = time.perf_counter() + self.founder.seconds
+        end = time.perf_counter() + self.factory.seconds
         while time.perf_counter() < end and not halt[0]:
             time.sleep(0.001)
         self.generation += 1
@@ -58,9 +58,9 @@ class Counter:
         self.checksum = (self.checksum * 1_000_003 + value) % (2**61 - 1)
 
 
-def by_hand(archipelago, founder):
+def reference_statuses(archipelago, factory):
     """The island model in its plainest form. Returns the islands' statuses after each epoch."""
-    islands = [founder.found(island) for island in range(archipelago.islands)]
+    islands = [factory.create(island) for island in range(archipelago.islands)]
     statuses = []
     for epoch in count():
         leaving = [island.emigrants(archipelago.migrants) for island in islands]
@@ -78,41 +78,41 @@ def statuses_of(epochs):
     return [[report.status for report in epoch.reports] for epoch in epochs]
 
 
-class StormyPool:
-    """Hosts in this process that answer in a random order, and die at the given calls.
+class FlakyPool:
+    """Hosts in this process that reply in a random order, and die at the given calls.
 
     It reaches orders of events that a real cluster would take hours to show.
     """
 
-    mortal = True
+    can_fail = True
 
     def __init__(self, hosts, fatal_calls=(), seed=0):
         self._size, self._fatal, self._rng = hosts, fatal_calls, np.random.default_rng(seed)
-        self._members, self._answers = {}, {}
-        self._numbers, self._calls = count(), count()
+        self._actors, self._results = {}, {}
+        self._ids, self._calls = count(), count()
         self.losses = 0
 
     @contextmanager
-    def crew(self, build, shared, most):
-        self._size, self._build = min(self._size, most), lambda: build(shared)
-        self._members = {next(self._numbers): self._build() for _ in range(self._size)}
+    def actors(self, build, shared, max_actors):
+        self._size, self._build = min(self._size, max_actors), lambda: build(shared)
+        self._actors = {next(self._ids): self._build() for _ in range(self._size)}
         yield self
 
-    def muster(self):
-        if len(self._members) < self._size and self._rng.random() < 0.5:
-            self._members[next(self._numbers)] = self._build()
-        return list(self._members)
+    def ready(self):
+        if len(self._actors) < self._size and self._rng.random() < 0.5:
+            self._actors[next(self._ids)] = self._build()
+        return list(self._actors)
 
-    def send(self, member, method, argument):
-        assert member not in self._answers
+    def send(self, actor_id, method, argument):
+        assert actor_id not in self._results
         fatal = next(self._calls) in self._fatal
-        self._answers[member] = (
-            Failure("storm") if fatal else method(self._members[member], argument)
+        self._results[actor_id] = (
+            Failure("crash") if fatal else method(self._actors[actor_id], argument)
         )
 
     def receive(self):
-        member = int(self._rng.choice(list(self._answers)))
-        if isinstance(answer := self._answers.pop(member), Failure):
-            del self._members[member]
+        actor_id = int(self._rng.choice(list(self._results)))
+        if isinstance(result := self._results.pop(actor_id), Failure):
+            del self._actors[actor_id]
             self.losses += 1
-        return {member: answer}
+        return {actor_id: result}

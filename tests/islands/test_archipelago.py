@@ -8,10 +8,16 @@ from hypothesis import strategies as st
 from cluster import interruption
 from cluster.errors import ClusterError
 from cluster.pool import InProcessPool
-from islands import alarm, schedule
+from islands import schedule, timer
 from islands.archipelago import Archipelago, evolve
 from islands.topology import TOPOLOGIES
-from tests.islands.support import Counter, Counters, StormyPool, by_hand, statuses_of
+from tests.islands.support import (
+    Counter,
+    CounterFactory,
+    FlakyPool,
+    reference_statuses,
+    statuses_of,
+)
 
 RING = Archipelago(islands=3, topology="ring", migrate_every=2, migrants=2, seed=0)
 ARCHIPELAGOS = st.builds(
@@ -24,18 +30,18 @@ ARCHIPELAGOS = st.builds(
 )
 
 
-def run(archipelago, founder, pool=None, time_limit=None, interval=600, **options):
-    """Returns the epochs, and all that was given to keep."""
+def run(archipelago, factory, pool=None, time_limit=None, interval=600, **options):
+    """Returns the epochs, and the snapshots passed to `on_snapshot`."""
     kept = []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(schedule, "snapshot_interval", lambda *_: interval)
-        options["keep"] = lambda snapshot, _reports: kept.append(snapshot)
-        epochs = list(evolve(archipelago, founder, pool or InProcessPool(), time_limit, **options))
+        options["on_snapshot"] = lambda snapshot, _reports: kept.append(snapshot)
+        epochs = list(evolve(archipelago, factory, pool or InProcessPool(), time_limit, **options))
     return epochs, kept
 
 
 def test_epochs_are_as_long_as_asked_and_migrants_follow_the_routes():
-    epochs, _ = run(RING, Counters(5))
+    epochs, _ = run(RING, CounterFactory(5))
     assert [(epoch.number, epoch.finished) for epoch in epochs] == [(0, 0), (1, 0), (2, 1)]
     assert [epoch.reports[1].generations for epoch in epochs] == [2, 2, 1]
     assert [epoch.reports[1].immigrants for epoch in epochs] == [0, 2, 2]
@@ -44,8 +50,8 @@ def test_epochs_are_as_long_as_asked_and_migrants_follow_the_routes():
 
 @given(ARCHIPELAGOS, st.integers(1, 4), st.sampled_from([0, 1e-4, 600]))
 def test_neither_hosts_nor_snapshots_change_what_islands_do(archipelago, hosts, interval):
-    epochs, _ = run(archipelago, Counters(9), StormyPool(hosts), interval=interval)
-    assert statuses_of(epochs) == by_hand(archipelago, Counters(9))
+    epochs, _ = run(archipelago, CounterFactory(9), FlakyPool(hosts), interval=interval)
+    assert statuses_of(epochs) == reference_statuses(archipelago, CounterFactory(9))
 
 
 @given(
@@ -56,81 +62,81 @@ def test_neither_hosts_nor_snapshots_change_what_islands_do(archipelago, hosts, 
     st.integers(0, 99),
 )
 def test_lost_hosts_change_nothing(archipelago, hosts, fatal_calls, interval, seed):
-    pool = StormyPool(hosts, {1, *fatal_calls}, seed)
-    epochs, _ = run(archipelago, Counters(9), pool, interval=interval)
+    pool = FlakyPool(hosts, {1, *fatal_calls}, seed)
+    epochs, _ = run(archipelago, CounterFactory(9), pool, interval=interval)
     assert pool.losses > 0
-    assert statuses_of(epochs) == by_hand(archipelago, Counters(9))
+    assert statuses_of(epochs) == reference_statuses(archipelago, CounterFactory(9))
 
 
 @given(ARCHIPELAGOS, st.integers(1, 3), st.sets(st.integers(0, 30), max_size=2))
 def test_every_snapshot_leads_to_the_same_end(archipelago, hosts, fatal_calls):
-    expected = by_hand(archipelago, Counters(4))
-    _, kept = run(archipelago, Counters(4), StormyPool(hosts, fatal_calls), interval=0)
+    expected = reference_statuses(archipelago, CounterFactory(4))
+    _, kept = run(archipelago, CounterFactory(4), FlakyPool(hosts, fatal_calls), interval=0)
     snapshots = list(filter(None, kept))
     assert len(snapshots) > 1
     for snapshot in snapshots:
-        epochs, _ = run(archipelago, Counters(4), start=snapshot)
+        epochs, _ = run(archipelago, CounterFactory(4), start=snapshot)
         assert statuses_of(epochs) == expected[snapshot.epoch :]
 
 
 @pytest.mark.parametrize("first", [3, 4])
 def test_a_finished_run_goes_on_as_a_longer_one_would_have(first):
-    _, (snapshot,) = run(RING, Counters(first))
-    epochs, _ = run(RING, Counters(9), start=snapshot)
-    assert statuses_of(epochs)[-1] == by_hand(RING, Counters(9))[-1]
+    _, (snapshot,) = run(RING, CounterFactory(first))
+    epochs, _ = run(RING, CounterFactory(9), start=snapshot)
+    assert statuses_of(epochs)[-1] == reference_statuses(RING, CounterFactory(9))[-1]
 
 
-def test_a_long_epoch_does_not_hold_snapshots_up():
+def test_a_long_epoch_does_not_delay_snapshots():
     apart = Archipelago(2, "none", migrate_every=1000, migrants=0, seed=0)
-    epochs, kept = run(apart, Counters(20, seconds=0.005), interval=0.02)
+    epochs, kept = run(apart, CounterFactory(20, seconds=0.005), interval=0.02)
     assert len(epochs) == 1
     assert any(0 < snapshot.islands[0].generations < 20 for snapshot in kept)
 
 
 def test_a_host_that_always_dies_ends_the_run():
-    pool = StormyPool(1, fatal_calls=range(2, 1000))
-    with pytest.raises(ClusterError, match=r"6 times in one epoch.*storm"):
-        run(RING, Counters(9), pool)
+    pool = FlakyPool(1, fatal_calls=range(2, 1000))
+    with pytest.raises(ClusterError, match=r"6 times in one epoch.*crash"):
+        run(RING, CounterFactory(9), pool)
     assert pool.losses == 6
 
 
 def test_a_generation_that_the_time_limit_cuts_is_reported_but_never_saved():
-    (epoch,), kept = run(RING, Counters(9, seconds=600), time_limit=0.3)
+    (epoch,), kept = run(RING, CounterFactory(9, seconds=600), time_limit=0.3)
     assert not epoch.finished
     assert [report.cut_short for report in epoch.reports] == [True]
     assert [island.state for island in kept[-1].islands] == [None] * 3
 
 
-def test_a_cut_in_a_later_epoch_leaves_the_earlier_snapshot_standing(monkeypatch):
-    monkeypatch.setattr(alarm, "GRACE_SECONDS", 0)
+def test_a_halt_in_a_later_epoch_keeps_the_earlier_snapshot(monkeypatch):
+    monkeypatch.setattr(timer, "GRACE_SECONDS", 0)
     step = Counter.step
 
     def stuck_in_generation_3(self, halt):
         if self.generation == 2:
             interruption.request()
-            self.founder = Counters(9, seconds=600)
+            self.factory = CounterFactory(9, seconds=600)
         step(self, halt)
 
     monkeypatch.setattr(Counter, "step", stuck_in_generation_3)
-    with interruption.listening():
-        epochs, kept = run(RING, Counters(9))
+    with interruption.handling_signals():
+        epochs, kept = run(RING, CounterFactory(9))
     assert (len(epochs), kept) == (2, [None])
 
 
 def test_the_shortest_time_limit_still_gives_a_report():
-    (epoch,), _ = run(RING, Counters(9), time_limit=1e-9)
+    (epoch,), _ = run(RING, CounterFactory(9), time_limit=1e-9)
     assert [report.status for report in epoch.reports] == [(0, 0)]
 
 
 def test_a_resumed_run_has_its_whole_time_limit_and_counts_earlier_seconds():
-    _, (snapshot,) = run(RING, Counters(3))
-    epochs, _ = run(RING, Counters(9), time_limit=500, start=snapshot._replace(seconds=1000))
+    _, (snapshot,) = run(RING, CounterFactory(3))
+    epochs, _ = run(RING, CounterFactory(9), time_limit=500, start=snapshot._replace(seconds=1000))
     assert epochs[-1].finished
     assert epochs[0].seconds > 1000
 
 
-def test_settlers_reach_every_island():
-    (epoch,), _ = run(RING, Counters(1), settlers=[(None, 5), (None, 6)])
+def test_initial_migrants_reach_every_island():
+    (epoch,), _ = run(RING, CounterFactory(1), initial_migrants=[(None, 5), (None, 6)])
     assert [report.immigrants for report in epoch.reports] == [2, 2, 2]
 
 
@@ -148,9 +154,9 @@ def sigterm_in_generation_3(monkeypatch):
 
 
 def test_an_interrupted_run_saves_all_it_did(sigterm_in_generation_3):
-    with interruption.listening():
-        epochs, (snapshot,) = run(RING, Counters(9))
+    with interruption.handling_signals():
+        epochs, (snapshot,) = run(RING, CounterFactory(9))
     assert not epochs[-1].finished
     assert (snapshot.epoch, [island.generations for island in snapshot.islands]) == (1, [2, 1, 0])
-    epochs, _ = run(RING, Counters(9), start=snapshot)
-    assert statuses_of(epochs) == by_hand(RING, Counters(9))[1:]
+    epochs, _ = run(RING, CounterFactory(9), start=snapshot)
+    assert statuses_of(epochs) == reference_statuses(RING, CounterFactory(9))[1:]

@@ -18,7 +18,7 @@ def test_arrays_come_back_with_their_names_types_and_shapes():
         np.testing.assert_array_equal(again[name], array, strict=True)
 
 
-def test_empty_room_takes_no_space():
+def test_padding_is_compressed():
     assert len(pack({"lists": np.zeros(1_000_000)})) < 2_000
 
 

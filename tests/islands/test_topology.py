@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 
 from islands.topology import TOPOLOGIES, sources
+from tests.support import ROOT
 
 
 def test_ring_complete_and_none():
@@ -22,5 +26,10 @@ def test_random_depends_on_the_seed_and_the_epoch_alone():
 
 
 @pytest.mark.parametrize("topology", TOPOLOGIES)
-def test_a_lone_island_hears_from_nobody(topology):
+def test_a_single_island_has_no_sources(topology):
     assert sources(topology, 1, 0, 0) == [[]]
+
+
+def test_the_topologies_can_be_listed_without_importing_numpy():
+    code = "import sys, islands.topology; assert 'numpy' not in sys.modules"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0

@@ -19,7 +19,7 @@ from distbn.run.checkpoint import Damaged, parse_checkpoint
 from distbn.run.scoring import score_dag
 from distbn.search.registry import ALGORITHMS
 from tests.cluster import jobs
-from tests.cluster.jobs import COMMANDS, FRAME, essence, undisturbed
+from tests.cluster.jobs import COMMANDS, FRAME, baseline, comparable
 from tests.cluster.support import started, wait_until
 
 STORED = Path(__file__).parent / "fixtures" / "checkpoint-v1"
@@ -57,7 +57,7 @@ def test_every_algorithm_goes_on_exactly(algorithm, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         distbn.learn(SMALL, out=tmp_path, progress=interrupt, **options)
     resumed = distbn.learn(SMALL, out=tmp_path, resume=True, **options)
-    assert essence(resumed) == essence(distbn.learn(SMALL, **options))
+    assert comparable(resumed) == comparable(distbn.learn(SMALL, **options))
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -66,7 +66,7 @@ def test_sigterm_saves_a_result_from_which_the_run_goes_on(command, tmp_path):
         jobs.run(command, lambda: signal.raise_signal(signal.SIGTERM), out=tmp_path, workers=1)
     assert json.loads((tmp_path / "run.json").read_text())["stopped_because"] == "interrupted"
     assert distbn.load(tmp_path).arcs
-    assert essence(jobs.run(command, out=tmp_path, resume=True, workers=1)) == undisturbed(command)
+    assert comparable(jobs.run(command, out=tmp_path, resume=True, workers=1)) == baseline(command)
     assert json.loads((tmp_path / "run.json").read_text())["stopped_because"] != "interrupted"
 
 
@@ -91,7 +91,7 @@ def test_the_command_saves_and_exits_130_when_its_whole_group_is_signalled(
 
     generations = int(pd.read_parquet(out / "history.parquet").generation.max()) + 4
     resumed = distbn.learn(FRAME, out=out, resume=True, generations=generations)
-    assert essence(resumed) == essence(distbn.learn(FRAME, generations=generations))
+    assert comparable(resumed) == comparable(distbn.learn(FRAME, generations=generations))
 
 
 @pytest.mark.parametrize("budgets", [{"generations": (4, 10)}, {"max_evaluations": (9000, 90000)}])
@@ -105,7 +105,7 @@ def test_a_larger_budget_continues_a_finished_run(budgets, tmp_path):
     assert epochs[0][0].epoch == first.history.epoch.max()
     assert distbn.load(tmp_path).arcs == resumed.network.arcs
     if name == "generations":
-        assert essence(resumed) == essence(distbn.learn(FRAME, generations=large))
+        assert comparable(resumed) == comparable(distbn.learn(FRAME, generations=large))
     else:
         assert resumed.stopped_because == "evaluations"
 
@@ -115,7 +115,8 @@ def test_a_resume_that_is_stopped_early_never_loses_the_better_network(tmp_path,
         signal.raise_signal(signal.SIGINT)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("islands.fleet.Fleet.last_snapshot", lambda _: None)  # as after a cut
+        # As after a cut.
+        patch.setattr("islands.coordinator.Coordinator.last_snapshot", lambda _: None)
         distbn.learn(FRAME, out=tmp_path, progress=interrupt)
     arcs = distbn.load(tmp_path).arcs
     for _ in range(2):
@@ -165,13 +166,13 @@ def test_the_same_table_in_another_form_is_accepted(tmp_path):
     first = distbn.learn(SMALL, out=tmp_path / "run", generations=2)
     SMALL.iloc[:, ::-1].to_csv(table := tmp_path / "table.txt", sep=";", index=False)
     again = distbn.learn(table, separator=";", out=tmp_path / "run", generations=2, resume=True)
-    assert essence(again) == essence(first)
+    assert comparable(again) == comparable(first)
 
 
 def test_a_damaged_checkpoint_gives_way_to_the_one_before(broken, caplog):
     _, last = checkpoints_in(broken)
     last.write_bytes(last.read_bytes()[:-100])
-    assert essence(jobs.run("learn", out=broken, resume=True)) == undisturbed("learn")
+    assert comparable(jobs.run("learn", out=broken, resume=True)) == baseline("learn")
     assert f"{last.name} is damaged" in caplog.text
     assert len([parse_checkpoint(path.read_bytes()) for path in checkpoints_in(broken)]) == 2
 
@@ -237,7 +238,7 @@ def test_a_full_disk_is_a_clear_error_and_leaves_the_checkpoints_good(
         jobs.run(command, fill_the_disk, out=tmp_path, workers=1)
     assert [path.name for path in tmp_path.iterdir()] == ["checkpoints"]
     assert [parse_checkpoint(path.read_bytes()) for path in checkpoints_in(tmp_path)]
-    assert essence(jobs.run(command, out=tmp_path, resume=True, workers=1)) == undisturbed(command)
+    assert comparable(jobs.run(command, out=tmp_path, resume=True, workers=1)) == baseline(command)
 
 
 def test_a_folder_that_cannot_be_made_is_refused_before_the_data_is_read(tmp_path):

@@ -12,7 +12,7 @@ from distbn.scoring.formulas import UNIT
 from distbn.scoring.scorer import Scorer, make_scorer
 from distbn.search.chance import make_rng
 from distbn.search.problem import Problem
-from ensemble.members import Finding
+from ensemble.members import MemberResult
 from ensemble.resampling import Rows
 
 
@@ -36,7 +36,7 @@ class BaseLearner:
     entrant: Entrant
     corrected: bool
 
-    def __call__(self, rows: Rows, seed: int) -> Finding:
+    def __call__(self, rows: Rows, seed: int) -> MemberResult:
         whole, kind = self.whole, CorrectedProblem if self.corrected else Problem
         table = whole.data.take(rows)
         problem = kind(table, whole.score, seed, whole.knowledge, whole.max_parents, whole.ess)
@@ -45,7 +45,7 @@ class BaseLearner:
         while not search.finished:
             search.step(never)
         dag, rules = problem.dag_of(search.best.graph), FusionRules(whole, whole.max_parents)
-        return Finding(
+        return MemberResult(
             graph=rules.classify(rules.numbered(dag.arcs)),
             score=score_dag(whole.data, dag, whole.score, whole.ess),
             generations=search.generation,

@@ -9,14 +9,15 @@ from typing import NamedTuple
 from cluster import interruption
 from cluster.errors import ClusterError
 from cluster.opening import job_address, open_pool
-from cluster.pool import Failure, InProcessPool, Pool
+from cluster.pool import Failure, InProcessPool, WorkerPool
 from distbn.errors import listing
 from distbn.run.ensemble.store import MemberStore, as_entry, as_member
 from distbn.run.keeping import Keeper
 from distbn.run.member_store import saved_members, storing_members, until_interrupted
 from distbn.run.options import RunOptions
 from distbn.run.workers import RAY_SECONDS, choose_workers
-from ensemble.members import Ensemble, Seat
+from distbn.version import release
+from ensemble.members import Ensemble, MemberId
 
 HOPELESS_FAILURES = 10
 """With this many failures and no success, the rest would fail too."""
@@ -43,7 +44,7 @@ class Muster:
     def __init__(self, ensemble: Ensemble, keeper: Keeper, progress: Progress | None) -> None:
         self._ensemble, self._keeper, self._progress = ensemble, keeper, progress
         self.members = MemberStore()
-        self.failures: dict[Seat, str] = {}
+        self.failures: dict[MemberId, str] = {}
         self.seconds = 0.0
         self.workers: int | None = 1
 
@@ -54,22 +55,22 @@ class Muster:
 
     def gather(self, options: RunOptions) -> None:
         saved = self._recall()
-        missing = (seat for seat in self._ensemble.seats() if seat not in saved)
+        missing = (seat for seat in self._ensemble.ids() if seat not in saved)
         if self.left and not (options.workers or options.address or job_address()):
             self._run(islice(missing, 1), InProcessPool())  # to learn the size of the job
         if self.left and not interruption.requested():
             worth_ray = self.left * self.seconds >= RAY_SECONDS
             self.workers = choose_workers(options, self.left, worth_ray)
-            with open_pool(self.workers, options.address) as pool:
+            with open_pool(self.workers, options.address, release) as pool:
                 self._run(missing, pool)
         if self.failures:
             self._report_failures()
 
-    def _recall(self) -> set[Seat]:
+    def _recall(self) -> set[MemberId]:
         """The folder may also hold the members of a larger run, which are left alone."""
         saved, spare = set(), set()
         for entry in saved_members(self._keeper):
-            seat = as_member(entry).seat
+            seat = as_member(entry).id
             if not self._ensemble.has(seat):
                 spare.add(seat)
             elif seat not in saved:
@@ -84,7 +85,7 @@ class Muster:
             )
         return saved
 
-    def _run(self, seats: Iterator[Seat], pool: Pool) -> None:
+    def _run(self, seats: Iterator[MemberId], pool: WorkerPool) -> None:
         start = None
         with storing_members(self._keeper) as save:
             for seat, outcome in until_interrupted(self._ensemble.run(seats, pool)):
@@ -102,7 +103,7 @@ class Muster:
     def _headway(self) -> Headway:
         return Headway(len(self.members), len(self.failures), self._ensemble.size)
 
-    def _fail(self, seat: Seat, reason: str) -> None:
+    def _fail(self, seat: MemberId, reason: str) -> None:
         self.failures[seat] = reason
         if not self.members and (len(self.failures) >= HOPELESS_FAILURES or not self.left):
             raise ClusterError(f"Every member failed. Member {seat} said: {reason}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cluster.storage import Location
+from cluster.folder import Location
 from distbn.data.read import Reading
 from distbn.files import write_csv
 from distbn.history import HistoryRow

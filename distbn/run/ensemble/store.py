@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ensemble.graphs import Graph
-from ensemble.members import Finding, Member, Seat
+from ensemble.members import Member, MemberId, MemberResult
 
 BATCH = 200
 
@@ -16,7 +16,7 @@ Entry = dict[str, Any]
 
 def as_entry(member: Member) -> Entry:
     """An arc is a pair of places among the sorted names of the variables."""
-    seat, finding = member.seat, member.finding
+    seat, finding = member.id, member.result
     return {
         "repeat": seat.repeat,
         "member": seat.number,
@@ -33,8 +33,8 @@ def as_entry(member: Member) -> Entry:
 
 def as_member(entry: Entry) -> Member:
     graph = Graph(*([(u, v) for u, v in entry[kind]] for kind in ("compelled", "reversible")))
-    finding = Finding(graph, entry["score"], entry["generations"], entry["evaluations"])
-    seat = Seat(entry["repeat"], entry["member"])
+    finding = MemberResult(graph, entry["score"], entry["generations"], entry["evaluations"])
+    seat = MemberId(entry["repeat"], entry["member"])
     return Member(seat, finding, entry["seconds"], entry["host"], entry["pid"])
 
 

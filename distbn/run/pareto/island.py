@@ -41,7 +41,7 @@ class FrontIsland(Island):
 class FrontFounder(Founder):
     problem: Classification
 
-    def found(self, island: int) -> FrontIsland:
+    def create(self, island: int) -> FrontIsland:
         return FrontIsland(self.problem, self.entrants[0], island, self.budget)
 
     def elite(self, statuses: Sequence[Any], earlier: Sequence[Candidate]) -> list[Candidate]:

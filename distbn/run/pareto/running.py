@@ -13,7 +13,7 @@ from distbn.run.pareto.pooling import measured, measured_baselines, pool
 from distbn.run.pareto.request import ParetoJob, ParetoOptions
 from distbn.run.pareto.result import OPTIMISM, Front, ParetoResult
 from distbn.run.result import describe_run
-from islands.alarm import alarm
+from islands.timer import halt_after
 
 # Roughly what one evaluation costs, for choosing whether to start Ray.
 SECONDS_A_VOTE = 4e-9
@@ -33,7 +33,7 @@ def run_pareto(
         front = _front(job, found)
         picked, outcome = _pick(front, options.pick, keeper), found.outcome()
         hurried = found.stopped_because in ("time limit", "interrupted")
-        with alarm(SECONDS_FOR_BASELINES if hurried else math.inf) as halt:
+        with halt_after(SECONDS_FOR_BASELINES if hurried else math.inf) as halt:
             baselines = measured_baselines(job.problem, halt)
         record = describe_run(
             "pareto",

@@ -9,7 +9,7 @@ from cluster.opening import open_pool
 from cluster.pool import Failure
 from distbn.run.ensemble import muster
 from ensemble.graphs import Graph
-from ensemble.members import Ensemble, Finding
+from ensemble.members import Ensemble, MemberResult
 from ensemble.resampling import Blocks
 from tests.run.ensemble.support import learn, outcome
 
@@ -44,11 +44,11 @@ def test_a_member_outlives_a_lost_worker_and_one_that_raises_is_a_failure(tmp_pa
         if rows[0] == 1 and not (died := Path(tmp_path, "died")).exists():
             died.touch()
             os._exit(1)
-        return Finding(Graph([], []), 1 / int(rows[0]), 1, 1)
+        return MemberResult(Graph([], []), 1 / int(rows[0]), 1, 1)
 
     ensemble = Ensemble(learner, Blocks([1, 1, 1]), resamples=3, repeats=1, seed=0)
     with open_pool(2) as pool:
-        members = dict(ensemble.run(ensemble.seats(), pool))
+        members = dict(ensemble.run(ensemble.ids(), pool))
     assert (tmp_path / "died").exists()
     assert members[0, 0] == Failure("ZeroDivisionError: division by zero")
-    assert [members[0, number].finding.score for number in (1, 2)] == [1, 0.5]
+    assert [members[0, number].result.score for number in (1, 2)] == [1, 0.5]

@@ -178,7 +178,7 @@ def test_a_folder_of_format_1_opens_and_is_what_a_run_still_writes(tmp_path):
 
 def test_a_checkpoint_of_another_release_gives_its_front_to_the_new_search(tmp_path, monkeypatch):
     first = learned(generations=30, out=tmp_path)
-    monkeypatch.setattr(distbn, "__version__", "99")
+    monkeypatch.setattr("distbn.version.RELEASE", "99")
     second = learned(generations=1, out=tmp_path, resume=True)
     for row in first.front.itertuples():
         assert ((second.front.mdl <= row.mdl) & (second.front.error <= row.error)).any()

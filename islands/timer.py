@@ -1,4 +1,4 @@
-"""A flag that a thread raises when time is up. Compiled code can read that, though not a clock."""
+"""A flag that a thread sets when time is up. Compiled code can read a flag, but not a clock."""
 
 import threading
 import time
@@ -16,20 +16,20 @@ POLL_SECONDS = 0.05
 
 
 @contextmanager
-def alarm(seconds: float) -> Iterator[NDArray[np.bool_]]:
+def halt_after(seconds: float) -> Iterator[NDArray[np.bool_]]:
     """Yield a flag that is set after `seconds`, or soon after an interruption."""
-    halt, over = np.full(1, seconds <= 0), threading.Event()
+    halt, done = np.full(1, seconds <= 0), threading.Event()
     deadline = time.perf_counter() + seconds
-    threading.Thread(target=_watch, args=[halt, deadline, over], daemon=True).start()
+    threading.Thread(target=_watch, args=[halt, deadline, done], daemon=True).start()
     try:
         yield halt
     finally:
-        over.set()
+        done.set()
 
 
-def _watch(halt: NDArray[np.bool_], deadline: float, over: threading.Event) -> None:
+def _watch(halt: NDArray[np.bool_], deadline: float, done: threading.Event) -> None:
     while (left := deadline - time.perf_counter()) > 0:
-        if over.wait(min(left, POLL_SECONDS)):
+        if done.wait(min(left, POLL_SECONDS)):
             return
         if interruption.requested():
             deadline = min(deadline, time.perf_counter() + GRACE_SECONDS)
