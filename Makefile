@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-ssh lint wheel
+.PHONY: demo docs test test-ssh lint wheel
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -13,6 +13,9 @@ demo: .venv/installed
 	$(BIN)/distbn sample alarm --rows 5000 --out build/demo/alarm.csv
 	$(BIN)/distbn learn build/demo/alarm.csv --out build/demo/run --workers 2
 	$(BIN)/distbn compare build/demo/run alarm
+
+docs: .venv/installed
+	$(BIN)/python docs/make_api.py >docs/api.md
 
 test: .venv/installed
 	$(BIN)/pytest -n 2 --dist loadfile

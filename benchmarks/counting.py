@@ -15,9 +15,12 @@ import distbn
 from benchmarks.support import parser, print_table
 from distbn.data.read import read_table
 from distbn.model.network import model_of
+from distbn.registry import find_score
 from distbn.scoring.bits import popcount
 from distbn.scoring.counting import count_by_bits, index_columns
-from distbn.scoring.sweep import make_sweep, score_extensions
+from distbn.scoring.fixed_point import IMPOSSIBLE
+from distbn.scoring.formulas import make_formula
+from distbn.scoring.sweep import make_sweep, sweep_extensions
 from distbn.search.problem import Problem
 
 
@@ -49,10 +52,10 @@ def rate(count_words: Callable[[], int]) -> float:
 
 def measure(rows: int) -> list[str]:
     """On the families of Alarm's true network."""
-    problem = Problem(read_table(distbn.load("alarm").sample(rows)).table, "bic", 0)
+    problem = Problem(read_table(distbn.load("alarm").sample(rows)).table, find_score("bic"), 0)
     columns = index_columns(problem.table)  # in the shuffled order that numbers the graph
     graph = problem.graph_of(model_of(distbn.load("alarm")).dag)
-    sweep, formula = make_sweep(columns), problem.scorer.formula
+    sweep, formula = make_sweep(columns), make_formula(problem.table)
     (lanes, words), scores = columns.bit_sets.shape, np.zeros(problem.size, np.int64)
     cells = each_family(columns, graph)
 
@@ -62,7 +65,7 @@ def measure(rows: int) -> list[str]:
 
     def sweeps() -> int:
         for node, others in enumerate(problem.rules.optional):
-            score_extensions(sweep, columns, formula, node, graph[node], others, scores)
+            sweep_extensions(sweep, columns, formula, node, graph[node], others, IMPOSSIBLE, scores)
         return cells * lanes * words
 
     rates = rate(loop), rate(lambda: each_family(columns, graph) * words), rate(sweeps)

@@ -16,8 +16,8 @@ import pandas as pd
 import distbn
 from benchmarks.ensemble_methods import load_kernels, ours
 from benchmarks.support import parser, print_table
-from distbn.run.ensemble.options import RESAMPLINGS
-from distbn.run.options import SCORES
+from distbn.registry import SEARCH_SCORES
+from distbn.run.options import RESAMPLINGS
 
 NETWORKS = ("cancer", "earthquake", "survey", "sachs", "credit", "child", "water", "hailfinder")
 WIDER = ("hepar2", "win95pts")
@@ -57,7 +57,7 @@ def measure(cases: Sequence[Case], options: Options) -> list[str]:
 
 
 def scores(cases: Sequence[Case]) -> Iterator[list[str]]:
-    for score, resampling in product(SCORES, RESAMPLINGS):
+    for score, resampling in product(SEARCH_SCORES, RESAMPLINGS):
         if (score, resampling) != ("qnml", "corrected"):
             options = QUICK | {"score": score, "resampling": resampling}
             yield [f"{score}, {resampling}", *measure(cases, options)]

@@ -17,8 +17,8 @@ import numpy as np
 import distbn
 from benchmarks.support import parser, print_table
 from cluster.opening import open_pool
-from distbn.run.island_store import IslandStore
-from distbn.search.registry import ALGORITHMS
+from distbn.registry import ALGORITHMS
+from distbn.run.archipelago import IslandCheckpoints
 from islands.archipelago import Archipelago, evolve
 from islands.host import Host, Report
 from islands.schedule import snapshot_interval
@@ -32,7 +32,7 @@ LINK_BYTES_A_SECOND = 1e9 / 8
 @dataclass
 class Measures:
     name: str
-    legs: list[list[float]] = field(default_factory=list)  # seconds, by epoch and island
+    segments: list[list[float]] = field(default_factory=list)  # seconds, by epoch and island
     report: Any = None  # the last one
     traffic: int = 0  # bytes for one island and epoch, both ways
     packing: float = 0  # seconds for one island
@@ -42,13 +42,13 @@ class Measures:
 
 
 def measure(network: str, algorithm: str, epochs: int) -> Measures:
-    measures, legs = Measures(f"{network}, `{algorithm}`"), []
-    run, save, keep = Host._run, Host.save, IslandStore.keep
+    measures, segments = Measures(f"{network}, `{algorithm}`"), []
+    run, save, write = Host._run, Host.save, IslandCheckpoints.save
 
     def timed_run(*arguments: Any) -> Report:
         start = time.process_time()
         measures.report = report = run(*arguments)
-        legs.append(time.process_time() - start)
+        segments.append(time.process_time() - start)
         measures.traffic = len(pickle.dumps(report)) + len(pickle.dumps(report.emigrants))
         return report
 
@@ -58,9 +58,9 @@ def measure(network: str, algorithm: str, epochs: int) -> Measures:
         measures.packing = (time.process_time() - start) / ISLANDS
         return answer
 
-    def timed_keep(*arguments: Any) -> None:
+    def timed_write(*arguments: Any) -> None:
         start = time.process_time()
-        keep(*arguments)
+        write(*arguments)
         measures.writing = time.process_time() - start
 
     frame = distbn.load(network).sample(ROWS)
@@ -69,18 +69,20 @@ def measure(network: str, algorithm: str, epochs: int) -> Measures:
     with (
         tempfile.TemporaryDirectory() as out,
         patch.multiple(Host, _run=timed_run, save=timed_save),
-        patch.object(IslandStore, "keep", timed_keep),
-        patch("islands.schedule.snapshot_interval", lambda *_: 1e9),  # so that legs are whole
+        patch.object(IslandCheckpoints, "save", timed_write),
+        patch("islands.schedule.snapshot_interval", lambda *_: 1e9),  # so that segments are whole
     ):
         distbn.learn(frame, workers=1, out=out, **options)
         measures.checkpoint = max(Path(out).glob("checkpoints/*")).stat().st_size
-    measures.legs = np.reshape(legs, (epochs, ISLANDS))[2:].tolist()  # the first ones build lists
+    measures.segments = np.reshape(segments, (epochs, ISLANDS))[
+        2:
+    ].tolist()  # the first ones build lists
     return measures
 
 
 @dataclass
 class Idler:
-    """An island that does no work but sends real migrants, and its own founder."""
+    """An island that does no work but sends real migrants, and its own factory."""
 
     report: Report
     finished: bool = False
@@ -118,7 +120,7 @@ def measured_row(measures: Measures, empty_epoch: float) -> list[str]:
     cost = ISLANDS * measures.packing + measures.writing
     return [
         measures.name,
-        f"{np.mean(measures.legs) * 1e3:,.0f}",
+        f"{np.mean(measures.segments) * 1e3:,.0f}",
         f"{measures.traffic / 1e3:,.1f}",
         f"{empty_epoch * 1e3:.1f}",
         f"{measures.barrier * 1e3:.2f}",
@@ -130,9 +132,9 @@ def measured_row(measures: Measures, empty_epoch: float) -> list[str]:
 
 def projected_cells(measures: Measures) -> Iterator[str]:
     """An epoch lasts as long as its slowest island, and then the driver serves each in turn."""
-    legs = np.array(measures.legs)
-    spread = (legs / legs.mean(axis=1, keepdims=True)).std(axis=1, ddof=1).mean()
-    draws = np.random.default_rng(0).lognormal(0, spread, (200, max(CORES))) * legs.mean()
+    segments = np.array(measures.segments)
+    spread = (segments / segments.mean(axis=1, keepdims=True)).std(axis=1, ddof=1).mean()
+    draws = np.random.default_rng(0).lognormal(0, spread, (200, max(CORES))) * segments.mean()
     size = measures.checkpoint / ISLANDS
     for cores in CORES:
         work = draws[:, :cores]

@@ -15,11 +15,12 @@ import pandas as pd
 import distbn
 from benchmarks.support import parser, print_table, reference_table, run_peer
 from distbn.data.read import read_table
+from distbn.registry import ALGORITHMS, find_algorithms, find_score
+from distbn.scoring.fixed_point import in_nats
 from distbn.scoring.scorer import Scorer, score_graph
-from distbn.search.chance import make_rng
 from distbn.search.matrices.graphs import as_parent_sets
-from distbn.search.problem import Problem, in_nats
-from distbn.search.registry import ALGORITHMS, find_algorithms
+from distbn.search.problem import Problem
+from distbn.search.rng import make_rng
 from tests.exact import optimum
 
 METHODS = [name for name in ALGORITHMS if name not in ("order-ga", "hc", "tabu")]
@@ -93,8 +94,8 @@ def scoring_speed(most: int) -> Iterator[list[str]]:
     frame = distbn.load("alarm").sample(ROWS).apply(lambda c: c.cat.remove_unused_categories())
     table = read_table(frame).table
     for method in ("esl-ga", "bvd-mpso", "op-pso-de", "bnc-pso"):
-        graphs = populations(Problem(table, "bic", 0), method)[:most]
-        problem = Problem(table, "bic", 0)
+        graphs = populations(Problem(table, find_score("bic"), 0), method)[:most]
+        problem = Problem(table, find_score("bic"), 0)
         score_all(problem.scorer, graphs[:0])  # builds and compiles, but scores nothing
         start = time.process_time()
         ours = score_all(problem.scorer, graphs)

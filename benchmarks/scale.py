@@ -19,7 +19,8 @@ import distbn
 from benchmarks.support import parser, print_table
 from distbn.data.read import read_table
 from distbn.graph.dag import Arc, Dag
-from distbn.run.scoring import score_dag
+from distbn.registry import find_score
+from distbn.scoring.graphs import score_dag
 
 Case = tuple[pd.DataFrame, list[Arc]]
 
@@ -84,7 +85,7 @@ def measure(name: str) -> list[str]:
         command = [sys.executable, "-m", "distbn", "learn", str(data), "--out", str(out), "--quiet"]
         seconds, peak = watch([*command, *flags])
         run, table = json.loads((out / "run.json").read_text()), read_table(data).table
-    lead = run["score"] - score_dag(table, Dag(table.names, arcs), "bic")
+    lead = run["score"] - score_dag(table, Dag(table.names, arcs), find_score("bic"))
     times = f"{seconds:.1f}", f"{run['seconds']:.1f}"
     return [name, run["settings"]["workers"], *times, f"{peak / 1e6:,.0f}", f"{lead:+,.1f}"]
 

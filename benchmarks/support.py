@@ -11,6 +11,7 @@ import distbn
 from distbn.campaign.peers import PEERS
 from distbn.data.read import read_table
 from distbn.graph.dag import Dag
+from distbn.registry import find_score
 
 SAMPLES = ("insurance", "alarm", "hailfinder", "hepar2", "win95pts", "andes", "pigs", "link")
 REFERENCE_TABLES = (*SAMPLES, "nltcs", "plants", "dna")
@@ -40,10 +41,10 @@ def reference_table(folder: Path | None, name: str) -> pd.DataFrame:
 
 def run_peer(name: str, frame: pd.DataFrame) -> tuple[float, float]:
     """The BIC of a peer's network by our scorer, and the seconds of its search."""
-    from distbn.run.scoring import score_dag
+    from distbn.scoring.graphs import score_dag
 
     found, table = PEERS[name](frame, score="bic"), read_table(frame).table
-    return score_dag(table, Dag(table.names, found.arcs), "bic"), found.seconds
+    return score_dag(table, Dag(table.names, found.arcs), find_score("bic")), found.seconds
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

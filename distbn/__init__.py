@@ -1,7 +1,7 @@
 """Learn discrete Bayesian networks from tables, on a laptop or a Ray cluster.
 
-The names in `__all__` are the public interface. They load on first use, so that the command
-line can print its help without importing NumPy.
+The names in `__all__`, and those of `distbn.extend`, are the public interface. They load on first
+use, so that the command line can print its help without importing NumPy.
 """
 
 from importlib import import_module
@@ -14,13 +14,19 @@ from distbn.version import RELEASE
 if TYPE_CHECKING:
     from distbn.api import compare, learn, learn_ensemble, learn_pareto, load, score
     from distbn.estimators import ParetoClassifier, StructureLearner
+    from distbn.graph.metrics import Comparison
     from distbn.model.network import Network
+    from distbn.run.ensemble import EnsembleResult
+    from distbn.run.pareto import ParetoResult
     from distbn.run.result import Result
 
 __all__ = [
+    "Comparison",
+    "EnsembleResult",
     "InputError",
     "Network",
     "ParetoClassifier",
+    "ParetoResult",
     "Result",
     "StructureLearner",
     "compare",
@@ -33,8 +39,11 @@ __all__ = [
 __version__ = RELEASE
 
 _HOMES = {
+    "Comparison": "distbn.graph.metrics",
+    "EnsembleResult": "distbn.run.ensemble",
     "Network": "distbn.model.network",
     "ParetoClassifier": "distbn.estimators",
+    "ParetoResult": "distbn.run.pareto",
     "Result": "distbn.run.result",
     "StructureLearner": "distbn.estimators",
     "compare": "distbn.api",

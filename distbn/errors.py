@@ -1,15 +1,15 @@
-"""The error for input that the user can mend, and help in wording it."""
+"""The error for input that the user can correct, and help in wording it."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad data, knowledge or options. The message names the cause and the mend."""
+    """Bad data, knowledge or options. The message names the cause and what to do."""
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among `known`, with the likeliest mend."""
+    """The error for a name that is not among `known`, with the nearest known one."""
     choices = list(known)
     message = f"Unknown {kind} {name!r}."
     by_lower_case = {choice.lower(): choice for choice in choices}

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Collection, Sequence
+from inspect import Parameter, Signature
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,20 +18,45 @@ from distbn.api import learn, learn_pareto
 from distbn.data.evidence import UNOBSERVED, read_evidence
 from distbn.data.header import default_name
 from distbn.data.labels import MISSING, label_of
-from distbn.data.options import Names, named, settle
+from distbn.data.options import ReadOptions, named
 from distbn.data.read import read_table
+from distbn.declaration import Options
 from distbn.errors import InputError, unknown
 from distbn.graph.knowledge import Knowledge, KnowledgeSource
 from distbn.model.causal_graph import from_expert, to_pgmpy_graph
 from distbn.model.network import model_of
-
-if TYPE_CHECKING:
-    from pgmpy.causal_discovery import ExpertKnowledge
+from distbn.run.options import LearnOptions, ParetoOptions
 
 _ANY_CELLS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False}
 _PGMPY_SCORES = {"bic-d": "bic", "aic-d": "aic"}
 _RETURN_TYPES = ("dag", "pdag", "cpdag")
 _READING = ("na", "missing", "categorical", "continuous", "bins", "binning")
+_NOT_PARAMETERS = {"out", "resume", "progress", "exhaustive", *ReadOptions.model_fields} - {
+    *_READING
+}
+
+
+def _constructor(options: type[Options], **own: Parameter) -> Callable[..., None]:
+    """An `__init__` that only stores each option, as scikit-learn requires. `own` override some."""
+    by_name = {
+        each.name: each.replace(default=None) if each.name in _READING else each
+        for each in options.parameters()
+        if each.name not in _NOT_PARAMETERS
+    } | own
+    algorithm = by_name.pop("algorithm").replace(kind=Parameter.POSITIONAL_OR_KEYWORD)
+    signature = Signature([Parameter("self", algorithm.kind), algorithm, *by_name.values()])
+
+    def __init__(*arguments: Any, **keywords: Any) -> None:
+        given = signature.bind(*arguments, **keywords)
+        given.apply_defaults()
+        vars(given.arguments.pop("self")).update(given.arguments)
+
+    __init__.__signature__ = signature  # type: ignore[attr-defined]
+    return __init__
+
+
+def _keyword(name: str, annotation: object, default: object = None) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
 class StructureLearner(BaseEstimator):
@@ -45,56 +71,12 @@ class StructureLearner(BaseEstimator):
     arcs. `network_` is the fitted network, and `result_` the whole run.
     """
 
-    def __init__(
-        self,
-        algorithm: str | Sequence[str] = "order-ga",
-        *,
-        scoring_method: str | None = None,
-        ess: float = 1.0,
-        knowledge: KnowledgeSource = None,
-        expert_knowledge: ExpertKnowledge | None = None,
-        return_type: str = "dag",
-        max_parents: int | None = None,
-        generations: int | None = None,
-        time_limit: float | None = None,
-        islands: int | None = None,
-        topology: str = "ring",
-        migrate_every: int | None = None,
-        migrants: int = 1,
-        set: Mapping[str, Any] | None = None,
-        seed: int = 0,
-        workers: int | None = None,
-        address: str | None = None,
-        na: Names | None = None,
-        missing: str | None = None,
-        categorical: Names | None = None,
-        continuous: Names | None = None,
-        bins: int | None = None,
-        binning: str | None = None,
-    ) -> None:
-        self.algorithm = algorithm
-        self.scoring_method = scoring_method
-        self.ess = ess
-        self.knowledge = knowledge
-        self.expert_knowledge = expert_knowledge
-        self.return_type = return_type
-        self.max_parents = max_parents
-        self.generations = generations
-        self.time_limit = time_limit
-        self.islands = islands
-        self.topology = topology
-        self.migrate_every = migrate_every
-        self.migrants = migrants
-        self.set = set
-        self.seed = seed
-        self.workers = workers
-        self.address = address
-        self.na = na
-        self.missing = missing
-        self.categorical = categorical
-        self.continuous = continuous
-        self.bins = bins
-        self.binning = binning
+    __init__ = _constructor(
+        LearnOptions,
+        score=_keyword("scoring_method", str | type | None),
+        expert_knowledge=_keyword("expert_knowledge", "ExpertKnowledge | None"),
+        return_type=_keyword("return_type", str, "dag"),
+    )
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Learn from a DataFrame or an array. `y` is ignored."""
@@ -168,54 +150,7 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
     After `fit`, `network_` is the picked network and `result_` the whole run, with its front.
     """
 
-    def __init__(
-        self,
-        algorithm: str = "mopso-bn+refine",
-        *,
-        pick: str | int = "knee",
-        folds: int = 10,
-        knowledge: KnowledgeSource = None,
-        max_parents: int | None = None,
-        generations: int | None = None,
-        time_limit: float | None = None,
-        max_evaluations: int | None = None,
-        islands: int | None = None,
-        topology: str | None = None,
-        migrate_every: int | None = None,
-        migrants: int = 3,
-        set: Mapping[str, Any] | None = None,
-        seed: int = 0,
-        workers: int | None = None,
-        address: str | None = None,
-        na: Names | None = None,
-        missing: str | None = None,
-        categorical: Names | None = None,
-        continuous: Names | None = None,
-        bins: int | None = None,
-        binning: str | None = None,
-    ) -> None:
-        self.algorithm = algorithm
-        self.pick = pick
-        self.folds = folds
-        self.knowledge = knowledge
-        self.max_parents = max_parents
-        self.generations = generations
-        self.time_limit = time_limit
-        self.max_evaluations = max_evaluations
-        self.islands = islands
-        self.topology = topology
-        self.migrate_every = migrate_every
-        self.migrants = migrants
-        self.set = set
-        self.seed = seed
-        self.workers = workers
-        self.address = address
-        self.na = na
-        self.missing = missing
-        self.categorical = categorical
-        self.continuous = continuous
-        self.bins = bins
-        self.binning = binning
+    __init__ = _constructor(ParetoOptions)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Bin the columns, search for the front and pick a member, all on these rows alone."""
@@ -225,7 +160,7 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise InputError("y has only one class, and a classifier needs at least two.")
         frame, options = self._frame(X, cells), self.get_params()
-        reading = settle({"na": self.na, "categorical": self.categorical})
+        reading = ReadOptions.check({"na": self.na, "categorical": self.categorical})
         self.target_ = _free_name(label_of(getattr(y, "name", None)) or "class", frame.columns)
         self._labels = _class_labels(self.classes_, reading.na)
         frame[self.target_] = np.array(self._labels, object)[codes]
@@ -266,10 +201,10 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         return frame.set_axis(list(map(label_of, names)), axis=1).copy()
 
 
-def _score_name(method: object) -> str | None:
-    if not isinstance(method, str | None):
+def _score_name(method: object) -> str | type | None:
+    if not isinstance(method, str | type | None):
         raise InputError(f"scoring_method must be a name, such as 'bdeu', not {method!r}.")
-    return method and _PGMPY_SCORES.get(method.lower(), method)
+    return _PGMPY_SCORES.get(str(method).lower(), method)
 
 
 def _without_blanks(y: ArrayLike) -> ArrayLike:

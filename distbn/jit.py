@@ -1,27 +1,32 @@
 """`@kernel`: compile a function with Numba, once, for the types in its annotations.
 
-Numba's own disk cache goes stale when a callee in another file changes, and can be corrupted
-when processes compile at the same time. So each module gets a cache folder named after its
-source and all that it imports, and compiles under a lock.
+A kernel is compiled, or read from the disk cache, when it is first needed. Numba's own cache goes
+stale when a callee in another file changes, and can be corrupted when processes compile at the same
+time. So each module gets a cache folder named after its source and all that it imports, and
+compiles under a lock.
 """
 
 import hashlib
 import logging
 import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_origin, get_type_hints
 
 import numba
 import numpy as np
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from numba import types
+from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
+from platformdirs import user_cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+WORD = 64
+"""The bits in an element of `Words`."""
 
 Flags = Annotated[NDArray[np.bool_], types.boolean[::1]]
 FlagMatrix = Annotated[NDArray[np.bool_], types.boolean[:, ::1]]
@@ -42,22 +47,24 @@ _SCALARS = {
 }
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCE_ROOT = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^(?:from|import) (distbn[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+_kernels: list["Kernel"] = []
 _log = logging.getLogger("distbn")
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that allocates nothing, and so needs no reference counting."""
-    return _compile(function, _nrt=False)
+    return cast(Function, Kernel(function, _nrt=False))
 
 
 def inline_kernel(function: Function) -> Function:
     """A `kernel` so small and hot that a call would cost more than its body."""
-    return _compile(function, _nrt=False, forceinline=True)
+    return cast(Function, Kernel(function, _nrt=False, forceinline=True))
 
 
 def allocating_kernel(function: Function) -> Function:
     """A `kernel` that may create arrays."""
-    return _compile(function, _nrt=True)
+    return cast(Function, Kernel(function, _nrt=True))
 
 
 def subkernel(function: Function) -> Function:
@@ -68,44 +75,71 @@ def subkernel(function: Function) -> Function:
     return numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
-def _compile(function: Function, **options: bool) -> Function:
-    hints = get_type_hints(function, include_extras=True)
-    result = _numba_type(hints.pop("return"))
-    signature = result(*map(_numba_type, hints.values()))
-    with _cache_for(function) as cached:
-        return numba.njit(signature, cache=cached, **_OPTIONS, **options)(function)
+def load_kernels() -> None:
+    """Load the kernels of every imported module now, so that no clock counts that later."""
+    for each in _kernels:
+        each.load()
 
 
-def _numba_type(hint: Any) -> Any:
+class Kernel(CPUDispatcher):
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+        super().__init__(function, targetoptions={"nopython": True, **_OPTIONS, **options})
+        _kernels.append(self)
+
+    def load(self) -> Any:
+        """Returns Numba's record of the compiled function."""
+        if not self.overloads:
+            hints = get_type_hints(self.py_func, include_extras=True)
+            result = numba_type(hints.pop("return"))
+            self._compile_with_cache(result(*map(numba_type, hints.values())))
+            self.disable_compile()
+        return next(iter(self.overloads.values()))
+
+    def get_call_template(self, *arguments: Any) -> Any:
+        """Numba calls this when it compiles a caller."""
+        self.load()
+        return super().get_call_template(*arguments)
+
+    def _compile_for_args(self, *_arguments: Any) -> "Kernel":
+        """Numba calls this on the first call from Python."""
+        self.load()
+        return self
+
+    def _compile_with_cache(self, signature: Any) -> None:
+        folder = _cache_folder(self.py_func.__module__)
+        if folder is None or not any(folder.glob(f"*/*.{self.py_func.__name__}-*.nbi")):
+            _announce_compiling(cached=folder is not None)
+        if folder is None:
+            self.compile(signature)
+            return
+        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            with _lock(folder):
+                self.enable_caching()
+                self.compile(signature)
+        finally:
+            numba.config.CACHE_DIR = previous
+
+
+def numba_type(hint: Any) -> Any:
+    """For one of the annotations above, a scalar type, or a named tuple of those."""
     if get_origin(hint) is Annotated:
         return hint.__metadata__[0]
     if hint in _SCALARS:
         return _SCALARS[hint]
     fields = get_type_hints(hint, include_extras=True).values()
-    return types.BaseTuple.from_types([_numba_type(field) for field in fields], hint)
+    return types.BaseTuple.from_types([numba_type(field) for field in fields], hint)
 
 
-@contextmanager
-def _cache_for(function: Callable[..., Any]) -> Iterator[bool]:
-    """Point Numba at this module's cache folder, and yield whether there is one."""
-    folder = _cache_folder(function.__module__)
-    if folder is None or not any(folder.glob(f"*/*.{function.__name__}-*.nbi")):
-        _announce_compiling(cached=folder is not None)
-    if folder is None:
-        yield False
-        return
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        with FileLock(folder / "lock"):
-            yield True
-    finally:
-        numba.config.CACHE_DIR = previous
+@cache
+def _lock(folder: Path) -> BaseFileLock:
+    """One object a folder, so that a kernel's callee can take the lock that its caller holds."""
+    return FileLock(folder / "lock")
 
 
 @cache
 def _cache_folder(module: str) -> Path | None:
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache) / "distbn"
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir()) / "distbn"
     folder = root / f"{module}-{_fingerprint(module)[:16]}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -116,13 +150,15 @@ def _cache_folder(module: str) -> Path | None:
 
 @cache
 def _fingerprint(module: str) -> str:
-    """Covers the module and whatever kernels or constants it may have taken from others."""
+    """Covers the module and all of distbn that it imports, directly or not."""
     path = _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py")
-    source = path.read_text(encoding="utf-8")
-    if "distbn.jit" not in source and module not in ("distbn.jit", "distbn.limits"):
+    if not path.is_file():  # a package, or a name within a module
         return ""
-    imported = re.findall(r"^from (distbn\.[\w.]+) import", source, re.MULTILINE)
-    parts = [numba.__version__, str(path), source, *map(_fingerprint, imported)]
+    source = path.read_text(encoding="utf-8")
+    parts = [numba.__version__, str(path), source]
+    for origin, names in _IMPORT.findall(source):
+        submodules = (f"{origin}.{name}" for name in re.findall(r"\w+", names))
+        parts += [_fingerprint(origin) or "".join(map(_fingerprint, submodules))]
     return hashlib.sha256("".join(parts).encode()).hexdigest()
 
 

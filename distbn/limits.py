@@ -18,3 +18,6 @@ MAX_SWARM_BITS = 25_000_000
 MAX_VOTES = 50_000_000
 """Rows times classes in `pareto`."""
 MAX_EXHAUSTIVE_VARIABLES = 5
+MAX_FOLDS = 1_000_000
+MAX_MEMBERS = 100_000
+"""Resamples times repeats."""

@@ -1,11 +1,12 @@
 """The members of an ensemble, and running them in parallel."""
 
+import math
 import os
 import socket
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class MemberResult(NamedTuple):
     score: float  # on all rows: scores on different resamples cannot be compared
     generations: int
     evaluations: int
+    cut_short: bool = False  # by its time limit
 
 
 class Member(NamedTuple):
@@ -39,13 +41,23 @@ class Member(NamedTuple):
     pid: int
 
 
-Learner = Callable[[Rows, int], MemberResult]
-"""Learns a graph from rows and a seed. It must survive pickling."""
+class Learner(Protocol):
+    """It must survive pickling."""
+
+    def prepare(self) -> None:
+        """Load code. This happens before a member's clock starts."""
+
+    def learn(self, rows: Rows, seed: int, time_limit: float) -> MemberResult: ...
+
+
+class Task(NamedTuple):
+    id: MemberId
+    time_limit: float = math.inf
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    """All that a task needs besides the member's id."""
+    """All that a task needs besides its `Task`."""
 
     learner: Learner
     resampler: Resampler
@@ -63,16 +75,18 @@ class Ensemble:
     def has(self, member_id: MemberId) -> bool:
         return member_id.repeat < self.repeats and member_id.number < self.resamples
 
-    def learn(self, member_id: MemberId) -> Member:
-        start = time.perf_counter()
+    def learn(self, task: Task) -> Member:
+        self.learner.prepare()
+        member_id, start = task.id, time.perf_counter()
         rng = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=member_id))
         seed = int(rng.integers(1 << 63))
         rows = self.resampler.draw(member_id.repeat * self.resamples + member_id.number, rng)
-        result, seconds = self.learner(rows, seed), time.perf_counter() - start
+        result = self.learner.learn(rows, seed, task.time_limit)
+        seconds = time.perf_counter() - start
         return Member(member_id, result, seconds, socket.gethostname(), os.getpid())
 
     def run(
-        self, ids: Iterable[MemberId], pool: WorkerPool
-    ) -> Iterator[tuple[MemberId, Member | Failure]]:
+        self, tasks: Iterable[Task], pool: WorkerPool
+    ) -> Iterator[tuple[Task, Member | Failure]]:
         """Yield each member as it finishes."""
-        return pool.map(Ensemble.learn, self, ids)
+        return pool.map(Ensemble.learn, self, tasks)

@@ -4,7 +4,7 @@ Nothing here uses distbn's kernels or searches, so it can judge them.
 """
 
 from functools import cache
-from math import inf, log, prod, sqrt
+from math import exp, inf, log, pi, prod, sqrt
 
 import numpy as np
 from scipy.special import gammaln, logsumexp, xlogy
@@ -29,13 +29,17 @@ def family_scorer(table, score, ess=1.0):
         if q * r > MAX_TABLE_CELLS:
             return -inf
         n_j, n_jk = seen(frozenset(parents)), seen(frozenset([*parents, child]))
-        if score in ("bdeu", "k2"):
-            prior = 1 if score == "k2" else ess / (q * r)
+        if score in ("bdeu", "bds", "k2"):
+            prior = {"k2": 1, "bdeu": ess / (q * r), "bds": ess / (len(n_j) * r)}[score]
             return _ln_rising(prior, n_jk) - _ln_rising(prior * r, n_j)
         likelihood = xlogy(n_jk, n_jk).sum() - xlogy(n_j, n_j).sum()
         if score == "qnml":
             return likelihood - regret(rows, q * r) + regret(rows, q)
-        return likelihood - q * (r - 1) * {"aic": 1, "bic": log(rows) / 2}[score]
+        if score == "fnml":
+            return likelihood - sum(local_regret(n, r) for n in n_j.tolist())
+        if score == "ebic":
+            likelihood -= 2 * len(parents) * log(max(sum(states > 1 for states in arity), 1))
+        return likelihood - q * (r - 1) * (1 if score == "aic" else log(rows) / 2)
 
     return family_score
 
@@ -53,6 +57,24 @@ def regret(rows, values):
         k = np.arange(rows + 1)
         falling = gammaln(rows + 1) - gammaln(rows - k + 1) - k * log(rows)
         return logsumexp(falling + gammaln(values - 1 + k) - gammaln(values - 1) - gammaln(k + 1))
+    return _for_many_values(rows, values)
+
+
+@cache
+def local_regret(rows, k):
+    """fNML's: past 1,000 rows, the lower of two approximations."""
+    if rows == 1 or k == 1:
+        return log(k)
+    if rows <= 1000:
+        return regret(rows, k)
+    g = exp(gammaln(k / 2) - gammaln(k / 2 - 0.5))
+    series = (k - 1) / 2 * log(rows / 2) + log(sqrt(pi)) - gammaln(k / 2)
+    series += sqrt(2) * k * g / (3 * sqrt(rows))
+    series += ((3 + k * (k - 2) * (2 * k + 1)) / 36 - (g * k) ** 2 / 9) / rows
+    return min(series, _for_many_values(rows, k))
+
+
+def _for_many_values(rows, values):
     alpha = values / rows
     c = 0.5 + 0.5 * sqrt(1 + 4 / alpha)
     return rows * (log(alpha) + (alpha + 2) * log(c) - 1 / c) - 0.5 * log(c + 2 / alpha)

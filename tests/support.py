@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from distbn.data.table import Table, Variable
+from distbn.contracts import random_table as random_table
 
 ROOT = Path(__file__).parent.parent
 
@@ -32,21 +32,6 @@ def run_distbn(*arguments, cwd=None, **environment):
         env=os.environ | environment,
         timeout=300,
     )
-
-
-def random_table(seed, variables=8, rows=300, states=(2, 4), parents=3):
-    """A sample from a random network whose causal order is not its name order."""
-    rng = np.random.default_rng(seed)
-    arity = rng.integers(states[0], states[1] + 1, variables)
-    codes = np.zeros((variables, rows), np.uint8)
-    order = rng.permutation(variables)
-    for place, child in enumerate(order):
-        chosen = rng.choice(order[:place], min(place, rng.integers(parents + 1)), replace=False)
-        table = rng.dirichlet(np.full(arity[child], 0.4), size=tuple(arity[chosen]))
-        bounds = table.cumsum(axis=-1)[tuple(codes[chosen])]
-        codes[child] = (rng.random((rows, 1)) > bounds[..., :-1]).sum(axis=-1)
-    labels = [tuple(f"s{state:03}" for state in range(count)) for count in arity]
-    return Table(tuple(Variable(f"v{v:03}", labels[v]) for v in range(variables)), codes)
 
 
 def as_frame(table):

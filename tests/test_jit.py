@@ -70,3 +70,11 @@ def test_without_a_place_for_the_cache_it_compiles_and_says_how_to_keep_the_resu
     output, notices = launch(package, cache="distbn/jit.py/not-a-folder").communicate()
     assert output == "101 compiled\n"
     assert "Set NUMBA_CACHE_DIR" in notices
+
+
+def test_a_change_in_a_module_without_kernels_compiles_its_users_again(package):
+    (package / "callee.py").write_text("from distbn.deeper import VALUE" + CALLEE.format("VALUE"))
+    (package / "deeper.py").write_text("from distbn import deepest\nVALUE = deepest.VALUE")
+    for value in (1, 2):
+        (package / "deepest.py").write_text(f"VALUE = {value}")
+        assert launch(package).communicate()[0] == f"10{value} compiled\n"

@@ -1,6 +1,9 @@
 """Imports run one way, and only `cluster` knows Ray."""
 
 import ast
+import re
+from collections import defaultdict
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -57,3 +60,34 @@ def test_a_part_of_distbn_imports_none_above_it(part):
 
 def test_an_import_is_noticed():
     assert ("cluster/session.py", "ray") in offenders("cluster", {"ray"})
+
+
+def test_no_imports_form_a_cycle():
+    """Imports inside functions and those for type checkers count too."""
+    imported = defaultdict(set)
+    for package in BELOW:
+        for file, name in imports_in(package):
+            module = file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            is_module = (ROOT / f"{name.replace('.', '/')}.py").exists() or name in BELOW
+            imported[module].add(name if is_module else name.rpartition(".")[0])
+    assert "distbn.errors" in imported["distbn.registry"]
+    TopologicalSorter(imported).prepare()  # raises on a cycle
+
+
+def test_no_package_loads_one_above_it_by_name():
+    for package in ("cluster", "islands", "ensemble"):
+        for path in (ROOT / package).glob("*.py"):
+            assert not re.search(r"import_module|resolve_name|__import__", path.read_text()), path
+
+
+def test_a_search_sees_only_the_scorers_interface():
+    interface = {"scorer", "cache", "fixed_point", "independence"}
+    used = {
+        name.split(".")[2]
+        for file, name in offenders("distbn/search", {"distbn.scoring"})
+        if file != "distbn/search/problem.py"  # which makes the scorer
+    }
+    assert "scorer" in used
+    assert used <= interface
+    sources = [path for path in (ROOT / "distbn/search").rglob("*.py") if path.name != "problem.py"]
+    assert [path.name for path in sources if "arity" in path.read_text()] == []

@@ -17,7 +17,7 @@ import pytest
 
 import distbn
 from distbn import InputError
-from distbn.search.registry import ALGORITHMS
+from distbn.registry import ALGORITHMS
 from tests.model.networks import assert_same_network
 from tests.support import as_frame, random_table
 

@@ -7,17 +7,18 @@ from typing import Any
 
 from distbn.campaign.grid import Cell
 from distbn.campaign.learner import Learner
-from distbn.campaign.measures import Judge
+from distbn.campaign.measures import Evaluator
 from distbn.campaign.sources import Source
+from distbn.registry import ScoreSpec
 
 
-class Bench:
+class CellRunner:
     """Keeps what one cell shares with the next: its rows, and the code that it loaded."""
 
     def __init__(
-        self, sources: Sequence[Source], learners: Sequence[Learner], score: str, ess: float
+        self, sources: Sequence[Source], learners: Sequence[Learner], score: ScoreSpec
     ) -> None:
-        self._sources, self._learners, self._score, self._ess = sources, learners, score, ess
+        self._sources, self._learners, self._score = sources, learners, score
         self._loaded: set[int] = set()
         self._rows: tuple[int, int, int] | None = None
 
@@ -28,20 +29,17 @@ class Bench:
             self._loaded.add(cell.contender)
         if self._rows != (rows := (cell.dataset, cell.seed, cell.fold)):
             split = self._sources[cell.dataset].split(cell.seed, cell.fold)
-            self._judge, self._rows = Judge(split, self._score, self._ess), rows
+            self._evaluator, self._rows = Evaluator(split, self._score), rows
 
     def run(self, cell: Cell) -> dict[str, Any]:
         learner = self._learners[cell.contender]
         start, cpu_start = time.perf_counter(), time.process_time()
-        outcome = learner.learn(self._judge.split, cell.seed)
+        outcome = learner.learn(self._evaluator.split, cell.seed)
         figures: dict[str, Any] = {
             "seconds": time.perf_counter() - start,
             "cpu_seconds": time.process_time() - cpu_start,
             **outcome.figures,
         }
-        if (
-            learner.options.get("score") != self._score
-            or learner.options.get("ess", 1) != self._ess
-        ):
+        if learner.score != self._score:
             figures.pop("trace", None)  # its scores could not be set beside the others'
-        return figures | self._judge.measure(outcome)
+        return figures | self._evaluator.measure(outcome)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from distbn.campaign.commands import Command
-from distbn.campaign.functions import OFFERED, Function, Peer
+from distbn.campaign.functions import Function, Peer
 from distbn.campaign.learner import Learner
 from distbn.campaign.ours import Classifier, Ensemble, Search
 from distbn.campaign.peers import PEERS
 from distbn.campaign.spec import EntrySpec, Spec
 from distbn.errors import InputError, unknown
-from distbn.search.registry import ALGORITHMS, REFINE
+from distbn.registry import find_algorithms
 
 MAX_VARIANTS = 10_000
 _LEARNERS: dict[str, type[Learner]] = {
@@ -50,25 +50,25 @@ def variants(entry: EntrySpec, spec: Spec, folder: Path) -> Iterator[Variant]:
 
 def _learner(kind: str, given: dict[str, Any], spec: Spec, folder: Path) -> Learner:
     method = given.pop(kind)
-    learner = _learner_type(kind, method)(method, folder)
+    learner = _learner_type(kind, method, folder)(method, folder)
     takes = learner.takes()
     for key in given:
         if key not in takes:
             raise unknown("key", key, [*takes, *EntrySpec.model_fields])
-    shared = spec.model_dump(include=set(OFFERED) & set(takes), exclude_none=True)
+    shared = spec.model_dump(include=set(learner.inherits) & set(takes), exclude_none=True)
     learner.configure(shared | given)
     return learner
 
 
-def _learner_type(kind: str, method: Any) -> type[Learner]:
+def _learner_type(kind: str, method: Any, folder: Path) -> type[Learner]:
     if kind == "algorithm" and isinstance(method, str):
         if method in PEERS:
             return Peer
-        if "," not in method and method.strip().lower().removesuffix(REFINE) not in ALGORITHMS:
-            raise InputError(
-                f"{unknown('algorithm', method, [*ALGORITHMS, *PEERS])} "
-                "An ensemble or a classifier has a key of that name in place of `algorithm`."
-            )
+        try:
+            find_algorithms(method, folder, others=PEERS)
+        except InputError as error:
+            hint = " An ensemble or a classifier has a key of that name in place of `algorithm`."
+            raise InputError(f"{error}{'' if ':' in method else hint}") from None
     return _LEARNERS[kind]
 
 

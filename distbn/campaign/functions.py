@@ -1,26 +1,21 @@
 """A Python callable as a learner: the user's own, or a ready adapter for a peer."""
 
 import inspect
-import sys
 from collections.abc import Callable, Collection, Iterable
-from contextlib import redirect_stdout
-from functools import cache
-from importlib import import_module
 from numbers import Real
-from operator import attrgetter
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import pandas as pd
-from pydantic import NonNegativeInt
 
 from distbn.campaign.learner import OFFERED, Learner, Options, Outcome, as_frame
 from distbn.campaign.peers import PEERS
 from distbn.campaign.sources import Split
+from distbn.declaration import option
 from distbn.errors import InputError
 from distbn.graph.dag import Arc
-from distbn.run.options import ScoreOptions, checked
+from distbn.plugins import Plugin
+from distbn.run.options import ScoreOptions
 
 
 class Function(Learner):
@@ -28,20 +23,13 @@ class Function(Learner):
 
     def __init__(self, method: Any, folder: Path) -> None:
         super().__init__(method, folder)
-        self._home, _, self._name = str(method).rpartition(":")
-        if not self._home or not self._name:
-            raise InputError(f"A function is FILE.py:NAME or MODULE:NAME, not {method!r}.")
-        self._file = folder / f"{self._home.removesuffix('.py')}.py"
-        self._source = self._file.read_bytes() if self._file.is_file() else None
-        if self._source is None and self._home.endswith(".py"):
-            raise InputError(f"{self._file} does not exist.")
-        self._folder = str(folder)
+        self._plugin = Plugin.named(str(method), folder)
 
     def takes(self) -> Collection[str]:
         return [*(name for name in OFFERED if name in self._parameters()), "set"]
 
     def content(self) -> object:
-        return self._source or self._home, self._name, self.options
+        return self._plugin.source or self._plugin.module, self._plugin.attribute, self.options
 
     def check(self, split: Split) -> None:
         try:
@@ -63,23 +51,17 @@ class Function(Learner):
         return given | self.options.get("set", {})
 
     def _parameters(self) -> Collection[str]:
-        return inspect.signature(self._callable()).parameters
+        try:
+            return inspect.signature(self._callable()).parameters
+        except (TypeError, ValueError) as error:
+            raise InputError(str(error)) from None
 
     def _callable(self) -> Callable[..., Any]:
-        if self._folder not in sys.path:
-            sys.path.append(self._folder)  # last, where a user's `cluster.py` cannot hide ours
-        try:
-            with redirect_stdout(sys.stderr):
-                module = _module(self._home, self._file, self._source)
-            found = attrgetter(self._name)(module)
-            inspect.signature(found)
-        except (Exception, SystemExit) as error:
-            raise InputError(f"Cannot load it: {type(error).__name__}: {error}") from None
-        return found
+        return self._plugin.load()
 
 
 class PeerOptions(ScoreOptions):
-    max_parents: NonNegativeInt | None
+    max_parents: int | None = option(None, "A peer has no limit of its own.", ge=0)
 
 
 class Peer(Learner):
@@ -87,7 +69,7 @@ class Peer(Learner):
         return "score", "ess", "max_parents"
 
     def check(self, split: Split) -> None:
-        checked(PeerOptions, {"max_parents": None} | self.options)
+        PeerOptions.check(self.options)
         PEERS[self.method].check(self.options["score"])
 
     def load(self) -> None:
@@ -95,17 +77,6 @@ class Peer(Learner):
 
     def learn(self, split: Split, seed: int) -> Outcome:
         return _outcome(PEERS[self.method](as_frame(split.train), seed=seed, **self.options))
-
-
-@cache
-def _module(name: str, file: Path, source: bytes | None) -> ModuleType:
-    if source is None:
-        return import_module(name)
-    module = ModuleType(f"distbn_campaign_{file.stem}")
-    module.__file__ = str(file)
-    sys.modules[module.__name__] = module  # where dataclasses and pickle look for it
-    exec(compile(source, file, "exec"), vars(module))
-    return module
 
 
 def _outcome(answer: Any) -> Outcome:

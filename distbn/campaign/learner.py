@@ -3,17 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
 
 from distbn.campaign.sources import Split
 from distbn.data.table import Table
 from distbn.graph.dag import Arc
+from distbn.registry import ScoreSpec
 
 Options = Mapping[str, Any]
 OFFERED = ("score", "ess", "max_parents", "generations", "time_limit", "max_evaluations")
-"""The spec's options that another person's algorithm gets, if it names them."""
+"""The spec's options that an entry gets, if it takes them. They are part of its cells' keys."""
 
 
 class Outcome(NamedTuple):
@@ -25,6 +26,10 @@ class Outcome(NamedTuple):
 class Learner(ABC):
     """Made in the driver from an entry of the spec, and pickled for the workers."""
 
+    inherits: ClassVar[Collection[str]] = OFFERED
+    score: ScoreSpec | None = None
+    """What one of our own searches maximises."""
+
     def __init__(self, method: Any, folder: Path) -> None:
         """`method` is the value of the entry's kind. `folder` holds the spec."""
         self.method = method
@@ -32,7 +37,7 @@ class Learner(ABC):
 
     @abstractmethod
     def takes(self) -> Collection[str]:
-        """The keys that its entry may have. The spec's own values for them are its defaults."""
+        """The keys that its entry may have."""
 
     def configure(self, options: Options) -> None:
         self.options = dict(options)

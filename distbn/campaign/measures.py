@@ -8,32 +8,32 @@ from numpy.typing import NDArray
 
 from distbn.campaign.learner import Outcome
 from distbn.campaign.sources import Split
-from distbn.classify.registry import PSEUDO_COUNT
 from distbn.data.table import Table
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.graph.metrics import compare
-from distbn.model.fit import fit
+from distbn.model.fit import CLASSIFIER_PSEUDO_COUNT, fit
 from distbn.model.model import Model
 from distbn.model.network import model_of
-from distbn.run.scoring import score_dag
+from distbn.registry import MDL, ScoreSpec, find_score
+from distbn.scoring.graphs import score_dag
 
 
-class Judge:
+class Evaluator:
     """Measures every result on one split."""
 
-    def __init__(self, split: Split, score: str, ess: float) -> None:
-        self.split, self._score, self._ess = split, score, ess
+    def __init__(self, split: Split, score: ScoreSpec) -> None:
+        self.split, self._score = split, score
         self._true_score = None
         if split.truth:
             with suppress(InputError):  # the truth may have more parents than can be scored
-                self._true_score = score_dag(split.train, split.truth, score, ess)
+                self._true_score = score_dag(split.train, split.truth, score)
 
     def measure(self, outcome: Outcome) -> dict[str, Any]:
         """A cycle, an unknown variable or an oversized table raises an InputError."""
         split = self.split
         dag = Dag(split.train.names, outcome.arcs)
-        score = score_dag(split.train, dag, self._score, self._ess)
+        score = score_dag(split.train, dag, self._score)
         figures: dict[str, Any] = {"score": score, "arc_count": len(dag.arcs), "arcs": dag.arcs}
         if self._true_score is not None:
             figures |= {"true_score": self._true_score, "gap": score - self._true_score}
@@ -43,9 +43,10 @@ class Judge:
                 for name, value in vars(compare(dag, split.truth)).items()
             }
         if split.target:
-            figures["mdl"] = score_dag(split.train, dag, "mdl")
+            figures["mdl"] = score_dag(split.train, dag, find_score(MDL))
         if split.test:
-            model = model_of(fit(split.train, dag, PSEUDO_COUNT if split.target else None))
+            pseudo_count = CLASSIFIER_PSEUDO_COUNT if split.target else None
+            model = model_of(fit(split.train, dag, pseudo_count))
             figures["held_out_log_likelihood"] = log_likelihood(model, split.test)
             if split.target:
                 figures["error"] = error_rate(model, split.test, split.target)
@@ -55,7 +56,7 @@ class Judge:
 def log_likelihood(model: Model, table: Table) -> float:
     """The mean over the rows, in nats."""
     columns = dict(zip(table.names, table.codes, strict=True))
-    return float(sum(_log_chances(model, name, columns).mean() for name in table.names))
+    return float(sum(_log_probabilities(model, name, columns).mean() for name in table.names))
 
 
 def error_rate(model: Model, table: Table, target: str) -> float:
@@ -65,11 +66,13 @@ def error_rate(model: Model, table: Table, target: str) -> float:
     votes = []
     for state in range(model.arity(target)):
         supposed = columns | {target: np.full(table.rows, state, np.uint8)}
-        votes.append(np.sum([_log_chances(model, name, supposed) for name in families], axis=0))
+        votes.append(
+            np.sum([_log_probabilities(model, name, supposed) for name in families], axis=0)
+        )
     return float(np.mean(np.argmax(votes, axis=0) != columns[target]))
 
 
-def _log_chances(
+def _log_probabilities(
     model: Model, name: str, columns: dict[str, NDArray[np.uint8]]
 ) -> NDArray[np.float64]:
     table = model.tables[name]

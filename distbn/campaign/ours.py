@@ -1,30 +1,26 @@
 """distbn's own searches, ensembles and classifiers as learners. Each runs in its cell's process."""
 
-import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from pkgutil import resolve_name
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-import distbn
 from distbn.campaign.learner import Learner, Options, Outcome, as_frame
 from distbn.campaign.sources import Split
 from distbn.campaign.trace import Trace
+from distbn.data.options import ReadOptions
 from distbn.data.read import Reading
 from distbn.data.summary import Summary
 from distbn.data.table import Table, Variable
 from distbn.errors import InputError
 from distbn.graph.knowledge import read_knowledge
 from distbn.model.sampling import sample_table
-from distbn.run.options import LearnOptions, checked
-from distbn.run.request import accept
-
-if TYPE_CHECKING:
-    from distbn.run.ensemble.request import EnsembleJob
-    from distbn.run.result import Result
+from distbn.registry import SEARCH_SCORES, find_algorithms, find_score, plugin_digests
+from distbn.run.result import Result
 
 FRESH = "fresh"
 # The campaign decides these, or they have no meaning in a cell.
@@ -32,125 +28,138 @@ _NOT_FOR_ENTRIES = {"algorithm", "seed", "workers", "address", "progress", "out"
 
 
 class _Ours(Learner):
-    """Its options are the keywords of the public function that it calls."""
+    """Its options are those of its command."""
 
-    function: ClassVar[str]
+    job_home: ClassVar[str]
+    """Imported when it is used, so that a cell loads only its own command's kernels."""
+    keyless: ClassVar[Options]
+    """An option with this value stays out of a cell's key, so writing it makes no new cells.
+
+    Stored campaigns depend on these values. Add the default of a new option, but change none.
+    """
 
     def __init__(self, method: Any, folder: Path) -> None:
         if not isinstance(method, str):
             raise InputError(f"An algorithm is given by its name, not as {method!r}.")
-        super().__init__(method.strip().lower(), folder)
+        super().__init__(method.strip() if ":" in method else method.strip().lower(), folder)
         self._folder = folder
+        self._arguments: dict[str, Any] = {"algorithm": self.method}
+        self._plugins: dict[str, str] = {}
+
+    @property
+    def job_type(self) -> Any:
+        return resolve_name(self.job_home)
 
     def takes(self) -> Collection[str]:
-        return [name for name in _defaults(self.function) if name not in _NOT_FOR_ENTRIES]
+        fixed = {*_NOT_FOR_ENTRIES, *ReadOptions.model_fields}
+        return [name for name in self.job_type.options_type.declared() if name not in fixed]
 
     def configure(self, options: Options) -> None:
-        """An option at its default is left out, so that writing it down makes no new cells."""
-        defaults = _defaults(self.function)
-        self.options = {
-            name: value
-            for name, value in options.items()
-            if name not in defaults or value != defaults[name]
-        }
-        if (source := self.options.get("knowledge")) is not None:
+        options = dict(options)
+        if (source := options.get("knowledge")) is not None:
             knowledge = read_knowledge(self._folder / source if isinstance(source, str) else source)
-            self.options["knowledge"] = knowledge.model_dump(mode="json")
+            options["knowledge"] = knowledge.model_dump(mode="json")
+        self._arguments |= options
+        self.options = {k: v for k, v in options.items() if (k, v) not in self.keyless.items()}
+        if "score" in options:
+            self._find_plugins(options)
 
-    def arguments(self, seed: int) -> dict[str, Any]:
+    def content(self) -> object:
+        return self.method, self.options, *self._plugins.values()
+
+    def check(self, split: Split) -> None:
+        self._job(split)
+
+    def load(self) -> None:
+        """A kernel's first call, too, costs more than a small search."""
+        if self._plugins:  # they are only imported: they might fail on so small a table
+            for spec in (*self._arguments["algorithm"], self._arguments["score"]):
+                spec.load()
+        _warm_up(self.job_home, "hc" if self._plugins else self.method, **self._warm_up_options())
+
+    def arguments(self, split: Split, seed: int) -> dict[str, Any]:
         """One worker: a cell that asked the cluster for CPUs could wait for those held by cells."""
-        given = {"algorithm": self.method, "seed": seed, "workers": 1}
-        return _defaults(self.function) | self.options | given
+        return self._arguments | {"seed": seed, "workers": 1}
+
+    def _find_plugins(self, options: Options) -> None:
+        """Their files are beside the spec, and must travel to the workers from here."""
+        algorithms = find_algorithms(self.method, self._folder)
+        self.score = find_score(options["score"], options["ess"], self._folder, SEARCH_SCORES)
+        self._arguments |= {"algorithm": algorithms, "score": self.score}
+        self._plugins = plugin_digests(self.score, *algorithms)
+
+    def _job(self, split: Split) -> Any:
+        options = self.job_type.options_type.check(self.arguments(split, 0))
+        return self.job_type(as_reading(split.train), options)
+
+    def _warm_up_options(self) -> Options:
+        return {}
 
 
 class Search(_Ours):
-    function = "learn"
-
-    def check(self, split: Split) -> None:
-        given = self.arguments(0)
-        options = checked(LearnOptions, given)
-        job = accept(
-            as_reading(split.train), {}, given["knowledge"], self.method, given["set"], options
-        )
-        if options.islands and options.islands < len(job.entrants):
-            raise InputError(f"{len(job.entrants)} algorithms need at least as many islands.")
-
-    def load(self) -> None:
-        _rehearse(self.function, self.method)
+    job_home = "distbn.run.learn:LearnJob"
+    keyless: ClassVar[Options] = {"ess": 1, "topology": "ring", "migrants": 1}
 
     def learn(self, split: Split, seed: int) -> Outcome:
         trace = Trace()
-        arguments = self.arguments(seed) | {"progress": trace.note}
-        return _outcome(
-            _public(self.function)(as_reading(split.train), **arguments), trace.figures()
-        )
+        arguments = self.arguments(split, seed) | {"progress": trace.note}
+        return _outcome(self.job_type.run(as_reading(split.train), arguments), trace.figures())
 
 
 class Ensemble(_Ours):
     """With `resampling = "fresh"`, all members but the first get new rows of the true network."""
 
-    function = "learn_ensemble"
+    job_home = "distbn.run.ensemble:EnsembleJob"
+    keyless: ClassVar[Options] = {"ess": 1, "repeats": 1, "fusion": "presence"}
+    # Not the spec's `time_limit`, which is not in the keys of stored ensembles.
+    inherits = ("score", "ess", "max_parents", "generations")
 
     def check(self, split: Split) -> None:
         if self._fresh and split.population is None:
             raise InputError(f"Only `networks` can give {FRESH} samples.")
-        self._accept(split)
+        super().check(split)
 
-    def load(self) -> None:
-        _rehearse(self.function, self.method, resamples=1)
-
-    def arguments(self, seed: int) -> dict[str, Any]:
-        return super().arguments(seed) | ({"resampling": None} if self._fresh else {})
+    def arguments(self, split: Split, seed: int) -> dict[str, Any]:
+        return super().arguments(split, seed) | ({"resampling": None} if self._fresh else {})
 
     def learn(self, split: Split, seed: int) -> Outcome:
         data = self.fresh_samples(split, seed) if self._fresh else as_reading(split.train)
-        result = _public(self.function)(data, **self.arguments(seed))
+        result = self.job_type.run(data, self.arguments(split, seed))
         if result.failures:
             raise RuntimeError(f"A member failed: {result.failures[0]['reason']}")
         return _outcome(result, {})
+
+    def fresh_samples(self, split: Split, seed: int) -> list[pd.DataFrame]:
+        assert split.population is not None
+        job = self._job(split)
+        count = job.plan["resamples"] * job.options.repeats
+        seeds = np.random.SeedSequence(seed).generate_state(count - 1)
+        more = [sample_table(split.population, split.train.rows, int(each)) for each in seeds]
+        return list(map(as_frame, [split.train, *more]))
 
     @property
     def _fresh(self) -> bool:
         return self.options.get("resampling") == FRESH
 
-    def _accept(self, split: Split) -> "EnsembleJob":
-        from distbn.run.ensemble.options import EnsembleOptions
-        from distbn.run.ensemble.request import accept_ensemble
-
-        given, data = self.arguments(0), as_reading(split.train)
-        options = checked(EnsembleOptions, given)
-        return accept_ensemble(data, {}, given["knowledge"], self.method, given["set"], options)
-
-    def fresh_samples(self, split: Split, seed: int) -> list[pd.DataFrame]:
-        assert split.population is not None
-        plan = self._accept(split).plan
-        seeds = np.random.SeedSequence(seed).generate_state(plan.resamples * plan.repeats - 1)
-        more = [sample_table(split.population, split.train.rows, int(each)) for each in seeds]
-        return list(map(as_frame, [split.train, *more]))
+    def _warm_up_options(self) -> Options:
+        return {"resamples": 1}
 
 
 class Classifier(_Ours):
-    function = "learn_pareto"
+    job_home = "distbn.run.pareto:ParetoJob"
+    keyless: ClassVar[Options] = {"pick": "knee", "exhaustive": False, "folds": 10, "migrants": 3}
 
-    def check(self, split: Split) -> None:
-        from distbn.run.pareto.request import accept, checked_options
-
+    def arguments(self, split: Split, seed: int) -> dict[str, Any]:
         if split.target is None:
             raise InputError("A classifier needs a data file with a `target`.")
-        given: Options = self.arguments(0) | {"target": split.target, "reading": {}}
-        options = checked_options(given)
-        accept(as_reading(split.train), {}, given["knowledge"], given["set"], options)
-
-    def load(self) -> None:
-        exhaustive = self.options.get("exhaustive", False)
-        _rehearse(self.function, self.method, target="a", exhaustive=exhaustive)
+        return super().arguments(split, seed) | {"target": split.target}
 
     def learn(self, split: Split, seed: int) -> Outcome:
-        assert split.target is not None
-        result = _public(self.function)(
-            as_reading(split.train), split.target, **self.arguments(seed)
-        )
+        result = self.job_type.run(as_reading(split.train), self.arguments(split, seed))
         return _outcome(result, {"search_error": result.error})
+
+    def _warm_up_options(self) -> Options:
+        return {"target": "a", "exhaustive": self.options.get("exhaustive")}
 
 
 def as_reading(table: Table) -> Reading:
@@ -168,24 +177,13 @@ def as_reading(table: Table) -> Reading:
 
 
 @cache
-def _rehearse(function: str, algorithm: str, **options: Any) -> None:
-    """A kernel's first call, too, costs more than a small search."""
+def _warm_up(job_home: str, algorithm: str, **options: Any) -> None:
     variables = tuple(Variable(name, ("0", "1")) for name in "abc")
     table = Table(variables, np.tile(np.array([0, 1], np.uint8), (3, 20)))
-    _public(function)(as_reading(table), algorithm=algorithm, generations=1, workers=1, **options)
+    options |= {"algorithm": algorithm, "generations": 1, "workers": 1}
+    resolve_name(job_home).run(as_reading(table), options)
 
 
-def _outcome(result: "Result", figures: Options) -> Outcome:
+def _outcome(result: Result, figures: Options) -> Outcome:
     common = {name: getattr(result, name) for name in ("seconds", "evaluations", "stopped_because")}
     return Outcome(result.network.arcs, {**common, **figures})
-
-
-@cache
-def _public(function: str) -> Callable[..., Any]:
-    return getattr(distbn, function)
-
-
-@cache
-def _defaults(function: str) -> dict[str, Any]:
-    parameters = inspect.signature(_public(function)).parameters.values()
-    return {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}

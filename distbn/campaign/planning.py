@@ -13,6 +13,7 @@ from distbn.campaign.learner import Learner
 from distbn.campaign.sources import Source, open_data, open_network
 from distbn.campaign.spec import MAX_CELLS, EntrySpec, Spec, read_spec, refusal
 from distbn.errors import InputError, listing, unknown
+from distbn.registry import SEARCH_SCORES, ScoreSpec, find_score
 
 BUDGETS = ("generations", "time_limit", "max_evaluations")
 
@@ -26,7 +27,7 @@ class Campaign:
     grid: Grid
     sources: Sequence[Source]
     learners: Sequence[Learner]
-    ess: float
+    score: ScoreSpec
 
 
 class _Faults(list[str]):
@@ -41,7 +42,12 @@ class _Faults(list[str]):
 def plan_campaign(path: Path, data_dir: Path | None = None) -> Campaign:
     spec, text = read_spec(path)
     folder, faults = path.absolute().parent, _Faults()
-    opened = _open_sources(spec, data_dir or path.parent, faults)
+    with faults.at("score"):
+        score = find_score(spec.score, spec.ess, folder, SEARCH_SCORES)
+        score.load()
+    if faults:
+        raise refusal(path, faults)
+    opened = _open_sources(spec, score, data_dir or path.parent, faults)
     datasets, incomplete = [dataset for dataset, _ in opened], bool(faults)
     entered: list[tuple[Contender, Learner]] = []
     for number, entry in enumerate(spec.algorithms, 1):
@@ -54,30 +60,32 @@ def plan_campaign(path: Path, data_dir: Path | None = None) -> Campaign:
             ]
     grid = Grid(
         title=spec.title or path.stem,
-        score=spec.score,
+        score=score.name,
         datasets=datasets,
         contenders=[contender for contender, _ in entered],
         spec=text,
     )
     sources, learners = [source for _, source in opened], [learner for _, learner in entered]
-    campaign = Campaign(grid, sources, learners, spec.ess)
+    campaign = Campaign(grid, sources, learners, score)
     _check_grid(grid, faults)
     with _without_notices():
         _check_learners(campaign, faults)
     if faults:
         raise refusal(path, faults)
-    _warn_of_unbudgeted(spec, campaign)
+    _warn_of_idle_options(spec, campaign)
     return campaign
 
 
-def _open_sources(spec: Spec, folder: Path, faults: _Faults) -> list[tuple[Dataset, Source]]:
+def _open_sources(
+    spec: Spec, score: ScoreSpec, folder: Path, faults: _Faults
+) -> list[tuple[Dataset, Source]]:
     opened = []
     for network in spec.networks:
         with faults.at(f"networks, {network.network}"):
-            opened += open_network(network, spec, folder)
+            opened += open_network(network, spec, score, folder)
     for data in spec.data:
         with faults.at(f"data, {data.file}"):
-            opened += open_data(data, spec, folder)
+            opened += open_data(data, score, folder)
     return opened
 
 
@@ -137,9 +145,19 @@ def _without_notices() -> Iterator[None]:
         _log.setLevel(level)
 
 
-def _warn_of_unbudgeted(spec: Spec, campaign: Campaign) -> None:
-    for budget in (*BUDGETS, "max_parents"):
-        pairs = zip(campaign.grid.contenders, campaign.learners, strict=True)
-        free = [contender.name for contender, learner in pairs if budget not in learner.takes()]
-        if getattr(spec, budget) is not None and free:
-            _log.warning("`%s` does not bind %s, which cannot be given it.", budget, listing(free))
+def _warn_of_idle_options(spec: Spec, campaign: Campaign) -> None:
+    named = list(
+        zip((each.name for each in campaign.grid.contenders), campaign.learners, strict=True)
+    )
+    for limit in (*BUDGETS, "max_parents"):
+        free = [name for name, learner in named if limit not in learner.options]
+        if getattr(spec, limit) is not None and free:
+            _log.warning(
+                "The spec's `%s` does not bind %s, which is not given it.", limit, listing(free)
+            )
+    if idle := [name for name, learner in named if learner.score and learner.score.ignores_ess]:
+        _log.warning("`ess` has no effect on %s, whose score has no such prior.", listing(idle))
+    if by_row := [
+        name for name, each in named if str(each.options.get("pick")).strip("0").isdecimal()
+    ]:
+        _log.warning("The `pick` of %s fails in each cell whose front is shorter.", listing(by_row))

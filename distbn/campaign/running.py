@@ -9,19 +9,17 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from cluster.opening import open_pool
 from cluster.pool import Failure
 from cluster.sandbox import Crashed, TimedOut, sandboxed_map
-from distbn.campaign.cells import Bench
+from distbn.campaign.cells import CellRunner
 from distbn.campaign.folder import JOURNAL, RESULTS, require_ours, writing
 from distbn.campaign.grid import Cell, Grid
 from distbn.campaign.journal import Journal, Record, reading
 from distbn.campaign.planning import Campaign
 from distbn.campaign.results import write_results
 from distbn.data.summary import printable
-from distbn.run.options import RunOptions
-from distbn.run.workers import choose_workers
-from distbn.version import RELEASE, release
+from distbn.run.workers import choose_workers, open_workers
+from distbn.version import RELEASE
 
 LONGEST_REASON = 1000
 _STATUS = {Failure: "error", TimedOut: "timeout", Crashed: "crashed"}
@@ -64,7 +62,9 @@ def run_campaign(
     grid, warned = campaign.grid, set()
     with _watching_files(campaign), writing(folder, grid) as journal:
         tally = _tally(grid, journal, retry_failed)
-        cells = (cell for cell, record in _survey(grid, journal, retry_failed) if record is None)
+        cells = (
+            cell for cell, record in _with_records(grid, journal, retry_failed) if record is None
+        )
         try:
             with closing(_run_cells(campaign, cells, tally.to_run, workers, address)) as ended:
                 progress(tally)
@@ -104,13 +104,12 @@ def _run_cells(
     if not count:
         return
     grid = campaign.grid
-    bench = Bench(campaign.sources, campaign.learners, grid.score, campaign.ess)
+    runner = CellRunner(campaign.sources, campaign.learners, campaign.score)
     limited = ((cell, grid.contenders[cell.contender].timeout) for cell in cells)
-    placement = RunOptions.model_construct(workers=workers, address=address)
-    workers = choose_workers(placement, count, worth_ray=count > 1)
+    workers = choose_workers(workers, address, count, worth_ray=count > 1)
     with (
-        open_pool(workers, address, release) as pool,
-        closing(sandboxed_map(pool, bench, limited)) as ended,
+        open_workers(workers, address) as pool,
+        closing(sandboxed_map(pool, runner, limited)) as ended,
     ):
         for cell, answer in ended:
             yield cell, _record(answer, grid.contenders[cell.contender].timeout)
@@ -124,7 +123,7 @@ def _record(answer: Any, timeout: float | None) -> Record:
     return {"status": status, "release": RELEASE, "reason": reason, "timeout": timeout}
 
 
-def _survey(
+def _with_records(
     grid: Grid, journal: Journal, retry_failed: bool
 ) -> Iterator[tuple[Cell, Record | None]]:
     """Each cell, with its record if that stands. A timeout falls when the limit is raised."""
@@ -138,7 +137,7 @@ def _survey(
 
 def _tally(grid: Grid, journal: Journal, retry_failed: bool) -> Tally:
     tally = Tally()
-    for _, record in _survey(grid, journal, retry_failed):
+    for _, record in _with_records(grid, journal, retry_failed):
         if record:
             tally.stored[record["status"]] += 1
         else:

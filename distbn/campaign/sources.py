@@ -16,7 +16,7 @@ from distbn.campaign.spec import DataSpec, NetworkSpec, Spec
 from distbn.data.coding import code_table
 from distbn.data.column import Mask
 from distbn.data.load import load_observations
-from distbn.data.options import Settings, settle
+from distbn.data.options import ReadOptions
 from distbn.data.plan import Plan, plan_columns
 from distbn.data.read import read_evidence, read_quietly
 from distbn.data.rows import incomplete_rows
@@ -28,6 +28,7 @@ from distbn.model.load import load, standard_networks
 from distbn.model.model import Model
 from distbn.model.network import model_of
 from distbn.model.sampling import sample_table
+from distbn.registry import ScoreSpec, plugin_digests
 
 CLASSIFIER_FOLDS = 5
 TEST_SEED = 2**63  # beyond every seed of a spec
@@ -83,7 +84,7 @@ class Folded:
     whole: Split
     folds: int
     plans: Sequence[Plan]
-    settings: Settings
+    settings: ReadOptions
 
     def split(self, seed: int, fold: int) -> Split:
         held_out = self._deal(seed) == fold
@@ -101,12 +102,14 @@ class Folded:
         return np.argsort(order) % self.folds
 
 
-def open_network(entry: NetworkSpec, spec: Spec, folder: Path) -> list[tuple[Dataset, Source]]:
+def open_network(
+    entry: NetworkSpec, spec: Spec, score: ScoreSpec, folder: Path
+) -> list[tuple[Dataset, Source]]:
     model = _load_network(entry.network, folder)
     sizes = entry.rows or spec.rows or []
     if max(*sizes, spec.test_rows) > (most := MAX_SAMPLE_CELLS // len(model.variables)):
         raise InputError(f"A sample of this network has at most {most:,} rows.")
-    content = [_network_key(model), spec.sample_seed, spec.test_rows, spec.score, spec.ess]
+    content = [_network_key(model), spec.sample_seed, spec.test_rows, *_score_key(score)]
     name, fresh = entry.name or _stem(entry.network), spec.sample_seed is None
     return [
         (
@@ -117,9 +120,9 @@ def open_network(entry: NetworkSpec, spec: Spec, folder: Path) -> list[tuple[Dat
     ]
 
 
-def open_data(entry: DataSpec, spec: Spec, folder: Path) -> list[tuple[Dataset, Source]]:
+def open_data(entry: DataSpec, score: ScoreSpec, folder: Path) -> list[tuple[Dataset, Source]]:
     path, options = _existing(entry.file, folder), entry.model_extra or {}
-    settings = settle(options)
+    settings = ReadOptions.check(options)
     plans = _plans(path, settings)
     table = code_table(plans, settings, {})
     test_path = _existing(entry.test, folder) if entry.test else None
@@ -129,7 +132,7 @@ def open_data(entry: DataSpec, spec: Spec, folder: Path) -> list[tuple[Dataset, 
     if folds > table.rows:
         raise InputError(f"{table.rows:,} rows cannot make {folds} folds.")
     content = [file_hash(path), test_path and file_hash(test_path), truth and truth.arcs, options]
-    key = content_key(*content, folds, spec.score, spec.ess)
+    key = content_key(*content, folds, *_score_key(score))
     dataset = Dataset(
         network=entry.name or _stem(entry.file), rows=table.rows, key=key, folds=folds
     )
@@ -142,7 +145,7 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _plans(path: Path, settings: Settings) -> list[Plan]:
+def _plans(path: Path, settings: ReadOptions) -> list[Plan]:
     """The columns as `learn` would take them, without the rows that have no class."""
     for notice in read_quietly(path, settings).summary["notices"]:
         _log.warning("%s: %s", path.name, notice)
@@ -181,6 +184,10 @@ def _load_network(name: str, folder: Path) -> Model:
     if name == Path(name).stem and not (folder / name).exists():
         raise unknown("network", name, standard)
     return model_of(load(_existing(name, folder)))
+
+
+def _score_key(score: ScoreSpec) -> list[object]:
+    return [score.name, score.ess, *plugin_digests(score).values()]
 
 
 def _network_key(model: Model) -> str:

@@ -19,8 +19,7 @@ from pydantic import (
 
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError, unknown
-from distbn.limits import MAX_PARENTS
-from distbn.run.options import SCORES
+from distbn.run.options import LearnOptions
 
 MAX_CELLS = 1_000_000
 KINDS = ("algorithm", "ensemble", "classifier", "function", "command")
@@ -30,12 +29,6 @@ def _distinct(values: list[int]) -> list[int]:
     if len(set(values)) < len(values):
         raise InputError("A number is there twice. Give each once.")
     return values
-
-
-def _known_score(name: str) -> str:
-    if name.lower() not in SCORES:
-        raise unknown("score", name, SCORES)
-    return name.lower()
 
 
 def _counted(seeds: Any) -> Any:
@@ -90,7 +83,7 @@ class DataSpec(_Part):
     def _known_keys(self) -> Self:
         if self.test and self.folds:
             raise InputError("Give `test` or `folds`, not both.")
-        return self._refuse_keys_beyond(*ReadOptions.__annotations__)
+        return self._refuse_keys_beyond(*ReadOptions.model_fields)
 
 
 class EntrySpec(_Part):
@@ -128,12 +121,14 @@ class Spec(_Part):
     algorithms: Annotated[
         list[Annotated[EntrySpec, _short_for("algorithm")]], Field(min_length=1), _LISTED
     ]
-    score: Annotated[str, AfterValidator(_known_score)] = "bic"
-    ess: Annotated[float, Field(ge=1e-6, le=1e6)] = 1.0
-    max_parents: Annotated[int, Field(ge=0, le=MAX_PARENTS)] | None = None
-    generations: PositiveInt | None = None
-    time_limit: PositiveFloat | None = None
-    max_evaluations: PositiveInt | None = None
+    score: Annotated[str, AfterValidator(lambda name: name if ":" in name else name.lower())] = (
+        "bic"
+    )
+    ess: float = LearnOptions.like("ess")
+    max_parents: int | None = LearnOptions.like("max_parents")
+    generations: int | None = LearnOptions.like("generations")
+    time_limit: float | None = LearnOptions.like("time_limit")
+    max_evaluations: int | None = LearnOptions.like("max_evaluations")
     timeout: PositiveFloat | None = None
 
     @model_validator(mode="before")

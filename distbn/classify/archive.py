@@ -1,6 +1,6 @@
 """The networks that no other beats on both MDL and a second cost, such as their errors."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numba import types
@@ -27,6 +27,10 @@ class Archive(NamedTuple):
     mdls: Ints
     costs: Ints
     size: Ints  # one number
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """By their names in a checkpoint."""
+        return {"graphs": self.graphs, "mdls": self.mdls, "costs": self.costs, "size": self.size}
 
     def members(self) -> "Archive":
         """A copy without the free places."""

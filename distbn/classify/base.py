@@ -7,14 +7,14 @@ import numpy as np
 from pydantic import PositiveInt
 
 from distbn.classify.archive import Archive, make_archive
-from distbn.classify.judging import Aim, Judge, Ledger, weigh
+from distbn.classify.evaluation import Archives, Evaluator, Objectives, evaluate_graph
 from distbn.classify.problem import Classification
 from distbn.graph.parent_sets import no_parents
 from distbn.jit import Flags
 from distbn.search.base import Search, Settings
-from distbn.search.chance import Rng, permutation
 from distbn.search.matrices.evaluation import make_repair
 from distbn.search.problem import Candidate
+from distbn.search.rng import Rng, permutation
 
 FRONT_CAPACITY = 500
 """No two members have the same number of errors, so only a very long table fills an archive."""
@@ -26,7 +26,7 @@ class FrontSettings(Settings):
 
     @property
     def evaluations(self) -> int:
-        """About how many networks one island will judge."""
+        """About how many networks one island will evaluator."""
         return self.generations
 
 
@@ -42,40 +42,45 @@ class FrontSearch(Search[S]):
         super().__init__(problem, settings, rng)
         front, guides = (make_archive(FRONT_CAPACITY, problem.size) for _ in range(2))
         objective = settings.objective
-        self.judge = Judge(
+        self.evaluator = Evaluator(
             scorer=problem.scorer,
             validator=problem.validator,
             rules=problem.rules,
             repair=make_repair(problem.size, "random-arc"),
-            ledger=Ledger(front, guides, np.zeros(1, np.int64)),
-            aim=Aim(mdl=objective != "error", error=objective != "mdl", guarded=False, toll=0),
+            archives=Archives(front, guides, np.zeros(1, np.int64)),
+            objectives=Objectives(
+                mdl=objective != "error", error=objective != "mdl", guarded=False, toll=0
+            ),
             graph=no_parents(problem.size),
             scores=np.zeros(problem.size, np.int64),
         )
 
     @property
     def front(self) -> Archive:
-        return self.judge.ledger.front.members()
+        return self.evaluator.archives.front.members()
 
     @property
     def evaluations(self) -> int:
-        return int(self.judge.ledger.evaluations[0])
+        return int(self.evaluator.archives.evaluations[0])
 
     def step(self, halt: Flags) -> None:
         super().step(halt)
-        if self.judge.ledger.front.size[0]:
-            self.record(self.problem.candidate(self.judge.ledger.front.graphs[0]))
+        if self.evaluator.archives.front.size[0]:
+            self.record(self.problem.candidate(self.evaluator.archives.front.graphs[0]))
 
     def emigrants(self, count: int) -> list[Candidate]:
         """The best classifier among the guides, then others at random."""
-        guides = self.judge.ledger.guides
+        guides = self.evaluator.archives.guides
         if not (size := guides.size[0]):
             return []
         members = [size - 1, *permutation(self.rng, size - 1)][:count]
         return [self.problem.candidate(guides.graphs[member]) for member in members]
 
     def admit(self, immigrant: Candidate) -> None:
-        weigh(self.judge, immigrant.graph)
+        evaluate_graph(self.evaluator, immigrant.graph)
 
     def arrays(self) -> Mapping[str, Any]:
-        return {"ledger": self.judge.ledger}
+        front, guides, count = self.evaluator.archives
+        return {
+            "ledger": {"front": front.arrays(), "guides": guides.arrays(), "evaluations": count}
+        }

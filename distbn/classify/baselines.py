@@ -3,15 +3,15 @@
 import numpy as np
 
 from distbn.classify.base import FrontSearch, FrontSettings
-from distbn.classify.judging import weigh
+from distbn.classify.evaluation import evaluate_graph
 from distbn.classify.problem import Classification
 from distbn.graph.parent_sets import ParentSets
 from distbn.jit import FlagMatrix, Flags
-from distbn.scoring.formulas import IMPOSSIBLE
-from distbn.search.chance import Rng, make_rng
-from distbn.search.independence import GSquare
-from distbn.search.matrices.evaluation import make_repair, mend
+from distbn.scoring.fixed_point import IMPOSSIBLE
+from distbn.scoring.independence import GSquare
+from distbn.search.matrices.evaluation import make_repair, repair_graph
 from distbn.search.matrices.graphs import as_matrix, as_parent_sets
+from distbn.search.rng import Rng, make_rng
 from distbn.search.tabu import Tabu, TabuSettings
 
 
@@ -23,7 +23,7 @@ def tan(problem: Classification, halt: Flags) -> ParentSets:
     """Friedman, Geiger and Goldszmidt (1997): naive Bayes, and among the other variables the tree
     of most mutual information given the class. Knowledge can split it into a forest.
     """
-    nodes, target, test = problem.size, problem.class_node, GSquare(problem)
+    nodes, target, test = problem.size, problem.class_node, GSquare(problem.indexed)
     outside, tree = np.arange(nodes) != target, np.zeros((nodes, nodes), bool)
     link, parent = np.full(nodes, IMPOSSIBLE), np.zeros(nodes, int)
     required = as_matrix(problem.rules.required) & outside
@@ -49,7 +49,7 @@ def hill_climbing(problem: Classification, halt: Flags) -> ParentSets:
 
 def baseline(name: str, problem: Classification, halt: Flags) -> ParentSets:
     """Built once in a process. If `halt` cuts that short, it is some lawful network."""
-    built = problem.workspace(_make_shelf)
+    built = problem.workspace(_make_cache)
     if name in built:
         return built[name].copy()
     graph = {"naive-bayes": naive_bayes, "tan": tan, "hc": hill_climbing}[name](problem, halt)
@@ -58,7 +58,7 @@ def baseline(name: str, problem: Classification, halt: Flags) -> ParentSets:
     return graph
 
 
-def _make_shelf(_nodes: int) -> dict[str, ParentSets]:
+def _make_cache(_nodes: int) -> dict[str, ParentSets]:
     return {}
 
 
@@ -66,7 +66,7 @@ def _with_class_as_parent(problem: Classification, arcs: FlagMatrix) -> ParentSe
     """Where a variable has room for only some of its parents, the class comes first."""
     repair = make_repair(problem.size, "random-arc")
     arcs[:, problem.class_node] = repair.weights[:, problem.class_node] = True
-    mend(arcs, problem.rules, repair, problem.table.arity, _rng(problem))
+    repair_graph(arcs, problem.rules, repair, problem.scorer, _rng(problem))
     return as_parent_sets(arcs)
 
 
@@ -81,8 +81,8 @@ class Baseline(FrontSearch[FrontSettings]):
     settings_type = FrontSettings
     name: str
 
-    def breed(self, halt: Flags) -> None:
-        weigh(self.judge, baseline(self.name, self.problem, halt))
+    def run_generation(self, halt: Flags) -> None:
+        evaluate_graph(self.evaluator, baseline(self.name, self.problem, halt))
 
 
 class NaiveBayes(Baseline):

@@ -6,8 +6,6 @@ from numpy.typing import NDArray
 
 from distbn.errors import InputError
 
-PICKS = ("knee", "error", "mdl")
-
 Points = NDArray[np.number]
 """A row for each network: its MDL, and its error."""
 
@@ -25,18 +23,6 @@ def knee(front: Points) -> int:
     spread = np.ptp(front, axis=0)
     distances = np.hypot(*((front - front.min(axis=0)) / np.where(spread > 0, spread, 1)).T)
     return int(np.lexsort((front[:, 1], distances))[0])
-
-
-def checked_pick(pick: object) -> str | int:
-    """One of PICKS, or a member's index."""
-    text = str(pick).strip().lower()
-    if text in PICKS:
-        return text
-    if text.isascii() and text.isdecimal() and len(text) < 10:
-        return int(text)
-    raise InputError(
-        f"--pick takes {', '.join(PICKS)} or a row of the front, counted from 0, not {pick!r}."
-    )
 
 
 def choose(front: Points, pick: str | int) -> int:

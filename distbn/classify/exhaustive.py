@@ -5,10 +5,11 @@ from itertools import product
 import numpy as np
 
 from distbn.classify.base import FrontSearch, FrontSettings
-from distbn.classify.judging import Judge, weigh
+from distbn.classify.evaluation import Evaluator, evaluate_graph
 from distbn.errors import InputError
 from distbn.jit import Flags, kernel
-from distbn.limits import MAX_EXHAUSTIVE_VARIABLES, MAX_TABLE_CELLS
+from distbn.limits import MAX_EXHAUSTIVE_VARIABLES
+from distbn.scoring.scorer import graph_fits
 from distbn.search.matrices.graphs import Matrices, as_matrix, pack
 from distbn.search.problem import Problem
 
@@ -32,24 +33,24 @@ def every_dag(nodes: int) -> Matrices:
 
 
 def allowed_dags(problem: Problem) -> Matrices:
-    dags, rules, arity = every_dag(problem.size), problem.rules, problem.table.arity
+    dags, rules = every_dag(problem.size), problem.rules
     allowed = ((dags & ~rules.optional) == as_matrix(rules.required)).all(axis=(1, 2))
     allowed &= dags.sum(axis=2).max(axis=1) <= rules.max_parents
-    allowed &= (np.where(dags, arity, 1).prod(axis=2) * arity).max(axis=1) <= MAX_TABLE_CELLS
     return dags[allowed]
 
 
 @kernel
-def weigh_all(judge: Judge, dags: Matrices, halt: Flags) -> None:
+def evaluate_graphs(evaluator: Evaluator, dags: Matrices, halt: Flags) -> None:
     for member in range(len(dags)):
         if halt[0]:
             return
-        pack(dags[member], judge.graph)
-        weigh(judge, judge.graph)
+        pack(dags[member], evaluator.graph)
+        if graph_fits(evaluator.scorer, evaluator.graph):
+            evaluate_graph(evaluator, evaluator.graph)
 
 
 class Exhaustive(FrontSearch[ExhaustiveSettings]):
     settings_type = ExhaustiveSettings
 
-    def breed(self, halt: Flags) -> None:
-        weigh_all(self.judge, allowed_dags(self.problem), halt)
+    def run_generation(self, halt: Flags) -> None:
+        evaluate_graphs(self.evaluator, allowed_dags(self.problem), halt)

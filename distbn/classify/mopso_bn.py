@@ -10,16 +10,16 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from distbn.classify.archive import Archive, Point, contribution_at, dominates, greatest_contributor
 from distbn.classify.base import FrontSearch, FrontSettings
-from distbn.classify.judging import Judge, make_lawful, unpack, weigh
+from distbn.classify.evaluation import Evaluator, evaluate_graph, repair_and_pack, unpack
 from distbn.classify.problem import Classification
 from distbn.errors import InputError
 from distbn.jit import FlagMatrix, Flags, IntMatrix, allocating_kernel, kernel
 from distbn.limits import MAX_PARENTS, MAX_SWARM_BITS
-from distbn.search.chance import Rng, uniform
 from distbn.search.matrices.base import Probability
 from distbn.search.matrices.graphs import Matrices, copy_matrix
 from distbn.search.matrices.variation import draw_sparse_dags, flip_bits
 from distbn.search.problem import Problem
+from distbn.search.rng import Rng, uniform
 
 NEGLIGIBLE = 1e-7
 """In single precision, the sigmoid of a smaller velocity is ½, as that of zero is."""
@@ -56,25 +56,27 @@ class Swarm(NamedTuple):
     best_points: IntMatrix
 
 
-class Flight(NamedTuple):
+class Coefficients(NamedTuple):
     inertia: float
     cognitive: float
     social: float
 
 
 @kernel
-def move(swarm: Swarm, particle: int, leader: FlagMatrix, flight: Flight, rng: Rng) -> None:
+def move(
+    swarm: Swarm, particle: int, leader: FlagMatrix, coefficients: Coefficients, rng: Rng
+) -> None:
     """v ← wv + c₁r₁(best − x) + c₂r₂(leader − x). A bit is set where sigmoid(x + v) > ½."""
     for child in range(len(leader)):
         bits, velocities = swarm.positions[particle, child], swarm.velocities[particle, child]
         best, lead = swarm.bests[particle, child], leader[child]
         for parent in range(len(bits)):
-            bit, velocity = bits[parent], flight.inertia * velocities[parent]
+            bit, velocity = bits[parent], coefficients.inertia * velocities[parent]
             away = -1.0 if bit else 1.0
             if best[parent] != bit:
-                velocity += flight.cognitive * uniform(rng) * away
+                velocity += coefficients.cognitive * uniform(rng) * away
             if lead[parent] != bit:
-                velocity += flight.social * uniform(rng) * away
+                velocity += coefficients.social * uniform(rng) * away
             if abs(velocity) < NEGLIGIBLE:
                 velocity = 0.0
             bits[parent], velocities[parent] = bit + velocity > 0, velocity
@@ -89,19 +91,26 @@ def replaces(new: Point, old: Point, archive: Archive) -> bool:
 
 
 @allocating_kernel
-def fly(swarm: Swarm, judge: Judge, flight: Flight, first: bool, rng: Rng, halt: Flags) -> None:
+def move_particles(
+    swarm: Swarm,
+    evaluator: Evaluator,
+    coefficients: Coefficients,
+    first: bool,
+    rng: Rng,
+    halt: Flags,
+) -> None:
     """One generation. In the `first`, particles are judged where they stand."""
-    guides, leader = judge.ledger.guides, np.empty_like(swarm.positions[0])
+    guides, leader = evaluator.archives.guides, np.empty_like(swarm.positions[0])
     unpack(guides.graphs[greatest_contributor(guides)], leader)
     for particle in range(len(swarm.positions)):
         if halt[0]:
             return
         position, best = swarm.positions[particle], swarm.best_points[particle]
         if not first:
-            move(swarm, particle, leader, flight, rng)
+            move(swarm, particle, leader, coefficients, rng)
             flip_bits(position, rng)
-        make_lawful(judge, position, rng)
-        point = weigh(judge, judge.graph)
+        repair_and_pack(evaluator, position, rng)
+        point = evaluate_graph(evaluator, evaluator.graph)
         if first or replaces(point, Point(best[0], best[1]), guides):
             copy_matrix(position, swarm.bests[particle])
             best[0], best[1] = point
@@ -115,9 +124,9 @@ class Mopso(FrontSearch[S]):
 
     def __init__(self, problem: Classification, settings: S, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
-        self.judge.repair.parent_caps[:] = settings.parent_cap
+        self.evaluator.repair.parent_caps[:] = settings.parent_cap
         shape = settings.population, problem.size, problem.size
-        self.flight = Flight(settings.inertia, settings.cognitive, settings.social)
+        self.coefficients = Coefficients(settings.inertia, settings.cognitive, settings.social)
         self.swarm = Swarm(
             positions=np.zeros(shape, bool),
             velocities=np.zeros(shape, np.float32),
@@ -126,8 +135,11 @@ class Mopso(FrontSearch[S]):
         )
         draw_sparse_dags(self.swarm.positions, settings.start_arcs, rng)
 
-    def breed(self, halt: Flags) -> None:
-        fly(self.swarm, self.judge, self.flight, self.generation == 0, self.rng, halt)
+    def run_generation(self, halt: Flags) -> None:
+        move_particles(
+            self.swarm, self.evaluator, self.coefficients, self.generation == 0, self.rng, halt
+        )
 
     def arrays(self) -> Mapping[str, Any]:
-        return {**super().arrays(), "swarm": self.swarm}
+        names = "positions", "velocities", "bests", "best_points"
+        return {**super().arrays(), "swarm": dict(zip(names, self.swarm, strict=True))}

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from distbn.classify.judging import Judge, make_lawful, unpack, weigh
+from distbn.classify.evaluation import Evaluator, evaluate_graph, repair_and_pack, unpack
 from distbn.graph.parent_sets import ParentSets, same_set, size_of
 from distbn.jit import FlagMatrix, Flags, Words, allocating_kernel, kernel, subkernel
-from distbn.search.chance import Rng, below, uniform
 from distbn.search.matrices.graphs import pack
+from distbn.search.rng import Rng, below, uniform
 
 ON_THE_CLASS, ADD, DELETE, REVERSE, SWAP, BORROW = range(6)
 KINDS = (ON_THE_CLASS, ON_THE_CLASS, ADD, ADD, ADD, DELETE, REVERSE, SWAP, BORROW, BORROW)
@@ -83,9 +83,9 @@ def revisits(visited: Words, graph: ParentSets) -> bool:
 
 
 @allocating_kernel
-def explore(judge: Judge, visited: Words, neighbours: int, rng: Rng, halt: Flags) -> None:
+def explore(evaluator: Evaluator, visited: Words, neighbours: int, rng: Rng, halt: Flags) -> None:
     """A walk that ends on a network it knows goes on, so a used-up neighbourhood widens."""
-    guides, graph = judge.ledger.guides, judge.graph
+    guides, graph = evaluator.archives.guides, evaluator.graph
     arcs = np.empty((len(graph), len(graph)), np.bool_)
     for _ in range(neighbours):
         if halt[0]:
@@ -95,8 +95,8 @@ def explore(judge: Judge, visited: Words, neighbours: int, rng: Rng, halt: Flags
         unpack(guides.graphs[member], arcs)
         pack(arcs, graph)
         for _ in range(LONGEST_WALK):
-            vary(arcs, graph, guides.graphs[below(rng, size)], judge.validator.target, rng)
-            make_lawful(judge, arcs, rng)
+            vary(arcs, graph, guides.graphs[below(rng, size)], evaluator.validator.target, rng)
+            repair_and_pack(evaluator, arcs, rng)
             if uniform(rng) >= FURTHER_MOVE and not revisits(visited, graph):
                 break
-        weigh(judge, graph)
+        evaluate_graph(evaluator, graph)

@@ -13,17 +13,17 @@ import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from distbn.classify.baselines import baseline
-from distbn.classify.judging import weigh
+from distbn.classify.evaluation import evaluate_graph
 from distbn.classify.mopso_bn import Mopso, MopsoSettings, ParentCap
 from distbn.classify.moves import REMEMBERED, explore
 from distbn.classify.problem import Classification
-from distbn.classify.registry import BASELINES
 from distbn.graph.parent_sets import ParentSets
 from distbn.jit import Flags
 from distbn.limits import MAX_PARENTS
-from distbn.scoring.formulas import UNIT
-from distbn.search.chance import Rng
+from distbn.registry import BASELINES
+from distbn.scoring.fixed_point import UNIT
 from distbn.search.order_ga import OrderGA, OrderGASettings
+from distbn.search.rng import Rng
 
 MDL_PATIENCE = 8
 """Generations without a gain, after which `order-ga` hands over its network as a seed."""
@@ -47,17 +47,19 @@ class RefinedMopso(Mopso[RefinedSettings]):
 
     def __init__(self, problem: Classification, settings: RefinedSettings, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
-        aim = self.judge.aim._replace(guarded=settings.guard, toll=round(settings.toll * UNIT))
-        self.judge = self.judge._replace(aim=aim)
+        objectives = self.evaluator.objectives._replace(
+            guarded=settings.guard, toll=round(settings.toll * UNIT)
+        )
+        self.evaluator = self.evaluator._replace(objectives=objectives)
         self.visited = np.zeros(REMEMBERED, np.uint64)
 
-    def breed(self, halt: Flags) -> None:
+    def run_generation(self, halt: Flags) -> None:
         if self.generation == 0:
             for name in BASELINES:
-                weigh(self.judge, baseline(name, self.problem, halt))
-            weigh(self.judge, self._least_mdl(halt))
-        super().breed(halt)
-        explore(self.judge, self.visited, self.settings.moves, self.rng, halt)
+                evaluate_graph(self.evaluator, baseline(name, self.problem, halt))
+            evaluate_graph(self.evaluator, self._least_mdl(halt))
+        super().run_generation(halt)
+        explore(self.evaluator, self.visited, self.settings.moves, self.rng, halt)
 
     def arrays(self) -> Mapping[str, Any]:
         return {**super().arrays(), "visited": self.visited}

@@ -25,9 +25,9 @@ from distbn.graph.parent_sets import (
 )
 from distbn.jit import IntMatrix, Ints, kernel, subkernel
 from distbn.limits import MAX_STATES
+from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
 from distbn.scoring.counting import Columns, count_by_rows, index_columns
-from distbn.scoring.formulas import UNIT
-from distbn.scoring.scorer import FamilyKeys, claim, make_keys, slot_for
+from distbn.scoring.fixed_point import UNIT
 
 CACHE_BYTES = 1 << 28
 MOST_SLOTS = 1 << 14
@@ -39,7 +39,7 @@ MARGIN_REACH = 1024
 Votes = Annotated[NDArray[np.int32], types.int32[:, ::1]]  # [wrong class, row]
 
 
-class Verdict(NamedTuple):
+class Loss(NamedTuple):
     errors: int
     brier: int
     """In fixed point: the sum of 2p², where p is the chance of a row's strongest wrong class
@@ -57,7 +57,7 @@ class Validator(NamedTuple):
     ties: IntMatrix  # the sum before any vote
     sums: IntMatrix
     summed: ParentSets  # the network whose votes are in `sums`
-    verdict: Ints  # of that network; -1 errors before the first
+    loss: Ints  # of that network; -1 errors before the first
     margins: Ints
     context: ParentSet
 
@@ -82,7 +82,7 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
         ties=ties,
         sums=ties.copy(),
         summed=no_parents(nodes),
-        verdict=np.full(2, -1),
+        loss=np.full(2, -1),
         margins=np.zeros(table.rows, np.int64),
         context=no_parents(),
     )
@@ -162,7 +162,7 @@ def _quicker_afresh(validator: Validator, graph: ParentSets) -> bool:
 
 
 @subkernel
-def _reach_verdict(validator: Validator) -> None:
+def _compute_loss(validator: Validator) -> None:
     margins = validator.margins
     for rival in range(len(validator.sums)):
         sums = validator.sums[rival]
@@ -173,13 +173,13 @@ def _reach_verdict(validator: Validator) -> None:
         errors += margins[row] > 0
         step = min(max(margins[row] >> MARGIN_SHIFT, -MARGIN_REACH), MARGIN_REACH - 1)
         brier += validator.penalties[np.uint32(step + MARGIN_REACH)]
-    validator.verdict[0], validator.verdict[1] = errors, brier
+    validator.loss[0], validator.loss[1] = errors, brier
 
 
 @kernel
-def cross_validate(validator: Validator, graph: ParentSets) -> Verdict:
+def cross_validate(validator: Validator, graph: ParentSets) -> Loss:
     """Every table of `graph` must be within the limit."""
-    afresh = changed = validator.verdict[0] < 0 or _quicker_afresh(validator, graph)
+    afresh = changed = validator.loss[0] < 0 or _quicker_afresh(validator, graph)
     for rival in range(len(validator.sums) if afresh else 0):
         sums, ties = validator.sums[rival], validator.ties[rival]
         for row in range(len(sums)):
@@ -190,5 +190,5 @@ def cross_validate(validator: Validator, graph: ParentSets) -> Verdict:
             changed |= tally(validator, node, graph[node], 1)
             copy_set(graph[node], validator.summed[node])
     if changed:
-        _reach_verdict(validator)
-    return Verdict(validator.verdict[0], validator.verdict[1])
+        _compute_loss(validator)
+    return Loss(validator.loss[0], validator.loss[1])

@@ -8,19 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from distbn.cli import (
-    campaign,
-    compare,
-    ensemble,
-    export,
-    inspect,
-    learn,
-    pareto,
-    predict,
-    query,
-    sample,
-    score,
-)
+from distbn.cli import campaign, compare, export, inspect, learning, predict, query, sample, score
 from distbn.cli.output import show_notices
 from distbn.errors import InputError
 
@@ -31,9 +19,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(learn.learn)
-app.command()(ensemble.ensemble)
-app.command()(pareto.pareto)
+app.command()(learning.learn)
+app.command()(learning.ensemble)
+app.command()(learning.pareto)
 app.command()(inspect.inspect)
 app.command()(query.query)
 app.command()(predict.predict)

@@ -1,7 +1,6 @@
 """`distbn campaign run` and `distbn campaign report`."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -9,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
-from distbn.cli.options import JsonFlag
-from distbn.cli.output import SECONDS_BETWEEN_LINES, keep_only_warnings, print_fields, print_json
-from distbn.cli.running import QuietFlag
+from distbn.cli.options import JsonFlag, QuietFlag
+from distbn.cli.output import keep_only_warnings, print_fields, print_json
+from distbn.cli.progress import count_progress
 from distbn.errors import InputError
 
 if TYPE_CHECKING:
@@ -143,24 +142,10 @@ def _interruptible() -> Iterator[None]:
 
 @contextmanager
 def _progress(quiet: bool) -> Iterator[Callable[["Tally"], None]]:
-    """A bar on a terminal, and a line now and then in a log."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    with nullcontext() if quiet else count_progress() as show:
 
-    console, due = Console(stderr=True), time.monotonic() + SECONDS_BETWEEN_LINES
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    live = console.is_terminal and not quiet
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    task = bar.add_task("Cells")
+        def note(tally: "Tally") -> None:
+            if show and (ran := tally.ran.total()):
+                show(f"Ran {ran:,} of {tally.to_run:,} cells.", ran, tally.to_run)
 
-    def show(tally: "Tally") -> None:
-        nonlocal due
-        ran = tally.ran.total()
-        if live:
-            bar.update(task, total=tally.to_run, completed=ran)
-        elif not quiet and tally.to_run and time.monotonic() >= due:
-            due = time.monotonic() + SECONDS_BETWEEN_LINES
-            print(f"Ran {ran:,} of {tally.to_run:,} cells.", file=sys.stderr)
-
-    with bar if live else nullcontext():
-        yield show
+        yield note

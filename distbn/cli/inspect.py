@@ -6,7 +6,7 @@ from typer import echo
 
 from distbn.cli.options import DataArgument, JsonFlag, with_options
 from distbn.cli.output import print_json
-from distbn.cli.reading import ReadingOptions
+from distbn.data.options import ReadOptions
 from distbn.data.summary import describe, printable
 from distbn.errors import listing
 
@@ -16,13 +16,12 @@ if TYPE_CHECKING:
 _WIDEST_NAME = 40
 
 
-@with_options(ReadingOptions)
+@with_options(ReadOptions)
 def inspect(data: DataArgument, as_json: JsonFlag = False, **options: Any) -> None:
     """Show what would be done to each column of a table, without learning."""
-    from distbn.data.options import settle
     from distbn.data.read import read_quietly
 
-    reading = read_quietly(data, settle(options))
+    reading = read_quietly(data, ReadOptions.check(options))
     if as_json:
         print_json(_as_json(reading))
     else:

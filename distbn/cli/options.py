@@ -1,10 +1,13 @@
 """Arguments and options that several commands share."""
 
 import inspect
-from collections.abc import Callable
-from typing import Annotated, TypeVar
+from collections.abc import Callable, Collection
+from typing import Annotated, Any, TypeVar
 
 from typer import Argument, Option
+
+from distbn.data.options import Names
+from distbn.declaration import Options, flag
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -17,23 +20,37 @@ NetworkArgument = Annotated[
 ]
 JsonFlag = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 OverwriteFlag = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]
+QuietFlag = Annotated[bool, Option("--quiet", help="Show no progress, and only warnings.")]
 
 
-def with_options(*groups: type) -> Callable[[Command], Command]:
-    """Give a command the options that `groups` declare as attributes, in its `**options`."""
+def with_options(
+    options: type[Options], without: Collection[str] = ()
+) -> Callable[[Command], Command]:
+    """Give a command a flag for each option. In its `**options`, one that is not given is None."""
 
     def extend(command: Command) -> Command:
-        own = inspect.signature(command).parameters.values()
-        shared = [
-            inspect.Parameter(
-                name, inspect.Parameter.KEYWORD_ONLY, default=getattr(group, name), annotation=hint
-            )
-            for group in groups
-            for name, hint in inspect.get_annotations(group).items()
+        own = inspect.signature(command).parameters
+        parameters = list(own.values())[:-1] + [
+            _as_flag(each, options)
+            for each in options.parameters()
+            if each.name not in (*own, *without, "progress")
         ]
-        parameters = [each for each in own if each.kind is not each.VAR_KEYWORD] + shared
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         command.__annotations__ = {each.name: each.annotation for each in parameters}
         return command
 
     return extend
+
+
+def _as_flag(parameter: inspect.Parameter, options: type[Options]) -> inspect.Parameter:
+    name, declared = parameter.name, options.declared()[parameter.name]
+    simple = [kind for kind in (bool, int, float) if parameter.annotation in (kind, kind | None)]
+    repeated = parameter.annotation == Names or name == "set"
+    kind: Any = simple[0] if simple else list[str] if repeated else str
+    default = declared.default
+    if isinstance(default, tuple):
+        default = ",".join(default)
+    shown = declared.shown or ("" if default is None or kind is bool else str(default))
+    described = declared.help + (f"  [default: {shown}]" if shown else "")
+    details = Option(flag(name), metavar=declared.metavar or None, help=described)
+    return parameter.replace(default=None, annotation=Annotated[kind | None, details])

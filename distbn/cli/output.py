@@ -5,9 +5,6 @@ import logging
 import sys
 from collections.abc import Mapping
 
-SECONDS_BETWEEN_LINES = 5
-"""Of progress, where there is no terminal to redraw."""
-
 _log = logging.getLogger("distbn")
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from distbn.cli.options import DataArgument, NetworkArgument, OverwriteFlag, with_options
-from distbn.cli.reading import FileOptions
+from distbn.data.options import FileOptions
 from distbn.errors import InputError
 
 

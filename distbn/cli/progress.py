@@ -1,37 +1,73 @@
-"""The live display of a search: time, best score, and each island."""
+"""Progress on stderr: redrawn on a terminal, and a line now and then in a log."""
+
+from __future__ import annotations
 
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
-from rich.console import Console, Group, RenderableType
-from rich.live import Live
-from rich.table import Table
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
-from distbn.cli.output import SECONDS_BETWEEN_LINES
-from distbn.history import HistoryRow
+    from distbn.history import HistoryRow
 
 MOST_ISLANDS_SHOWN = 16
+SECONDS_BETWEEN_LINES = 5
 
 Best = Callable[[Iterable[float]], float]
 
 
 @contextmanager
-def island_progress(
-    quiet: bool, best: Best = max
-) -> Iterator[Callable[[Sequence[HistoryRow]], None] | None]:
-    """A table that redraws itself on a terminal, and a line now and then in a log."""
-    console = Console(stderr=True, highlight=False)
-    if quiet or not console.is_terminal:
-        yield None if quiet else _Log(best).show
+def island_progress(best: Best) -> Iterator[Callable[[Sequence[HistoryRow]], None]]:
+    from rich.console import Console
+    from rich.live import Live
+
+    console, islands = Console(stderr=True, highlight=False), _IslandTable(best)
+    if not console.is_terminal:
+        yield _now_and_then(islands.line)
         return
-    board = _Board(best)
-    with Live(board, console=console, redirect_stdout=False, transient=True):
-        yield board.show
+    with Live(islands, console=console, redirect_stdout=False, transient=True):
+        yield islands.show
 
 
-class _Board:
+@contextmanager
+def count_progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Yield a function of a description, the items that are done, and all items."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True, highlight=False)
+    if not console.is_terminal:
+        yield _now_and_then(lambda text, *_: text)
+        return
+    with Progress(console=console, redirect_stdout=False, transient=True) as bars:
+        bar = bars.add_task("starting", total=None)
+        yield lambda text, done, total: bars.update(
+            bar, description=text, completed=done, total=total
+        )
+
+
+@contextmanager
+def member_progress() -> Iterator[Callable[[Any], None]]:
+    with count_progress() as show:
+        yield lambda now: show(str(now), now.finished + now.failed, now.members)
+
+
+def _now_and_then(line: Callable[..., str]) -> Callable[..., None]:
+    due = 0.0
+
+    def show(*news: Any) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + SECONDS_BETWEEN_LINES
+            print(line(*news), file=sys.stderr)
+
+    return show
+
+
+class _IslandTable:
     def __init__(self, best: Best) -> None:
         self._best = best
         self._rows: Sequence[HistoryRow] = ()
@@ -41,6 +77,9 @@ class _Board:
         self._rows, self._start = rows, time.perf_counter() - rows[0].seconds
 
     def __rich__(self) -> RenderableType:
+        from rich.console import Group
+        from rich.table import Table
+
         clock, rows = f"{time.perf_counter() - self._start:.1f} s", self._rows
         if not rows:
             return f"{clock}  starting"
@@ -54,15 +93,7 @@ class _Board:
         rest = [f"and {hidden} more islands"] if hidden > 0 else []
         return Group(f"{clock}  best {self._best(row.best for row in rows):,.1f}", table, *rest)
 
-
-class _Log:
-    def __init__(self, best: Best) -> None:
-        self._best = best
-        self._due = 0.0
-
-    def show(self, rows: Sequence[HistoryRow]) -> None:
-        if rows[0].seconds >= self._due:
-            self._due = rows[0].seconds + SECONDS_BETWEEN_LINES
-            islands = "  ".join(f"{row.best:,.1f}" for row in rows[:MOST_ISLANDS_SHOWN])
-            best = self._best(row.best for row in rows)
-            print(f"{rows[0].seconds:.1f} s  best {best:,.1f}  islands {islands}", file=sys.stderr)
+    def line(self, rows: Sequence[HistoryRow]) -> str:
+        islands = "  ".join(f"{row.best:,.1f}" for row in rows[:MOST_ISLANDS_SHOWN])
+        best = self._best(row.best for row in rows)
+        return f"{rows[0].seconds:.1f} s  best {best:,.1f}  islands {islands}"

@@ -21,16 +21,16 @@ def sample(
 ) -> None:
     """Draw random rows from a network."""
     from distbn.cli.frames import check_destination, write_frame
-    from distbn.data.options import Settings
+    from distbn.data.options import DEFAULT_NA
     from distbn.model.load import load
 
     check_destination(out, overwrite)
     frame = load(network).sample(rows, seed)
     # A no-break space is padding to our reader, so guarded labels read back as they were.
     write_frame(frame, out, guard="\N{NO-BREAK SPACE}")
-    if clashes := [name for name, column in frame.items() if column.isin(Settings.na).any()]:
+    if clashes := [name for name, column in frame.items() if column.isin(DEFAULT_NA).any()]:
         _log.warning(
-            f"{' or '.join(Settings.na)} is a label in {listing(clashes)}. "
+            f"{' or '.join(DEFAULT_NA)} is a label in {listing(clashes)}. "
             "Read the file with --na '', or it will count as missing."
         )
     _log.info(f"Wrote {rows:,} rows of {frame.shape[1]:,} columns to {out}.")

@@ -10,7 +10,7 @@ from distbn.data.binning import Cuts, bin_codes, bin_labels, caim_cuts, quantile
 from distbn.data.column import Column
 from distbn.data.labels import MISSING, natural_order
 from distbn.data.numbers import Numbers, respelled
-from distbn.data.options import Settings
+from distbn.data.options import DEFAULT_NA, ReadOptions
 from distbn.data.plan import Plan
 from distbn.data.table import Table, Variable
 from distbn.errors import InputError
@@ -19,7 +19,9 @@ from distbn.limits import MAX_STATES
 Coded = tuple[Variable, NDArray[np.uint8]]
 
 
-def code_table(plans: Sequence[Plan], settings: Settings, known_cuts: Mapping[str, Cuts]) -> Table:
+def code_table(
+    plans: Sequence[Plan], settings: ReadOptions, known_cuts: Mapping[str, Cuts]
+) -> Table:
     def code(plan: Plan, target: Coded | None) -> Coded:
         column = plan.column
         if plan.binning is None:
@@ -30,7 +32,7 @@ def code_table(plans: Sequence[Plan], settings: Settings, known_cuts: Mapping[st
         return _code_numbers(column, cuts)
 
     target = next((code(plan, None) for plan in plans if plan.column.name == settings.target), None)
-    na = tuple(label for label in settings.na if label not in Settings.na)
+    na = tuple(label for label in settings.na if label not in DEFAULT_NA)
     variables = []
     codes = np.empty((len(plans), len(plans[0].column.codes)), np.uint8)
     for place, plan in enumerate(sorted(plans, key=lambda plan: plan.column.name)):

@@ -20,7 +20,7 @@ from distbn.data.file import DataFile
 from distbn.data.frames import arrow_column
 from distbn.data.header import HEAD_ROWS, Header, Row, find_header, quoted, usual_width
 from distbn.data.labels import tidy
-from distbn.data.options import Settings
+from distbn.data.options import ReadOptions
 from distbn.errors import InputError
 from distbn.files import FORMULA_SIGNS
 from distbn.limits import MAX_DATA_CELLS
@@ -45,7 +45,7 @@ class Dialect:
         )
 
 
-def open_delimited(file: DataFile, settings: Settings) -> Source:
+def open_delimited(file: DataFile, settings: ReadOptions) -> Source:
     with file.open_text(settings.encoding) as text:
         lines = _first(text, _HEAD_CHARACTERS)
     if lines and 4 * lines[0].count("\0") > len(lines[0]):

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from distbn.data.header import quoted
 from distbn.data.labels import tidy
 from distbn.data.load import check_choice, with_decimal_mark, without_na
 from distbn.data.numbers import doubtful_comma, respelled
-from distbn.data.options import ReadOptions, Settings, named, settle
+from distbn.data.options import ReadOptions, named
 from distbn.data.sources import Data, open_source
 from distbn.data.summary import plural, printable
 from distbn.data.table import Variable
@@ -32,13 +32,13 @@ def read_evidence(
     /,
     *,
     missing_as_state: bool = False,
-    **options: Unpack[ReadOptions],
+    **options: Any,
 ) -> NDArray[np.int16]:
     """Code every row as `[variable, row]`, with -1 where a value is absent, missing or unknown.
 
     With `missing_as_state`, a missing value gets the variable's state for it, if there is one.
     """
-    settings = settle(options)
+    settings = ReadOptions.check(options)
     columns = _load(data, variables, settings)
     evidence = np.full((len(variables), len(next(iter(columns.values())).codes)), UNOBSERVED, "i2")
     gaps = []
@@ -57,7 +57,7 @@ def read_evidence(
     return evidence
 
 
-def in_states(column: Column, variable: Variable, settings: Settings) -> Column:
+def in_states(column: Column, variable: Variable, settings: ReadOptions) -> Column:
     """The column with each value spelt as its state is. One that has no state stays as it is."""
     column = _prepared(column, variable, settings)
     if variable.cuts is not None:
@@ -75,7 +75,7 @@ def in_states(column: Column, variable: Variable, settings: Settings) -> Column:
     )
 
 
-def _prepared(column: Column, variable: Variable, settings: Settings) -> Column:
+def _prepared(column: Column, variable: Variable, settings: ReadOptions) -> Column:
     na = [label for label in (*settings.na, *variable.na) if label not in variable.states]
     column = without_na(column, na)
     knows_no_thousands = variable.cuts and max(map(abs, variable.cuts)) < 1000
@@ -88,7 +88,7 @@ def _prepared(column: Column, variable: Variable, settings: Settings) -> Column:
     return column
 
 
-def _load(data: Data, variables: Sequence[Variable], settings: Settings) -> dict[str, Column]:
+def _load(data: Data, variables: Sequence[Variable], settings: ReadOptions) -> dict[str, Column]:
     """The columns that are variables, by name."""
     with open_source(data, settings) as source:
         wanted = {tidy(variable.name) for variable in variables}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from distbn.data.labels import number_in
-from distbn.data.options import Settings
+from distbn.data.options import ReadOptions
 from distbn.errors import InputError, listing
 
 Row = Sequence[str]
@@ -24,7 +24,7 @@ class Header:
     notices: list[str]
 
 
-def find_header(title: str, head: Sequence[Row], settings: Settings) -> Header:
+def find_header(title: str, head: Sequence[Row], settings: ReadOptions) -> Header:
     """The names in `head`, the first rows of a file, below whatever title it has."""
     if not any(map(any, head)):
         raise InputError(f"{title} is empty.")

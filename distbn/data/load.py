@@ -10,7 +10,7 @@ from distbn.data.column import Column, Source
 from distbn.data.header import default_name, quoted
 from distbn.data.labels import number_in
 from distbn.data.numbers import decimal_mark
-from distbn.data.options import Settings, named
+from distbn.data.options import ReadOptions, named
 from distbn.data.rows import empty_rows, stray_rows
 from distbn.data.sources import Data, open_source
 from distbn.errors import InputError, listing
@@ -30,7 +30,7 @@ class Observations:
     stray_rows: int
 
 
-def load_observations(data: Data, settings: Settings) -> Observations:
+def load_observations(data: Data, settings: ReadOptions) -> Observations:
     with open_source(data, settings) as source:
         names = [name or default_name(position) for position, name in enumerate(source.names)]
         positions = _chosen(source, names, settings)
@@ -67,7 +67,7 @@ def too_few_columns(source: Source, names: Sequence[str]) -> InputError:
     )
 
 
-def _chosen(source: Source, names: list[str], settings: Settings) -> list[int]:
+def _chosen(source: Source, names: list[str], settings: ReadOptions) -> list[int]:
     """The positions of the columns that --columns and --drop leave."""
     if len(names) < 2:
         raise too_few_columns(source, names)
@@ -107,7 +107,7 @@ def _check_names(source: Source, names: Sequence[str]) -> None:
 
 
 def with_decimal_mark(
-    source: Source, columns: Sequence[Column], settings: Settings
+    source: Source, columns: Sequence[Column], settings: ReadOptions
 ) -> list[Column]:
     labels = {column.name: column.labels for column in columns}
     decimal = settings.decimal or decimal_mark(labels, source.separator)

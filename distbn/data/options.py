@@ -1,83 +1,98 @@
-"""The options of reading, checked once."""
+"""The options of reading a table."""
 
 import codecs
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
 from numbers import Integral
-from typing import Any, Literal, TypedDict
+from typing import Any
 
-from distbn.data.labels import label_of
+from pydantic import ValidationInfo, field_validator, model_validator
+
+from distbn.declaration import Options, option
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_BINS
 
 Names = str | Sequence[str]
-"""A list of names, or one text with commas between them."""
+"""A list of names, or one text with commas between them. It is checked into a tuple."""
 
+DEFAULT_NA = ("?", "NA")
 SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_CHOICES = {
-    "decimal": (".", ","),
-    "missing": ("state", "drop"),
-    "binning": ("quantile", "uniform", "caim"),
-}
 _LISTS = ("na", "columns", "drop", "categorical", "continuous")
 
 
-class ReadOptions(TypedDict, total=False):
-    """The keywords of reading, named as the flags are. None stands for the default."""
+class FileOptions(Options):
+    """How the file is written."""
 
-    no_header: bool | None
-    encoding: str | None
-    separator: str | None
-    decimal: Literal[".", ","] | None
-    sheet: str | None
-    na: Names | None
-    missing: Literal["state", "drop"] | None
-    columns: Names | None
-    drop: Names | None
-    categorical: Names | None
-    continuous: Names | None
-    bins: int | None
-    binning: Literal["quantile", "uniform", "caim"] | None
-    target: str | None
+    no_header: bool = option(False, "The first row is data. Columns are named V1, V2...")
+    encoding: str = option("utf-8", "The text's encoding.", "NAME")
+    separator: str | None = option(
+        None, "Between cells; also `tab` or `space`.", "CHARACTER", shown="detected"
+    )
+    decimal: str | None = option(None, "The decimal mark.", choices=(".", ","), shown="detected")
+    sheet: str | None = option(None, "The sheet of a workbook.", "NAME", shown="the first")
+    na: Names = option(DEFAULT_NA, "What means missing, besides an empty cell.", "LABELS")
 
 
-@dataclass(frozen=True)
-class Settings:
-    """`ReadOptions` with the defaults filled in."""
+class ColumnOptions(Options):
+    """Which columns become variables, and how."""
 
-    no_header: bool = False
-    encoding: str = "utf-8"
-    separator: str | None = None
-    decimal: str | None = None
-    sheet: str | None = None
-    na: tuple[str, ...] = ("?", "NA")
-    missing: str = "state"
-    columns: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-    categorical: tuple[str, ...] = ()
-    continuous: tuple[str, ...] = ()
-    bins: int = 4
-    binning: str = "quantile"
-    target: str | None = None
+    missing: str = option(
+        "state", "Make missing a state of its own, or drop such rows.", choices=("state", "drop")
+    )
+    columns: Names = option((), "Use just these columns, as in a,b,c.", "NAMES")
+    drop: Names = option((), "Leave these columns out.", "NAMES")
+    categorical: Names = option((), "Make each value of these columns a state.", "NAMES|all")
+    continuous: Names = option((), "Bin these columns, however few the values.", "NAMES")
+    bins: int = option(4, "Bins for a column of measurements.", "N")
+    binning: str | None = option(
+        None,
+        "Equal counts, equal widths, or by a class.",
+        choices=("quantile", "uniform", "caim"),
+        shown="quantile, or caim with a target",
+    )
+    target: str | None = option(None, "Bin by CAIM, with this column as the class.", "COLUMN")
 
+
+class ReadOptions(FileOptions, ColumnOptions):
     def as_json(self) -> dict[str, Any]:
         """Keywords that read the same table again."""
-        return {key: list(value) if key in _LISTS else value for key, value in asdict(self).items()}
+        return self.model_dump(mode="json", include=set(ReadOptions.model_fields))
 
+    @model_validator(mode="before")
+    @classmethod
+    def _choose_binning(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        if given.get("binning") == "caim" and "target" not in given:
+            raise InputError("CAIM bins by a class. Name the class column with --target.")
+        return {"binning": "caim" if "target" in given else "quantile", **given}
 
-def settle(options: Mapping[str, object]) -> Settings:
-    """Check a user's keywords."""
-    known = [field.name for field in fields(Settings)]
-    for key in options:
-        if key not in known:
-            raise unknown("option", key, known)
-    given = {key: _checked(key, value) for key, value in options.items() if value is not None}
-    if "target" in given:
-        given.setdefault("binning", "caim")
-    settings = Settings(**given)
-    if settings.binning == "caim" and settings.target is None:
-        raise InputError("CAIM bins by a class. Name the class column with --target.")
-    return settings
+    @field_validator(*_LISTS, mode="before")
+    @classmethod
+    def _as_labels(cls, value: Any, field: ValidationInfo) -> tuple[str, ...]:
+        listed = isinstance(value, Iterable) and not isinstance(value, str)
+        items = tuple(map(_label, value if listed else [value]))
+        if field.field_name == "na":
+            return tuple(part for item in items for part in _split(item))
+        return items
+
+    @field_validator("no_header", mode="before")
+    @classmethod
+    def _true_or_false(cls, value: Any) -> bool:
+        if value not in (True, False):
+            raise InputError(f"no_header must be True or False, not {value!r}.")
+        return bool(value)
+
+    @field_validator("bins", mode="before")
+    @classmethod
+    def _whole_number(cls, value: Any) -> int:
+        if not isinstance(value, Integral) or not 2 <= int(value) <= MAX_BINS:
+            raise InputError(f"--bins must be a whole number from 2 to {MAX_BINS}, not {value!r}.")
+        return int(value)
+
+    @field_validator("encoding", "separator", "sheet", "target", mode="before")
+    @classmethod
+    def _as_text(cls, value: Any, field: ValidationInfo) -> str:
+        if field.field_name == "encoding":
+            return _encoding(str(value))
+        return _separator(str(value)) if field.field_name == "separator" else _label(value)
 
 
 def named(items: Iterable[str], known: Sequence[str]) -> list[str]:
@@ -91,29 +106,13 @@ def named(items: Iterable[str], known: Sequence[str]) -> list[str]:
 
 
 def _split(item: str) -> list[str]:
-    return [label for part in item.split(",") if (label := label_of(part))]
+    return [label for part in item.split(",") if (label := _label(part))]
 
 
-def _checked(key: str, value: Any) -> Any:
-    if key in _LISTS:
-        listed = isinstance(value, Iterable) and not isinstance(value, str)
-        items = tuple(map(label_of, value if listed else [value]))
-        return tuple(part for item in items for part in _split(item)) if key == "na" else items
-    if key in _CHOICES:
-        if value not in _CHOICES[key]:
-            raise unknown(f"--{key} value", value, _CHOICES[key])
-        return value
-    if key == "no_header":
-        if value not in (True, False):
-            raise InputError(f"no_header must be True or False, not {value!r}.")
-        return bool(value)
-    if key == "bins":
-        if not isinstance(value, Integral) or not 2 <= int(value) <= MAX_BINS:
-            raise InputError(f"--bins must be a whole number from 2 to {MAX_BINS}, not {value!r}.")
-        return int(value)
-    if key == "encoding":
-        return _encoding(str(value))
-    return _separator(str(value)) if key == "separator" else label_of(value)
+def _label(value: object) -> str:
+    from distbn.data.labels import label_of  # it imports NumPy, which `--help` does without
+
+    return label_of(value)
 
 
 def _encoding(name: str) -> str:

@@ -9,7 +9,7 @@ from distbn.data.header import quoted
 from distbn.data.kinds import MOST_WORDS, Useless, is_measurement, why_useless
 from distbn.data.load import Observations
 from distbn.data.numbers import Numbers
-from distbn.data.options import Settings, named
+from distbn.data.options import ReadOptions, named
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_STATES
 
@@ -27,7 +27,7 @@ class Plan:
     """Whether it is binned, though its whole numbers are few enough to be states."""
 
 
-def plan_columns(observed: Observations, settings: Settings) -> list[Plan]:
+def plan_columns(observed: Observations, settings: ReadOptions) -> list[Plan]:
     names = [column.name for column in observed.columns]
     known = names + observed.left_out
     continuous = set(named(settings.continuous, known))

@@ -3,14 +3,14 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any
 
 from distbn.data.coding import code_table
 from distbn.data.column import Mask, Source
 from distbn.data.evidence import in_states, read_evidence
 from distbn.data.load import Observations, load_observations, too_few_columns
 from distbn.data.notices import set_aside_notices, state_notices
-from distbn.data.options import ReadOptions, Settings, settle
+from distbn.data.options import ReadOptions
 from distbn.data.plan import Plan, plan_columns
 from distbn.data.rows import incomplete_rows
 from distbn.data.sources import Data
@@ -29,30 +29,27 @@ class Reading:
     summary: Summary
     options: dict[str, Any]
     """Every reading option, defaults included."""
+    parts: Sequence[int] = ()
+    """The rows of each table, if several were stacked."""
 
 
-def read_table(data: Data, /, **options: Unpack[ReadOptions]) -> Reading:
+def read_table(data: Data, /, **options: Any) -> Reading:
     """Read a path, DataFrame or Arrow table, and log what was done to it."""
-    if isinstance(data, Reading):  # a campaign's cells bring their tables coded
-        return data
-    reading = read_quietly(data, settle(options))
-    announce(reading)
-    return reading
+    return announce(read_quietly(data, ReadOptions.check(options)))
 
 
-def announce(reading: Reading) -> None:
+def announce(reading: Reading) -> Reading:
     for line in describe(reading.summary):
         _log.info("%s", line)
     for notice in reading.summary["notices"]:
         _log.warning("%s", notice)
+    return reading
 
 
-def read_like(
-    data: Data, variables: Sequence[Variable], /, **options: Unpack[ReadOptions]
-) -> Table:
+def read_like(data: Data, variables: Sequence[Variable], options: ReadOptions) -> Table:
     """Read the columns of a network's variables, in its bins but with the data's own states."""
     known = {variable.name: variable for variable in variables}
-    settings = replace(settle(options), columns=tuple(known))
+    settings = options.model_copy(update={"columns": tuple(known)})
     cuts = {each.name: each.cuts for each in variables if each.cuts is not None}
     columns = (
         in_states(column, known[column.name], settings)
@@ -70,11 +67,11 @@ def read_like(
     return code_table(plans, settings, cuts)
 
 
-def read_quietly(data: Data, settings: Settings) -> Reading:
+def read_quietly(data: Data, settings: ReadOptions) -> Reading:
     return read_observed(load_observations(data, settings), settings)
 
 
-def read_observed(observed: Observations, settings: Settings) -> Reading:
+def read_observed(observed: Observations, settings: ReadOptions) -> Reading:
     plans = plan_columns(observed, settings)
     kept = [plan for plan in plans if not plan.useless]
     _require_two(observed.source, plans)

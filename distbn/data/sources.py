@@ -17,7 +17,7 @@ from distbn.data.delimited import open_delimited
 from distbn.data.file import DataFile
 from distbn.data.frames import open_arrow, open_frame, open_parquet
 from distbn.data.labels import label_of
-from distbn.data.options import Settings
+from distbn.data.options import ReadOptions
 from distbn.data.workbook import open_workbook
 from distbn.errors import InputError
 
@@ -37,7 +37,7 @@ _ARFF_TYPE = re.compile(
 
 
 @contextmanager
-def open_source(data: Data, settings: Settings) -> Iterator[Source]:
+def open_source(data: Data, settings: ReadOptions) -> Iterator[Source]:
     """Yield the source for `data`. Inside the block, a damaged file raises an InputError."""
     if isinstance(data, str | os.PathLike):
         try:
@@ -55,7 +55,7 @@ def open_source(data: Data, settings: Settings) -> Iterator[Source]:
         raise InputError(f"The data must be a path, a DataFrame or an Arrow table, not {kind}.")
 
 
-def _open_file(file: DataFile, settings: Settings) -> Source:
+def _open_file(file: DataFile, settings: ReadOptions) -> Source:
     suffix = Path(file.path.name.lower().removesuffix(".gz")).suffix
     if suffix in _OTHER_SUFFIXES:
         raise InputError(f"Cannot read {suffix} files. Save {file.title} as {_FORMATS}.")
@@ -70,7 +70,7 @@ def _open_file(file: DataFile, settings: Settings) -> Source:
     return _open_arff(file, settings) if suffix == ".arff" else open_delimited(file, settings)
 
 
-def _open_arff(file: DataFile, settings: Settings) -> Source:
+def _open_arff(file: DataFile, settings: ReadOptions) -> Source:
     import arff
 
     @contextmanager

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from distbn.data.labels import label_of, number_in, tidy
 from distbn.data.numbers import lone_number
+from distbn.errors import InputError, listing
+from distbn.limits import MAX_TABLE_CELLS
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,19 @@ class Variable:
         meaning = _meaning(label)
         matches = [code for code, state in enumerate(self.states) if _meaning(state) == meaning]
         return matches[0] if len(matches) == 1 else None
+
+
+def table_shape(family: Sequence[Variable]) -> tuple[int, ...]:
+    """The shape of the table of the last variable given the others, if it is within the limit."""
+    *parents, child = family
+    shape = tuple(len(variable.states) for variable in family)
+    if (cells := math.prod(shape)) > MAX_TABLE_CELLS:
+        raise InputError(
+            f"The table of {child.name!r} given {listing(parent.name for parent in parents)} "
+            f"would hold {cells:,} probabilities; the limit is {MAX_TABLE_CELLS:,}. "
+            "Give it fewer parents, or merge states."
+        )
+    return shape
 
 
 def _meaning(label: str) -> str | Decimal:

@@ -13,7 +13,7 @@ from distbn.data.column import Column, Source, columns_of
 from distbn.data.file import DataFile
 from distbn.data.header import HEAD_ROWS, find_header, quoted
 from distbn.data.labels import label_of
-from distbn.data.options import Settings
+from distbn.data.options import ReadOptions
 from distbn.errors import InputError, unknown
 
 MAX_SHEET_CELLS = 100_000_000
@@ -24,7 +24,7 @@ _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*><(?!/)')
 
 
-def open_workbook(file: DataFile, settings: Settings) -> Source:
+def open_workbook(file: DataFile, settings: ReadOptions) -> Source:
     from python_calamine import CalamineError, CalamineWorkbook
 
     with file.open() as stream:

@@ -9,14 +9,19 @@ from distbn.graph.equivalence import reversible_arcs
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
-    """The differences between a learned graph and a reference. See docs/networks.md."""
+    """What `compare` returns. docs/networks.md defines each figure.
+
+    Attributes:
+        added: Learned arcs between variables that the reference does not join.
+        missing: Reference arcs between variables that the learned graph does not join.
+        reversed: Learned arcs that point the other way in the reference.
+        precision, sensitivity, f1, specificity: Of the arcs, with their directions.
+        shd_dag, shd_cpdag, shd_skeleton: Edits between the graphs, their classes, their skeletons.
+    """
 
     added: tuple[Arc, ...]
-    """Learned arcs between variables that the reference does not join."""
     missing: tuple[Arc, ...]
-    """Reference arcs between variables that the learned graph does not join."""
     reversed: tuple[Arc, ...]
-    """Learned arcs that point the other way in the reference."""
     precision: float
     sensitivity: float
     f1: float

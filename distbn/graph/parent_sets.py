@@ -3,6 +3,7 @@
 Every row ends in at least one NONE, and equal sets are equal rows.
 """
 
+from collections.abc import Iterable
 from typing import Annotated
 
 import numpy as np
@@ -21,6 +22,16 @@ ParentSets = Annotated[NDArray[np.int16], types.int16[:, ::1]]
 
 def no_parents(*shape: int) -> NDArray[np.int16]:
     return np.full((*shape, WIDTH), NONE, np.int16)
+
+
+def as_row(parents: Iterable[int]) -> ParentSet:
+    listed = sorted(parents)
+    return np.array(listed + [NONE] * (WIDTH - len(listed)), np.int16)
+
+
+def as_tuple(parents: ParentSet) -> tuple[int, ...]:
+    listed = parents.tolist()
+    return tuple(listed[: listed.index(NONE)])
 
 
 @inline_kernel
@@ -70,16 +81,16 @@ def drop_parent(parents: ParentSet, node: int) -> None:
 
 
 @allocating_kernel
-def linearise(graph: ParentSets, wishes: Ints, order: Ints) -> bool:
-    """Fill `order` with `wishes`, each node's ancestors pulled ahead of it. False on a cycle."""
+def linearise(graph: ParentSets, preferred: Ints, order: Ints) -> bool:
+    """Fill `order` with `preferred`, each node's ancestors pulled ahead of it. False on a cycle."""
     unseen, on_path, placed = 0, 1, 2
     mark = np.zeros(len(graph), np.int64)
     path = np.zeros(len(graph), np.int64)
     rank = np.zeros(len(graph), np.int64)
-    for place in range(len(wishes)):
-        rank[wishes[place]] = place
+    for place in range(len(preferred)):
+        rank[preferred[place]] = place
     filled = 0
-    for start in wishes:
+    for start in preferred:
         path[0] = start
         depth = 0 if mark[start] == unseen else -1
         while depth >= 0:

@@ -6,13 +6,13 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from cluster.folder import Folder
 from distbn.files import as_text
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs
 from distbn.graph.knowledge import Knowledge
+from distbn.record import RunRecord
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,7 @@ SCORE_LOSS = Measure("Score lost without it", "the score would lose more without
 
 
 class Arcs:
-    """`record` is the content of run.json."""
-
-    def __init__(
-        self, dag: Dag, record: Mapping[str, Any], strengths: Mapping[Arc, float] | None
-    ) -> None:
+    def __init__(self, dag: Dag, record: RunRecord, strengths: Mapping[Arc, float] | None) -> None:
         self.dag = dag
         self.measure = SUPPORT if record["command"] == "ensemble" else SCORE_LOSS
         self.strengths = {arc: strengths[arc] for arc in dag.arcs} if strengths else {}

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from distbn.data.table import Variable
+from distbn.data.table import Variable, table_shape
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.limits import MAX_STATES
-from distbn.model.model import Model, Probabilities, table_shape
+from distbn.model.model import Model, Probabilities
 
 EXACT_SUM = 1e-12
 ROUNDED_SUM = 0.011

@@ -5,13 +5,15 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.table import Table
+from distbn.data.table import Table, table_shape
 from distbn.graph.dag import Dag
-from distbn.model.model import Model, Probabilities, table_shape
+from distbn.model.model import Model, Probabilities
 from distbn.model.network import Network
 
 PRIOR_ROWS = 1.0
 """Imaginary rows spread evenly over each table (BDeu's prior), so that no probability is zero."""
+CLASSIFIER_PSEUDO_COUNT = 0.5
+"""Added to every cell of a classifier's tables."""
 
 
 def fit(table: Table, dag: Dag, pseudo_count: float | None = None) -> Network:

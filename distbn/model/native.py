@@ -13,7 +13,6 @@ from distbn.files import atomic
 from distbn.graph.dag import Dag
 from distbn.model.assemble import Node, assemble
 from distbn.model.model import Model
-from distbn.model.network import Network, model_of
 
 FILE_NAME = "network.json"
 FORMAT = "distbn-network"
@@ -49,9 +48,9 @@ class _StoredNetwork(BaseModel):
     variables: list[_StoredVariable]
 
 
-def write_network(network: Network, path: Path) -> None:
+def write_network(model: Model, path: Path) -> None:
     with atomic(path) as draft:
-        draft.write_bytes(format_network(model_of(network)))
+        draft.write_bytes(format_network(model))
 
 
 def format_network(model: Model) -> bytes:

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from distbn.data.summary import Summary, describe, printable
 from distbn.errors import listing
 from distbn.model.model import Model
+from distbn.record import RunRecord
 from distbn.report.page import Section, bullets, fields, folded, shown, subheading, table
 
 MOST_STATES = 8
@@ -28,17 +29,19 @@ def data_section(summary: Summary, model: Model) -> Section:
     return Section("Data", [lines, table(header, rows)])
 
 
-def settings_section(record: Mapping[str, Any]) -> Section:
+def settings_section(record: RunRecord) -> Section:
     """Whatever the record holds is shown, so that a new setting needs no change here."""
     settings = dict(record["settings"])
     knowledge, algorithms = settings.pop("knowledge", {}), settings.pop("set", {})
-    reading = settings.pop("reading", {})
+    reading, plugins = settings.pop("reading", {}), settings.pop("plugins", {})
     parts = [_fields({"command": record["command"], **settings})]
     if any(knowledge.values()):
         parts += [subheading("Knowledge"), fields(_worded(knowledge))]
     for name, values in algorithms.items():
         parts += [subheading(name), _fields(values)]
-    provenance = record["versions"] | {"SHA-256 of the coded table": record["data"]["sha256"]}
+    provenance = (
+        record["versions"] | plugins | {"SHA-256 of the coded table": record["data"]["sha256"]}
+    )
     parts += [folded("Reading", _fields(reading)), folded("Versions", fields(provenance))]
     return Section("Settings", parts)
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from distbn.files import atomic
 from distbn.graph.dag import Arc
 from distbn.model.arcs import Arcs
 from distbn.model.drawing import inline_svg
 from distbn.model.network import Network, model_of
+from distbn.record import RunRecord
 from distbn.report.convergence import convergence_section
 from distbn.report.inputs import data_section, settings_section
 from distbn.report.network import arcs_section, network_section
@@ -20,13 +21,10 @@ from distbn.report.page import Section, fill, render_page
 if TYPE_CHECKING:
     from distbn.history import HistoryRow
 
-Record = Mapping[str, Any]
-"""The content of run.json."""
-
 
 def render_run(
     network: Network,
-    record: Record,
+    record: RunRecord,
     history: Sequence[HistoryRow],
     strengths: Mapping[Arc, float] | None = None,
     sections: Iterable[Section] = (),
@@ -54,19 +52,21 @@ def save_report(path: Path, render: Callable[[], str]) -> None:
         logging.getLogger("distbn").warning(f"The run is saved without {path.name}: {error!r}")
 
 
-def run_picture(network: Network, record: Record, strengths: Mapping[Arc, float] | None) -> str:
+def run_picture(network: Network, record: RunRecord, strengths: Mapping[Arc, float] | None) -> str:
     """The network as an `<svg>` element, drawn as the report draws it."""
     arcs = Arcs(model_of(network).dag, record, strengths)
     return inline_svg(arcs.dag, arcs.widths(), arcs.fixed)
 
 
-def notebook_view(network: Network, record: Record, strengths: Mapping[Arc, float] | None) -> str:
+def notebook_view(
+    network: Network, record: RunRecord, strengths: Mapping[Arc, float] | None
+) -> str:
     """A fragment without scripts or style sheets, which notebooks drop or apply to themselves."""
     picture = run_picture(network, record, strengths)
     return str(fill("notebook.html", headline=_headline(network, record), picture=picture))
 
 
-def _headline(network: Network, record: Record) -> dict[str, str]:
+def _headline(network: Network, record: RunRecord) -> dict[str, str]:
     return {
         "Variables": f"{len(network.variables):,}",
         "Arcs": f"{len(network.arcs):,}",

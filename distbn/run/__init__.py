@@ -1,1 +1,1 @@
-"""A run from checked options to its folder: what joins searches, islands and pools."""
+"""The path of every command that learns: prepare, execute, finish, store. See `job.py`."""

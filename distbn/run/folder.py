@@ -11,8 +11,9 @@ from cluster.folder import DiskFolder, Location, is_uri, title_of
 from cluster.opening import job_address
 from cluster.storage import open_folder
 from distbn.errors import InputError
+from distbn.record import FILE_NAME as RECORD
 
-RECORD, REPORT, CHECKPOINTS = "run.json", "report.html", "checkpoints"
+REPORT, CHECKPOINTS = "report.html", "checkpoints"
 RUN_FILES = (
     *("network.json", "arcs.csv", "history.parquet", RECORD, REPORT),
     *("strengths.csv", "front.csv", "front"),

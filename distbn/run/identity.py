@@ -1,4 +1,4 @@
-"""What makes a run the same run, and the words for how another differs from it."""
+"""What a resumed run must share with the saved one, and the options that it takes from that."""
 
 import hashlib
 import json
@@ -8,7 +8,9 @@ from typing import Any, Self
 from pydantic import BaseModel
 
 from distbn.data.read import Reading
+from distbn.declaration import Option, flag
 from distbn.errors import InputError, listing
+from distbn.registry import ALGORITHMS, CLASSIFIERS, REFINE, SCORES
 from distbn.version import release
 
 ALWAYS_FREE = ("workers", "address", "reading")
@@ -23,9 +25,10 @@ class Identity(BaseModel):
     rows: int
     columns: dict[str, str]  # a hash of each column's states and values
     settings: dict[str, Any]
+    file: str | None = None  # the data file's name
 
     @classmethod
-    def of(cls, command: str, reading: Reading, settings: Mapping[str, Any]) -> Self:
+    def of(cls, command: str, reading: Reading, settings: Mapping[str, Any], file: str) -> Self:
         table, columns = reading.table, {}
         for variable, codes in zip(table.variables, table.codes, strict=True):
             digest = hashlib.sha256(json.dumps(variable.states).encode())
@@ -38,13 +41,38 @@ class Identity(BaseModel):
             rows=table.rows,
             columns=columns,
             settings=json.loads(json.dumps(kept)),
+            file=file,
         )
+
+    @property
+    def from_other_release(self) -> bool:
+        return self.release != release()
+
+    def options(
+        self, declared: Mapping[str, Option], file: str, without: Collection[str]
+    ) -> dict[str, Any]:
+        """Those of `declared` that a resumed run keeps, unless it is given others."""
+        same_file = self.file in (None, file)  # another may be written in another way
+        values = self.settings | (self.settings["reading"] if same_file else {})
+        skipped = {"set", *without, *ALWAYS_FREE, *(TUNING if self.from_other_release else ())}
+        return {
+            name: value
+            for name, value in values.items()
+            if name in declared and name not in skipped and _reusable(name, value, declared[name])
+        }
+
+    def algorithm_settings(self, without: Collection[str]) -> dict[str, dict[str, Any]]:
+        saved = {} if self.from_other_release else self.settings["set"]
+        return {
+            algorithm: {name: value for name, value in values.items() if name not in without}
+            for algorithm, values in saved.items()
+        }
 
     def require_same(self, saved: "Identity", may_change: Collection[str], folder: str) -> None:
         if saved.command != self.command:
             differences = [f"it was made by `distbn {saved.command}`"]
         else:
-            free = {*ALWAYS_FREE, *may_change, *(TUNING if saved.release != self.release else ())}
+            free = {*ALWAYS_FREE, *may_change, *(TUNING if saved.from_other_release else ())}
             differences = [*self._other_data(saved), *self._other_settings(saved, free)]
         if differences:
             raise InputError(
@@ -67,7 +95,7 @@ class Identity(BaseModel):
         elif changed:
             yield f"the data has other values in {listing(map(repr, changed))}"
         for name, was, now in _changes(saved.settings["reading"], self.settings["reading"]):
-            yield _worded(_flag(name), was, now)
+            yield _worded(flag(name), was, now)
 
     def _other_settings(self, saved: "Identity", free: Collection[str]) -> Iterator[str]:
         for name, was, now in _changes(saved.settings, self.settings, free):
@@ -78,21 +106,28 @@ class Identity(BaseModel):
             elif name == "knowledge":
                 parts = [part for part, *_ in _changes(was, now)]
                 yield f"--knowledge differs in {listing(parts)}"
+            elif name == "plugins":
+                yield from (f"the code of {each} has changed" for each, *_ in _changes(was, now))
             else:
-                yield _worded(_flag(name), was, now)
+                yield _worded(flag(name), was, now)
+
+
+def _reusable(name: str, value: Any, declared: Option) -> bool:
+    """A plug-in is not: opening a stored file must never run code that the file names."""
+    if name == "algorithm":
+        built_in = {*ALGORITHMS, *CLASSIFIERS}
+        return all(each.removesuffix(REFINE) in built_in for each in value.split(","))
+    choices = SCORES if name == "score" else declared.choices
+    return not choices or value in choices
 
 
 def _changes(
     saved: Mapping[str, Any], current: Mapping[str, Any], free: Collection[str] = ()
 ) -> Iterator[tuple[str, Any, Any]]:
-    """A name that only one side has came or went with a release, or with an algorithm."""
+    """Ignores a name that only one side has: a release or an algorithm added or removed it."""
     for name, was in saved.items():
         if name not in free and current.get(name, was) != was:
             yield name, was, current[name]
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
 
 
 def _worded(option: str, was: object, now: object) -> str:

@@ -1,95 +1,183 @@
-"""The options of a run, checked once."""
+"""The options of the commands that learn or score. The command line imports this for its help."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, TypeVar
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    ValidationError,
-    field_validator,
-)
+from pydantic import SkipValidation, field_validator
 
 from distbn.data.options import ReadOptions
-from distbn.errors import InputError, unknown
-from distbn.limits import MAX_ISLANDS, MAX_PARENTS
+from distbn.declaration import Options, option
+from distbn.errors import InputError
+from distbn.limits import MAX_FOLDS, MAX_ISLANDS, MAX_PARENTS
+from distbn.registry import ALGORITHMS, CLASSIFIERS, DEFAULT_CLASSIFIER, SEARCH_SCORES
 from islands.topology import TOPOLOGIES
 
-SCORES = ("bic", "aic", "bdeu", "k2", "qnml")
+PICKS = ("knee", "error", "mdl")
+RESAMPLINGS = ("bootstrap", "corrected", "subsample")
+# `paper` is Gao et al. (2023). The rest was measured: see docs/ensembles.md.
+FUSION_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
+    "presence": {"resamples": 100, "weights": "equal", "threshold": 0.5},
+    "paper": {"resamples": 20, "weights": "score", "threshold": 0.35, "resampling": "bootstrap"},
+}
 
-Model = TypeVar("Model", bound=BaseModel)
+_SCORES = f"{', '.join(SEARCH_SCORES)}, or a plug-in as FILE.py:NAME"
+_ALGORITHMS = f"{', '.join(ALGORITHMS)}, or a plug-in as FILE.py:NAME. Add +refine for local search"
 
 
-class ScoreOptions(BaseModel):
-    """In all of these, None stands for a default that depends on the algorithm or the table."""
+def _by_fusion(name: str) -> str:
+    return f"{FUSION_DEFAULTS['presence'][name]}; paper: {FUSION_DEFAULTS['paper'][name]}"
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-    scores: ClassVar[tuple[str, ...]] = SCORES
 
-    score: str | None
-    ess: Annotated[float, Field(ge=1e-6, le=1e6)]
+class ScoreOptions(Options):
+    score: SkipValidation[str | type | None] = option(
+        None, f"One of {_SCORES}.", "NAME", shown="bic, or a published method's own"
+    )
+    ess: float = option(1.0, "The equivalent sample size of bdeu and bds.", "SIZE", ge=1e-6, le=1e6)
 
-    @field_validator("score")
+
+class GraphScoreOptions(ScoreOptions, ReadOptions):
+    score: SkipValidation[str | type] = option(
+        "bic", f"One of {_SCORES}; or mdl, for which lower is better.", "NAME"
+    )
+
+
+class RunOptions(ReadOptions):
+    """Those of every command that learns."""
+
+    knowledge: SkipValidation[str | os.PathLike[str] | Mapping[str, Any] | None] = option(
+        None, "Required arcs, forbidden arcs and tiers.", "FILE.toml"
+    )
+    max_parents: int | None = option(
+        None, "The most parents of one variable.", "K", shown=f"{MAX_PARENTS}", ge=0, le=MAX_PARENTS
+    )
+    generations: int | None = option(
+        None, "Run exactly so many, instead of by the algorithm's own rule.", "G", gt=0
+    )
+    time_limit: float | None = option(
+        None, "Stop after so many seconds, with the best result so far.", "SECONDS", gt=0
+    )
+    set: Mapping[str, Any] | None = option(
+        None, "Change an algorithm's settings.", "[ALGORITHM.]NAME=VALUE"
+    )
+    seed: int = option(0, "The same seed gives the same network.", "S", ge=0)
+    workers: int | None = option(
+        None, "1 is this process; more use Ray.", "N", shown="by the job's size", gt=0
+    )
+    address: str | None = option(None, "Attach to a running Ray cluster.", "HOST:PORT")
+    out: SkipValidation[str | os.PathLike[str] | None] = option(
+        None, "The folder, a path or a URI, for the result and the checkpoints.", "DIR"
+    )
+    resume: bool = option(False, "Continue the run in that folder, with its saved options.")
+    progress: Callable[[Any], object] | None = option(None, "Is called as the run goes on.")
+
+    @field_validator("set", mode="before")
     @classmethod
-    def _known_score(cls, name: str | None) -> str | None:
-        if name is not None and name.lower() not in cls.scores:
-            raise unknown("score", name, cls.scores)
-        return name and name.lower()
+    def _settings_by_name(cls, settings: Any) -> dict[str, Any]:
+        if not isinstance(settings, Mapping):
+            raise InputError("`set` must be a dict of settings, such as {'population': 8}.")
+        return {str(name): value for name, value in settings.items()}
 
-
-class ScoringOptions(ScoreOptions):
-    """A given graph can also be measured by MDL. `learn` maximises, and so does not take it."""
-
-    scores = (*SCORES, "mdl")
-
-
-class RunOptions(ScoreOptions):
-    seed: NonNegativeInt
-    max_parents: Annotated[int, Field(ge=0, le=MAX_PARENTS)] | None
-    generations: PositiveInt | None
-    workers: PositiveInt | None
-    address: str | None
-
-
-class LearnOptions(RunOptions):
-    islands: Annotated[int, Field(ge=1, le=MAX_ISLANDS)] | None
-    topology: str
-    migrate_every: PositiveInt | None
-    migrants: NonNegativeInt
-    time_limit: PositiveFloat | None
-    max_evaluations: PositiveInt | None = None
-
-    @field_validator("topology")
+    @field_validator("progress", mode="before")
     @classmethod
-    def _known_topology(cls, name: str) -> str:
-        if name not in TOPOLOGIES:
-            raise unknown("topology", name, TOPOLOGIES)
-        return name
+    def _function(cls, progress: Any) -> Any:
+        if progress and not callable(progress):
+            raise InputError(
+                "`progress` must be a function, which is called as the search goes on."
+            )
+        return progress or None
 
 
-def check_keywords(given: Mapping[str, Any]) -> None:
-    """`given` are a function's arguments, whose `**reading` also catches any that is misspelt."""
-    for name in given["reading"]:
-        if name not in ReadOptions.__annotations__:
-            own = [each for each in given if each not in ("data", "reading")]
-            raise unknown("option", name, [*own, *ReadOptions.__annotations__])
-    if given["progress"] and not callable(given["progress"]):
-        raise InputError("`progress` must be a function, which is called as the search goes on.")
+class IslandOptions(RunOptions):
+    islands: int | None = option(
+        None, "Populations.", "N", shown="4 for order-ga, else one each", ge=1, le=MAX_ISLANDS
+    )
+    topology: str | None = option(
+        "ring", "Who gets whose migrants.", choices=tuple(TOPOLOGIES), noun="topology"
+    )
+    migrate_every: int | None = option(
+        None, "Generations in an epoch.", "G", shown="by the algorithm", gt=0
+    )
+    migrants: int = option(1, "Networks that an island sends.", "K", ge=0)
+    max_evaluations: int | None = option(
+        None, "Stop after about so many local scores were asked for.", "N", gt=0
+    )
 
 
-def checked(model: type[Model], values: Mapping[str, Any], owner: str | None = None) -> Model:
-    """Validate options, or the settings of the algorithm `owner`, and word the first fault."""
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        if cause := fault.get("ctx", {}).get("error"):
-            raise InputError(str(cause)) from None
-        name = str(fault["loc"][0])
-        option = f"The setting {name} of {owner}" if owner else f"--{name.replace('_', '-')}"
-        demand = fault["msg"].removeprefix("Input ").split(", unable to")[0]
-        raise InputError(f"{option} {demand}, not {values[name]!r}.") from None
+class LearnOptions(ScoreOptions, IslandOptions):
+    algorithm: SkipValidation[str | type | Sequence[str | type]] = option(
+        "order-ga", f"One or more of {_ALGORITHMS}.", "A[,B...]"
+    )
+
+
+class EnsembleOptions(ScoreOptions, RunOptions):
+    algorithm: SkipValidation[str | type] = option(
+        "esl-ga+refine", f"What a member runs: {_ALGORITHMS}.", "A"
+    )
+    resamples: int | None = option(
+        None, "Members of the ensemble.", "B", shown=_by_fusion("resamples"), gt=0
+    )
+    threshold: float | Literal["auto"] | None = option(
+        None, "Keep arcs stronger than this.", "T|auto", shown=_by_fusion("threshold")
+    )
+    repeats: int = option(1, "Run so many ensembles, and fuse those.", "R", gt=0)
+    fusion: str = option(
+        "presence", "Vote on pairs first, or on directed arcs.", choices=tuple(FUSION_DEFAULTS)
+    )
+    resampling: str | None = option(
+        None, "How a member's rows are drawn.", choices=RESAMPLINGS, shown="by the score"
+    )
+    weights: str | None = option(
+        None, "Of the members' votes.", choices=("equal", "score"), shown=_by_fusion("weights")
+    )
+    score: SkipValidation[str | type | None] = ScoreOptions.like(
+        "score", shown="k2, or a published method's own"
+    )
+
+    @field_validator("threshold", mode="before")
+    @classmethod
+    def _share_or_auto(cls, value: Any) -> Any:
+        if value == "auto":
+            return value
+        try:
+            if 0 <= float(value) <= 1:
+                return float(value)
+        except (TypeError, ValueError):
+            pass
+        raise InputError(f"--threshold must be a number from 0 to 1, or auto, not {value!r}.")
+
+
+class ParetoOptions(IslandOptions):
+    algorithm: SkipValidation[str] = option(
+        DEFAULT_CLASSIFIER, f"One of {', '.join(CLASSIFIERS)}.", "A"
+    )
+    pick: str | int = option(
+        "knee", "The member of the front that is the result.", f"{'|'.join(PICKS)}|INDEX"
+    )
+    exhaustive: bool = option(False, "Evaluate every DAG, on up to five variables.")
+    folds: int = option(10, "Folds of the cross-validation.", "K", ge=2, le=MAX_FOLDS)
+    islands: int | None = IslandOptions.like("islands", shown="4; mopso-bn: 10")
+    topology: str | None = IslandOptions.like(
+        "topology", default=None, shown="ring; mopso-bn: none"
+    )
+    migrants: int = IslandOptions.like("migrants", default=3)
+    max_evaluations: int | None = IslandOptions.like(
+        "max_evaluations", help="Stop after about so many networks were evaluated."
+    )
+
+    @field_validator("pick", mode="before")
+    @classmethod
+    def _known_pick(cls, pick: Any) -> str | int:
+        return checked_pick(pick)
+
+
+def checked_pick(pick: object) -> str | int:
+    """One of PICKS, or a member's index."""
+    text = str(pick).strip().lower()
+    if text in PICKS:
+        return text
+    if text.isascii() and text.isdecimal() and len(text) < 10:
+        return int(text)
+    raise InputError(
+        f"--pick takes {', '.join(PICKS)} or a row of the front, counted from 0, not {pick!r}."
+    )

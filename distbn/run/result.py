@@ -1,39 +1,41 @@
 """What a run returns, and the files that it is saved as."""
 
-import json
-import platform
 from collections.abc import Mapping, Sequence
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cluster.folder import Location
-from distbn.data.read import Reading
 from distbn.files import write_csv
 from distbn.graph.dag import Arc
 from distbn.history import HistoryRow, as_parquet, as_table
 from distbn.model.arcs import Arcs
 from distbn.model.native import write_network
 from distbn.model.network import Network, model_of
+from distbn.record import RunRecord, format_record
 from distbn.run.folder import RECORD, REPORT, RunFolder
-from distbn.version import RELEASE
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from distbn.report.page import Section
 
-FORMAT_VERSION = 1
-
 
 class Result:
-    """A learned network, with its score and the story of the search."""
+    """What `learn` returns: a network, its score, and how the search went.
+
+    Attributes:
+        network: The fitted `Network`.
+        score: Its score, in nats.
+        seconds: The time of the search, without reading the table, loading kernels or starting Ray.
+        evaluations: How many local scores were asked for.
+        stopped_because: "converged", "generations", "time limit", "evaluations" or "resamples".
+        settings: Every option, with the defaults filled in.
+    """
 
     def __init__(
         self,
         network: Network,
-        record: dict[str, Any],
+        record: RunRecord,
         history: Sequence[HistoryRow],
         strengths: Mapping[Arc, float] | None = None,
     ) -> None:
@@ -68,13 +70,13 @@ class Result:
     def _repr_svg_(self) -> str:
         return self.network._repr_svg_()
 
-    def _write_network(self, folder: Path) -> None:
-        """Write into a local scratch folder. A kind of run adds its own files here."""
-        write_network(self.network, folder / "network.json")
+    def _write_files(self, folder: Path) -> None:
+        """Write into a local scratch folder. A subclass adds its own files here."""
+        write_network(model_of(self.network), folder / "network.json")
         write_csv(folder / "arcs.csv", ["from", "to"], self.network.arcs)
 
     def _sections(self) -> "list[Section]":
-        """What a kind of run adds to the report."""
+        """What a subclass adds to the report."""
         return []
 
     def _report(self) -> str:
@@ -87,36 +89,17 @@ class Result:
 def publish(result: Result, folder: RunFolder) -> None:
     """Write a result's files into a folder that is claimed, in place of any earlier result's."""
     with folder.staging() as scratch:
-        result._write_network(scratch)
+        result._write_files(scratch)
         (scratch / "history.parquet").write_bytes(as_parquet(as_table(result._history)))
-    # A file's name may hold bytes that are not text.
-    text = json.dumps(result._record, indent=2, ensure_ascii=False)
-    folder.write(RECORD, f"{text}\n".encode(errors="backslashreplace"))  # marks a whole run
+    folder.write(RECORD, format_record(result._record))  # marks a whole run
 
     from distbn.report.run import save_report
 
     folder.delete(REPORT)
-    with folder.staging() as scratch:  # last: a picture must never cost a finished run
+    with folder.staging() as scratch:  # last, so that its failure loses nothing else
         save_report(scratch / REPORT, result._report)
 
 
-def record_of(result: Result) -> dict[str, Any]:
-    """The content of run.json."""
+def record_of(result: Result) -> Any:
+    """The content of run.json: a `RunRecord`, or that of the result's command."""
     return result._record
-
-
-def describe_run(command: str, reading: Reading, **outcome: Any) -> dict[str, Any]:
-    return {
-        "format": "distbn run",
-        "version": FORMAT_VERSION,
-        "command": command,
-        **outcome,
-        "data": {"sha256": reading.table.fingerprint(), **reading.summary},
-        "versions": dict(_versions()),
-    }
-
-
-@cache
-def _versions() -> Mapping[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "numba", "ray")}
-    return {"distbn": RELEASE, **libraries, "python": platform.python_version()}

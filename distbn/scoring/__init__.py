@@ -1,1 +1,1 @@
-"""Counting kernels, local scores and their caches."""
+"""The scorer that searches use, the scores behind it, and the kernels that count."""

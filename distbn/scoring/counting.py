@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from distbn.data.table import Table
 from distbn.graph.parent_sets import NONE, WIDTH, ParentSet, size_of
-from distbn.jit import Counts, Ints, WordMatrix, Words, inline_kernel, kernel, subkernel
+from distbn.jit import WORD, Counts, Ints, WordMatrix, Words, inline_kernel, kernel, subkernel
 from distbn.limits import MAX_TABLE_CELLS
-from distbn.scoring.bits import WORD, popcount
+from distbn.scoring.bits import popcount
 
 Codes = Annotated[NDArray[np.uint8], types.Array(types.uint8, 2, "C", readonly=True)]
 
@@ -79,6 +79,11 @@ def configurations_of(arity: Ints, parents: ParentSet) -> int:
     for slot in range(size_of(parents)):
         configurations = min(configurations * arity[parents[slot]], MAX_TABLE_CELLS + 1)
     return configurations
+
+
+@inline_kernel
+def table_fits(arity: Ints, node: int, parents: ParentSet) -> bool:
+    return configurations_of(arity, parents) * arity[node] <= MAX_TABLE_CELLS
 
 
 @inline_kernel

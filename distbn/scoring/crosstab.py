@@ -12,8 +12,8 @@ from numba import types
 from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE, ParentSet, size_of
-from distbn.jit import Counts, WordMatrix, Words, kernel, subkernel
-from distbn.scoring.bits import WORD, popcount
+from distbn.jit import WORD, Counts, WordMatrix, Words, kernel, subkernel
+from distbn.scoring.bits import popcount
 from distbn.scoring.counting import (
     STRETCH,
     Columns,

@@ -1,140 +1,134 @@
-"""The scores, each written as Σ cell terms − Σ configuration terms − a penalty.
+"""Scores of counts, each written as Σ cell terms − Σ configuration terms − a penalty.
 
-Terms are rounded to multiples of 1/UNIT and summed as integers. A score therefore does not
-depend on the order of its terms or on the kernel that counted them, and ties are exact.
-
-`mdl` is Weka's, negated so that higher is better here too. It adds ½ to every count, in cells that
-hold no rows as well. Its penalty is what a table of no rows would cost, so its terms start at zero.
+The terms come from tables that a score fills in advance, or from a Dirichlet prior. Together they
+are never positive, so the penalty alone gives an upper bound.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from distbn.data.table import Table
+from distbn.graph.parent_sets import ParentSet, size_of
 from distbn.jit import Counts, IntMatrix, Ints, inline_kernel, kernel, subkernel
 from distbn.limits import MAX_STATES
+from distbn.scoring.counting import Columns, configurations_of, count_family, table_fits
+from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT, fixed
 
-UNIT = 1 << 26
-IMPOSSIBLE = -(1 << 61)
-"""The score of a family that is not allowed."""
-
-BIC, AIC, BDEU, K2, QNML, MDL = range(6)
-KINDS = {"bic": BIC, "aic": AIC, "bdeu": BDEU, "k2": K2, "qnml": QNML, "mdl": MDL}
-
-MOST_EXACT_REGRETS = 100  # where bnlearn, too, turns to the approximation
 MEMO_SLOTS = 1 << 16
+STATES = np.arange(MAX_STATES + 1)
 
 
 class Formula(NamedTuple):
-    kind: int
-    rows: int
-    ess: float  # BDeu's equivalent sample size
-    per_parameter: int
-    terms: Ints  # of cells: ln n! for K2, from `halves` for MDL, n ln n otherwise
-    halves: Ints  # x ln x at x = 0, ½, 1..., for MDL
+    cell_terms: Ints  # by count
+    configuration_terms: IntMatrix  # [terms_row[states], count]
+    terms_row: Ints
+    prior: float
+    sparse: bool
+    memo: IntMatrix  # (key, value) pairs of the prior's terms
+    per_configuration: Ints  # by the node's states
+    per_parent: int
     regrets: Ints
-    memo: IntMatrix  # (key, value) pairs of BDeu's terms
 
 
-def make_formula(score: str, rows: int, ess: float) -> Formula:
-    kind = KINDS[score]
-    counts = np.arange(rows + MAX_STATES + 1)
-    halves = _x_ln_x(np.arange(2 * len(counts) if kind == MDL else 0) / 2)
-    if kind == K2:
-        terms = _fixed(np.array([math.lgamma(count + 1) for count in range(len(counts))]))
-    else:
-        terms = halves[1::2] - halves[1] if kind == MDL else _x_ln_x(counts)
-    per_parameter = math.log(rows) / 2 if kind in (BIC, MDL) else float(kind == AIC)
+def make_formula(
+    table: Table,
+    *,
+    cell_terms: Ints | None = None,
+    configuration_terms: Callable[[int], Ints] | None = None,
+    prior: float = 0.0,
+    sparse: bool = False,
+    per_parameter: float = 0.0,
+    per_parent: float = 0.0,
+    regrets: Ints | None = None,
+) -> Formula:
+    """With no keywords, the log-likelihood. Floats are in nats, and arrays in fixed point.
+
+    cell_terms: for each count from 0 to the rows. The first must be zero.
+    configuration_terms: the same for a node with so many states, if they are not the cell terms.
+    prior: in place of both, a Dirichlet prior worth so many rows, spread evenly over the cells.
+    sparse: spread it only over the configurations that occur.
+    per_parameter, per_parent: penalties.
+    regrets: a penalty of `regrets[cells] - regrets[configurations]`.
+    """
+    cells = x_ln_x(np.arange(table.rows + 1)) if cell_terms is None else cell_terms
+    arities = np.unique(table.arity) if configuration_terms else STATES[-1:]
+    rows = [configuration_terms(int(each)) for each in arities] if configuration_terms else [cells]
     return Formula(
-        kind=kind,
-        rows=rows,
-        ess=float(ess),
-        per_parameter=round(per_parameter * UNIT),
-        terms=terms,
-        halves=halves,
-        regrets=_fixed(_exact_regrets(rows) if kind == QNML else np.zeros(0)),
-        memo=np.zeros((MEMO_SLOTS if kind == BDEU else 0, 2), np.int64),
+        cell_terms=cells,
+        configuration_terms=np.array(rows),
+        terms_row=np.searchsorted(arities, STATES),
+        prior=float(prior),
+        sparse=sparse,
+        memo=np.zeros((MEMO_SLOTS if prior else 0, 2), np.int64),
+        per_configuration=round(per_parameter * UNIT) * (STATES - 1),
+        per_parent=round(per_parent * UNIT),
+        regrets=np.zeros(1, np.int64) if regrets is None else regrets,
     )
 
 
-def _fixed(values: NDArray[np.float64]) -> NDArray[np.int64]:
-    return np.rint(values * UNIT).astype(np.int64)
-
-
-def _x_ln_x(values: NDArray[np.number]) -> NDArray[np.int64]:
-    return _fixed(values * np.log(np.where(values > 0, values, 1)))
-
-
-def _exact_regrets(rows: int) -> NDArray[np.float64]:
-    """ln C(k) of a k-valued multinomial, by C(k) = C(k−1) + rows·C(k−2)/(k−2)."""
-    binary = 1 + np.cumprod(1 - np.arange(rows) / rows).sum()
-    logs = [0.0, 0.0, math.log(binary)]
-    for values in range(3, MOST_EXACT_REGRETS + 1):
-        logs.append(np.logaddexp(logs[-1], logs[-2] + math.log(rows / (values - 2))))
-    return np.array(logs)
-
-
-@subkernel
-def _regret(formula: Formula, values: int) -> int:
-    if values <= MOST_EXACT_REGRETS:
-        return formula.regrets[values]
-    # Szpankowski and Weinberger's approximation.
-    ratio = values / formula.rows
-    root = (1 + math.sqrt(1 + 4 / ratio)) / 2
-    per_row = math.log(ratio) + (ratio + 2) * math.log(root) - 1 / root
-    return round((formula.rows * per_row - math.log(root + 2 / ratio) / 2) * UNIT)
+def x_ln_x(values: NDArray[np.number]) -> Ints:
+    return fixed(values * np.log(np.where(values > 0, values, 1)))
 
 
 @inline_kernel
-def _bdeu_term(formula: Formula, count: int, shares: int) -> int:
+def prior_term(formula: Formula, count: int, shares: int) -> int:
     """ln Γ(a + count) − ln Γ(a), where a is the prior's weight divided into `shares`."""
     key = shares << 32 | count
     slot = (shares * 40503 + count) & (MEMO_SLOTS - 1)
     if formula.memo[slot, 0] != key:
-        prior = formula.ess / shares
+        prior = formula.prior / shares
         formula.memo[slot, 0] = key
         formula.memo[slot, 1] = round((math.lgamma(prior + count) - math.lgamma(prior)) * UNIT)
     return formula.memo[slot, 1]
 
 
 @inline_kernel
-def cell_term(formula: Formula, count: int, cells: int) -> int:
-    if formula.kind == BDEU:
-        return _bdeu_term(formula, count, cells)
-    return formula.terms[count]
+def penalty(formula: Formula, configurations: int, states: int, parents: int) -> int:
+    regrets, last = formula.regrets, len(formula.regrets) - 1
+    regret = regrets[min(configurations * states, last)] - regrets[min(configurations, last)]
+    linear = configurations * formula.per_configuration[states] + parents * formula.per_parent
+    return linear + regret
 
 
-@inline_kernel
-def configuration_term(formula: Formula, count: int, configurations: int, states: int) -> int:
-    if formula.kind == BDEU:
-        return _bdeu_term(formula, count, configurations)
-    if formula.kind == K2:
-        return formula.terms[count + states - 1] - formula.terms[states - 1]
-    if formula.kind == MDL:
-        return formula.halves[2 * count + states] - formula.halves[states]
-    return formula.terms[count]
-
-
-@inline_kernel
-def penalty(formula: Formula, configurations: int, states: int) -> int:
-    if formula.kind == QNML:
-        return _regret(formula, configurations * states) - _regret(formula, configurations)
-    unseen = formula.halves[states] - states * formula.halves[1] if formula.kind == MDL else 0
-    return configurations * (formula.per_parameter * (states - 1) + unseen)
+@subkernel
+def _configurations_seen(counts: Counts, counted: int, states: int) -> int:
+    seen = 0
+    for configuration in range(counted):
+        occurs = False
+        for count in counts[configuration * states : (configuration + 1) * states]:
+            occurs |= count > 0
+        seen += occurs
+    return seen
 
 
 @kernel
-def score_counts(
+def sum_terms(
     formula: Formula, counts: Counts, counted: int, configurations: int, states: int
 ) -> int:
-    """Score a family from the `counted` of its `configurations` that may hold rows."""
-    score = -penalty(formula, configurations, states)
+    """The terms of a family, from the `counted` of its `configurations` that may hold rows."""
+    shares = _configurations_seen(counts, counted, states) if formula.sparse else configurations
+    terms, score = formula.configuration_terms[formula.terms_row[states]], 0
     for configuration in range(counted):
         total = 0
         for count in counts[configuration * states : (configuration + 1) * states]:
-            score += cell_term(formula, count, configurations * states)
+            if formula.prior:
+                score += prior_term(formula, count, shares * states)
+            else:
+                score += formula.cell_terms[count]
             total += count
-        score -= configuration_term(formula, total, configurations, states)
+        score -= prior_term(formula, total, shares) if formula.prior else terms[total]
     return score
+
+
+@kernel
+def score_family(columns: Columns, formula: Formula, node: int, parents: ParentSet) -> int:
+    if not table_fits(columns.arity, node, parents):
+        return IMPOSSIBLE
+    states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
+    counted = count_family(columns, node, parents)
+    terms = sum_terms(formula, columns.counts, counted, configurations, states)
+    return terms - penalty(formula, configurations, states, size_of(parents))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from distbn.graph.parent_sets import NONE
-from distbn.jit import Counts, Ints, WordMatrix, kernel
-from distbn.scoring.bits import BYTE_CAPACITY, WORD, add_bit_counts
+from distbn.jit import WORD, Counts, Ints, WordMatrix, kernel
+from distbn.scoring.bits import BYTE_CAPACITY, add_bit_counts
 from distbn.scoring.counting import Columns
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from distbn.data.table import Table
-from distbn.scoring.bits import WORD
+from distbn.jit import WORD
 
 FEWEST_ROWS = 20_000
 MOST_DISTINCT = 0.6

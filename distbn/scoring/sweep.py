@@ -9,21 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distbn.graph.parent_sets import NONE, ParentSet, add_parent, contains, copy_set, no_parents
+from distbn.graph.parent_sets import (
+    NONE,
+    ParentSet,
+    add_parent,
+    contains,
+    copy_set,
+    no_parents,
+    size_of,
+)
 from distbn.jit import Counts, Flags, Ints, kernel, subkernel
 from distbn.limits import MAX_TABLE_CELLS
 from distbn.scoring.counting import Columns, configurations_of, label_cells
 from distbn.scoring.crosstab import Crosstab, cross_tabulate, fits_crosstab, make_crosstab
-from distbn.scoring.formulas import (
-    BDEU,
-    IMPOSSIBLE,
-    Formula,
-    cell_term,
-    configuration_term,
-    penalty,
-)
+from distbn.scoring.fixed_point import IMPOSSIBLE
+from distbn.scoring.formulas import Formula, penalty, prior_term, score_family
 from distbn.scoring.lanes import Lanes, count_lanes, make_lanes
-from distbn.scoring.scorer import compute_score
 
 
 class Sweep(NamedTuple):
@@ -34,6 +35,8 @@ class Sweep(NamedTuple):
     in_cell: Counts  # for each lane
     in_configuration: Counts
     lane_scores: Ints
+    shares: Ints  # the configurations over which a prior is spread, with that lane's variable
+    seen: Ints  # the configurations that occur with that lane's state
     extended: ParentSet
     crosstab: Crosstab
 
@@ -48,6 +51,8 @@ def make_sweep(columns: Columns) -> Sweep:
         in_cell=np.zeros_like(lanes.totals),
         in_configuration=np.zeros_like(lanes.totals),
         lane_scores=np.zeros_like(lanes.arity),
+        shares=np.zeros_like(lanes.arity),
+        seen=np.zeros_like(lanes.arity),
         extended=no_parents(),
         crosstab=make_crosstab(lanes),
     )
@@ -57,7 +62,7 @@ def make_sweep(columns: Columns) -> Sweep:
 def _sort_rows(columns: Columns, cells: int, sweep: Sweep) -> None:
     """A counting sort by cell, which leaves in `counts` each cell's end in `sorted_rows`.
 
-    A cell fills from both ends, so that a run of rows in one cell is not one chain of waits.
+    A cell fills from both ends, so that successive rows of one cell do not wait for each other.
     """
     counts, labels, fronts, backs = columns.counts, columns.labels, sweep.fronts, sweep.backs
     for row in range(len(labels)):
@@ -77,26 +82,32 @@ def _sort_rows(columns: Columns, cells: int, sweep: Sweep) -> None:
 
 
 @subkernel
-def _settle_cell(sweep: Sweep, formula: Formula, in_cell: Counts, cells: int) -> None:
+def _add_cell_terms(sweep: Sweep, formula: Formula, in_cell: Counts, states: int) -> None:
     """Add a cell's terms to the lanes' scores, and clear its counts."""
     in_configuration, scores = sweep.in_configuration, sweep.lane_scores
-    if formula.kind == BDEU:
+    if formula.prior:
         for lane in range(len(scores)):
-            scores[lane] += cell_term(formula, in_cell[lane], cells * sweep.lanes.arity[lane])
+            scores[lane] += prior_term(formula, in_cell[lane], sweep.shares[lane] * states)
     else:
         for lane in range(len(scores)):
-            scores[lane] += formula.terms[in_cell[lane]]
+            scores[lane] += formula.cell_terms[in_cell[lane]]
     for lane in range(len(scores)):
         in_configuration[lane] += in_cell[lane]
         in_cell[lane] = 0
 
 
 @subkernel
-def _settle_configuration(sweep: Sweep, formula: Formula, configurations: int, states: int) -> None:
+def _subtract_configuration_terms(sweep: Sweep, formula: Formula, states: int) -> None:
     counts, scores = sweep.in_configuration, sweep.lane_scores
+    terms = formula.configuration_terms[formula.terms_row[states]]
+    if formula.prior:
+        for lane in range(len(scores)):
+            scores[lane] -= prior_term(formula, counts[lane], sweep.shares[lane])
+            sweep.seen[lane] += counts[lane] > 0
+    else:
+        for lane in range(len(scores)):
+            scores[lane] -= terms[counts[lane]]
     for lane in range(len(scores)):
-        extended = configurations * sweep.lanes.arity[lane]
-        scores[lane] -= configuration_term(formula, counts[lane], extended, states)
         counts[lane] = 0
 
 
@@ -104,8 +115,7 @@ def _settle_configuration(sweep: Sweep, formula: Formula, configurations: int, s
 def _score_lanes_by_rows(
     sweep: Sweep, columns: Columns, formula: Formula, node: int, parents: ParentSet
 ) -> None:
-    states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
-    counted = label_cells(columns, node, parents)
+    states, counted = columns.arity[node], label_cells(columns, node, parents)
     _sort_rows(columns, counted * states, sweep)
     start = 0
     for configuration in range(counted):
@@ -114,10 +124,10 @@ def _score_lanes_by_rows(
             if end > start:
                 rows = sweep.sorted_rows[start:end]
                 count_lanes(sweep.lanes.row_bits, columns.weights, rows, sweep.in_cell)
-                _settle_cell(sweep, formula, sweep.in_cell, configurations * states)
+                _add_cell_terms(sweep, formula, sweep.in_cell, states)
                 start = end
         if start > first_row:
-            _settle_configuration(sweep, formula, configurations, states)
+            _subtract_configuration_terms(sweep, formula, states)
 
 
 @subkernel
@@ -131,49 +141,72 @@ def _score_lanes_by_masks(
         for state in range(states):
             in_cell = sweep.crosstab.counts[configuration * states + state]
             if in_cell[columns.first_bit[node] + state]:  # a lane that all its rows show
-                _settle_cell(sweep, formula, in_cell, configurations * states)
+                _add_cell_terms(sweep, formula, in_cell, states)
                 seen = True
         if seen:
-            _settle_configuration(sweep, formula, configurations, states)
+            _subtract_configuration_terms(sweep, formula, states)
+
+
+@subkernel
+def _share_among_seen(sweep: Sweep) -> None:
+    """Give each lane the configurations that occur with any state of its variable."""
+    first = 0
+    while first < len(sweep.seen):
+        end, seen = first + sweep.lanes.arity[first], 0
+        for lane in range(first, end):
+            seen += sweep.seen[lane]
+        for lane in range(first, end):
+            sweep.shares[lane] = seen
+        first = end
 
 
 @subkernel
 def _score_lanes(
     sweep: Sweep, columns: Columns, formula: Formula, node: int, parents: ParentSet
 ) -> None:
-    for lane in range(len(sweep.lane_scores)):
-        sweep.lane_scores[lane] = 0
-    if fits_crosstab(columns, node, parents):
-        _score_lanes_by_masks(sweep, columns, formula, node, parents)
-    else:
-        _score_lanes_by_rows(sweep, columns, formula, node, parents)
+    """A sparse prior takes two passes: the first finds how many configurations occur."""
+    configurations = configurations_of(columns.arity, parents)
+    for lane in range(len(sweep.shares) if formula.prior else 0):
+        sweep.shares[lane], sweep.seen[lane] = configurations * sweep.lanes.arity[lane], 0
+    for second_pass in range(1 + formula.sparse):
+        if second_pass:
+            _share_among_seen(sweep)
+        for lane in range(len(sweep.lane_scores)):
+            sweep.lane_scores[lane] = 0
+        if fits_crosstab(columns, node, parents):
+            _score_lanes_by_masks(sweep, columns, formula, node, parents)
+        else:
+            _score_lanes_by_rows(sweep, columns, formula, node, parents)
 
 
 @kernel
-def score_extensions(
+def sweep_extensions(
     sweep: Sweep,
     columns: Columns,
     formula: Formula,
     node: int,
     parents: ParentSet,
     candidates: Flags,
+    floor: int,
     scores: Ints,
 ) -> None:
-    """Set `scores[u]` to the score of `parents` plus u, or IMPOSSIBLE if u cannot be added."""
+    """See `scorer.score_extensions`. The floor spares counting most tables of many states."""
     states, configurations = columns.arity[node], configurations_of(columns.arity, parents)
-    lanes_scored = False
+    size, lanes_scored = size_of(parents) + 1, False
     for other in range(len(scores)):
         first, extended = columns.first_bit[other], configurations * columns.arity[other]
-        if not candidates[other] or contains(parents, other) or extended * states > MAX_TABLE_CELLS:
+        bound = -penalty(formula, extended, states, size)
+        possible = candidates[other] and bound > floor and extended * states <= MAX_TABLE_CELLS
+        if not possible or contains(parents, other):
             scores[other] = IMPOSSIBLE
         elif first == NONE:
             copy_set(parents, sweep.extended)
             add_parent(sweep.extended, other)
-            scores[other] = compute_score(columns, formula, node, sweep.extended)
+            scores[other] = score_family(columns, formula, node, sweep.extended)
         else:
             if not lanes_scored:
                 _score_lanes(sweep, columns, formula, node, parents)
                 lanes_scored = True
-            scores[other] = -penalty(formula, extended, states)
+            scores[other] = bound
             for lane in range(first, first + columns.arity[other]):
                 scores[other] += sweep.lane_scores[lane]

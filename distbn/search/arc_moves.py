@@ -15,6 +15,7 @@ from distbn.graph.parent_sets import (
     size_of,
 )
 from distbn.jit import (
+    WORD,
     Flags,
     IntMatrix,
     Ints,
@@ -23,10 +24,8 @@ from distbn.jit import (
     kernel,
     subkernel,
 )
-from distbn.scoring.bits import WORD
-from distbn.scoring.formulas import IMPOSSIBLE
-from distbn.scoring.scorer import local_score
-from distbn.scoring.sweep import score_extensions
+from distbn.scoring.fixed_point import IMPOSSIBLE
+from distbn.scoring.scorer import local_score, score_extensions
 from distbn.search.problem import Candidate, Problem
 
 
@@ -54,11 +53,9 @@ def make_neighbourhood(nodes: int) -> Neighbourhood:
 
 def extension_scores(problem: Problem, node: int, parents: ParentSet, candidates: Flags) -> Ints:
     """The node's score with each of `candidates` as a further parent, or IMPOSSIBLE."""
-    scorer, scores = problem.scorer, np.full(problem.size, IMPOSSIBLE)
+    scores = np.full(problem.size, IMPOSSIBLE)
     if size_of(parents) < problem.rules.max_parents:
-        scorer.evaluations[0] += problem.size - 1
-        columns, formula = scorer.columns, scorer.formula
-        score_extensions(problem.sweep, columns, formula, node, parents, candidates, scores)
+        score_extensions(problem.scorer, node, parents, candidates, IMPOSSIBLE, scores)
     return scores
 
 

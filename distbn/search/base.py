@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from distbn.jit import Flags
-from distbn.search.chance import Rng
 from distbn.search.problem import Candidate, Problem
+from distbn.search.rng import Rng
 
 
 class Settings(BaseModel):
@@ -38,7 +38,7 @@ class Search(ABC, Generic[S]):
         self._generation = np.zeros((), np.int64)
 
     @abstractmethod
-    def breed(self, halt: Flags) -> None:
+    def run_generation(self, halt: Flags) -> None:
         """Run one generation. Once `halt[0]` is set, return soon, with `best` up to date."""
 
     def emigrants(self, count: int) -> list[Candidate]:
@@ -50,7 +50,10 @@ class Search(ABC, Generic[S]):
         self.record(immigrant)
 
     def arrays(self) -> Mapping[str, Any]:
-        """The rest of the state: arrays of fixed shape, or named tuples and mappings of them."""
+        """The rest of the state: arrays of fixed shape, or mappings of them.
+
+        The keys name the arrays in checkpoints, so they must not change within a release.
+        """
         return {}
 
     @property
@@ -63,7 +66,7 @@ class Search(ABC, Generic[S]):
         return limit is not None and self.generation >= limit
 
     def step(self, halt: Flags) -> None:
-        self.breed(halt)
+        self.run_generation(halt)
         self._generation += 1
 
     def record(self, candidate: Candidate) -> None:
@@ -71,14 +74,15 @@ class Search(ABC, Generic[S]):
         if candidate.total > self.best.total:
             self.best.graph[:], self.best.scores[:] = candidate
 
-    def state(self) -> Mapping[str, Any]:
-        return {"rng": self.rng, "best": self.best, "generation": self._generation, **self.arrays()}
+    def _state(self) -> Mapping[str, Any]:
+        best = {"graph": self.best.graph, "scores": self.best.scores}
+        return {"rng": self.rng, "best": best, "generation": self._generation, **self.arrays()}
 
-    def save(self) -> dict[str, NDArray[Any]]:
-        return {name: array.copy() for name, array in _leaves("state", self.state())}
+    def save(self, prefix: str = "state") -> dict[str, NDArray[Any]]:
+        return {name: array.copy() for name, array in _leaves(prefix, self._state())}
 
-    def restore(self, saved: Mapping[str, NDArray[Any]]) -> None:
-        for name, array in _leaves("state", self.state()):
+    def restore(self, saved: Mapping[str, NDArray[Any]], prefix: str = "state") -> None:
+        for name, array in _leaves(prefix, self._state()):
             array[...] = saved[name]
 
 
@@ -86,5 +90,5 @@ def _leaves(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
     if isinstance(value, np.ndarray):
         yield name, value
     else:
-        for key, part in (value if isinstance(value, Mapping) else value._asdict()).items():
+        for key, part in value.items():
             yield from _leaves(f"{name}.{key}", part)

@@ -7,28 +7,28 @@ from typing import NamedTuple
 
 from distbn.jit import Flags, allocating_kernel
 from distbn.scoring.scorer import Scorer
-from distbn.search.chance import Rng, uniform
 from distbn.search.matrices.evaluation import Cycles, Repair, evaluate, make_repair
 from distbn.search.matrices.seeding import SeededSettings, seed
-from distbn.search.matrices.swarm import Swarm, SwarmSearch, land
+from distbn.search.matrices.swarm import Swarm, SwarmSearch, update_bests
 from distbn.search.matrices.variation import cross_bits, edit_one_arc
 from distbn.search.problem import Problem, Rules
+from distbn.search.rng import Rng, uniform
 
 
 class BncPsoSettings(SeededSettings):
     cycles: Cycles = "random-arc"
 
 
-class Chances(NamedTuple):
+class Probabilities(NamedTuple):
     mutation: float
     own_best: float
     swarm_best: float
 
 
 @allocating_kernel
-def fly(
+def move_particles(
     swarm: Swarm,
-    chances: Chances,
+    probabilities: Probabilities,
     scorer: Scorer,
     rules: Rules,
     repair: Repair,
@@ -39,13 +39,13 @@ def fly(
         if halt[0]:
             return
         arcs = swarm.positions.arcs[particle]
-        if uniform(rng) < chances.mutation:
+        if uniform(rng) < probabilities.mutation:
             edit_one_arc(arcs, rng)
-        if uniform(rng) < chances.own_best:
+        if uniform(rng) < probabilities.own_best:
             cross_bits(arcs, swarm.bests.arcs[particle], 0.5, rng)
-        if uniform(rng) < chances.swarm_best:
+        if uniform(rng) < probabilities.swarm_best:
             cross_bits(arcs, swarm.bests.arcs[swarm.leader[0]], 0.5, rng)
-        land(swarm, particle, evaluate(arcs, scorer, rules, repair, rng))
+        update_bests(swarm, particle, evaluate(arcs, scorer, rules, repair, rng))
 
 
 class BncPso(SwarmSearch[BncPsoSettings]):
@@ -57,14 +57,16 @@ class BncPso(SwarmSearch[BncPsoSettings]):
     def start(self, halt: Flags) -> None:
         seed(self.swarm.positions.arcs, self.problem, self.settings, self.rng, halt)
         self.evaluate(self.swarm.positions, halt)
-        self.remember_start()
+        self.reset_bests()
 
     def iterate(self, halt: Flags) -> None:
         settings, problem = self.settings, self.problem
-        chances = Chances(
+        probabilities = Probabilities(
             mutation=self.between(settings.inertia_start, settings.inertia_end),
             own_best=self.between(settings.cognitive_start, settings.cognitive_end),
             swarm_best=self.between(settings.social_start, settings.social_end),
         )
-        fly(self.swarm, chances, problem.scorer, problem.rules, self.repair, self.rng, halt)
+        move_particles(
+            self.swarm, probabilities, problem.scorer, problem.rules, self.repair, self.rng, halt
+        )
         self.record_best_of(self.swarm.bests)

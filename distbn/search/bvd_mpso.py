@@ -11,14 +11,14 @@ from pydantic import NonNegativeFloat, PositiveInt
 from distbn.graph.parent_sets import add_parent, drop_parent, size_of
 from distbn.jit import FlagMatrix, Flags, allocating_kernel, inline_kernel, kernel
 from distbn.scoring.scorer import Scorer, local_score
-from distbn.search.chance import Rng, below, shuffle, uniform
 from distbn.search.matrices.base import MatrixSettings, Probability
 from distbn.search.matrices.cycles import find_cycle
 from distbn.search.matrices.evaluation import Repair, evaluate, make_repair
 from distbn.search.matrices.graphs import as_matrix
-from distbn.search.matrices.swarm import Swarm, SwarmSearch, land
+from distbn.search.matrices.swarm import Swarm, SwarmSearch, update_bests
 from distbn.search.matrices.variation import flip_bits
 from distbn.search.problem import Problem, Rules
+from distbn.search.rng import Rng, below, shuffle, uniform
 
 Velocity = Annotated[NDArray[np.float32], types.float32[:, :, ::1]]  # [child, parent, towards]
 Velocities = Annotated[NDArray[np.float32], types.float32[:, :, :, ::1]]
@@ -37,7 +37,7 @@ class BvdMpsoSettings(MatrixSettings):
     alpha: Literal["bit", "particle"] = "bit"
 
 
-class Flight(NamedTuple):
+class Coefficients(NamedTuple):
     inertia: float
     cognitive: float
     social: float
@@ -62,26 +62,26 @@ def accelerate(
 
 
 @kernel
-def advance(arcs: FlagMatrix, velocity: Velocity, flight: Flight, rng: Rng) -> None:
+def advance(arcs: FlagMatrix, velocity: Velocity, coefficients: Coefficients, rng: Rng) -> None:
     """Let every pull of at least α act on its bit, then slow down for the next generation."""
     alpha = 1 - uniform(rng)
     for child in range(len(arcs)):
         for parent in range(len(arcs)):
             off, on = velocity[child, parent, 0], velocity[child, parent, 1]
             if off + on > 0:
-                alpha = 1 - uniform(rng) if flight.alpha_per_bit else alpha
+                alpha = 1 - uniform(rng) if coefficients.alpha_per_bit else alpha
                 if max(off, on) >= alpha:
                     both = min(off, on) >= alpha
                     arcs[child, parent] = below(rng, 2) == 1 if both else on >= alpha
-                velocity[child, parent, 0] = off * flight.inertia * (off > NEGLIGIBLE)
-                velocity[child, parent, 1] = on * flight.inertia * (on > NEGLIGIBLE)
+                velocity[child, parent, 0] = off * coefficients.inertia * (off > NEGLIGIBLE)
+                velocity[child, parent, 1] = on * coefficients.inertia * (on > NEGLIGIBLE)
 
 
 @allocating_kernel
-def fly(
+def move_particles(
     swarm: Swarm,
     velocities: Velocities,
-    flight: Flight,
+    coefficients: Coefficients,
     scorer: Scorer,
     rules: Rules,
     repair: Repair,
@@ -92,11 +92,11 @@ def fly(
         if halt[0]:
             return
         arcs, velocity = swarm.positions.arcs[particle], velocities[particle]
-        accelerate(velocity, arcs, swarm.bests.arcs[particle], flight.cognitive, rng)
-        accelerate(velocity, arcs, swarm.bests.arcs[swarm.leader[0]], flight.social, rng)
-        advance(arcs, velocity, flight, rng)
+        accelerate(velocity, arcs, swarm.bests.arcs[particle], coefficients.cognitive, rng)
+        accelerate(velocity, arcs, swarm.bests.arcs[swarm.leader[0]], coefficients.social, rng)
+        advance(arcs, velocity, coefficients, rng)
         flip_bits(arcs, rng)
-        land(swarm, particle, evaluate(arcs, scorer, rules, repair, rng))
+        update_bests(swarm, particle, evaluate(arcs, scorer, rules, repair, rng))
 
 
 @allocating_kernel
@@ -137,17 +137,19 @@ class BvdMpso(SwarmSearch[BvdMpsoSettings]):
             if not halt[0]:
                 add_helpful_arcs(arcs, most, problem.scorer, problem.rules, self.rng, halt)
         self.evaluate(positions, halt)
-        self.remember_start()
+        self.reset_bests()
 
     def iterate(self, halt: Flags) -> None:
         settings, scorer, rules = self.settings, self.problem.scorer, self.problem.rules
-        flight = Flight(
+        coefficients = Coefficients(
             settings.inertia, settings.cognitive, settings.social, settings.alpha == "bit"
         )
-        fly(self.swarm, self.velocities, flight, scorer, rules, self.repair, self.rng, halt)
+        move_particles(
+            self.swarm, self.velocities, coefficients, scorer, rules, self.repair, self.rng, halt
+        )
         self.record_best_of(self.swarm.bests)
 
-    def bring_to_rest(self, particle: int) -> None:
+    def reset_velocity(self, particle: int) -> None:
         self.velocities[particle] = 0
 
     def arrays(self) -> Mapping[str, Any]:

@@ -6,16 +6,16 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from distbn.jit import Flags, Floats
+from distbn.jit import FlagMatrix, Flags, Floats
 from distbn.limits import MAX_PARENTS
-from distbn.scoring.formulas import UNIT
-from distbn.search.chance import Rng
-from distbn.search.independence import superstructure
+from distbn.scoring.fixed_point import UNIT
+from distbn.scoring.independence import GSquare
 from distbn.search.matrices import alleles
 from distbn.search.matrices.base import MatrixSearch, MatrixSettings, Probability
 from distbn.search.matrices.evaluation import make_repair
 from distbn.search.matrices.graphs import Graphs, Matrices
 from distbn.search.problem import Problem
+from distbn.search.rng import Rng
 
 THRESHOLD_STEP, LOWEST_THRESHOLD = 0.01, 0.5
 NO_PREFERENCE = 1 / 3
@@ -35,6 +35,15 @@ class EslGASettings(MatrixSettings):
     diversity_low_end: Probability = 0.1
     diversity_high_start: Probability = 0.6
     diversity_high_end: Probability = 0.5
+
+
+def superstructure(problem: Problem, level: float) -> FlagMatrix:
+    """The symmetric matrix of pairs that may have an arc and are dependent, marginally."""
+    test, optional = GSquare(problem.indexed), problem.rules.optional
+    pairs = np.tril(optional | optional.T)
+    for node in range(problem.size):
+        pairs[node] &= ~test.independent(node, pairs[node], level)
+    return pairs | pairs.T
 
 
 class EslGA(MatrixSearch[EslGASettings]):
@@ -69,18 +78,18 @@ class EslGA(MatrixSearch[EslGASettings]):
         if self.members.totals.max() <= best_before or self.members.totals.max() < self.best.total:
             self._replace_worst(self.graphs_like(self.best, 1))
 
-    def residents(self) -> Graphs:
+    def population(self) -> Graphs:
         return self.members
 
     def project(self, graphs: Graphs) -> None:
         np.logical_and(graphs.arcs, self.superstructure, out=graphs.arcs)
 
-    def settle(self, newcomer: Graphs) -> None:
+    def insert(self, newcomer: Graphs) -> None:
         self._replace_worst(newcomer)
 
     def arrays(self) -> Mapping[str, Any]:
         return {
-            "members": self.members,
+            "members": self.members.arrays(),
             "weights": self.weights,
             "threshold": self.threshold,
             "parent_caps": self.repair.parent_caps,

@@ -11,8 +11,8 @@ from distbn.jit import Flags, Ints
 from distbn.scoring.scorer import local_score
 from distbn.search.arc_moves import extension_scores
 from distbn.search.base import Search, Settings
-from distbn.search.chance import permutation
 from distbn.search.problem import Problem
+from distbn.search.rng import permutation
 
 
 class K2Settings(Settings):
@@ -42,7 +42,7 @@ class K2(Search[K2Settings]):
 
     settings_type = K2Settings
 
-    def breed(self, halt: Flags) -> None:
+    def run_generation(self, halt: Flags) -> None:
         graph, earlier = self.problem.rules.required.copy(), np.zeros(self.problem.size, bool)
         for node in self._order():
             if not halt[0]:

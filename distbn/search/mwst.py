@@ -5,10 +5,10 @@ from pydantic import PositiveInt
 
 from distbn.graph.parent_sets import NONE
 from distbn.jit import Flags, IntMatrix
-from distbn.scoring.formulas import IMPOSSIBLE
+from distbn.scoring.fixed_point import IMPOSSIBLE
+from distbn.scoring.independence import GSquare
 from distbn.search.base import Search, Settings
-from distbn.search.chance import permutation
-from distbn.search.independence import GSquare
+from distbn.search.rng import permutation
 
 
 class MwstSettings(Settings):
@@ -20,7 +20,7 @@ class Mwst(Search[MwstSettings]):
 
     settings_type = MwstSettings
 
-    def breed(self, halt: Flags) -> None:
+    def run_generation(self, halt: Flags) -> None:
         rules, nodes = self.problem.rules, self.problem.size
         weights, graph = self._weights(halt), rules.required.copy()
         # A root should be able to point at many nodes, which matters under tiers.
@@ -46,7 +46,7 @@ class Mwst(Search[MwstSettings]):
 
     def _weights(self, halt: Flags) -> IntMatrix:
         """Mutual information times the rows, at [child, parent]."""
-        problem, test = self.problem, GSquare(self.problem)
+        problem, test = self.problem, GSquare(self.problem.indexed)
         weights = np.full((problem.size, problem.size), IMPOSSIBLE)
         for node in range(problem.size if problem.max_parents else 0):
             if not halt[0]:

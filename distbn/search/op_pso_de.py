@@ -8,13 +8,13 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from distbn.jit import FlagMatrix, Flags, allocating_kernel, inline_kernel, kernel
 from distbn.limits import MAX_PARENTS
-from distbn.search.chance import Rng, below, shuffle, uniform
 from distbn.search.matrices.base import MatrixSearch, Probability
 from distbn.search.matrices.evaluation import make_repair
 from distbn.search.matrices.graphs import Graphs, Matrices, copy_matrix, joined
 from distbn.search.matrices.seeding import SeededSettings, seed
 from distbn.search.matrices.variation import cross_bits
 from distbn.search.problem import Problem
+from distbn.search.rng import Rng, below, shuffle, uniform
 
 
 class OpPsoDeSettings(SeededSettings):
@@ -136,15 +136,16 @@ class OpPsoDe(MatrixSearch[OpPsoDeSettings]):
             by_threshold=settings.mutation == "threshold",
         )
 
-    def residents(self) -> Graphs:
+    def population(self) -> Graphs:
         return self.members
 
-    def settle(self, newcomer: Graphs) -> None:
+    def insert(self, newcomer: Graphs) -> None:
         if newcomer.totals[0] not in self.members.totals:
             self._keep_best(joined(self.members, newcomer))
 
     def arrays(self) -> Mapping[str, Any]:
-        return {"members": self.members, "bests": self.bests, "success_rate": self.success_rate}
+        members, bests = self.members.arrays(), self.bests.arrays()
+        return {"members": members, "bests": bests, "success_rate": self.success_rate}
 
     def _with_opposites(self, pool: Graphs, halt: Flags) -> Graphs:
         if self.settings.opposition == "none" or self.settings.elites == 0:

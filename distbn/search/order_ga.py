@@ -7,15 +7,16 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from distbn.jit import Flags
+from distbn.scoring.fixed_point import in_nats
 from distbn.search.base import Search, Settings
-from distbn.search.chance import Rng, below, uniform
 from distbn.search.members import copies_of
 from distbn.search.orderings.climber import Climber
-from distbn.search.orderings.grafting import graft
+from distbn.search.orderings.recombination import recombine
 from distbn.search.orderings.variation import cross, mutate
-from distbn.search.problem import Candidate, Problem, in_nats
+from distbn.search.problem import Candidate, Problem
+from distbn.search.rng import Rng, below, uniform
 
-SURVEY_GENERATION = 3
+ENUMERATION_GENERATION = 3
 """Late enough that a short time limit is spent on climbing."""
 LONGEST_ANNEALING = 8
 """In multiples of the first."""
@@ -44,9 +45,9 @@ class OrderGA(Search[OrderGASettings]):
         self.last_gain = np.array([0, self.best.total])  # its generation and score
         self.schedule = np.array([2, 1, 1])  # of the next annealing: generation, pause, length
 
-    def breed(self, halt: Flags) -> None:
-        if self.generation == SURVEY_GENERATION:
-            self.climber.survey(halt)
+    def run_generation(self, halt: Flags) -> None:
+        if self.generation == ENUMERATION_GENERATION:
+            self.climber.offer_small_sets(halt)
         if self.generation == self.schedule[0] and self.settings.annealing:
             self._anneal_best(halt)
         for member in range(self.settings.population):
@@ -71,8 +72,8 @@ class OrderGA(Search[OrderGASettings]):
 
     def arrays(self) -> Mapping[str, Any]:
         return {
-            "lists": self.climber.lists,
-            "members": self.members,
+            "lists": self.climber.lists.arrays(),
+            "members": {"graphs": self.members.graphs, "scores": self.members.scores},
             "idle": self.idle,
             "last_gain": self.last_gain,
             "schedule": self.schedule,
@@ -105,8 +106,8 @@ class OrderGA(Search[OrderGASettings]):
             order = cross(order, self.climber.order_of(mate, order), self.rng)
         else:
             order = mutate(order, self.rng)
-        self.climber.probe(parent, halt)
-        return graft(parent, self.climber.climb(order, halt))
+        self.climber.offer_distant_sets(parent, halt)
+        return recombine(parent, self.climber.climb(order, halt))
 
     def _compete(self, member: int, child: Candidate) -> None:
         """A child replaces its parent, unless that would make twins."""
@@ -123,7 +124,7 @@ class OrderGA(Search[OrderGASettings]):
         self.idle[member] = 0
 
     def _improve_best(self, candidate: Candidate) -> None:
-        blend = graft(self.best, candidate)
+        blend = recombine(self.best, candidate)
         if blend.total > max(self.best.total, candidate.total):
             self._replace(int(self.members.totals.argmax()), blend)
         self.record(blend)

@@ -1,7 +1,7 @@
 """The search problem: a table, a score, and the arcs that a network must or may have."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,9 +13,10 @@ from distbn.graph.knowledge import Knowledge
 from distbn.graph.parent_sets import NONE, ParentSets, no_parents
 from distbn.jit import FlagMatrix, Ints
 from distbn.limits import MAX_PARENTS
-from distbn.scoring.formulas import UNIT
+from distbn.registry import ScoreSpec
+from distbn.scoring.graphs import relevant_names
+from distbn.scoring.score import IndexedTable
 from distbn.scoring.scorer import Scorer, make_scorer, score_graph
-from distbn.scoring.sweep import Sweep, make_sweep
 
 Workspace = TypeVar("Workspace")
 
@@ -44,23 +45,21 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Travels light. Each process builds the indexes and caches, which its islands share."""
+    """Only its fields are pickled. Each process builds the caches, which its islands share."""
 
     data: Table
-    score: str
+    score: ScoreSpec
     seed: int
     knowledge: Knowledge = field(default_factory=Knowledge)
     max_parents: int = MAX_PARENTS
-    ess: float = 1.0
-    _workspaces: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def table(self) -> Table:
         """The columns to search over, shuffled: no tie can then depend on a column's place."""
-        tied = {name for arc in self.knowledge.required for name in arc}
-        names = [v.name for v in self.data.variables if len(v.states) > 1 or v.name in tied]
-        if len(names) < 2:  # nothing to learn, but kernels may count on a pair of nodes
-            names += [name for name in self.data.names if name not in names][: 2 - len(names)]
+        names = relevant_names(self.data, self.knowledge.required)
         order = np.random.default_rng(self.seed).permutation(len(names))
         return self.data.select([names[place] for place in order])
 
@@ -81,11 +80,16 @@ class Problem:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return make_scorer(self.table, self.score, self.ess)
+        return make_scorer(self.score.create(self.indexed).make_backend(), self.size)
 
     @cached_property
-    def sweep(self) -> Sweep:
-        return make_sweep(self.scorer.columns)
+    def indexed(self) -> IndexedTable:
+        """For the score, and for tests of independence."""
+        return IndexedTable(self.table)
+
+    @cached_property
+    def _workspaces(self) -> dict[object, Any]:
+        return {}
 
     def workspace(self, make: Callable[[int], Workspace]) -> Workspace:
         """Scratch arrays or a pure cache for this many nodes, made once for all islands."""
@@ -111,7 +115,3 @@ class Problem:
         children, slots = np.nonzero(graph != NONE)
         arcs = zip(graph[children, slots], children, strict=True)
         return Dag(self.data.names, [(names[parent], names[child]) for parent, child in arcs])
-
-
-def in_nats(total: int) -> float:
-    return total / UNIT

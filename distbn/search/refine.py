@@ -5,15 +5,16 @@ from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import NonNegativeInt, create_model
 
 from distbn.jit import Flags
 from distbn.search.base import Search
-from distbn.search.chance import Rng
 from distbn.search.orderings.climber import Climber
-from distbn.search.orderings.grafting import graft
+from distbn.search.orderings.recombination import recombine
 from distbn.search.orderings.variation import mutate
 from distbn.search.problem import Candidate, Problem
+from distbn.search.rng import Rng
 
 KICKS = 200
 ELITES = 2
@@ -30,7 +31,7 @@ class Refined(Search[Any]):
         self.climber = Climber(problem, rng)
         self.climbed = np.zeros(ELITES, np.int64)  # the scores of the last elites
 
-    def breed(self, halt: Flags) -> None:
+    def run_generation(self, halt: Flags) -> None:
         before = self.best.total
         self.method.step(halt)
         elites = self.method.emigrants(ELITES)
@@ -39,11 +40,11 @@ class Refined(Search[Any]):
                 self._keep(self.climber.climb(self.climber.order_of(elite), halt))
         self.climbed[: len(elites)] = [elite.total for elite in elites]
         if self.generation == 0:
-            self.climber.survey(halt)
+            self.climber.offer_small_sets(halt)
         for _ in range(self._kicks_due()):
             if halt[0]:
                 return
-            self.climber.probe(self.best, halt)
+            self.climber.offer_distant_sets(self.best, halt)
             self._keep(self.climber.climb(mutate(self.climber.order_of(self.best), self.rng), halt))
         if self.best.total > before:
             self.method.admit(self.best.copy())
@@ -58,10 +59,17 @@ class Refined(Search[Any]):
         self._keep(self.method.best)
 
     def arrays(self) -> Mapping[str, Any]:
-        return {"method": self.method.state(), "lists": self.climber.lists, "climbed": self.climbed}
+        return {"lists": self.climber.lists.arrays(), "climbed": self.climbed}
+
+    def save(self, prefix: str = "state") -> dict[str, NDArray[Any]]:
+        return super().save(prefix) | self.method.save(f"{prefix}.method")
+
+    def restore(self, saved: Mapping[str, NDArray[Any]], prefix: str = "state") -> None:
+        super().restore(saved, prefix)
+        self.method.restore(saved, f"{prefix}.method")
 
     def _keep(self, candidate: Candidate) -> None:
-        self.record(graft(self.best, candidate))
+        self.record(recombine(self.best, candidate))
 
     def _kicks_due(self) -> int:
         """The run's kicks, spread evenly over its generations."""

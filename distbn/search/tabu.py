@@ -13,7 +13,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from distbn.graph.parent_sets import NONE, size_of
 from distbn.jit import Flags
-from distbn.scoring.formulas import IMPOSSIBLE
+from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.search.arc_moves import (
     Move,
     Neighbourhood,
@@ -25,8 +25,8 @@ from distbn.search.arc_moves import (
     rescore,
 )
 from distbn.search.base import Search, Settings
-from distbn.search.chance import below, uniform
 from distbn.search.problem import Candidate
+from distbn.search.rng import below, uniform
 
 
 class TabuSettings(Settings):
@@ -39,7 +39,7 @@ class TabuSettings(Settings):
 class Tabu(Search[TabuSettings]):
     settings_type = TabuSettings
 
-    def breed(self, halt: Flags) -> None:
+    def run_generation(self, halt: Flags) -> None:
         around, current = self.problem.workspace(make_neighbourhood), self.best.copy()
         for node in range(self.problem.size):
             if halt[0]:

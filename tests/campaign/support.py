@@ -4,7 +4,7 @@ import logging
 
 import pandas as pd
 
-from distbn.campaign.cells import Bench
+from distbn.campaign.cells import CellRunner
 from distbn.campaign.planning import plan_campaign
 from distbn.campaign.running import run_campaign
 
@@ -29,13 +29,13 @@ def run(folder, text, workers=1, **options):
 def measure(folder, text):
     """Each cell's figures, from this process, which saves starting a sandbox."""
     campaign = plan(folder, text)
-    bench = Bench(campaign.sources, campaign.learners, campaign.grid.score, campaign.ess)
+    runner = CellRunner(campaign.sources, campaign.learners, campaign.score)
     log, figures = logging.getLogger("distbn"), []
     level = log.level
     try:
         for cell in campaign.grid.cells():
-            bench.prepare(cell)
-            figures.append(bench.run(cell))
+            runner.prepare(cell)
+            figures.append(runner.run(cell))
     finally:
         log.setLevel(level)
     return figures

@@ -77,7 +77,7 @@ def test_an_entry_may_have_its_own_tables_and_seeds(tmp_path):
         (ASIA + 'algorithms = { algorithm = "hc", workers = 2 }', "Unknown key 'workers'"),
         (ASIA + 'algorithms = { algorithm = "hc", islands = [1, 0] }', "hc islands=0 on asia-200"),
         (ASIA + 'algorithms = { algorithm = "hc", islands = [] }', "0 variants"),
-        (ASIA + 'algorithms = { algorithm = "hc,tabu", islands = 1 }', "as many islands"),
+        (ASIA + 'algorithms = { algorithm = "hc,tabu", islands = 1 }', "as many --islands"),
         (ASIA + 'algorithms = { algorithm = "hc", set = { size = 2 } }', "setting of hc: 'size'"),
         (ASIA + 'algorithms = { algorithm = "hc", set = 2 }', "`set` must be a table"),
         (ASIA + 'algorithms = { algorithm = "hc", on = "alarm" }', "table in `on`: 'alarm'"),

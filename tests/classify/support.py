@@ -8,9 +8,9 @@ import pandas as pd
 from sklearn.datasets import load_iris
 
 from distbn.classify.problem import Classification
-from distbn.classify.registry import find_classifier
-from distbn.run.lineup import line_up
-from distbn.search.chance import make_rng
+from distbn.registry import find_classifier, find_score
+from distbn.search.configuration import configure
+from distbn.search.rng import make_rng
 from tests.support import random_table
 
 GO = np.zeros(1, bool)
@@ -28,12 +28,12 @@ def iris():
 
 def classification(table=None, target="v000", folds=10, seed=0, **rules):
     table = table or random_table(3)
-    return Classification(table, "mdl", seed, **rules, target=target, folds=folds)
+    return Classification(table, find_score("mdl"), seed, **rules, target=target, folds=folds)
 
 
 def started(problem, algorithm, seed=0, **settings):
-    (entrant,) = line_up([find_classifier(algorithm)], settings, None)
-    return entrant.start(problem, make_rng(np.random.SeedSequence(seed)))
+    (algorithm,) = configure([find_classifier(algorithm)], settings, None)
+    return algorithm.start(problem, make_rng(np.random.SeedSequence(seed)))
 
 
 def finished(search):

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from distbn.classify.registry import BASELINES, CLASSIFIERS
 from distbn.graph.knowledge import Knowledge
-from distbn.run.finishing import finish
+from distbn.registry import BASELINES, CLASSIFIERS
+from distbn.run.job import finish
 from tests.classify.support import (
     GO,
     classification,

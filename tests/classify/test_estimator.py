@@ -13,8 +13,8 @@ from sklearn.utils.estimator_checks import (
 
 import distbn
 from distbn import InputError, ParetoClassifier
-from distbn.classify.registry import BASELINES
 from distbn.model.network import model_of
+from distbn.registry import BASELINES
 from tests.classify.support import iris
 
 QUICK = {"generations": 2, "islands": 1}

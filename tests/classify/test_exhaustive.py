@@ -4,12 +4,12 @@ import pytest
 
 import distbn
 from distbn.classify.exhaustive import allowed_dags, every_dag
+from distbn.classify.front import measured
 from distbn.data.read import read_table
 from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge
-from distbn.run.pareto.pooling import measured
 from distbn.search.matrices.graphs import as_parent_sets
-from tests.classify.support import balance_scale, classification, iris
+from tests.classify.support import balance_scale, classification, finished, iris, started
 from tests.support import as_frame, random_table
 
 
@@ -27,11 +27,11 @@ def test_balance_scale_gives_the_papers_two_values():
     problem = classification(read_table(balance_scale()).table, "side")
     converging = problem.graph_of(Dag(problem.data.names, [(name, "side") for name in "abcd"]))
     member = measured(problem, converging)
-    assert member.mdl == pytest.approx(9599.584, abs=5e-4)
-    assert member.error > 0.5  # no held-out row shares its parents' states with another
+    assert member.row["mdl"] == pytest.approx(9599.584, abs=5e-4)
+    assert member.row["error"] > 0.5  # no held-out row shares its parents' states with another
 
 
-def test_the_front_is_that_of_all_lawful_dags_measured_one_by_one():
+def test_the_front_is_that_of_all_allowed_dags_measured_one_by_one():
     frame, knowledge = (
         as_frame(random_table(6, 4, 200, states=(3, 3))),
         {"forbidden": [["v000", "v001"]]},
@@ -39,10 +39,12 @@ def test_the_front_is_that_of_all_lawful_dags_measured_one_by_one():
     table = read_table(frame).table
     problem = classification(table, knowledge=Knowledge(**knowledge), max_parents=2)
     dags = [problem.dag_of(as_parent_sets(arcs)) for arcs in every_dag(4) if arcs.sum(1).max() < 3]
-    lawful = [dag for dag in dags if ("v000", "v001") not in dag.arcs]
-    assert len(allowed_dags(problem)) == len(lawful)
-    members = [measured(problem, problem.graph_of(dag)) for dag in lawful]
-    expected = moocore.filter_dominated(np.array([(each.mdl, each.error) for each in members]))
+    allowed = [dag for dag in dags if ("v000", "v001") not in dag.arcs]
+    assert len(allowed_dags(problem)) == len(allowed)
+    members = [measured(problem, problem.graph_of(dag)) for dag in allowed]
+    expected = moocore.filter_dominated(
+        np.array([(each.row["mdl"], each.row["error"]) for each in members])
+    )
     result = distbn.learn_pareto(frame, "v000", exhaustive=True, knowledge=knowledge, max_parents=2)
     assert result.front[["mdl", "error"]].to_numpy().tolist() == sorted(expected.tolist())
 
@@ -60,3 +62,9 @@ def test_the_default_reaches_the_hypervolume_of_the_true_front(table, target, se
         for front in (true, found)
     )
     assert 0.99 * best <= reached <= best
+
+
+def test_a_dag_with_an_oversized_table_is_passed_over():
+    table = random_table(0, variables=3, rows=50, states=(101, 101), parents=0)
+    search = finished(started(classification(table), "exhaustive"))
+    assert search.evaluations == 25 - 9  # all but those in which a node has both parents

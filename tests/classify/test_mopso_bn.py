@@ -3,10 +3,10 @@ import numpy as np
 from scipy.special import expit
 
 from distbn.classify.archive import Point, make_archive, offer
-from distbn.classify.mopso_bn import Flight, MopsoSettings, Swarm, move, replaces
-from distbn.classify.registry import find_classifier
+from distbn.classify.mopso_bn import Coefficients, MopsoSettings, Swarm, move, replaces
 from distbn.graph.parent_sets import no_parents
-from distbn.search.chance import make_rng, uniform
+from distbn.registry import find_classifier
+from distbn.search.rng import make_rng, uniform
 from tests.classify.support import classification, finished, started
 from tests.support import random_table
 
@@ -19,12 +19,12 @@ def test_the_defaults_are_the_papers():
 
 
 def test_a_move_follows_the_velocity_equation_and_the_sigmoid():
-    chance = np.random.default_rng(0)
-    position, best, leader = chance.random((3, 9, 9)) < 0.4
-    velocity = chance.normal(size=(9, 9)).astype(np.float32)
+    draws = np.random.default_rng(0)
+    position, best, leader = draws.random((3, 9, 9)) < 0.4
+    velocity = draws.normal(size=(9, 9)).astype(np.float32)
     swarm = Swarm(position[None].copy(), velocity[None].copy(), best[None], np.zeros((1, 2), int))
     rng, twin = (make_rng(np.random.SeedSequence(1)) for _ in range(2))
-    move(swarm, 0, leader, Flight(0.4, 2.1, 2.0), rng)
+    move(swarm, 0, leader, Coefficients(0.4, 2.1, 2.0), rng)
 
     expected = 0.4 * velocity.astype(float)
     for bit in np.ndindex(9, 9):

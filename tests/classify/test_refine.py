@@ -1,16 +1,16 @@
 import numpy as np
 
 from distbn.classify.baselines import baseline
+from distbn.classify.evaluation import evaluate_graph
 from distbn.classify.exhaustive import every_dag
-from distbn.classify.judging import weigh
 from distbn.classify.moves import revisits
 from distbn.classify.validation import cross_validate
 from distbn.data.table import Table, Variable
 from distbn.graph.dag import Dag
-from distbn.scoring.formulas import UNIT
-from distbn.search.chance import make_rng
+from distbn.scoring.fixed_point import UNIT
 from distbn.search.matrices.graphs import as_parent_sets
 from distbn.search.order_ga import OrderGA, OrderGASettings
+from distbn.search.rng import make_rng
 from tests.classify.support import GO, classification, finished, started
 from tests.support import random_table
 
@@ -22,8 +22,8 @@ def test_the_first_generation_matches_each_baseline_and_the_best_mdl_search():
     front = finished(started(problem, REFINED, generations=1, population=1, moves=0)).front
     for name in ("naive-bayes", "tan", "hc"):
         graph = baseline(name, problem, GO)
-        mdl, verdict = -problem.candidate(graph).total, cross_validate(problem.validator, graph)
-        assert ((front.mdls <= mdl) & (front.costs <= verdict.errors)).any()
+        mdl, loss = -problem.candidate(graph).total, cross_validate(problem.validator, graph)
+        assert ((front.mdls <= mdl) & (front.costs <= loss.errors)).any()
     ordering = OrderGA(problem, OrderGASettings(), make_rng(np.random.SeedSequence(1)))
     assert front.mdls[0] == -finished(ordering).best.total < mdl
 
@@ -33,9 +33,14 @@ def test_the_toll_falls_on_arcs_that_bear_on_the_class_beyond_naive_bayes():
     free = [("v000", "v001"), ("v000", "v002"), ("v005", "v006"), ("v001", "v007")]
     charged = [("v003", "v000"), ("v001", "v002"), ("v004", "v002")]
     graph = problem.graph_of(Dag(problem.data.names, free + charged))
-    verdict = cross_validate(problem.validator, graph)
-    assert weigh(started(problem, REFINED, toll=3).judge, graph).cost == verdict.brier + 9 * UNIT
-    assert weigh(started(problem, REFINED, guard=False).judge, graph).cost == verdict.errors
+    loss = cross_validate(problem.validator, graph)
+    assert (
+        evaluate_graph(started(problem, REFINED, toll=3).evaluator, graph).cost
+        == loss.brier + 9 * UNIT
+    )
+    assert (
+        evaluate_graph(started(problem, REFINED, guard=False).evaluator, graph).cost == loss.errors
+    )
 
 
 def test_the_guard_finds_less_false_skill_in_noise():

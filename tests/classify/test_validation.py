@@ -7,7 +7,7 @@ from distbn.classify.problem import stratified_folds
 from distbn.classify.validation import cross_validate, make_validator
 from distbn.data.table import Table, Variable
 from distbn.graph.parent_sets import no_parents
-from distbn.scoring.formulas import UNIT
+from distbn.scoring.fixed_point import UNIT
 from distbn.search.matrices.graphs import as_parent_sets
 from tests.classify.support import parent_lists, refitted_errors, refitted_posteriors
 from tests.support import random_table

@@ -13,7 +13,9 @@ def test_a_run_is_compared_with_a_standard_network(tmp_path):
     asia = load("asia")
     arcs = set(asia.arcs) - {("asia", "tub"), ("either", "xray")}
     dag = Dag(asia.variables, arcs | {("tub", "asia"), ("smoke", "xray")})
-    write_network(fit(sample_table(model_of(asia), 10, 0), dag), tmp_path / "network.json")
+    write_network(
+        model_of(fit(sample_table(model_of(asia), 10, 0), dag)), tmp_path / "network.json"
+    )
 
     text = run_distbn("compare", tmp_path, "asia").stdout
     assert "Added arcs: 1\n  smoke -> xray\nMissing arcs: 1\n  either -> xray\n" in text

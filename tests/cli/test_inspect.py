@@ -1,8 +1,5 @@
-import inspect
 import json
 
-from distbn.cli.reading import ReadingOptions
-from distbn.data.options import ReadOptions
 from distbn.data.read import read_table
 from tests.data.tables import survey, written
 from tests.support import run_distbn
@@ -27,10 +24,6 @@ def test_flags_do_what_the_keywords_do(tmp_path):
     table = read_table(path, no_header=True, drop="V2,V4", bins=3, missing="drop").table
     assert shown["fingerprint"] == table.fingerprint()
     assert len(shown["variables"]["V1"]["cuts"]) == 2
-
-
-def test_every_keyword_has_a_flag():
-    assert list(inspect.get_annotations(ReadingOptions)) == list(ReadOptions.__annotations__)
 
 
 def test_bad_input_exits_with_2(tmp_path):

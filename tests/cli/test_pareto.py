@@ -1,11 +1,8 @@
-import inspect
 import json
 
 import pandas as pd
 import pytest
 
-import distbn
-from distbn.cli.pareto import pareto
 from tests.classify.support import iris
 from tests.support import run_distbn
 
@@ -49,13 +46,3 @@ def test_an_unknown_target_is_bad_input_and_leaves_no_folder(folder):
     assert done.returncode == 2
     assert "Did you mean 'target'?" in done.stderr
     assert not (folder / "run").exists()
-
-
-@pytest.mark.parametrize("interface", [pareto, distbn.ParetoClassifier])
-def test_the_defaults_are_those_of_learn_pareto(interface):
-    ours, theirs = (inspect.signature(each).parameters for each in (interface, distbn.learn_pareto))
-    shared = set(ours) & set(theirs) - {"out"}
-    assert len(shared) > 10
-    assert {name: ours[name].default for name in shared} == {
-        name: theirs[name].default for name in shared
-    }

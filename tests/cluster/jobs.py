@@ -50,11 +50,11 @@ def baseline(command):
 
 
 def checkpoint_often(patch=setattr):
-    from distbn.run import member_store
+    from distbn.run import members
     from islands import schedule
 
     patch(schedule, "snapshot_interval", lambda *_: 0)
-    patch(member_store, "SNAPSHOT_SECONDS", 0.01)
+    patch(members, "SNAPSHOT_SECONDS", 0.01)
 
 
 def _die_after_a_checkpoint(command, out, address):

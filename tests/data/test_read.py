@@ -3,13 +3,11 @@
 import json
 import logging
 import re
-from dataclasses import fields
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from distbn.data.options import ReadOptions, Settings
 from distbn.data.read import read_table
 from tests.data.tables import notices, read_column, read_text, survey, variable
 from tests.support import as_frame, reference_file
@@ -191,7 +189,6 @@ def test_stored_options_read_the_same_table():
     again = read_table(survey(), **stored["options"])
     assert (again.summary, again.options) == (stored["summary"], first.options)
     assert as_frame(again.table).equals(as_frame(first.table))
-    assert list(ReadOptions.__annotations__) == [field.name for field in fields(Settings)]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from distbn.data.table import Table, Variable
 from distbn.graph.knowledge import Knowledge
-from distbn.run.ensemble.rules import FusionRules
+from distbn.registry import find_score
+from distbn.run.fusion import FusionRules
 from distbn.search.problem import Problem
 from ensemble.fusion import Fusion
 from ensemble.members import Member, MemberId, MemberResult
@@ -19,7 +20,7 @@ def make_rules(max_parents=15, states=2, seed=0, **knowledge):
     labels = tuple(map(str, range(states)))
     variables = tuple(Variable(name, labels) for name in ascii_lowercase[:NODES])
     table = Table(variables, np.zeros((NODES, 1), np.uint8))
-    return FusionRules(Problem(table, "bic", seed, Knowledge(**knowledge)), max_parents)
+    return FusionRules(Problem(table, find_score("bic"), seed, Knowledge(**knowledge)), max_parents)
 
 
 def arcs_of(text):

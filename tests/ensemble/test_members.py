@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import numpy as np
 
 from cluster.pool import InProcessPool
 from ensemble.graphs import Graph
-from ensemble.members import Ensemble, MemberId, MemberResult
+from ensemble.members import Ensemble, MemberId, MemberResult, Task
 from ensemble.resampling import Blocks, Bootstrap, Subsample
 
 
@@ -10,12 +12,15 @@ def draws(resampler, resamples, repeats=1, seed=0):
     """The rows and the seed that each member's learner gets."""
     calls = []
 
-    def learner(rows, seed):
+    def learn(rows, seed, time_limit):
         calls.append((rows.tolist(), seed))
         return MemberResult(Graph([], []), 0.0, 1, 1)
 
-    ensemble = Ensemble(learner, resampler, resamples, repeats, seed)
-    return {member_id: calls[-1] for member_id, _ in ensemble.run(ensemble.ids(), InProcessPool())}
+    ensemble = Ensemble(
+        SimpleNamespace(prepare=dict, learn=learn), resampler, resamples, repeats, seed
+    )
+    ended = ensemble.run(map(Task, ensemble.ids()), InProcessPool())
+    return {task.id: calls[-1] for task, _ in ended}
 
 
 def test_a_larger_run_contains_every_smaller_one():

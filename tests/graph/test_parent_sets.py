@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from distbn.graph import parent_sets
-from distbn.graph.parent_sets import no_parents
+from distbn.graph.parent_sets import as_row, no_parents
 from distbn.limits import MAX_PARENTS, MAX_VARIABLES
-from tests.search.support import is_acyclic, row_of
+from tests.search.support import is_acyclic
 
 NODES = st.integers(0, 20) | st.just(MAX_VARIABLES - 1)
 SETS = st.frozensets(NODES, max_size=MAX_PARENTS)
@@ -22,29 +22,29 @@ def test_a_row_behaves_as_a_set(toggled):
         elif len(twin) < MAX_PARENTS:
             parent_sets.add_parent(row, node)
             twin.add(node)
-        assert np.array_equal(row, row_of(twin))
+        assert np.array_equal(row, as_row(twin))
         assert parent_sets.size_of(row) == len(twin)
 
 
 @given(SETS, SETS)
 def test_rows_are_compared_and_copied_whole(first, second):
-    source, target = row_of(first), row_of(second)
+    source, target = as_row(first), as_row(second)
     assert parent_sets.same_set(source, target) == (first == second)
     parent_sets.copy_set(source, target)
-    assert np.array_equal(target, row_of(first))
+    assert np.array_equal(target, as_row(first))
     assert parent_sets.same_set(source, target)
 
 
-def ancestors_first(sets, wishes):
+def ancestors_first(sets, preferred):
     order = []
 
     def place(node):
         if node not in order:
-            for parent in sorted(sets[node], key=wishes.index):
+            for parent in sorted(sets[node], key=preferred.index):
                 place(parent)
             order.append(node)
 
-    for node in wishes:
+    for node in preferred:
         place(node)
     return order
 
@@ -54,10 +54,10 @@ def test_linearising_pulls_ancestors_ahead_and_finds_cycles():
     for _ in range(300):
         arcs = rng.random((8, 8)) < rng.uniform(0, 0.25)
         sets = [set(np.flatnonzero(row).tolist()) for row in arcs]
-        wishes, order = rng.permutation(8), np.zeros(8, np.int64)
-        acyclic = parent_sets.linearise(np.array([*map(row_of, sets)]), wishes, order)
+        preferred, order = rng.permutation(8), np.zeros(8, np.int64)
+        acyclic = parent_sets.linearise(np.array([*map(as_row, sets)]), preferred, order)
         assert acyclic == is_acyclic(sets)
-        assert not acyclic or order.tolist() == ancestors_first(sets, wishes.tolist())
+        assert not acyclic or order.tolist() == ancestors_first(sets, preferred.tolist())
         outcomes.add(acyclic)
     assert outcomes == {True, False}
 

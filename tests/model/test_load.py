@@ -5,6 +5,7 @@ import pytest
 from distbn.errors import InputError
 from distbn.model.load import load, standard_networks
 from distbn.model.native import write_network
+from distbn.model.network import model_of
 from tests.model.networks import assert_same_network, random_network
 
 
@@ -19,7 +20,7 @@ def test_standard_networks_load_by_name(name, variables, arcs):
 
 def test_a_runs_folder_and_its_file_load(tmp_path):
     network = random_network(0)
-    write_network(network, tmp_path / "network.json")
+    write_network(model_of(network), tmp_path / "network.json")
     assert_same_network(load(tmp_path), network)
     assert_same_network(load(str(tmp_path / "network.json")), network)
 
@@ -33,7 +34,7 @@ def test_a_run_named_like_a_standard_network_wins_with_a_warning(tmp_path, monke
     monkeypatch.chdir(tmp_path)
     (tmp_path / "asia").mkdir()
     assert len(load("asia").variables) == 8
-    write_network(random_network(0, size=3), tmp_path / "asia" / "network.json")
+    write_network(model_of(random_network(0, size=3)), tmp_path / "asia" / "network.json")
     assert len(load("./asia").variables) == 3
     assert not caplog.text
     assert len(load("asia").variables) == 3

@@ -29,7 +29,7 @@ def test_version_1_opens_whole():
 
 
 def test_equal_networks_give_equal_bytes(tmp_path):
-    write_network(load(VERSION_1), tmp_path / "again.json")
+    write_network(model_of(load(VERSION_1)), tmp_path / "again.json")
     assert (tmp_path / "again.json").read_bytes() == VERSION_1.read_bytes()
 
 
@@ -37,7 +37,7 @@ def test_equal_networks_give_equal_bytes(tmp_path):
     "network", [awkward_network(), fit(random_table(0, variables=2), Dag(["v000", "v001"]))]
 )
 def test_nothing_is_lost(network, tmp_path):
-    write_network(network, tmp_path / "network.json")
+    write_network(model_of(network), tmp_path / "network.json")
     assert_same_network(load(tmp_path / "network.json"), network)
 
 

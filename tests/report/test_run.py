@@ -5,11 +5,11 @@ import pytest
 import distbn
 from distbn.graph.dag import Dag
 from distbn.model.network import model_of
+from distbn.registry import find_score
 from distbn.report import run
 from distbn.report.page import Section
 from distbn.report.run import notebook_view, render_run
-from distbn.report.strength import score_losses
-from distbn.run.scoring import score_dag
+from distbn.scoring.graphs import score_dag, score_losses
 from tests.report.pages import Page, network, record, ring_history
 from tests.support import as_frame, random_table
 
@@ -60,12 +60,13 @@ def test_a_run_outlives_its_report(tmp_path, monkeypatch, caplog):
 def test_an_arcs_strength_is_the_score_lost_without_it(score):
     table = random_table(1)
     dag = model_of(distbn.learn(as_frame(table), algorithm="hc").network).dag
-    whole = score_dag(table, dag, score)
+    whole = score_dag(table, dag, find_score(score))
     without = {
-        arc: score_dag(table, Dag(dag.nodes, set(dag.arcs) - {arc}), score) for arc in dag.arcs
+        arc: score_dag(table, Dag(dag.nodes, set(dag.arcs) - {arc}), find_score(score))
+        for arc in dag.arcs
     }
     assert without
-    assert score_losses(table, dag, score) == pytest.approx(
+    assert score_losses(table, dag, find_score(score)) == pytest.approx(
         {a: whole - s for a, s in without.items()}
     )
 

@@ -15,9 +15,9 @@ import distbn
 from cluster.storage import open_folder
 from distbn.data.read import read_table
 from distbn.graph.dag import Dag
+from distbn.registry import ALGORITHMS, find_score
 from distbn.run.checkpoint import Damaged, parse_checkpoint
-from distbn.run.scoring import score_dag
-from distbn.search.registry import ALGORITHMS
+from distbn.scoring.graphs import score_dag
 from tests.cluster import jobs
 from tests.cluster.jobs import COMMANDS, FRAME, baseline, comparable
 from tests.cluster.support import started, wait_until
@@ -212,7 +212,9 @@ def test_a_checkpoint_of_format_1_from_another_release_gives_its_networks(tmp_pa
 
 def stored_score(checkpoint):
     table = read_table(STORED / "data.csv").table
-    return score_dag(table, Dag(table.names, map(tuple, checkpoint.progress["networks"][0])), "bic")
+    return score_dag(
+        table, Dag(table.names, map(tuple, checkpoint.progress["networks"][0])), find_score("bic")
+    )
 
 
 def test_a_later_format_asks_for_an_upgrade(broken):
@@ -251,3 +253,19 @@ def test_a_result_is_not_saved_into_a_folder_that_is_being_written(tmp_path):
     result = distbn.learn(SMALL, generations=1)
     with open_folder(tmp_path).locked(), pytest.raises(distbn.InputError, match="Another process"):
         result.save(tmp_path)
+
+
+def test_a_resume_keeps_the_saved_options_but_not_the_budgets(tmp_path):
+    options = {"algorithm": "tabu,order-ga", "seed": 4, "islands": 3, "set": {"population": 2}}
+    distbn.learn(SMALL, out=tmp_path, generations=2, max_evaluations=10**6, **options)
+    resumed = distbn.learn(SMALL, out=tmp_path, resume=True, generations=6)
+    assert comparable(resumed) == comparable(distbn.learn(SMALL, generations=6, **options))
+    assert resumed.settings["max_evaluations"] is None
+
+
+def test_another_file_is_not_read_with_the_saved_options(tmp_path):
+    SMALL.to_csv(tmp_path / "a.txt", sep="|", index=False)
+    SMALL.to_csv(tmp_path / "b.csv", index=False)
+    options = {"out": tmp_path / "run", "resume": True, "generations": 1}
+    first = distbn.learn(tmp_path / "a.txt", separator="|", **options)
+    assert comparable(distbn.learn(tmp_path / "b.csv", **options)) == comparable(first)

@@ -7,8 +7,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from distbn.data.table import Table, Variable
+from distbn.graph.parent_sets import as_row
 from distbn.limits import MAX_TABLE_CELLS
-from tests.search.support import row_of
+from distbn.registry import find_score
+from distbn.scoring.score import IndexedTable
+from distbn.scoring.scorer import make_scorer
 
 
 def table_of(arity, rows, seed=0):
@@ -31,6 +34,17 @@ def families(draw, states=(1, 2, 2, 3, 4, 7, 32, 33, 255)):
     return table_of(arity, rows, draw(st.integers(0, 999))), child, sorted(parents)
 
 
+def counting(table, score, ess=1.0):
+    """The columns and the formula that a score's kernels work on."""
+    data = IndexedTable(table)
+    return data.columns, find_score(score, ess).create(data).formula(table)
+
+
+def scorer_of(table, score, ess=1.0):
+    backend = find_score(score, ess).create(IndexedTable(table)).make_backend()
+    return make_scorer(backend, len(table.names))
+
+
 def tally(table, child, parents):
     """The child's counts under each configuration that occurs, in no particular order."""
     seen = defaultdict(lambda: [0] * table.arity[child])
@@ -40,6 +54,6 @@ def tally(table, child, parents):
 
 
 def counted_by(kernel, columns, child, parents):
-    configurations, states = kernel(columns, child, row_of(parents)), columns.arity[child]
+    configurations, states = kernel(columns, child, as_row(parents)), columns.arity[child]
     counts = columns.counts[: configurations * states].reshape(-1, states)
     return Counter(tuple(row) for row in counts.tolist() if any(row))

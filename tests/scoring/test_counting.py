@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from distbn.graph.parent_sets import NONE
+from distbn.graph.parent_sets import NONE, as_row
 from distbn.limits import MAX_PARENTS, MAX_TABLE_CELLS
 from distbn.scoring import counting
 from tests.scoring.support import counted_by, families, table_of, tally
-from tests.search.support import row_of
 
 WITH_BIT_SETS = families(states=(1, 2, 3, 4, 7, counting.MOST_STATES_AS_BITS))
 
@@ -58,5 +57,5 @@ def test_the_most_parents(kernel):
 
 def test_the_number_of_configurations_does_not_overflow():
     arity = np.full(MAX_PARENTS, 255)
-    assert counting.configurations_of(arity, row_of([0, 1])) == 255**2
-    assert counting.configurations_of(arity, row_of(range(MAX_PARENTS))) > MAX_TABLE_CELLS
+    assert counting.configurations_of(arity, as_row([0, 1])) == 255**2
+    assert counting.configurations_of(arity, as_row(range(MAX_PARENTS))) > MAX_TABLE_CELLS

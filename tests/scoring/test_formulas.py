@@ -11,13 +11,15 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from distbn.data.read import read_table
-from distbn.data.table import Table
+from distbn.data.table import Table, Variable
+from distbn.graph.parent_sets import as_row
 from distbn.scoring.counting import configurations_of, count_by_bits, count_by_rows
-from distbn.scoring.formulas import UNIT, score_counts
-from distbn.scoring.scorer import local_score, make_scorer
+from distbn.scoring.fixed_point import UNIT
+from distbn.scoring.formulas import sum_terms
+from distbn.scoring.scorer import local_score
 from tests.exact import family_scorer
-from tests.scoring.support import families, table_of
-from tests.search.support import SCORES, row_of
+from tests.scoring.support import counting, families, scorer_of, table_of
+from tests.search.support import SCORES
 
 
 def toy():
@@ -39,7 +41,7 @@ def anes96():
 
 
 def in_nats(table, score, child, parents, ess=1.0):
-    return local_score(make_scorer(table, score, ess, slots=1), child, row_of(parents)) / UNIT
+    return local_score(scorer_of(table, score, ess), child, as_row(parents)) / UNIT
 
 
 @pytest.mark.parametrize(
@@ -50,6 +52,15 @@ def in_nats(table, score, child, parents, ess=1.0):
         (toy, "C A B", "k2", -6.984716),
         (toy, "C A B", "bdeu", -9.442825),
         (toy, "C A B", "qnml", -7.055198),
+        (toy, "C A B", "bds", -9.0075875),
+        (toy, "C A B", "fnml", -7.6715939),
+        (toy, "C A B", "ebic", -14.8573239),
+        (toy_with_an_unseen_state, "C A", "bds", -11.5366420),
+        (toy_with_an_unseen_state, "C A", "fnml", -9.8545074),
+        (toy_with_an_unseen_state, "C A", "ebic", -12.7778824),
+        (anes96, "educ PID selfLR ClinLR", "bds", -3157.5475369),
+        (anes96, "educ PID selfLR ClinLR", "fnml", -1791.6819928),
+        (anes96, "educ PID selfLR ClinLR", "ebic", -8178.0912795),
         (toy_with_an_unseen_state, "C A", "bic", -10.580658),
         (toy_with_an_unseen_state, "C A", "aic", -11.205379),
         (toy_with_an_unseen_state, "C A", "k2", -8.881836),
@@ -74,6 +85,24 @@ def test_bnlearns_values(source, family, score, expected):
 def test_bnlearns_value_for_another_sample_size():
     child, *parents = map(anes96().names.index, ["educ", "PID", "selfLR", "ClinLR"])
     assert in_nats(anes96(), "bdeu", child, parents, ess=10) == approx(-2712.8149, rel=1e-7)
+    assert in_nats(anes96(), "bds", child, parents, ess=10) == approx(-2537.140337, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("rows", "states", "regret"),
+    [
+        (50, 101, 60.318843),
+        (1000, 100, 174.0594411),
+        (1001, 7, 18.1911571),
+        (1001, 99, 172.7896924),
+        (5000, 2, 4.4918988),
+        (5000, 200, 433.199209),
+    ],
+)
+def test_bnlearns_regrets_on_both_sides_of_each_approximation(rows, states, regret):
+    variable = Variable("a", tuple(map(str, range(states))))
+    table = Table((variable,), np.zeros((1, rows), np.uint8))
+    assert in_nats(table, "fnml", 0, []) == approx(-regret, abs=1e-6)
 
 
 @pytest.mark.parametrize("score", SCORES)
@@ -88,25 +117,25 @@ def test_the_textbooks_formulas(score, family, ess):
 @given(family=families(states=(1, 2, 3, 4, 7, 32)))
 def test_both_ways_of_counting_give_the_same_bits(score, family):
     table, child, parents = family
-    columns, formula, *_ = make_scorer(table, score, slots=1)
-    shape = configurations_of(columns.arity, row_of(parents)), table.arity[child]
+    columns, formula = counting(table, score)
+    shape = configurations_of(columns.arity, as_row(parents)), table.arity[child]
     by_bits, by_rows = (
-        score_counts(formula, columns.counts, count(columns, child, row_of(parents)), *shape)
+        sum_terms(formula, columns.counts, count(columns, child, as_row(parents)), *shape)
         for count in (count_by_bits, count_by_rows)
     )
     assert by_bits == by_rows
 
 
-@pytest.mark.parametrize("score", ["bic", "aic", "bdeu", "qnml"])
+@pytest.mark.parametrize("score", ["bic", "aic", "bdeu", "qnml", "ebic"])
 @given(family=families(states=(2, 3, 4, 7)))
 def test_equivalent_graphs_tie_exactly(score, family):
     """Reversing an arc between two nodes with the same other parents changes no independence."""
     table, child, parents = family
     other, *shared = parents or [(child + 1) % len(table.variables)]
-    scorer = make_scorer(table, score, slots=1)
+    scorer = scorer_of(table, score)
 
     def with_arc(u, v):
-        return local_score(scorer, u, row_of(shared)) + local_score(scorer, v, row_of([u, *shared]))
+        return local_score(scorer, u, as_row(shared)) + local_score(scorer, v, as_row([u, *shared]))
 
     assert with_arc(child, other) == with_arc(other, child)
 

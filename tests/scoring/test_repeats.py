@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 
 from distbn.data.table import Table
-from distbn.scoring.bits import WORD
+from distbn.graph.parent_sets import as_row
+from distbn.jit import WORD
 from distbn.scoring.counting import count_by_bits, count_by_rows, index_columns
+from distbn.scoring.fixed_point import IMPOSSIBLE
+from distbn.scoring.formulas import score_family
 from distbn.scoring.repeats import FEWEST_ROWS, fold_repeats
-from distbn.scoring.scorer import compute_score, make_scorer
-from distbn.scoring.sweep import make_sweep, score_extensions
-from tests.scoring.support import counted_by, table_of, tally
-from tests.search.support import SCORES, row_of
+from distbn.scoring.sweep import make_sweep, sweep_extensions
+from tests.scoring.support import counted_by, counting, table_of, tally
+from tests.search.support import SCORES
 
 
 def repetitive(arity, distinct, rows=FEWEST_ROWS + 1):
@@ -64,11 +66,13 @@ def test_a_folded_table_gives_the_plain_tally(kernel, parents):
 @pytest.mark.parametrize("score", SCORES)
 def test_a_sweep_of_a_folded_table_gives_the_scores_of_the_whole(score):
     table = repetitive([3, 2, 40, 5, 2, 4, 3], 9000, rows=60_000)
-    folded, formula, *_ = make_scorer(table, score, slots=1)
+    folded, formula = counting(table, score)
     whole, sweep, scores = index_columns(table), make_sweep(folded), np.zeros(7, np.int64)
     assert folded.weights[0] > 1
     for parents in ([], [0, 3, 4, 5], [0, 3], [2], [4]):
         others = [other for other in range(7) if other not in (1, *parents)]
-        score_extensions(sweep, folded, formula, 1, row_of(parents), np.arange(7) != 1, scores)
-        alone = [compute_score(whole, formula, 1, row_of([*parents, each])) for each in others]
+        sweep_extensions(
+            sweep, folded, formula, 1, as_row(parents), np.arange(7) != 1, IMPOSSIBLE, scores
+        )
+        alone = [score_family(whole, formula, 1, as_row([*parents, each])) for each in others]
         assert scores[others].tolist() == alone

@@ -6,12 +6,13 @@ import numpy as np
 
 from distbn.data.read import read_table
 from distbn.graph.knowledge import Knowledge
-from distbn.graph.parent_sets import NONE, no_parents
+from distbn.graph.parent_sets import NONE, as_row
+from distbn.registry import find_score
 from distbn.scoring.scorer import local_score
 from distbn.search.problem import Problem
 from tests.support import as_frame, random_table
 
-SCORES = ["bic", "aic", "bdeu", "k2", "qnml"]
+SCORES = ["bic", "aic", "bdeu", "k2", "qnml", "bds", "fnml", "ebic"]
 GO = np.zeros(1, bool)
 
 
@@ -20,18 +21,12 @@ def as_read(table):
     return read_table(as_frame(table)).table
 
 
-def row_of(parents):
-    row = no_parents()
-    row[: len(parents)] = sorted(parents)
-    return row
-
-
 def set_of(row):
     return frozenset(row[row != NONE].tolist())
 
 
 def score_of(problem, node, parents):
-    return local_score(problem.scorer, node, row_of(parents))
+    return local_score(problem.scorer, node, as_row(parents))
 
 
 def random_knowledge(seed, names):
@@ -48,7 +43,7 @@ def random_problem(seed, variables=7):
     """Under any score. Every other one has knowledge and a parent limit."""
     table = random_table(seed, variables, rows=200, states=(2, 3))
     limits = (random_knowledge(seed, table.names), 2 + seed % 4 // 2) if seed % 2 else ()
-    return Problem(table, SCORES[seed % 5], seed, *limits)
+    return Problem(table, find_score(SCORES[seed % len(SCORES)]), seed, *limits)
 
 
 def is_allowed(problem, node, parents):
@@ -72,7 +67,7 @@ def random_candidate(problem, rng):
         wider = [*sets[:child], sets[child] | {parent}, *sets[child + 1 :]]
         if is_allowed(problem, child, wider[child]) and is_acyclic(wider):
             sets = wider
-    return problem.candidate(np.array([row_of(parents) for parents in sets]))
+    return problem.candidate(np.array([as_row(parents) for parents in sets]))
 
 
 def arc_neighbours(problem, graph):

@@ -2,11 +2,11 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from distbn.graph.parent_sets import NONE
-from distbn.scoring.formulas import IMPOSSIBLE
+from distbn.graph.parent_sets import NONE, as_row
+from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.search import arc_moves
 from distbn.search.arc_moves import Move
-from tests.search.support import arc_neighbours, random_candidate, random_problem, row_of
+from tests.search.support import arc_neighbours, random_candidate, random_problem
 
 
 def walk(seed, steps=4):
@@ -51,6 +51,6 @@ def test_ancestors(nodes):
     for _ in range(2 * nodes):
         dag.add_edge(*(order[place] for place in sorted(rng.choice(nodes, 2, replace=False))))
     ancestors = ~arc_moves.make_neighbourhood(nodes).ancestors
-    arc_moves.find_ancestors(np.array([row_of(dag.pred[node]) for node in dag]), ancestors)
+    arc_moves.find_ancestors(np.array([as_row(dag.pred[node]) for node in dag]), ancestors)
     bits = np.unpackbits(ancestors.view(np.uint8), axis=1, bitorder="little")
     assert [set(np.flatnonzero(row)) for row in bits] == [nx.ancestors(dag, node) for node in dag]

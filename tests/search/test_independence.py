@@ -12,8 +12,10 @@ from scipy.stats import chi2
 from distbn.data.table import Table, Variable
 from distbn.graph.dag import Dag
 from distbn.graph.equivalence import reversible_arcs
-from distbn.scoring.formulas import UNIT
-from distbn.search.independence import GSquare, superstructure
+from distbn.registry import find_score
+from distbn.scoring.fixed_point import UNIT
+from distbn.scoring.independence import GSquare
+from distbn.search.esl_ga import superstructure
 from distbn.search.pc_stable import directed_arcs, orient
 from distbn.search.problem import Problem
 from tests.support import random_table
@@ -33,15 +35,15 @@ def slow_g_square(codes, u, v, given=()):
 @pytest.mark.parametrize("given_nodes", [(), (3,), (4, 2)])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_statistic_is_g_square(seed, given_nodes):
-    problem = Problem(random_table(seed, variables=5), "k2", seed)
-    gains = GSquare(problem).gains(0, np.arange(5) == 1, given_nodes)
+    problem = Problem(random_table(seed, variables=5), find_score("k2"), seed)
+    gains = GSquare(problem.indexed).gains(0, np.arange(5) == 1, given_nodes)
     expected = slow_g_square(problem.table.codes, 0, 1, given_nodes)
     assert 2 * gains[1] / UNIT == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("rows", [60, 400])
 def test_the_superstructure_keeps_dependent_pairs_and_those_with_too_few_rows(rows):
-    problem = Problem(random_table(0, variables=9, rows=rows), "bdeu", 0)
+    problem = Problem(random_table(0, variables=9, rows=rows), find_score("bdeu"), 0)
     kept, arity = superstructure(problem, 0.01), problem.table.arity
     for u, v in combinations(range(9), 2):
         degrees = (arity[u] - 1) * (arity[v] - 1)
@@ -73,7 +75,7 @@ def test_pc_stable_finds_a_collider_and_what_follows_whatever_the_order(seed):
     c = (a | b) ^ noise
     d = c ^ (rng.random(4000) < 0.1)
     table = Table(tuple(Variable(name, ("0", "1")) for name in "abcd"), np.uint8([a, b, c, d]))
-    problem = Problem(table, "bic", seed)
+    problem = Problem(table, find_score("bic"), seed)
     names = problem.table.names
     found = {names[p] + names[c] for c, p in np.argwhere(directed_arcs(problem, 0.01, 3, GO))}
     assert found == {"ac", "bc", "cd"}

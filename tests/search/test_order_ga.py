@@ -11,7 +11,8 @@ import distbn
 from distbn.data.read import read_table
 from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge
-from distbn.run.scoring import score_dag
+from distbn.registry import find_score
+from distbn.scoring.graphs import score_dag
 from tests.exact import optimum
 from tests.search.support import SCORES, as_read, is_acyclic, random_knowledge
 from tests.support import as_frame, random_table
@@ -60,7 +61,7 @@ def test_the_dynamic_programme_agrees_with_trying_every_graph(score):
         arcs = [arc for chosen in choice for arc in chosen]
         if is_acyclic([{u for u, v in arcs if v == node} for node in range(4)]):
             dag = Dag(names, [(names[u], names[v]) for u, v in arcs])
-            scores[dag] = score_dag(table, dag, score)
+            scores[dag] = score_dag(table, dag, find_score(score))
     assert len(scores) == 543
     assert optimum(table, score) == approx(max(scores.values()))
 

@@ -12,12 +12,12 @@ from sklearn.metrics import mutual_info_score
 import distbn
 from distbn.data.read import read_table
 from distbn.graph.dag import Dag
-from distbn.run.lineup import line_up
-from distbn.run.scoring import score_dag
+from distbn.registry import find_algorithms, find_score
+from distbn.scoring.graphs import score_dag
 from distbn.search import bvd_mpso, op_pso_de
+from distbn.search.configuration import configure
 from distbn.search.matrices.graphs import Graphs, as_matrix
 from distbn.search.problem import Problem
-from distbn.search.registry import find_algorithms
 from tests.exact import optimum
 from tests.search.matrices.support import arcs_of, matrix, rng_of
 from tests.search.support import as_read
@@ -28,8 +28,8 @@ GO = np.zeros(1, bool)
 
 
 def start(name, table=TABLE, **settings):
-    (entrant,) = line_up(find_algorithms(name), settings, None)
-    return entrant.start(Problem(table, "bic", 0), rng_of(0))
+    (algorithm,) = configure(find_algorithms(name), settings, None)
+    return algorithm.start(Problem(table, find_score("bic"), 0), rng_of(0))
 
 
 def bits(text):
@@ -125,13 +125,13 @@ class TestBvdMpso:
         assert velocity[..., 1].flat[:8] == approx([0, 0.8, 0, 0, 0.5, 0, 0, 0])
 
     @pytest.mark.parametrize(
-        ("bit", "off", "on", "chance"),
+        ("bit", "off", "on", "probability"),
         [(0, 0, 0, 0), (1, 0, 0, 1), (0, 0, 0.3, 0.3), (1, 0.3, 0, 0.7), (0, 0.4, 0.6, 0.4)],
     )
-    def test_a_pull_of_at_least_alpha_sets_the_bit(self, bit, off, on, chance):
+    def test_a_pull_of_at_least_alpha_sets_the_bit(self, bit, off, on, probability):
         arcs, velocity = np.full((70, 70), bool(bit)), np.tile(np.float32([off, on]), (70, 70, 1))
-        bvd_mpso.advance(arcs, velocity, bvd_mpso.Flight(0.1, 1.1, 1.1, True), rng_of(0))
-        assert arcs.mean() == approx(chance, abs=0.025)
+        bvd_mpso.advance(arcs, velocity, bvd_mpso.Coefficients(0.1, 1.1, 1.1, True), rng_of(0))
+        assert arcs.mean() == approx(probability, abs=0.025)
         assert velocity[5, 7] == approx([0.1 * off, 0.1 * on])
 
     def test_particles_start_with_up_to_n_arcs_that_help(self):
@@ -227,7 +227,7 @@ class TestK2:
         order, arcs = TABLE.names[::-1], []
 
         def score(more):
-            return score_dag(TABLE, Dag(order, arcs + more), "k2")
+            return score_dag(TABLE, Dag(order, arcs + more), find_score("k2"))
 
         for place, child in enumerate(order):
             while best := max(([(u, child)] for u in order[:place]), key=score, default=None):

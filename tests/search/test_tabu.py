@@ -1,7 +1,7 @@
 import pytest
 
-from distbn.run.lineup import line_up
-from distbn.search.registry import find_algorithms
+from distbn.registry import find_algorithms
+from distbn.search.configuration import configure
 from tests.search.matrices.support import rng_of
 from tests.search.support import GO, arc_neighbours, random_problem
 
@@ -9,8 +9,8 @@ SEEDS = range(20)
 
 
 def best_of(name, problem, generations=None):
-    (entrant,) = line_up(find_algorithms(name), {}, generations)
-    search = entrant.start(problem, rng_of(0))
+    (algorithm,) = configure(find_algorithms(name), {}, generations)
+    search = algorithm.start(problem, rng_of(0))
     while not search.finished:
         search.step(GO)
     return search.best
@@ -36,8 +36,8 @@ def test_memory_and_restarts_never_lose_to_one_climb_and_sometimes_win(name, gen
 
 
 def test_shaking_stops_when_the_time_is_up(monkeypatch):
-    (entrant,) = line_up(find_algorithms("tabu"), {}, 2)
-    search, halt, shakes = entrant.start(random_problem(0), rng_of(0)), GO.copy(), []
+    (algorithm,) = configure(find_algorithms("tabu"), {}, 2)
+    search, halt, shakes = algorithm.start(random_problem(0), rng_of(0)), GO.copy(), []
     search.step(halt)
 
     def shake_until_the_limit(*arguments):

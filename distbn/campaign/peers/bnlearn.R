@@ -15,7 +15,7 @@ close(input)
 data <- as.data.frame(columns, col.names = paste0("v", seq_along(columns) - 1))
 
 options <- list(score = sub("bdeu", "bde", arguments[3]), maxp = as.numeric(arguments[5]))
-if (options$score == "bde") options$iss <- as.numeric(arguments[4])
+if (options$score %in% c("bde", "bds")) options$iss <- as.numeric(arguments[4])
 if (method %in% c("mmhc", "h2pc")) options <- list(maximize.args = options)
 learn <- function(table) suppressWarnings(do.call(method, c(list(table), options)))
 

@@ -14,7 +14,7 @@ from distbn.campaign.peers.common import Found, Request
 from distbn.errors import InputError
 
 METHODS = ("hc", "tabu", "mmhc", "h2pc")
-SCORES = ("bic", "aic", "bdeu", "k2", "qnml")
+SCORES = ("bic", "aic", "bdeu", "k2", "qnml", "bds", "fnml", "ebic")
 SCRIPT = Path(__file__).with_name("bnlearn.R")
 
 

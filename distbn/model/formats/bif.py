@@ -10,10 +10,10 @@ from itertools import product
 
 import numpy as np
 
-from distbn.data.table import Variable
+from distbn.data.table import Variable, table_shape
 from distbn.errors import InputError, unknown
 from distbn.model.assemble import Node, assemble, numbers, refuse_repeats
-from distbn.model.model import Model, Probabilities, table_shape
+from distbn.model.model import Model, Probabilities
 
 _QUOTED = r'"[^"\n]*"'
 _COMMENT = re.compile(rf"({_QUOTED})|/\*.*?\*/|//[^\n]*", re.DOTALL)

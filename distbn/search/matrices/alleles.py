@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from distbn.jit import FlagMatrix, FloatMatrix, Floats, IntMatrix, Ints, inline_kernel, kernel
-from distbn.search.chance import Rng, below, uniform
 from distbn.search.matrices.graphs import Matrices
 from distbn.search.matrices.variation import cross_pairs, cross_parent_sets
+from distbn.search.rng import Rng, below, uniform
 
 ABSENT, FORWARD, BACKWARD = range(3)
 

@@ -9,10 +9,10 @@ from pydantic import Field, PositiveInt
 from distbn.errors import InputError
 from distbn.jit import Flags
 from distbn.search.base import Search, Settings
-from distbn.search.chance import Rng
 from distbn.search.matrices.evaluation import Repair, evaluate_all
 from distbn.search.matrices.graphs import Graphs, as_matrix, as_parent_sets
 from distbn.search.problem import Candidate, Problem
+from distbn.search.rng import Rng
 
 MAX_MATRIX_BITS = 100_000_000
 """The population times the square of the variables, on one island."""
@@ -50,24 +50,24 @@ class MatrixSearch(Search[S]):
         """One generation of the published method."""
 
     @abstractmethod
-    def residents(self) -> Graphs:
+    def population(self) -> Graphs:
         """The networks that may emigrate."""
 
     @abstractmethod
-    def settle(self, newcomer: Graphs) -> None:
+    def insert(self, newcomer: Graphs) -> None:
         """Find a place for an immigrant, which has been projected and scored."""
 
-    def breed(self, halt: Flags) -> None:
+    def run_generation(self, halt: Flags) -> None:
         if self.generation == 0:
             self.start(halt)
         if not halt[0]:
             self.iterate(halt)
 
     def emigrants(self, count: int) -> list[Candidate]:
-        residents = self.residents()
-        totals, members = np.unique(-residents.totals, return_index=True)
+        population = self.population()
+        totals, members = np.unique(-population.totals, return_index=True)
         others = members[totals != -self.best.total][: count - 1]
-        graphs = [as_parent_sets(residents.arcs[member]) for member in others]
+        graphs = [as_parent_sets(population.arcs[member]) for member in others]
         return [self.best.copy(), *map(self.problem.candidate, graphs)]
 
     def admit(self, immigrant: Candidate) -> None:
@@ -75,7 +75,7 @@ class MatrixSearch(Search[S]):
         newcomer = self.graphs_like(immigrant, 1)
         self.project(newcomer)
         self.evaluate(newcomer, np.zeros(1, bool))
-        self.settle(newcomer)
+        self.insert(newcomer)
 
     def project(self, graphs: Graphs) -> None:
         """Drop the arcs that this method has no way to represent."""

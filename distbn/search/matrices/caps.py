@@ -2,26 +2,35 @@
 
 import numpy as np
 
-from distbn.jit import FlagMatrix, FloatMatrix, Ints, allocating_kernel, kernel
-from distbn.limits import MAX_TABLE_CELLS
-from distbn.search.chance import Rng, below, shuffle
+from distbn.graph.parent_sets import WIDTH, ParentSet, add_parent, copy_set, drop_parent, size_of
+from distbn.jit import FlagMatrix, FloatMatrix, Ints, allocating_kernel, kernel, subkernel
+from distbn.scoring.scorer import Scorer, fits
 from distbn.search.problem import Rules
+from distbn.search.rng import Rng, below, shuffle
+
+
+@subkernel
+def _add_if_it_fits(scorer: Scorer, child: int, parents: ParentSet, parent: int) -> bool:
+    add_parent(parents, parent)
+    if fits(scorer, child, parents):
+        return True
+    drop_parent(parents, parent)
+    return False
 
 
 @allocating_kernel
 def limit_parents(
-    arcs: FlagMatrix, rules: Rules, arity: Ints, caps: Ints, weights: FloatMatrix, rng: Rng
+    arcs: FlagMatrix, rules: Rules, scorer: Scorer, caps: Ints, weights: FloatMatrix, rng: Rng
 ) -> None:
-    """Keep each node's weightiest parents, as far as its cap and the size of its table allow."""
-    offered = np.arange(len(arcs))
+    """Keep each node's weightiest parents, as far as its cap and the scorer allow."""
+    offered, kept = np.arange(len(arcs)), np.empty(WIDTH, np.int16)
     for child in range(len(arcs)):
-        room, cells, count = min(caps[child], rules.max_parents), arity[child], 0
+        copy_set(rules.required[child], kept)
+        room, count = min(caps[child], rules.max_parents) - size_of(kept), 0
         for parent in range(len(arcs)):
             if arcs[child, parent] and rules.optional[child, parent]:
                 offered[count] = parent
                 count += 1
-            elif arcs[child, parent]:
-                room, cells = room - 1, cells * arity[parent]
         if count > room:
             shuffle(rng, offered[:count])  # ties go to the first
         for rank in range(count):
@@ -30,10 +39,8 @@ def limit_parents(
                 if weights[child, offered[place]] > weights[child, offered[best]]:
                     best = place
             parent, offered[best] = offered[best], offered[rank]
-            if room > 0 and cells * arity[parent] <= MAX_TABLE_CELLS:
-                room, cells = room - 1, cells * arity[parent]
-            else:
-                arcs[child, parent] = False
+            arcs[child, parent] = room > 0 and _add_if_it_fits(scorer, child, kept, parent)
+            room -= arcs[child, parent]
 
 
 @kernel

@@ -7,8 +7,8 @@ import numpy as np
 
 from distbn.graph.parent_sets import NONE, linearise
 from distbn.jit import FlagMatrix, Ints, allocating_kernel
-from distbn.search.chance import Rng, below, shuffle, uniform
 from distbn.search.problem import Rules
+from distbn.search.rng import Rng, below, shuffle, uniform
 
 
 @allocating_kernel
@@ -72,10 +72,12 @@ def depth_first_order(arcs: FlagMatrix, rng: Rng) -> Ints:
 
 
 @allocating_kernel
-def follow_order(arcs: FlagMatrix, wishes: Ints, rules: Rules, reversal: float, rng: Rng) -> None:
+def follow_order(
+    arcs: FlagMatrix, preferred: Ints, rules: Rules, reversal: float, rng: Rng
+) -> None:
     """Delete the arcs that run against an ordering, or reverse them with that probability."""
     order = np.arange(len(arcs))
-    linearise(rules.required, wishes, order)
+    linearise(rules.required, preferred, order)
     for place in range(len(order)):
         child = order[place]
         for parent in order[place + 1 :]:

@@ -8,7 +8,6 @@ from distbn.graph.parent_sets import WIDTH, size_of
 from distbn.jit import FlagMatrix, Flags, FloatMatrix, Ints, allocating_kernel
 from distbn.limits import MAX_PARENTS
 from distbn.scoring.scorer import Scorer, score_graph
-from distbn.search.chance import Rng
 from distbn.search.matrices.caps import limit_children, limit_parents
 from distbn.search.matrices.cycles import (
     break_cycles,
@@ -18,6 +17,7 @@ from distbn.search.matrices.cycles import (
 )
 from distbn.search.matrices.graphs import Graphs, copy_member, pack
 from distbn.search.problem import Rules
+from distbn.search.rng import Rng
 
 Cycles = Literal["feedback-arcs", "back-arcs", "random-arc", "sink"]
 FEEDBACK_ARCS, BACK_ARCS, RANDOM_ARC, SINK = range(4)
@@ -50,7 +50,7 @@ def make_repair(
 
 
 @allocating_kernel
-def mend(arcs: FlagMatrix, rules: Rules, repair: Repair, arity: Ints, rng: Rng) -> None:
+def repair_graph(arcs: FlagMatrix, rules: Rules, repair: Repair, scorer: Scorer, rng: Rng) -> None:
     for child in range(len(arcs)):
         row, optional = arcs[child], rules.optional[child]
         for parent in range(len(row)):
@@ -63,14 +63,14 @@ def mend(arcs: FlagMatrix, rules: Rules, repair: Repair, arity: Ints, rng: Rng) 
         follow_order(arcs, depth_first_order(arcs, rng), rules, repair.reversal, rng)
     else:
         break_cycles(arcs, rules, repair.cycles == SINK, rng)
-    limit_parents(arcs, rules, arity, repair.parent_caps, repair.weights, rng)
+    limit_parents(arcs, rules, scorer, repair.parent_caps, repair.weights, rng)
     limit_children(arcs, rules, repair.child_cap, rng)
 
 
 @allocating_kernel
 def evaluate(arcs: FlagMatrix, scorer: Scorer, rules: Rules, repair: Repair, rng: Rng) -> int:
     """Mend `arcs` in place, and return its score."""
-    mend(arcs, rules, repair, scorer.columns.arity, rng)
+    repair_graph(arcs, rules, repair, scorer, rng)
     graph = np.empty((len(arcs), WIDTH), np.int16)
     pack(arcs, graph)
     return score_graph(scorer, graph, np.empty(len(arcs), np.int64))

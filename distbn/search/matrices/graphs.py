@@ -1,6 +1,6 @@
 """A population of adjacency matrices, and the way between a matrix and parent sets."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numba import types
@@ -15,6 +15,10 @@ Matrices = Annotated[NDArray[np.bool_], types.boolean[:, :, ::1]]
 class Graphs(NamedTuple):
     arcs: Matrices  # [member, child, parent]
     totals: Ints
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """By their names in a checkpoint."""
+        return {"arcs": self.arcs, "totals": self.totals}
 
     def part(self, members: slice | Ints) -> "Graphs":
         """A view for a slice, and a copy for a list of members."""

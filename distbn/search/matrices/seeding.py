@@ -5,12 +5,12 @@ from typing import Annotated
 from pydantic import Field, NonNegativeFloat
 
 from distbn.jit import Flags
-from distbn.search.chance import Rng
 from distbn.search.matrices.base import MatrixSettings, Probability
 from distbn.search.matrices.graphs import Matrices
 from distbn.search.matrices.variation import draw_sparse_dags
 from distbn.search.pc_stable import directed_arcs
 from distbn.search.problem import Problem
+from distbn.search.rng import Rng
 
 
 class SeededSettings(MatrixSettings):

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from distbn.jit import Ints, kernel
-from distbn.search.chance import Rng
 from distbn.search.matrices.base import MatrixSearch, S
 from distbn.search.matrices.evaluation import Repair
 from distbn.search.matrices.graphs import Graphs, copy_member
 from distbn.search.problem import Problem
+from distbn.search.rng import Rng
 
 
 class Swarm(NamedTuple):
@@ -20,7 +20,7 @@ class Swarm(NamedTuple):
 
 
 @kernel
-def land(swarm: Swarm, particle: int, total: int) -> None:
+def update_bests(swarm: Swarm, particle: int, total: int) -> None:
     """Note a particle's new score, and update both bests on a strict improvement."""
     swarm.positions.totals[particle] = total
     if total > swarm.bests.totals[swarm.leader[0]]:
@@ -35,24 +35,25 @@ class SwarmSearch(MatrixSearch[S]):
         positions, bests = (self.graphs_like(self.best, settings.population) for _ in range(2))
         self.swarm = Swarm(positions, bests, np.zeros(1, np.int64))
 
-    def remember_start(self) -> None:
+    def reset_bests(self) -> None:
         self.swarm.bests.put(slice(None), self.swarm.positions)
         self.swarm.leader[0] = self.swarm.bests.totals.argmax()
 
-    def residents(self) -> Graphs:
+    def population(self) -> Graphs:
         return self.swarm.bests
 
-    def settle(self, newcomer: Graphs) -> None:
+    def insert(self, newcomer: Graphs) -> None:
         """It takes over the particle with the worst best, if it is new and better than that."""
         totals, total = self.swarm.bests.totals, newcomer.totals[0]
         particle = int(totals.argmin())
         if total > totals[particle] and total not in totals:
             self.swarm.positions.arcs[particle] = newcomer.arcs[0]
-            land(self.swarm, particle, total)
-            self.bring_to_rest(particle)
+            update_bests(self.swarm, particle, total)
+            self.reset_velocity(particle)
 
-    def bring_to_rest(self, particle: int) -> None:
+    def reset_velocity(self, particle: int) -> None:
         """Forget the particle's velocity, in methods that have one."""
 
     def arrays(self) -> Mapping[str, Any]:
-        return {"swarm": self.swarm}
+        positions, bests = self.swarm.positions.arrays(), self.swarm.bests.arrays()
+        return {"swarm": {"positions": positions, "bests": bests, "leader": self.swarm.leader}}

@@ -3,21 +3,21 @@
 import numpy as np
 
 from distbn.jit import FlagMatrix, allocating_kernel, kernel
-from distbn.search.chance import Rng, below, shuffle, uniform
 from distbn.search.matrices.graphs import Matrices
+from distbn.search.rng import Rng, below, shuffle, uniform
 
 
 @allocating_kernel
 def draw_sparse_dags(matrices: Matrices, arcs_per_node: float, rng: Rng) -> None:
     """Each takes every arc along its own random ordering with the same probability."""
     nodes = matrices.shape[1]
-    chance, rank = 2 * arcs_per_node / (nodes - 1), np.arange(nodes)
+    probability, rank = 2 * arcs_per_node / (nodes - 1), np.arange(nodes)
     for member in range(len(matrices)):
         arcs = matrices[member]
         shuffle(rng, rank)
         for child in range(nodes):
             for parent in range(nodes):
-                arcs[child, parent] = rank[parent] < rank[child] and uniform(rng) < chance
+                arcs[child, parent] = rank[parent] < rank[child] and uniform(rng) < probability
 
 
 @kernel
@@ -49,10 +49,10 @@ def cross_parent_sets(arcs: FlagMatrix, mate: FlagMatrix, rng: Rng) -> None:
 @kernel
 def flip_bits(arcs: FlagMatrix, rng: Rng) -> None:
     """Flip one bit off the diagonal, on average."""
-    chance = 1 / (len(arcs) * (len(arcs) - 1))
+    probability = 1 / (len(arcs) * (len(arcs) - 1))
     for child in range(len(arcs)):
         for parent in range(len(arcs)):
-            if uniform(rng) < chance and child != parent:
+            if uniform(rng) < probability and child != parent:
                 arcs[child, parent] = not arcs[child, parent]
 
 

@@ -4,20 +4,25 @@ import numpy as np
 
 from distbn.graph.parent_sets import NONE, ParentSet, add_parent, linearise, size_of
 from distbn.jit import Flags, Ints
-from distbn.scoring.formulas import IMPOSSIBLE, UNIT
+from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
 from distbn.scoring.scorer import local_score
-from distbn.search.chance import Rng, below, permutation, uniform
+from distbn.search.orderings.exploration import (
+    enumeration_depth,
+    offer_reversal,
+    offer_small_sets,
+    perturb,
+)
 from distbn.search.orderings.extensions import Extensions, best_extensions, make_extensions
 from distbn.search.orderings.growth import grow_lists
 from distbn.search.orderings.lists import make_lists, offer, offer_graph
 from distbn.search.orderings.moves import move_nodes
 from distbn.search.orderings.ordering import Ordering, arrange, make_ordering, total_score
-from distbn.search.orderings.scouting import offer_reversal, stray, survey, survey_depth
 from distbn.search.problem import Candidate, Problem
+from distbn.search.rng import Rng, below, permutation, uniform
 
-NODES_PER_PROBE = 24
+NODES_PER_TRIAL = 24
 PASSES_PER_GROWTH = 3
-LEAST_HEAT, MOST_HEAT = 0.03, 0.5
+LEAST_TEMPERATURE, MOST_TEMPERATURE = 0.03, 0.5
 """Where annealing starts, as a share of what the average node gains from its parents."""
 
 
@@ -29,21 +34,21 @@ class Climber:
         self._ordering: Ordering = problem.workspace(make_ordering)
         self._extensions: Extensions = problem.workspace(make_extensions)
 
-    def order_of(self, candidate: Candidate, wishes: Ints | None = None) -> Ints:
-        """An ordering that `candidate` fits, like `wishes` or random. Its sets join the lists."""
+    def order_of(self, candidate: Candidate, preferred: Ints | None = None) -> Ints:
+        """An ordering for `candidate`, near `preferred` or random. Its sets join the lists."""
         offer_graph(self.lists, candidate)
         order = np.arange(self.problem.size)
-        linearise(candidate.graph, self.random_order() if wishes is None else wishes, order)
+        linearise(candidate.graph, self.random_order() if preferred is None else preferred, order)
         return order
 
     def random_order(self) -> Ints:
         return permutation(self.rng, self.problem.size)
 
-    def climb(self, wishes: Ints, halt: Flags) -> Candidate:
+    def climb(self, preferred: Ints, halt: Flags) -> Candidate:
         """Grow the lists and move nodes, in turns, until neither helps."""
         problem, ordering, lists = self.problem, self._ordering, self.lists
         order = np.arange(problem.size)
-        linearise(problem.rules.required, wishes, order)
+        linearise(problem.rules.required, preferred, order)
         arrange(ordering, order)
         before, after = IMPOSSIBLE, total_score(ordering, lists)
         while after > before and not halt[0]:
@@ -54,10 +59,10 @@ class Climber:
 
     def anneal(self, candidate: Candidate, passes: int, halt: Flags) -> Candidate:
         """Melt a network's ordering, cool it to one nat in `passes` over the nodes, and climb."""
-        share = LEAST_HEAT * (MOST_HEAT / LEAST_HEAT) ** uniform(self.rng)
-        heat = max(share * (candidate.total - self._floor) / self.problem.size, UNIT)
+        share = LEAST_TEMPERATURE * (MOST_TEMPERATURE / LEAST_TEMPERATURE) ** uniform(self.rng)
+        hottest = max(share * (candidate.total - self._floor) / self.problem.size, UNIT)
         arrange(self._ordering, self.order_of(candidate))
-        for number, temperature in enumerate(np.geomspace(heat, UNIT, passes)):
+        for number, temperature in enumerate(np.geomspace(hottest, UNIT, passes)):
             if halt[0]:
                 break
             move_nodes(self._ordering, self.lists, self.random_order(), temperature, self.rng)
@@ -65,38 +70,36 @@ class Climber:
                 self._grow(halt)
         return self.climb(self._ordering.order, halt)
 
-    def survey(self, halt: Flags) -> None:
+    def offer_small_sets(self, halt: Flags) -> None:
         """Score all small parent sets, if there are few enough."""
-        problem, depth = self.problem, survey_depth(self.problem.size)
+        problem, depth = self.problem, enumeration_depth(self.problem.size)
         for node in range(problem.size if depth > 1 else 0):
-            survey(self.lists, problem.scorer, problem.rules, node, depth, halt)
+            offer_small_sets(self.lists, problem.scorer, problem.rules, node, depth, halt)
 
-    def probe(self, candidate: Candidate, halt: Flags) -> None:
+    def offer_distant_sets(self, candidate: Candidate, halt: Flags) -> None:
         """For a few nodes, look for parent sets that lie more than one step from theirs."""
         problem, graph = self.problem, candidate.graph
-        for _ in range(1 + problem.size // NODES_PER_PROBE):
+        for _ in range(1 + problem.size // NODES_PER_TRIAL):
             if halt[0]:
                 return
             node = below(self.rng, problem.size)
             parent = graph[node, below(self.rng, size_of(graph[node]))]
             if parent != NONE:
                 offer_reversal(self.lists, problem.scorer, problem.rules, graph, parent, node)
-            self._wander(node, graph[node].copy())
+            self._try_random_step(node, graph[node].copy())
 
-    def _wander(self, node: int, parents: ParentSet) -> None:
+    def _try_random_step(self, node: int, parents: ParentSet) -> None:
         """Take a random step from `parents`, and then the best next one."""
         problem, extensions = self.problem, self._extensions
-        stray(parents, self.lists, problem.rules, node, self.rng)
+        perturb(parents, self.lists, problem.rules, node, self.rng)
         fits = local_score(problem.scorer, node, parents) != IMPOSSIBLE
         if not fits or size_of(parents) == problem.rules.max_parents:
             return
-        slot = best_extensions(
-            extensions, problem.sweep, problem.scorer, problem.rules, node, parents
-        )
+        slot = best_extensions(extensions, problem.scorer, problem.rules, node, parents)
         if extensions.added[slot, 0] != NONE:
             add_parent(parents, extensions.added[slot, 0])
             offer(self.lists, node, parents, extensions.scores[slot, 0])
 
     def _grow(self, halt: Flags) -> None:
-        sweep, scorer, rules = self.problem.sweep, self.problem.scorer, self.problem.rules
-        grow_lists(self._ordering, self.lists, self._extensions, sweep, scorer, rules, halt)
+        scorer, rules = self.problem.scorer, self.problem.rules
+        grow_lists(self._ordering, self.lists, self._extensions, scorer, rules, halt)

@@ -7,11 +7,9 @@ from numba import types
 from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE, ParentSet, no_parents
-from distbn.jit import Flags, IntMatrix, Ints, kernel, subkernel
-from distbn.scoring.counting import configurations_of
-from distbn.scoring.formulas import penalty
-from distbn.scoring.scorer import FamilyKeys, Scorer, claim, local_score, make_keys, slot_for
-from distbn.scoring.sweep import Sweep, score_extensions
+from distbn.jit import IntMatrix, Ints, kernel, subkernel
+from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
+from distbn.scoring.scorer import Scorer, local_score, score_extensions
 from distbn.search.problem import Rules
 
 MOST_KEPT = 48
@@ -22,8 +20,7 @@ class Extensions(NamedTuple):
     keys: FamilyKeys
     added: Annotated[NDArray[np.int16], types.int16[:, ::1]]  # [slot, rank], ended by NONE
     scores: IntMatrix
-    hopeful: Flags
-    swept: Ints
+    swept: Ints  # scratch: the score with each further parent
     base: ParentSet  # scratch, for whoever builds sets to extend
     extended: ParentSet
 
@@ -35,7 +32,6 @@ def make_extensions(nodes: int) -> Extensions:
         keys=keys,
         added=np.zeros(shape, np.int16),
         scores=np.zeros(shape, np.int64),
-        hopeful=np.zeros(nodes, np.bool_),
         swept=np.zeros(nodes, np.int64),
         base=no_parents(),
         extended=no_parents(),
@@ -58,21 +54,14 @@ def _keep_best(extensions: Extensions, slot: int, floor: int) -> None:
 
 @kernel
 def best_extensions(
-    extensions: Extensions, sweep: Sweep, scorer: Scorer, rules: Rules, node: int, base: ParentSet
+    extensions: Extensions, scorer: Scorer, rules: Rules, node: int, base: ParentSet
 ) -> int:
     """Returns the slot that lists, best first, the parents worth adding to `base`."""
     floor = local_score(scorer, node, base)
-    scorer.evaluations[0] += len(extensions.swept) - 1
     slot = slot_for(extensions.keys, node, base)
     if claim(extensions.keys, slot, node, base):
-        arity, hopeful = scorer.columns.arity, extensions.hopeful
-        configurations = configurations_of(arity, base)
-        for other in range(len(hopeful)):
-            # No fit is better than perfect, which spares counting most tables of many states.
-            bound = -penalty(scorer.formula, configurations * arity[other], arity[node])
-            hopeful[other] = rules.optional[node, other] and bound > floor
-        score_extensions(
-            sweep, scorer.columns, scorer.formula, node, base, hopeful, extensions.swept
-        )
+        score_extensions(scorer, node, base, rules.optional[node], floor, extensions.swept)
         _keep_best(extensions, slot, floor)
+    else:
+        scorer.evaluations[0] += len(extensions.swept) - 1  # a count must not depend on a cache
     return slot

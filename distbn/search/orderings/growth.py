@@ -3,7 +3,6 @@
 from distbn.graph.parent_sets import NONE, add_parent, copy_set, drop_parent, size_of
 from distbn.jit import Flags, kernel, subkernel
 from distbn.scoring.scorer import Scorer, local_score
-from distbn.scoring.sweep import Sweep
 from distbn.search.orderings.extensions import Extensions, best_extensions
 from distbn.search.orderings.lists import ParentLists, offer
 from distbn.search.orderings.ordering import Ordering, choose_parents
@@ -36,7 +35,6 @@ def grow_lists(
     ordering: Ordering,
     lists: ParentLists,
     extensions: Extensions,
-    sweep: Sweep,
     scorer: Scorer,
     rules: Rules,
     halt: Flags,
@@ -61,5 +59,5 @@ def grow_lists(
                 if score > floor:
                     ordering.stale[node] |= offer(lists, node, base, score)
             if size_of(base) < rules.max_parents:
-                slot = best_extensions(extensions, sweep, scorer, rules, node, base)
+                slot = best_extensions(extensions, scorer, rules, node, base)
                 _offer_extensions(ordering, lists, extensions, slot, node, floor)

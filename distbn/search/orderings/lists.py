@@ -4,7 +4,7 @@ A set that scores no better than one of its subsets could never be chosen, and i
 each list ends with the node's required parents, which fit every ordering that the search visits.
 """
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numba import types
@@ -25,6 +25,11 @@ class ParentLists(NamedTuple):
     length: Ints
     mentions: FlagMatrix  # [parent, node]: whether a set of the node's may hold that parent
     clock: Ints
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """By their names in a checkpoint."""
+        names = "sets", "scores", "last_used", "length", "mentions", "clock"
+        return dict(zip(names, self, strict=True))
 
 
 def make_lists(start: Candidate) -> ParentLists:

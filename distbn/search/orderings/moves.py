@@ -8,9 +8,9 @@ import math
 
 from distbn.graph.parent_sets import size_of
 from distbn.jit import Ints, kernel, subkernel
-from distbn.search.chance import Rng, below, uniform
 from distbn.search.orderings.lists import ParentLists
 from distbn.search.orderings.ordering import Ordering, choose_parents
+from distbn.search.rng import Rng, below, uniform
 
 WORST_LOSS = 8
 """In temperatures. A move that loses more is too unlikely to be worth weighing."""

@@ -17,7 +17,7 @@ from distbn.graph.parent_sets import (
     size_of,
 )
 from distbn.jit import Flags, IntMatrix, Ints, kernel, subkernel
-from distbn.scoring.formulas import IMPOSSIBLE
+from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.search.orderings.lists import ParentLists, touch
 
 

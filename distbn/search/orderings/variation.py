@@ -3,7 +3,7 @@
 import numpy as np
 
 from distbn.jit import Ints
-from distbn.search.chance import Rng, below, permutation, uniform
+from distbn.search.rng import Rng, below, permutation, uniform
 
 LEAST_MOVED, MOST_MOVED = 0.02, 0.5
 

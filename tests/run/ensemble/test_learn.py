@@ -1,5 +1,7 @@
 """`distbn.learn_ensemble`, in this process."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,8 +10,10 @@ import distbn
 from distbn.data.read import read_table
 from distbn.graph.dag import Dag
 from distbn.model.fit import fit
-from distbn.run.ensemble.learner import CorrectedProblem
-from distbn.search.problem import Problem, in_nats
+from distbn.registry import find_score
+from distbn.run.ensemble import CORRECTION
+from distbn.scoring.fixed_point import in_nats
+from distbn.search.problem import Problem
 from tests.run.ensemble.support import FRAME, learn, outcome
 from tests.support import as_frame, random_table
 
@@ -120,13 +124,16 @@ def test_independent_columns_get_no_arcs_and_a_notice(caplog, tmp_path):
     assert (tmp_path / "report.html").exists()
 
 
-@pytest.mark.parametrize("score", ["bic", "aic", "bdeu", "k2"])
+@pytest.mark.parametrize("score", ["bic", "aic", "bdeu", "k2", "bds", "fnml", "ebic"])
 def test_the_correction_costs_a_half_for_each_parameter(score):
     table = random_table(seed=0, variables=3, states=(3, 3))
     dag = Dag(table.names, [("v000", "v002"), ("v001", "v002")])
     plain, corrected = (
         in_nats(problem.candidate(problem.graph_of(dag)).total)
-        for problem in (Problem(table, score, 0), CorrectedProblem(table, score, 0))
+        for problem in (
+            Problem(table, find_score(score), 0),
+            Problem(table, replace(find_score(score), extra_penalty=CORRECTION), 0),
+        )
     )
     assert plain - corrected == (2 + 2 + 9 * 2) / 2
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,8 @@ import pytest
 
 import distbn
 from cluster.errors import ClusterError
-from distbn.run.ensemble import store
+from distbn.run.members import MemberLearner
+from ensemble import store
 from ensemble.members import Ensemble
 from tests.run.ensemble.support import FRAME, learn, outcome
 
@@ -19,21 +21,21 @@ FIXTURES = Path(__file__).with_name("fixtures")
 
 @pytest.fixture
 def learned(monkeypatch):
-    """The seats that are learned, in order. Those in `.failing` raise instead."""
+    """The members that are learned, in order. Those in `.failing` raise instead."""
 
-    class Seats(list):
+    class Ids(list):
         failing = ()
 
-    seats, original = Seats(), Ensemble.learn
+    ids, original = Ids(), Ensemble.learn
 
-    def spy(ensemble, seat):
-        seats.append(seat)
-        if seat.number in seats.failing:
+    def spy(ensemble, task):
+        ids.append(task.id)
+        if task.id.number in ids.failing:
             raise MemoryError("no room")
-        return original(ensemble, seat)
+        return original(ensemble, task)
 
     monkeypatch.setattr(Ensemble, "learn", spy)
-    return seats
+    return ids
 
 
 @pytest.mark.parametrize(
@@ -121,8 +123,8 @@ def test_a_run_gives_up_early_if_every_member_fails(learned, resamples, tried):
 
 
 def test_an_interrupted_run_saves_its_members_and_their_fusion(tmp_path, learned):
-    def interrupt(headway):
-        if headway.finished == 3:
+    def interrupt(progress):
+        if progress.finished == 3:
             signal.raise_signal(signal.SIGINT)
 
     with pytest.raises(KeyboardInterrupt):
@@ -147,3 +149,47 @@ def test_members_of_format_1_still_open(tmp_path, learned):
         ["a", "c", 0.75, 1.0],
         ["d", "c", 0.25, 1.0],
     ]
+
+
+def test_a_resume_keeps_the_options_that_were_last_given(tmp_path, learned):
+    FRAME.to_csv(file := tmp_path / "a.csv", index=False, header=False)
+    options = {"algorithm": "tabu", "score": "bdeu", "ess": 4, "seed": 3, "resamples": 3}
+    options |= {"set": {"tenure": 2}, "no_header": True, "drop": "V2", "threshold": 0.9}
+    folder = {"out": tmp_path / "run", "resume": True, "workers": 1}
+    first = distbn.learn_ensemble(file, knowledge={"required": [("V1", "V3")]}, **options | folder)
+    again = distbn.learn_ensemble(file, **folder)
+    assert (outcome(again), again.settings) == (outcome(first), first.settings)
+    distbn.learn_ensemble(file, threshold=0.2, **folder)
+    assert distbn.learn_ensemble(file, **folder).threshold == 0.2
+    assert len(learned) == 3
+
+
+def test_a_time_limit_fuses_the_finished_members_and_a_resume_adds_the_rest(
+    tmp_path, monkeypatch, caplog
+):
+    learn_member = MemberLearner.learn
+
+    def endless_after_three(learner, rows, seed, time_limit):
+        limits.append(time_limit)
+        if len(limits) > 3:
+            endless = replace(learner.algorithm, values={"generations": 10**9})
+            learner = replace(learner, algorithm=endless)
+        return learn_member(learner, rows, seed, time_limit)
+
+    limits = []
+    with monkeypatch.context() as patch:
+        patch.setattr(MemberLearner, "learn", endless_after_three)
+        result = learn(out=tmp_path, time_limit=2)
+    assert (result.members, result.stopped_because) == (3, "time limit")
+    assert limits == sorted(set(limits), reverse=True)
+    assert "only 3 of 8 members" in caplog.text
+    assert outcome(learn(out=tmp_path, resume=True)) == outcome(learn())
+
+
+def test_a_member_that_was_cut_short_gives_a_network_but_is_never_saved(tmp_path, caplog):
+    options = {"knowledge": {"required": [("v001", "v000")]}, "generations": 10**9}
+    for earlier in (False, True):
+        result = learn(time_limit=0.05, out=tmp_path, resume=True, **{} if earlier else options)
+        assert (result.stopped_because, result.members) == ("time limit", 1)
+        assert ("v001", "v000") in result.network.arcs
+    assert caplog.text.count("strengths mean nothing") == 2

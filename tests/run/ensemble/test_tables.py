@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import distbn
+from distbn.data.options import ReadOptions
 from distbn.data.read import read_table
-from distbn.run.ensemble.tables import read_tables
+from distbn.data.stacking import read_tables
 from tests.run.ensemble.support import FRAME, learn
 
 A_IS_B = pd.DataFrame({"a": [*"xxyy"] * 20, "b": [*"xxyy"] * 20, "c": [*"xyxy"] * 20})
@@ -34,9 +35,9 @@ def test_repeats_take_the_tables_in_order():
 @pytest.mark.parametrize("missing", ["state", "drop"])
 def test_tables_share_the_states_and_bins_of_all_their_rows(missing):
     whole = FRAME.assign(size=np.arange(200) * 1.5, rare=[None, "p"] + ["q"] * 197 + ["r"])
-    reading, sizes = read_tables([whole[:50], whole[50:].iloc[:, ::-1]], {"missing": missing})
+    reading = read_tables([whole[:50], whole[50:].iloc[:, ::-1]], ReadOptions(missing=missing))
     assert reading.table.fingerprint() == read_table(whole, missing=missing).table.fingerprint()
-    assert sizes == [50 - (missing == "drop"), 150]
+    assert reading.parts == [50 - (missing == "drop"), 150]
 
 
 def test_equal_tables_tie_and_weigh_equally():
@@ -47,7 +48,7 @@ def test_a_resume_may_not_deal_the_tables_anew(tmp_path):
     learn([A_IS_B, A_IS_C], out=tmp_path)
     assert len(learn([A_IS_B, A_IS_C], out=tmp_path, resume=True, threshold=0.2).network.arcs) == 2
     with pytest.raises(distbn.InputError, match="--repeats was 1"):
-        learn([A_IS_B, A_IS_C], out=tmp_path, resume=True, repeats=2)
+        learn([A_IS_B, A_IS_C], out=tmp_path, resume=True, resamples=1, repeats=2)
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,15 @@
 
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from cluster.opening import open_pool
 from cluster.pool import Failure
-from distbn.run.ensemble import muster
+from distbn.run import members
 from ensemble.graphs import Graph
-from ensemble.members import Ensemble, MemberResult
+from ensemble.members import Ensemble, MemberResult, Task
 from ensemble.resampling import Blocks
 from tests.run.ensemble.support import learn, outcome
 
@@ -30,9 +31,9 @@ def test_two_workers_give_what_one_does(options):
 
 
 def test_the_first_member_tells_whether_the_rest_are_worth_ray(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
     here = learn(workers=None)
-    monkeypatch.setattr(muster, "RAY_SECONDS", 0)
+    monkeypatch.setattr(members, "RAY_SECONDS", 0)
     moved = learn(workers=None)
     assert set(here.history.pid) == {os.getpid()}
     assert (moved.history.pid == os.getpid()).tolist() == [True] + [False] * 7
@@ -40,15 +41,16 @@ def test_the_first_member_tells_whether_the_rest_are_worth_ray(monkeypatch):
 
 
 def test_a_member_outlives_a_lost_worker_and_one_that_raises_is_a_failure(tmp_path):
-    def learner(rows, seed):
+    def learn_or_die(rows, seed, time_limit):
         if rows[0] == 1 and not (died := Path(tmp_path, "died")).exists():
             died.touch()
             os._exit(1)
         return MemberResult(Graph([], []), 1 / int(rows[0]), 1, 1)
 
+    learner = SimpleNamespace(prepare=dict, learn=learn_or_die)
     ensemble = Ensemble(learner, Blocks([1, 1, 1]), resamples=3, repeats=1, seed=0)
     with open_pool(2) as pool:
-        members = dict(ensemble.run(ensemble.ids(), pool))
+        ended = {task.id: each for task, each in ensemble.run(map(Task, ensemble.ids()), pool)}
     assert (tmp_path / "died").exists()
-    assert members[0, 0] == Failure("ZeroDivisionError: division by zero")
-    assert [members[0, number].result.score for number in (1, 2)] == [1, 0.5]
+    assert ended[0, 0] == Failure("ZeroDivisionError: division by zero")
+    assert [ended[0, number].result.score for number in (1, 2)] == [1, 0.5]

@@ -1,8 +1,8 @@
 import numpy as np
 
 from distbn.graph.parent_sets import no_parents
-from distbn.search.chance import make_rng
 from distbn.search.problem import Rules
+from distbn.search.rng import make_rng
 
 
 def rng_of(seed):

@@ -1,6 +1,7 @@
 """Cycle repair and caps, against their definitions."""
 
 import itertools
+from functools import cache
 
 import networkx as nx
 import numpy as np
@@ -17,12 +18,18 @@ from distbn.search.matrices.cycles import (
     find_cycle,
     follow_order,
 )
-from distbn.search.matrices.evaluation import make_repair, mend
+from distbn.search.matrices.evaluation import make_repair, repair_graph
 from distbn.search.matrices.graphs import as_matrix, as_parent_sets
 from distbn.search.problem import Rules
+from tests.scoring.support import scorer_of, table_of
 from tests.search.matrices.support import arcs_of, free_rules, matrix, random_matrix, rng_of
 
 seeds = st.integers(0, 10_000)
+
+
+@cache
+def scorer_for(nodes, states=2):
+    return scorer_of(table_of([states] * nodes, rows=5), "bic")
 
 
 def digraph(arcs):
@@ -100,7 +107,7 @@ def test_each_arc_of_a_ring_is_as_likely_to_go(cycles):
     ring, lost = {(0, 1), (1, 2), (2, 3), (3, 0)}, []
     for seed in range(400):
         arcs = matrix(4, *ring)
-        mend(arcs, free_rules(4), make_repair(4, cycles), np.full(4, 2), rng_of(seed))
+        repair_graph(arcs, free_rules(4), make_repair(4, cycles), scorer_for(4), rng_of(seed))
         (arc,) = ring - arcs_of(arcs)
         lost.append(arc)
     assert all(70 < lost.count(arc) < 130 for arc in ring)
@@ -115,12 +122,12 @@ def test_mending_gives_an_obedient_dag_and_then_changes_nothing(cycles, seed):
     optional = (rng.random((8, 8)) < 0.8) & ~required & ~required.T & ~np.eye(8, dtype=bool)
     rules = Rules(as_parent_sets(required), optional, 3)
     repair = make_repair(8, cycles, reversal=0.5, child_cap=2)
-    mend(arcs, rules, repair, np.full(8, 2), rng_of(seed))
+    repair_graph(arcs, rules, repair, scorer_for(8), rng_of(seed))
     assert nx.is_directed_acyclic_graph(digraph(arcs))
     assert (arcs >= required).all() and (arcs <= required | optional).all()
     assert arcs.sum(axis=1).max() <= 3 and arcs.sum(axis=0).max() <= 2
     again = arcs.copy()
-    mend(again, rules, repair, np.full(8, 2), rng_of(seed + 1))
+    repair_graph(again, rules, repair, scorer_for(8), rng_of(seed + 1))
     assert (again == arcs).all()
 
 
@@ -132,7 +139,7 @@ def test_the_parents_of_most_weight_stay(seed):
         sorted(sorted(np.flatnonzero(row), key=lambda parent: -weight[parent])[:cap])
         for row, weight, cap in zip(arcs, weights, caps, strict=True)
     ]
-    limit_parents(arcs, free_rules(8), np.full(8, 2), caps, weights, rng_of(seed))
+    limit_parents(arcs, free_rules(8), scorer_for(8), caps, weights, rng_of(seed))
     assert [list(np.flatnonzero(row)) for row in arcs] == expected
 
 
@@ -142,7 +149,7 @@ def test_tied_parents_and_surplus_children_go_at_random():
         arcs = matrix(5, (1, 0), (2, 0), (3, 0), (4, 0))
         out = arcs.T.copy()
         two = np.full(5, 2)
-        limit_parents(arcs, free_rules(5), two, two, np.zeros((5, 5)), rng_of(seed))
+        limit_parents(arcs, free_rules(5), scorer_for(5), two, np.zeros((5, 5)), rng_of(seed))
         limit_children(out, free_rules(5), 2, rng_of(seed))
         assert arcs.sum() == out.sum() == 2
         parents += arcs[0, 1:]
@@ -153,5 +160,7 @@ def test_tied_parents_and_surplus_children_go_at_random():
 def test_parents_are_dropped_until_the_table_fits():
     arcs = matrix(5, (1, 0), (2, 0), (3, 0), (4, 0))
     rules = Rules(no_parents(5), ~np.eye(5, dtype=bool), 15)
-    limit_parents(arcs, rules, np.full(5, 100), np.full(5, 15), np.zeros((5, 5)), rng_of(0))
+    limit_parents(
+        arcs, rules, scorer_for(5, states=100), np.full(5, 15), np.zeros((5, 5)), rng_of(0)
+    )
     assert arcs.sum() == 2

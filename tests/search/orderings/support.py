@@ -4,10 +4,10 @@ from itertools import combinations
 
 import numpy as np
 
-from distbn.graph.parent_sets import linearise
+from distbn.graph.parent_sets import as_row, linearise
 from distbn.search.orderings.lists import make_lists, offer
 from distbn.search.orderings.ordering import arrange, make_ordering
-from tests.search.support import is_allowed, row_of, score_of, set_of
+from tests.search.support import is_allowed, score_of, set_of
 
 
 def entries(lists, node):
@@ -39,7 +39,7 @@ def full_lists(problem):
     lists = empty_lists(problem)
     for node in range(problem.size):
         for parents, score in all_families(problem, node).items():
-            offer(lists, node, row_of(parents), score)
+            offer(lists, node, as_row(parents), score)
     return lists
 
 

@@ -1,4 +1,4 @@
-"""How sets get into the lists: extensions of the chosen ones, the survey, and random steps."""
+"""How sets get into the lists: extensions of the chosen ones, enumeration, and random steps."""
 
 from math import comb
 
@@ -6,19 +6,20 @@ import numpy as np
 import pytest
 
 from distbn.data.table import Table
-from distbn.graph.parent_sets import NONE
-from distbn.scoring.scorer import make_keys
+from distbn.graph.parent_sets import NONE, as_row
+from distbn.registry import find_score
+from distbn.scoring.cache import make_keys
 from distbn.search.orderings.climber import Climber
+from distbn.search.orderings.exploration import (
+    ENUMERATED_FAMILIES,
+    enumeration_depth,
+    offer_reversal,
+    offer_small_sets,
+    perturb,
+)
 from distbn.search.orderings.extensions import MOST_KEPT, best_extensions, make_extensions
 from distbn.search.orderings.growth import grow_lists
 from distbn.search.orderings.ordering import total_score
-from distbn.search.orderings.scouting import (
-    SURVEYED_FAMILIES,
-    offer_reversal,
-    stray,
-    survey,
-    survey_depth,
-)
 from distbn.search.problem import Problem
 from tests.scoring.support import table_of
 from tests.search.matrices.support import rng_of
@@ -37,7 +38,6 @@ from tests.search.support import (
     is_allowed,
     random_candidate,
     random_problem,
-    row_of,
     score_of,
     set_of,
 )
@@ -46,7 +46,7 @@ each_seed = pytest.mark.parametrize("seed", range(10))
 
 
 def assert_lists_best_extensions(problem, extensions, node, base):
-    arguments = problem.sweep, problem.scorer, problem.rules, node, row_of(base)
+    arguments = problem.scorer, problem.rules, node, as_row(base)
     slot = best_extensions(extensions, *arguments)
     count = extensions.added[slot].tolist().index(NONE)
     found = zip(extensions.added[slot, :count], extensions.scores[slot, :count], strict=True)
@@ -70,7 +70,7 @@ def test_the_best_extensions_under_a_cache_of_any_size(seed, slots):
 def test_only_the_best_of_many_extensions_are_kept():
     table, rng = table_of([2] * 70, rows=200), np.random.default_rng(0)
     copies = (rng.random(200) < 0.5) ^ (rng.random((70, 200)) < 0.1)
-    problem = Problem(Table(table.variables, copies.astype(np.uint8)), "bic", 0)
+    problem = Problem(Table(table.variables, copies.astype(np.uint8)), find_score("bic"), 0)
     assert assert_lists_best_extensions(problem, make_extensions(70), 5, set()) == MOST_KEPT
 
 
@@ -78,7 +78,7 @@ def test_only_the_best_of_many_extensions_are_kept():
 def test_growth_finds_the_best_set_one_addition_removal_or_exchange_away(seed):
     problem = random_problem(seed)
     lists, ordering = empty_lists(problem), random_ordering(problem, np.random.default_rng(seed))
-    tools = make_extensions(problem.size), problem.sweep, problem.scorer, problem.rules, GO
+    tools = make_extensions(problem.size), problem.scorer, problem.rules, GO
     families = [all_families(problem, node) for node in range(problem.size)]
     for _ in range(4):
         total_score(ordering, lists)
@@ -102,7 +102,7 @@ def test_a_survey_lists_every_set_that_beats_its_subsets(seed, depth):
     problem = random_problem(seed)
     lists = empty_lists(problem)
     for node in range(problem.size):
-        survey(lists, problem.scorer, problem.rules, node, depth, GO)
+        offer_small_sets(lists, problem.scorer, problem.rules, node, depth, GO)
         most = depth + len(set_of(problem.rules.required[node]))
         small = {s: score for s, score in all_families(problem, node).items() if len(s) <= most}
         assert entries(lists, node) == undominated(small)
@@ -110,18 +110,18 @@ def test_a_survey_lists_every_set_that_beats_its_subsets(seed, depth):
 
 @pytest.mark.parametrize(("nodes", "depth"), [(2, 1), (12, 11), (37, 2), (38, 1), (5000, 0)])
 def test_a_survey_goes_as_deep_as_its_budget_allows(nodes, depth):
-    assert survey_depth(nodes) == depth
-    assert nodes * sum(comb(nodes - 1, size) for size in range(depth + 1)) <= SURVEYED_FAMILIES
+    assert enumeration_depth(nodes) == depth
+    assert nodes * sum(comb(nodes - 1, size) for size in range(depth + 1)) <= ENUMERATED_FAMILIES
 
 
 @each_seed
 def test_a_random_step_obeys_the_rules_and_adds_at_most_one_parent(seed):
-    problem, chance, changes = random_problem(seed), rng_of(seed), set()
+    problem, rng_state, changes = random_problem(seed), rng_of(seed), set()
     lists, start = full_lists(problem), random_candidate(problem, np.random.default_rng(seed))
     for node in [*range(problem.size)] * 20:
         row, before = start.graph[node].copy(), set_of(start.graph[node])
-        stray(row, lists, problem.rules, node, chance)
-        assert np.array_equal(row, row_of(set_of(row)))
+        perturb(row, lists, problem.rules, node, rng_state)
+        assert np.array_equal(row, as_row(set_of(row)))
         assert is_allowed(problem, node, set_of(row))
         changes.add((len(set_of(row) - before), bool(before - set_of(row))))
     assert changes == {(0, False), (0, True), (1, False), (1, True)}
@@ -132,7 +132,7 @@ def test_a_climb_from_a_networks_ordering_ends_no_lower(seed):
     problem, rng = random_problem(seed), np.random.default_rng(seed)
     climber, candidate = Climber(problem, rng_of(seed)), random_candidate(problem, rng)
     for _ in range(4):
-        climber.probe(candidate, GO)
+        climber.offer_distant_sets(candidate, GO)
         climbed = climber.climb(climber.order_of(candidate), GO)
         sets = [set_of(row) for row in climbed.graph]
         assert is_acyclic(sets)

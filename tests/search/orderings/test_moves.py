@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from distbn.scoring.formulas import IMPOSSIBLE, UNIT
+from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
 from distbn.search.orderings.moves import move_nodes
 from distbn.search.orderings.ordering import arrange, total_score
 from tests.search.matrices.support import rng_of
@@ -35,13 +35,13 @@ def test_each_node_takes_its_best_set_and_knows_what_a_crossing_would_change(see
 @pytest.mark.parametrize("seed", range(10))
 def test_a_node_moves_to_the_best_of_all_places(seed):
     problem, rng = random_problem(seed), np.random.default_rng(seed)
-    lists, chance = full_lists(problem), rng_of(seed)
+    lists, rng_state = full_lists(problem), rng_of(seed)
     for _ in range(5):
         ordering = random_ordering(problem, rng)
         for node in rng.permutation(problem.size).tolist():  # with no refresh between moves
             rest = [other for other in ordering.order.tolist() if other != node]
             orders = [[*rest[:place], node, *rest[place:]] for place in range(problem.size)]
-            move_nodes(ordering, lists, np.array([node]), 0.0, chance)
+            move_nodes(ordering, lists, np.array([node]), 0.0, rng_state)
             moved = ordering.order.tolist()
             assert moved in orders
             assert score_of_order(lists, moved) == max(score_of_order(lists, o) for o in orders)
@@ -50,18 +50,18 @@ def test_a_node_moves_to_the_best_of_all_places(seed):
 
 
 def test_equally_good_places_are_equally_likely():
-    problem, chance, places = random_problem(0), rng_of(0), []
+    problem, rng_state, places = random_problem(0), rng_of(0), []
     lists, ordering = empty_lists(problem), random_ordering(problem, np.random.default_rng(0))
     for _ in range(1400):
         arrange(ordering, np.arange(7))
-        move_nodes(ordering, lists, np.array([2]), 0.0, chance)
+        move_nodes(ordering, lists, np.array([2]), 0.0, rng_state)
         places.append(ordering.place[2])
     assert np.bincount(places) == pytest.approx([200] * 7, rel=0.25)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_above_zero_a_place_is_drawn_with_the_odds_of_its_score(seed):
-    problem, chance, drawn = random_problem(seed), rng_of(seed), []
+    problem, rng_state, drawn = random_problem(seed), rng_of(seed), []
     lists, ordering = full_lists(problem), random_ordering(problem, np.random.default_rng(0))
     node = int(lists.length.argmax())
     rest = [other for other in range(problem.size) if other != node]
@@ -69,7 +69,7 @@ def test_above_zero_a_place_is_drawn_with_the_odds_of_its_score(seed):
     scores, temperature = [score_of_order(lists, order) for order in orders], 20.0 * UNIT
     for _ in range(2000):
         arrange(ordering, np.arange(problem.size))
-        move_nodes(ordering, lists, np.array([node]), temperature, chance)
+        move_nodes(ordering, lists, np.array([node]), temperature, rng_state)
         drawn.append(ordering.place[node])
     stretch = np.cumsum(np.diff(scores, prepend=scores[0]) != 0)
     odds = np.exp((np.array(scores) - max(scores)) / temperature) / np.bincount(stretch)[stretch]

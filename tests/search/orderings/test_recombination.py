@@ -6,17 +6,18 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from distbn.search.orderings.grafting import graft
+from distbn.graph.parent_sets import as_row
+from distbn.search.orderings.recombination import recombine
 from distbn.search.orderings.variation import cross, mutate
 from distbn.search.problem import Candidate
 from tests.search.matrices.support import rng_of
-from tests.search.support import is_acyclic, row_of, set_of
+from tests.search.support import is_acyclic, set_of
 
 
 def network(families):
     """From a (parents, score) pair for each node."""
     sets, scores = zip(*families, strict=True)
-    return Candidate(np.array([*map(row_of, sets)]), np.array(scores))
+    return Candidate(np.array([*map(as_row, sets)]), np.array(scores))
 
 
 def families_of(candidate):
@@ -35,17 +36,17 @@ def random_network(rng, size, families=None):
     ]
 
 
-def outcomes_of_grafting(stock, scion):
+def outcomes_of_grafting(base, donor):
     """In any order, each region that gains is taken, unless it closes a cycle."""
-    changed = [node for node in range(len(stock)) if stock[node] != scion[node]]
+    changed = [node for node in range(len(base)) if base[node] != donor[node]]
     links = nx.empty_graph(changed)
-    links.add_edges_from((u, v) for v in changed for u in scion[v][0] - stock[v][0] if u in changed)
+    links.add_edges_from((u, v) for v in changed for u in donor[v][0] - base[v][0] if u in changed)
     regions = nx.connected_components(links)
-    gaining = [r for r in regions if sum(scion[v][1] - stock[v][1] for v in r) > 0]
+    gaining = [r for r in regions if sum(donor[v][1] - base[v][1] for v in r) > 0]
     for order in permutations(gaining):
-        blend = stock
+        blend = base
         for region in order:
-            trial = [scion[v] if v in region else family for v, family in enumerate(blend)]
+            trial = [donor[v] if v in region else family for v, family in enumerate(blend)]
             blend = trial if is_acyclic([parents for parents, _ in trial]) else blend
         yield blend
 
@@ -56,31 +57,31 @@ def test_grafting_takes_the_better_regions_and_changes_neither_source():
         first = random_network(rng, 10)
         second = random_network(rng, 10, first)
         pair = network(first), network(second)
-        blend = graft(*pair)
-        stock, scion = (first, second) if pair[0].total > pair[1].total else (second, first)
-        assert families_of(blend) in outcomes_of_grafting(stock, scion)
+        blend = recombine(*pair)
+        base, donor = (first, second) if pair[0].total > pair[1].total else (second, first)
+        assert families_of(blend) in outcomes_of_grafting(base, donor)
         assert [*map(families_of, pair)] == [first, second]
         improved += blend.total > max(each.total for each in pair)
     assert improved > 50
 
 
 def test_a_region_that_would_close_a_cycle_is_left():
-    stock = network([([], 0), ([0], 0), ([1], 0), ([2], 9)])
-    scion = network([([2], 5), ([], -1), ([1], 0), ([], 0)])
-    assert families_of(graft(stock, scion)) == families_of(stock)
+    base = network([([], 0), ([0], 0), ([1], 0), ([2], 9)])
+    donor = network([([2], 5), ([], -1), ([1], 0), ([], 0)])
+    assert families_of(recombine(base, donor)) == families_of(base)
 
 
 @pytest.mark.parametrize("size", [2, 3, 40])
 def test_crossover_of_identical_parents_changes_nothing(size):
-    order, chance = np.random.default_rng(0).permutation(size), rng_of(0)
-    assert all(np.array_equal(cross(order, order, chance), order) for _ in range(20))
+    order, rng_state = np.random.default_rng(0).permutation(size), rng_of(0)
+    assert all(np.array_equal(cross(order, order, rng_state), order) for _ in range(20))
 
 
 def test_crossover_puts_the_nodes_that_it_moves_in_the_mates_order():
-    rng, chance, moved = np.random.default_rng(0), rng_of(0), []
+    rng, rng_state, moved = np.random.default_rng(0), rng_of(0), []
     for _ in range(100):
         order, mate = rng.permutation(12), rng.permutation(12)
-        child = cross(order, mate, chance)
+        child = cross(order, mate, rng_state)
         assert sorted(child) == sorted(order)
         assert (np.diff(np.argsort(mate)[child[child != order]]) > 0).all()
         moved.append((child != order).sum())
@@ -88,9 +89,9 @@ def test_crossover_puts_the_nodes_that_it_moves_in_the_mates_order():
 
 
 def test_mutation_moves_anything_from_a_few_nodes_to_half_of_them():
-    order, chance, moved = np.arange(100), rng_of(0), []
+    order, rng_state, moved = np.arange(100), rng_of(0), []
     for _ in range(100):
-        child = mutate(order, chance)
+        child = mutate(order, rng_state)
         assert sorted(child) == sorted(order)
         longest = np.zeros(100, int)  # run of nodes still in order that ends at each node
         for node in child:

@@ -1,0 +1,69 @@
+"""The content of run.json. docs/learning.md describes it."""
+
+import json
+import platform
+from functools import cache
+from importlib.metadata import version
+from typing import Any, NamedTuple, TypedDict
+
+from distbn.data.summary import Summary
+from distbn.version import RELEASE
+
+FILE_NAME, FORMAT, VERSION = "run.json", "distbn run", 1
+
+
+class DataRecord(Summary):
+    sha256: str
+
+
+class RunRecord(TypedDict):
+    format: str
+    version: int
+    command: str
+    score: float
+    seconds: float
+    evaluations: int
+    stopped_because: str
+    settings: dict[str, Any]
+    data: DataRecord
+    versions: dict[str, str]
+
+
+class EnsembleRecord(RunRecord):
+    members: int
+    failures: list[dict[str, Any]]
+    threshold: float
+
+
+class FrontRow(TypedDict):
+    mdl: float
+    error: float
+    arcs: int
+
+
+class ParetoRecord(RunRecord):
+    error: float
+    caveat: str
+    picked: int
+    front: list[FrontRow]
+    baselines: dict[str, FrontRow]
+
+
+class Strength(NamedTuple):
+    """A row of strengths.csv."""
+
+    parent: str
+    child: str
+    strength: float
+    direction: float
+
+
+def format_record(record: RunRecord) -> bytes:
+    text = json.dumps(record, indent=2, ensure_ascii=False)
+    return f"{text}\n".encode(errors="backslashreplace")  # a file's name may not be valid text
+
+
+@cache
+def versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "numba", "ray")}
+    return {"distbn": RELEASE, **libraries, "python": platform.python_version()}

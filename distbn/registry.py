@@ -1,0 +1,224 @@
+"""Every score, algorithm and classifier by name, and the way to those of plug-ins.
+
+A row says where its class is, so that listing the names imports nothing.
+"""
+
+import logging
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from distbn.errors import InputError, unknown
+from distbn.plugins import Plugin
+
+REFINE = "+refine"
+MDL = "mdl"
+"""Lower is better, so it measures networks and guides `pareto`, but `learn` does not take it."""
+DEFAULT_CLASSIFIER, EXHAUSTIVE = "mopso-bn+refine", "exhaustive"
+BASELINES = {"naive-bayes": "naive Bayes", "tan": "TAN", "hc": "hill climbing"}
+"""The classifiers that a front is compared with, and their names in prose."""
+
+_log = logging.getLogger("distbn")
+
+
+@dataclass(frozen=True)
+class ScoreSpec:
+    """A score with its parameters, for any table."""
+
+    name: str
+    home: str | Plugin
+    ess: float = 1.0
+    extra_penalty: float = 0.0
+
+    def load(self) -> Any:
+        """The subclass of `BaseScore`."""
+        if isinstance(self.home, Plugin):
+            return _subclass(self.home, "distbn.scoring.plugin:Score")
+        return resolve_name(f"distbn.scoring.scores.{self.home}")
+
+    def create(self, indexed_table: Any) -> Any:
+        return self.load()(indexed_table, self.ess, self.extra_penalty)
+
+    def as_reported(self, nats: float) -> float:
+        return -nats if self.name == MDL else nats
+
+    @property
+    def ignores_ess(self) -> bool:
+        return not self.load().uses_ess and self.ess != ScoreSpec.ess
+
+    def check(self) -> None:
+        """Refuse a plug-in that cannot be loaded, and warn of an `ess` that goes unused."""
+        if self.ignores_ess:
+            _log.warning("--ess has no effect on the %s score. Use --score bdeu or bds.", self.name)
+
+
+@dataclass(frozen=True)
+class AlgorithmSpec:
+    """An algorithm with the values of its settings, and the defaults of a run that uses it."""
+
+    name: str
+    home: str | Plugin
+    values: Mapping[str, Any] = field(default_factory=dict)
+    score: str = "bic"
+    islands: int = 1
+    topology: str = "ring"
+    migrate_every: int = 5  # measured by benchmarks/migration.py
+    refine: bool = False
+
+    def load(self) -> Any:
+        """The subclass of `Search`."""
+        if isinstance(self.home, Plugin):
+            own = _subclass(self.home, "distbn.search.plugin:Algorithm")
+            search = resolve_name("distbn.search.plugin:as_search")(own)
+        else:
+            search = resolve_name(f"distbn.{self.home}")
+        return resolve_name("distbn.search.refine:refined")(search) if self.refine else search
+
+    @property
+    def settings(self) -> Any:
+        return self.load().settings_type.model_validate(self.values)
+
+    def start(self, problem: Any, rng: Any) -> Any:
+        return self.load()(problem, self.settings, rng)
+
+    def refined(self) -> "AlgorithmSpec":
+        if self.name == "order-ga" or self.refine:
+            raise InputError(f"{self.name} refines every network already. Leave out +refine.")
+        return replace(self, name=self.name + REFINE, refine=True)
+
+
+SCORES = {
+    "bic": "bic:Bic",
+    "aic": "aic:Aic",
+    "ebic": "ebic:ExtendedBic",
+    "bdeu": "bdeu:Bdeu",
+    "bds": "bds:Bds",
+    "k2": "k2:K2",
+    "qnml": "qnml:Qnml",
+    "fnml": "fnml:Fnml",
+    MDL: "mdl:Mdl",
+}
+SEARCH_SCORES = tuple(name for name in SCORES if name != MDL)
+
+
+def _by_name(*rows: AlgorithmSpec) -> dict[str, AlgorithmSpec]:
+    return {row.name: row for row in rows}
+
+
+def _genetic(name: str, **operators: Any) -> AlgorithmSpec:
+    return AlgorithmSpec(name, "search.esl_ga:EslGA", operators, score="bdeu", migrate_every=1)
+
+
+def _classifier(name: str, home: str, islands: int = 1, topology: str = "none") -> AlgorithmSpec:
+    return AlgorithmSpec(name, f"classify.{home}", score=MDL, islands=islands, topology=topology)
+
+
+_BNC_PSO = {  # as Wang and Liu (2018) ran it
+    "generations": 500,
+    "pc_start": False,
+    "inertia_start": 0.95,
+    "inertia_end": 0.4,
+    "cognitive_start": 0.82,
+    "cognitive_end": 0.5,
+    "social_start": 0.4,
+    "social_end": 0.83,
+}
+ALGORITHMS = _by_name(
+    AlgorithmSpec("order-ga", "search.order_ga:OrderGA", islands=4, migrate_every=3),
+    AlgorithmSpec("hc", "search.tabu:Tabu", {"tenure": 0, "patience": 0}, migrate_every=1),
+    AlgorithmSpec("tabu", "search.tabu:Tabu", migrate_every=1),
+    _genetic("esl-ga"),
+    _genetic("aesl-ga", adaptive_cap=True, elite_threshold=0.5),
+    _genetic("dig-sirga", parent_choice="random"),
+    _genetic("dig-sirga-psx", parent_choice="random", crossover="parent-set"),
+    _genetic("hsl-ga", parent_choice="random", mutation="uniform"),
+    AlgorithmSpec("bvd-mpso", "search.bvd_mpso:BvdMpso", score="k2"),
+    AlgorithmSpec("op-pso-de", "search.op_pso_de:OpPsoDe"),
+    AlgorithmSpec("bnc-pso", "search.bnc_pso:BncPso", _BNC_PSO),
+    AlgorithmSpec("pc-pso", "search.bnc_pso:BncPso"),
+    AlgorithmSpec("k2", "search.k2:K2", score="k2"),
+    AlgorithmSpec("mwst", "search.mwst:Mwst"),
+)
+CLASSIFIERS = _by_name(
+    _classifier(DEFAULT_CLASSIFIER, "refine:RefinedMopso", islands=4, topology="ring"),
+    _classifier("mopso-bn", "mopso_bn:Mopso", islands=10),
+    _classifier("naive-bayes", "baselines:NaiveBayes"),
+    _classifier("tan", "baselines:Tan"),
+    _classifier("hc", "baselines:HillClimbing"),
+    _classifier(EXHAUSTIVE, "exhaustive:Exhaustive"),
+)
+
+
+def find_score(
+    given: object, ess: float = 1.0, folder: Path = Path(), among: Collection[str] = SCORES
+) -> ScoreSpec:
+    """From a name, `FILE.py:NAME` or a class."""
+    if isinstance(given, ScoreSpec):
+        return replace(given, ess=ess)
+    if (name := str(given).strip().lower()) in among:
+        return ScoreSpec(name, SCORES[name], ess)
+    return ScoreSpec(*_find_plugin("score", given, folder, among), ess)
+
+
+def find_algorithms(
+    given: object, folder: Path = Path(), others: Collection[str] = ()
+) -> list[AlgorithmSpec]:
+    """From one algorithm, a list, or a text with commas. A message suggests `others` too."""
+    if isinstance(given, str):
+        given = given.split(",")
+    listed = given if isinstance(given, list | tuple) and given else [given]
+    return [_find_algorithm(each, folder, [*ALGORITHMS, *others]) for each in listed]
+
+
+def find_classifier(name: object, exhaustive: bool = False) -> AlgorithmSpec:
+    key = str(name).strip().lower()
+    if key not in CLASSIFIERS:
+        raise unknown("algorithm", name, CLASSIFIERS)
+    if exhaustive and key not in (DEFAULT_CLASSIFIER, EXHAUSTIVE):
+        raise InputError(f"--exhaustive replaces the search, so leave out --algorithm {key}.")
+    return CLASSIFIERS[EXHAUSTIVE if exhaustive else key]
+
+
+def plugin_digests(*specs: ScoreSpec | AlgorithmSpec) -> dict[str, str]:
+    return {spec.name: spec.home.digest for spec in specs if isinstance(spec.home, Plugin)}
+
+
+def _find_algorithm(given: object, folder: Path, known: Collection[str]) -> AlgorithmSpec:
+    if isinstance(given, AlgorithmSpec):
+        return given
+    if (name := str(given).strip().lower()) in ALGORITHMS:
+        return ALGORITHMS[name]
+    if name.endswith(REFINE):
+        return _find_algorithm(str(given).strip()[: -len(REFINE)], folder, known).refined()
+    return AlgorithmSpec(*_find_plugin("algorithm", given, folder, known), migrate_every=1)
+
+
+def _find_plugin(
+    kind: str, given: object, folder: Path, known: Collection[str]
+) -> tuple[str, Plugin]:
+    from importlib.metadata import entry_points  # slow to import
+
+    if isinstance(given, type):
+        return given.__name__, Plugin.of_class(given)
+    if not isinstance(given, str):
+        raise InputError(
+            f"Give the {kind} as a name, as FILE.py:NAME or as a class, not {given!r}."
+        )
+    if ":" in given:
+        plugin = Plugin.named(given.strip(), folder)
+        return plugin.name, plugin
+    installed = {each.name.lower(): each for each in entry_points(group=f"distbn.{kind}s")}
+    if (name := given.strip().lower()) not in installed:
+        raise unknown(kind, given, [*known, *installed])
+    return name, Plugin(installed[name].module, installed[name].attr)
+
+
+def _subclass(plugin: Plugin, base_home: str) -> type:
+    found, base = plugin.load(), resolve_name(base_home)
+    if base not in getattr(found, "__mro__", ()):
+        raise InputError(f"{plugin.name} must be a subclass of distbn.extend.{base.__name__}.")
+    if missing := sorted(found.__abstractmethods__):
+        raise InputError(f"{plugin.name} must define the method {missing[0]}.")
+    return found

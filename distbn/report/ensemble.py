@@ -1,0 +1,57 @@
+"""An ensemble's sections of report.html."""
+
+from collections.abc import Collection, Sequence
+
+from distbn.graph.dag import Arc
+from distbn.history import HistoryRow
+from distbn.record import EnsembleRecord, Strength
+from distbn.report.chart import histogram
+from distbn.report.page import Section, fields, side_by_side, subheading, table
+
+_SHARES = {"Strength": ".2f", "Direction": ".2f"}
+
+
+def strengths_section(
+    pairs: Sequence[Strength], arcs: Collection[Arc], record: EnsembleRecord
+) -> Section:
+    voters = "members" if record["settings"]["repeats"] == 1 else "repeats"
+    rows = [(*pair, "yes" if pair[:2] in arcs else "no") for pair in pairs]
+    return Section(
+        "How far to trust each arc",
+        [
+            f"Strength is the share of the {voters} that join two variables, either way. Direction "
+            "is the share of those that point as shown: near 0.5, the data does not say which way.",
+            table(["From", "To", "Strength", "Direction", "In the network"], rows, formats=_SHARES),
+        ],
+    )
+
+
+def members_section(
+    pairs: Sequence[Strength], members: Sequence[HistoryRow], record: EnsembleRecord
+) -> Section:
+    settings, failures = record["settings"], record["failures"]
+    facts = {
+        "Members": f"{record['members']:,} of {settings['resamples'] * settings['repeats']:,}",
+        "Resampling": settings["resampling"],
+        "Fusion": settings["fusion"],
+        "Threshold": f"{record['threshold']:g}",
+    }
+    strengths = histogram(
+        [pair.strength for pair in pairs],
+        marks={"Threshold": record["threshold"]},
+        x_label="Strength",
+        y_label="Pairs",
+        caption="The fewer pairs near the threshold, the less its choice matters.",
+    )
+    scores = histogram(
+        [member.best for member in members],
+        marks={"Fused network": record["score"]},
+        x_label="Score on all rows",
+        y_label="Members",
+        caption="A member learns from its resample, and is then scored on the whole table.",
+    )
+    parts = [fields(facts), side_by_side(strengths, scores)]
+    if failures:
+        rows = [(each["repeat"], each["member"], each["reason"]) for each in failures]
+        parts += [subheading("Members that failed"), table(["Repeat", "Member", "Reason"], rows)]
+    return Section("Members", parts)

@@ -1,0 +1,51 @@
+"""The front, as a section of report.html."""
+
+from distbn.record import FrontRow, ParetoRecord
+from distbn.registry import BASELINES
+from distbn.report.chart import Marker, Point, Series, chart
+from distbn.report.page import Section, side_by_side, table
+
+_AXES = ("MDL", "Cross-validated error (%)")
+_MARKERS: tuple[Marker, ...] = ("square", "diamond", "triangle")
+
+
+def front_section(record: ParetoRecord) -> Section:
+    members = {f"Member {index}": row for index, row in enumerate(record["front"])}
+    baselines = {_capitalised(BASELINES[name]): row for name, row in record["baselines"].items()}
+    picked, settings = f"Member {record['picked']}", record["settings"]
+    front = [
+        Series("Front", [_point(*each) for each in members.items()], line="steps", marker="dot"),
+        Series("Picked", [_point(picked, members[picked])], line=None, marker="star"),
+    ]
+    marks = [
+        Series(name, [_point(name, row)], line=None, marker=marker)
+        for (name, row), marker in zip(baselines.items(), _MARKERS, strict=False)
+    ]
+    rows = [
+        (f"{name} (picked)" if name == picked else name, row["mdl"], row["error"], row["arcs"])
+        for name, row in (baselines | members).items()
+    ]
+    return Section(
+        "Front",
+        [
+            f"No network that the search met is better than a member in both MDL and the error in "
+            f"predicting {settings['target']}, over {settings['folds']:,} folds. Lower is better "
+            "in both. Member N is saved as front/N.json.",
+            record["caveat"],
+            side_by_side(
+                chart(front + marks, *_AXES, caption="The front among the baselines."),
+                chart(front, *_AXES, caption="The front alone."),
+            ),
+            table(
+                ["Network", "MDL", "Error", "Arcs"], rows, formats={"MDL": ",.1f", "Error": ".2%"}
+            ),
+        ],
+    )
+
+
+def _point(name: str, row: FrontRow) -> Point:
+    return Point(row["mdl"], 100 * row["error"], f"{name}, {row['arcs']:,} arcs")
+
+
+def _capitalised(name: str) -> str:
+    return name[0].upper() + name[1:]

@@ -1,0 +1,199 @@
+"""A search on islands, with its checkpoints. `learn` and `pareto` share it."""
+
+import logging
+import time
+from abc import abstractmethod
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, ClassVar, TypeVar
+
+import pyarrow as pa
+
+from cluster import interruption
+from distbn.errors import InputError
+from distbn.graph.dag import Dag
+from distbn.history import HistoryRow, as_parquet, as_table, parse_history
+from distbn.record import RunRecord
+from distbn.run.checkpoint import Checkpoint, CheckpointStore
+from distbn.run.job import Job, JobResult
+from distbn.run.options import IslandOptions
+from distbn.run.population import IslandFactory
+from distbn.run.workers import choose_workers, open_workers
+from distbn.search.problem import Candidate
+from islands.archipelago import Archipelago, Epoch, evolve
+from islands.host import Report
+from islands.snapshot import SavedIsland, Snapshot
+
+HISTORY = "history.parquet"
+
+IslandJobOptions = TypeVar("IslandJobOptions", bound=IslandOptions)
+
+_log = logging.getLogger("distbn")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    statuses: Sequence[Any]
+    earlier: Sequence[Candidate]
+    """If the search was stopped early, the best networks from before a resume, else none."""
+    history: Sequence[HistoryRow]
+    stopped_because: str
+    workers: int
+    start: float  # on `time.perf_counter`, moved so as to leave out Ray and the last checkpoint
+
+
+class IslandJob(Job[IslandJobOptions, JobResult]):
+    per_invocation = ("generations", "time_limit", "max_evaluations", "pick")
+    factory_type: ClassVar[type[IslandFactory]] = IslandFactory
+
+    @abstractmethod
+    def worth_ray(self) -> bool:
+        """Whether the search is long enough to start Ray for."""
+
+    @cached_property
+    def archipelago(self) -> Archipelago:
+        options, algorithms = self.options, self.algorithms
+        return Archipelago(
+            islands=options.islands or max(len(algorithms), *(each.islands for each in algorithms)),
+            topology=options.topology or algorithms[0].topology,
+            migrate_every=options.migrate_every or min(each.migrate_every for each in algorithms),
+            migrants=options.migrants,
+            seed=options.seed,
+        )
+
+    @cached_property
+    def factory(self) -> IslandFactory:
+        total, islands = self.options.max_evaluations, self.archipelago.islands
+        return self.factory_type(self.problem, self.algorithms, total and -(-total // islands))
+
+    def check(self) -> None:
+        if self.archipelago.islands < len(self.algorithms):
+            raise InputError(f"{len(self.algorithms)} algorithms need at least as many --islands.")
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | asdict(self.archipelago)
+
+    def search(self, store: CheckpointStore) -> Outcome:
+        options, islands = self.options, self.archipelago.islands
+        saved = IslandCheckpoints(store, self.factory, islands)
+        workers = choose_workers(options.workers, options.address, islands, self.worth_ray())
+        with open_workers(workers, options.address) as pool:
+            for epoch in evolve(
+                self.archipelago,
+                self.factory,
+                pool,
+                options.time_limit,
+                start=saved.snapshot,
+                initial_migrants=saved.initial_migrants,
+                on_snapshot=saved.save if store.folder else None,
+            ):
+                saved.history += (rows := _history_rows(epoch))
+                if options.progress:
+                    options.progress(rows)
+        return Outcome(
+            statuses=[report.status for report in epoch.reports],
+            earlier=() if epoch.finished else saved.earlier,
+            history=saved.history,
+            stopped_because=self._why_stopped(epoch),
+            workers=len({(row.host, row.pid) for row in rows}),
+            start=time.perf_counter() - epoch.seconds,
+        )
+
+    def search_record(self, outcome: Outcome, score: float) -> RunRecord:
+        """Its `seconds` run until this call."""
+        seconds = time.perf_counter() - outcome.start
+        evaluations = sum(status.evaluations for status in outcome.statuses)
+        return self.record(score, seconds, evaluations, outcome.stopped_because, outcome.workers)
+
+    def _why_stopped(self, last: Epoch) -> str:
+        if not last.finished:
+            return "interrupted" if interruption.requested() else "time limit"
+        budget = self.factory.budget
+        if budget and any(each.status.evaluations >= budget for each in last.reports):
+            return "evaluations"
+        counted = all(each.settings.generations for each in self.algorithms)
+        return "generations" if counted else "converged"
+
+
+class IslandCheckpoints:
+    """A checkpoint is a snapshot, the history before it, and the best networks."""
+
+    def __init__(self, store: CheckpointStore, factory: IslandFactory, islands: int) -> None:
+        self._store, self._factory = store, factory
+        self.snapshot = Snapshot(0, 0.0, [SavedIsland()] * islands)
+        self.history: list[HistoryRow] = []
+        self.earlier: Sequence[Candidate] = ()  # the best networks of earlier invocations
+        self.initial_migrants: Sequence[Candidate] = ()  # the same, if islands are not restored
+        self._history_table: pa.Table | None = None
+        if checkpoint := next(store.checkpoints(), None):
+            self._resume(checkpoint)
+
+    def save(self, snapshot: Snapshot | None, reports: Sequence[Report]) -> None:
+        """With no new snapshot, the last one is written again, with better networks."""
+        if snapshot is not None:
+            self.snapshot, self.initial_migrants = snapshot, ()
+        elif self.initial_migrants:
+            return  # the other release's checkpoint is still the place to start from
+        epoch, seconds, islands = self.snapshot
+        elite = self._factory.elite([report.status for report in reports], self.earlier)
+        progress = {
+            "networks": [self._factory.problem.dag_of(each.graph).arcs for each in elite],
+            "epoch": epoch,
+            "seconds": seconds,
+            "islands": [[island.generations, island.immigrants] for island in islands],
+        }
+        states = {_file(i): island.state for i, island in enumerate(islands) if island.state}
+        self._store.supersede(progress, {HISTORY: self._history_before(epoch), **states})
+
+    def _resume(self, checkpoint: Checkpoint) -> None:
+        problem = self._factory.problem
+        progress, files = checkpoint.progress, checkpoint.attachments
+        dags = [Dag(problem.data.names, map(tuple, arcs)) for arcs in progress["networks"]]
+        self.earlier = [problem.candidate(problem.graph_of(dag)) for dag in dags]
+        if checkpoint.identity.from_other_release:
+            self.initial_migrants = self.earlier
+            _log.warning(
+                "distbn %s wrote this checkpoint, so the search starts again from its networks.",
+                checkpoint.identity.release,
+            )
+            return
+        islands = [
+            SavedIsland(files.get(_file(island)), *counts)
+            for island, counts in enumerate(progress["islands"])
+        ]
+        self.snapshot = Snapshot(progress["epoch"], progress["seconds"], islands)
+        self.history = parse_history(files[HISTORY])
+        _log.info("Resuming in epoch %d, after %.1f s of search.", *self.snapshot[:2])
+
+    def _history_before(self, epoch: int) -> bytes:
+        """Rows are converted once, so that a long history does not make checkpoints slow."""
+        known = as_table([]) if self._history_table is None else self._history_table
+        end = bisect_left(self.history, epoch, key=lambda row: row.epoch)
+        self._history_table = pa.concat_tables([known, as_table(self.history[len(known) : end])])
+        return as_parquet(self._history_table)
+
+
+def _file(island: int) -> str:
+    return f"island-{island}.npy.zst"
+
+
+def _history_rows(epoch: Epoch) -> list[HistoryRow]:
+    return [
+        HistoryRow(
+            epoch=epoch.number,
+            island=report.island,
+            algorithm=report.status.algorithm,
+            best=report.status.score,
+            evaluations=report.status.evaluations,
+            immigrants=report.immigrants,
+            host=report.host,
+            pid=report.pid,
+            sources=list(epoch.sources[report.island]) if report.immigrants else [],
+            generation=report.status.generation,
+            seconds=epoch.seconds,
+            best_generation=report.status.best_generation,
+        )
+        for report in epoch.reports
+    ]

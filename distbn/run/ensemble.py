@@ -1,0 +1,267 @@
+"""`ensemble`: run the members, fuse them, and fit the result on all rows."""
+
+import logging
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cluster import interruption
+from cluster.folder import Location
+from distbn.data.read import Reading
+from distbn.data.sources import Data
+from distbn.data.stacking import read_tables
+from distbn.errors import InputError
+from distbn.files import write_csv
+from distbn.history import HistoryRow
+from distbn.limits import MAX_MEMBERS
+from distbn.model.network import Network
+from distbn.record import EnsembleRecord, Strength
+from distbn.registry import SEARCH_SCORES, AlgorithmSpec, ScoreSpec, find_algorithms, find_score
+from distbn.run.checkpoint import CheckpointStore
+from distbn.run.fusion import FusionRules, explain_repairs
+from distbn.run.identity import Identity
+from distbn.run.job import Job, finish
+from distbn.run.members import MemberLearner, MemberRunner
+from distbn.run.options import FUSION_DEFAULTS, EnsembleOptions
+from distbn.run.result import Result
+from distbn.scoring.graphs import score_dag
+from ensemble.fusion import Fusion
+from ensemble.members import Ensemble, Member
+from ensemble.resampling import Blocks, Bootstrap, Resampler, Subsample
+from ensemble.store import MemberStore
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from distbn.report.page import Section
+
+COLUMNS = ("from", "to", "strength", "direction")
+TABLES = "tables"
+"""The `resampling` of an ensemble that is given a list of tables."""
+SCORE_FOR = {"bootstrap": "bdeu", "corrected": "k2", "subsample": "qnml", TABLES: "k2"}
+CORRECTION = 0.5
+"""What a bootstrap's repeated rows add to the log-likelihood for each parameter, and so what the
+corrected bootstrap takes off (Steck and Jaakkola 2003)."""
+# A resample moves the best network far more than a long search does, so members search briefly.
+MEMBER_SETTINGS: Mapping[str, Mapping[str, int]] = {
+    "order-ga": {"generations": 3},
+    "esl-ga+refine": {"generations": 5, "population": 10, "kicks": 20},
+}
+
+_log = logging.getLogger("distbn")
+
+
+class EnsembleResult(Result):
+    """What `learn_ensemble` returns: a `Result`, with how far the members agree on each arc.
+
+    Attributes:
+        members: How many were fused.
+        threshold: The strength that a kept arc exceeds.
+        failures: The `repeat`, `member` and `reason` of each member that failed.
+    """
+
+    _record: EnsembleRecord
+
+    def __init__(
+        self,
+        network: Network,
+        record: EnsembleRecord,
+        history: Sequence[HistoryRow],
+        pairs: Sequence[Strength],
+        members: MemberStore,
+        identity: Identity,
+    ) -> None:
+        by_arc = {pair[:2]: pair for pair in pairs}
+        self._arcs = [by_arc[arc] for arc in network.arcs]
+        super().__init__(network, record, history, {arc[:2]: arc.strength for arc in self._arcs})
+        self.members, self.threshold = record["members"], record["threshold"]
+        self.failures = record["failures"]
+        self._pairs, self._members, self._identity = pairs, members, identity
+
+    @property
+    def strengths(self) -> "pd.DataFrame":
+        """A row for each pair that some member joins, strongest first, as in strengths.csv."""
+        import pandas as pd
+
+        types = dict(zip(COLUMNS, (str, str, float, float), strict=True))
+        return pd.DataFrame(self._pairs, columns=COLUMNS).astype(types)
+
+    def save(self, folder: Location) -> None:
+        """Write the run's files into `folder`, with the members, so that it can be resumed."""
+        store = CheckpointStore(folder)
+        with store.running(self._identity):
+            for batch in self._members.batches() if self._members else [[]]:
+                store.add({"members": batch})
+            store.save_result(self)
+
+    def _write_files(self, folder: Path) -> None:
+        super()._write_files(folder)
+        write_csv(folder / "arcs.csv", COLUMNS, self._arcs)
+        write_csv(folder / "strengths.csv", COLUMNS, self._pairs)
+
+    def _sections(self) -> "list[Section]":
+        from distbn.report.ensemble import members_section, strengths_section
+
+        return [
+            strengths_section(self._pairs, set(self.network.arcs), self._record),
+            members_section(self._pairs, self._history, self._record),
+        ]
+
+
+class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
+    command, options_type = "ensemble", EnsembleOptions
+
+    def __init__(self, data: Data | Reading, options: EnsembleOptions, *saved: Any) -> None:
+        if isinstance(data, list | tuple):
+            options = _for_tables(options, len(data))
+        super().__init__(data, options, *saved)
+
+    def choose_algorithms(self) -> list[AlgorithmSpec]:
+        base, *others = find_algorithms(self.options.algorithm)
+        if others:
+            raise InputError("An ensemble has one base algorithm. Give --algorithm one name.")
+        budget = dict(MEMBER_SETTINGS.get(base.name, {}))
+        if any(name.endswith("patience") for name in self.options.set or {}):
+            budget.pop("generations", None)
+        return [replace(base, values={**budget, **base.values})]
+
+    def choose_score(self) -> ScoreSpec:
+        """A published method, or the paper's fusion, uses the method's own score."""
+        (base,), options = self.algorithms, self.options
+        ours = (base.name == "order-ga" or base.refine) and options.fusion == "presence"
+        default = SCORE_FOR[options.resampling or "corrected"] if ours else base.score
+        return find_score(options.score or default, options.ess, among=SEARCH_SCORES)
+
+    def read(self, data: Data | Reading) -> Reading:
+        if isinstance(data, list | tuple):
+            return read_tables(data, self.options)
+        return super().read(data)
+
+    @cached_property
+    def plan(self) -> dict[str, Any]:
+        """The options that shape an ensemble, with their defaults filled in."""
+        options, resampling = self.options, self.problem.score.load().resamplings[0]
+        defaults = {"resampling": resampling, **FUSION_DEFAULTS[options.fusion]}
+        return defaults | options.model_dump(include=set(defaults), exclude_none=True)
+
+    def check(self) -> None:
+        if (members := self.plan["resamples"] * self.options.repeats) > MAX_MEMBERS:
+            raise InputError(
+                f"--resamples times --repeats is {members:,}; the limit is {MAX_MEMBERS:,}."
+            )
+        score, resampling = self.problem.score, self.plan["resampling"]
+        if resampling not in (TABLES, *(possible := score.load().resamplings)):
+            raise InputError(
+                f"--resampling {resampling} is not available for {score.name}. Use "
+                f"{' or '.join(possible)}, or another --score."
+            )
+
+    def may_change(self) -> tuple[str, ...]:
+        """Given tables would go to other members if their numbers changed."""
+        counts = () if self.reading.parts else ("resamples", "repeats")
+        return *super().may_change(), "threshold", *counts
+
+    def settings(self) -> dict[str, Any]:
+        tables = {TABLES: self.reading.parts} if self.reading.parts else {}
+        return super().settings() | self.plan | tables
+
+    def execute(self, store: CheckpointStore) -> EnsembleResult:
+        plan, options = self.plan, self.options
+        penalty = CORRECTION if plan["resampling"] == "corrected" else 0
+        learner = MemberLearner(self.problem, self.algorithms[0], penalty)
+        counts = plan["resamples"], options.repeats
+        ensemble = Ensemble(learner, self._resampler(), *counts, options.seed)
+        runner = MemberRunner(ensemble, store, options)
+        runner.run()
+        if interruption.requested() and not runner.members:
+            raise KeyboardInterrupt
+        if runner.left and not interruption.requested():
+            _warn_of_time_limit(len(runner.members), ensemble.size)
+        return self._fuse(runner)
+
+    def _resampler(self) -> Resampler:
+        if self.reading.parts:
+            return Blocks(self.reading.parts)
+        kind = Subsample if self.plan["resampling"] == "subsample" else Bootstrap
+        return kind(self.problem.data.rows)
+
+    def _fuse(self, runner: MemberRunner) -> EnsembleResult:
+        problem, plan, options, start = self.problem, self.plan, self.options, time.perf_counter()
+        members = runner.members or runner.cut_short
+        rules = FusionRules(problem, self._parent_limit())
+        fusion = Fusion(options.fusion, plan["weights"], plan["threshold"], options.repeats, rules)
+        consensus = fusion.fuse(members)
+        explain_repairs(consensus, rules)
+        network = finish(problem, dag := rules.dag_of(consensus.arcs))
+        history = _history(members, self.algorithms[0].name)
+        stopped_early = "interrupted" if interruption.requested() else "time limit"
+        common = self.record(
+            score=score_dag(problem.data, dag, problem.score),
+            seconds=runner.seconds + time.perf_counter() - start,
+            evaluations=sum(row.evaluations for row in history),
+            stopped=stopped_early if runner.left else "resamples",
+            workers=runner.workers,
+        )
+        failures = [
+            {"repeat": member_id.repeat, "member": member_id.number, "reason": reason}
+            for member_id, reason in sorted(runner.failures.items())
+        ]
+        record = EnsembleRecord(
+            **common, members=len(members), failures=failures, threshold=consensus.threshold
+        )
+        pairs = [Strength(*rules.named(arc), *shares) for arc, *shares in consensus.strengths]
+        return EnsembleResult(network, record, history, pairs, runner.members, self.identity)
+
+    def _parent_limit(self) -> int:
+        """The paper holds the fused network to the cap of its members, where they have one."""
+        limit = self.problem.max_parents
+        if self.options.fusion == "paper":
+            return min(limit, getattr(self.algorithms[0].settings, "parent_cap", limit))
+        return limit
+
+
+def _for_tables(options: EnsembleOptions, tables: int) -> EnsembleOptions:
+    if not tables:
+        raise InputError("The list of tables is empty.")
+    if options.resampling is not None:
+        raise InputError("A list of tables is not resampled. Leave out `resampling`.")
+    resamples = options.resamples or max(tables // options.repeats, 1)
+    if resamples * options.repeats != tables:
+        raise InputError(
+            f"Each member takes one table, but there are {tables:,} tables for {resamples:,} "
+            f"resamples and {options.repeats:,} repeats."
+        )
+    return options.model_copy(update={"resamples": resamples, "resampling": TABLES})
+
+
+def _warn_of_time_limit(finished: int, members: int) -> None:
+    if finished:
+        _log.warning(f"The time limit left only {finished:,} of {members:,} members to fuse.")
+    else:
+        _log.warning(
+            "No member finished within the time limit. The network is from unfinished searches, "
+            "and its strengths mean nothing."
+        )
+
+
+def _history(members: Iterable[Member], algorithm: str) -> list[HistoryRow]:
+    """A row for each member: `epoch` is its repeat, and `island` its number."""
+    return sorted(
+        HistoryRow(
+            epoch=member_id.repeat,
+            island=member_id.number,
+            algorithm=algorithm,
+            best=result.score,
+            evaluations=result.evaluations,
+            immigrants=0,
+            host=host,
+            pid=pid,
+            sources=[],
+            generation=result.generations,
+            seconds=seconds,
+        )
+        for member_id, result, seconds, host, pid in members
+    )

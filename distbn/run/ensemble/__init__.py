@@ -1,1 +1,0 @@
-"""`ensemble`: what joins tables and searches to the `ensemble` package, and the run's files."""

@@ -1,0 +1,70 @@
+"""A problem's knowledge and limits, as the fusion sees them. Nodes are numbered in name order."""
+
+import logging
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from math import prod
+
+import numpy as np
+
+from distbn.errors import listing
+from distbn.graph.dag import Dag
+from distbn.graph.equivalence import reversible_arcs
+from distbn.limits import MAX_TABLE_CELLS
+from distbn.search.problem import Problem
+from ensemble.fusion import Consensus
+from ensemble.graphs import Arc, Graph, reverse
+
+_log = logging.getLogger("distbn")
+
+
+class FusionRules:
+    def __init__(self, problem: Problem, max_parents: int) -> None:
+        self._problem, self._max_parents = problem, max_parents
+        self.names = problem.data.names
+        self._node = {name: node for node, name in enumerate(self.names)}
+        self._arity = problem.data.arity.tolist()
+        self._allowed = problem.knowledge.allowed(self.names)
+        self.required = self.numbered(problem.knowledge.required)
+
+    @cached_property
+    def rank(self) -> Sequence[int]:
+        """Random: names such as x1, x2... often follow the causal order, and would leak it."""
+        return np.random.default_rng(self._problem.seed).permutation(len(self.names)).tolist()
+
+    def allows(self, arc: Arc) -> bool:
+        return bool(self._allowed[reverse(arc)])
+
+    def fits(self, child: int, parents: Collection[int]) -> bool:
+        cells = prod(self._arity[node] for node in (child, *parents))
+        return len(parents) <= self._max_parents and cells <= MAX_TABLE_CELLS
+
+    def classify(self, arcs: Sequence[Arc]) -> Graph:
+        """Equivalent DAGs that break the knowledge do not count."""
+        fixed = [*self.required, *(arc for arc in arcs if not self.allows(reverse(arc)))]
+        reversible = self.numbered(reversible_arcs(self.dag_of(arcs), map(self.named, fixed)))
+        return Graph(sorted(set(arcs) - set(reversible)), reversible)
+
+    def named(self, arc: Arc) -> tuple[str, str]:
+        return self.names[arc[0]], self.names[arc[1]]
+
+    def numbered(self, arcs: Iterable[tuple[str, str]]) -> list[Arc]:
+        return sorted({(self._node[parent], self._node[child]) for parent, child in arcs})
+
+    def dag_of(self, arcs: Iterable[Arc]) -> Dag:
+        return Dag(self.names, map(self.named, arcs))
+
+
+def explain_repairs(consensus: Consensus, rules: FusionRules) -> None:
+    def arrows(arcs: Sequence[Arc]) -> str:
+        return listing(" -> ".join(rules.named(arc)) for arc in arcs)
+
+    reason = "to avoid a cycle or too many parents"
+    if consensus.turned:
+        _log.warning("Turned against most members, %s: %s.", reason, arrows(consensus.turned))
+    if consensus.dropped:
+        _log.warning("Above the threshold but left out, %s: %s.", reason, arrows(consensus.dropped))
+    if not consensus.arcs and not consensus.dropped:
+        _log.warning(
+            "The network has no arcs: none is above the threshold, %g.", consensus.threshold
+        )

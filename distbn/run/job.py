@@ -1,0 +1,161 @@
+"""One path for every command that learns. A command is a subclass of `Job`."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, ClassVar, Generic, TypeVar
+
+from cluster.folder import title_of
+from distbn.data.options import ReadOptions
+from distbn.data.read import Reading, announce, read_quietly
+from distbn.data.sources import Data
+from distbn.errors import listing
+from distbn.graph.dag import Dag
+from distbn.graph.knowledge import Knowledge, read_knowledge
+from distbn.jit import load_kernels
+from distbn.limits import MAX_PARENTS
+from distbn.model.fit import fit
+from distbn.model.network import Network
+from distbn.record import FORMAT, VERSION, DataRecord, RunRecord, versions
+from distbn.registry import AlgorithmSpec, ScoreSpec, plugin_digests
+from distbn.run.checkpoint import CheckpointStore
+from distbn.run.identity import Identity
+from distbn.run.options import RunOptions
+from distbn.run.result import Result
+from distbn.search.configuration import configure
+from distbn.search.problem import Problem
+
+JobOptions = TypeVar("JobOptions", bound=RunOptions)
+JobResult = TypeVar("JobResult", bound=Result)
+
+_NOT_RECORDED = {"out", "resume", "progress", "address", "exhaustive"}
+
+
+class Job(ABC, Generic[JobOptions, JobResult]):
+    """One run of a command. Making it reads the table and checks everything, but writes nothing."""
+
+    command: ClassVar[str]
+    options_type: ClassVar[type[RunOptions]]
+    per_invocation: ClassVar[tuple[str, ...]] = ("time_limit",)
+    """Options that a resumed run may change, and does not take from the saved run."""
+
+    @classmethod
+    def run(cls, data: Data | Reading, keywords: Mapping[str, Any]) -> JobResult:
+        options: Any = cls.options_type.check(keywords)
+        store, saved_settings = CheckpointStore(options.out, options.resume), {}
+        if (saved := store.saved_identity()) and saved.command == cls.command:
+            kept = saved.options(options.declared(), _file_name(data), without=cls.per_invocation)
+            given = {name: value for name, value in keywords.items() if value is not None}
+            options = cls.options_type.check(kept | given)
+            saved_settings = saved.algorithm_settings(without=cls.per_invocation)
+        job = cls(data, options, saved_settings)
+        load_kernels()  # only now: on a new machine this compiles, and a mistake should not wait
+        with store.running(job.identity, job.may_change()):
+            store.save_result(result := job.execute(store))
+        return result
+
+    def __init__(
+        self, data: Data | Reading, options: JobOptions, saved_settings: Mapping[str, Any] = {}
+    ) -> None:
+        self.options, self._file = options, _file_name(data)
+        algorithms = [
+            replace(each, values={**each.values, **saved_settings.get(each.name, {})})
+            for each in self.choose_algorithms()
+        ]
+        self.algorithms = configure(algorithms, options.set or {}, options.generations)
+        score, knowledge = self.choose_score(), read_knowledge(options.knowledge)
+        score.check()
+        self.reading = self.read(data)
+        summary = self.reading.summary
+        columns = [*(each["name"] for each in summary["columns"]), *summary["left_out"]]
+        max_parents = MAX_PARENTS if options.max_parents is None else options.max_parents
+        knowledge.check(self.reading.table, max_parents, columns)
+        self.problem = self.make_problem(score, knowledge, max_parents)
+        for algorithm in self.algorithms:
+            algorithm.settings.check(self.problem)
+        self.check()
+
+    @abstractmethod
+    def choose_algorithms(self) -> Sequence[AlgorithmSpec]: ...
+
+    @abstractmethod
+    def choose_score(self) -> ScoreSpec: ...
+
+    @abstractmethod
+    def execute(self, store: CheckpointStore) -> JobResult:
+        """Do the work, going on from the checkpoints that `store` has."""
+
+    def read(self, data: Data | Reading) -> Reading:
+        """Campaigns and estimators have read their table already."""
+        return data if isinstance(data, Reading) else announce(read_quietly(data, self.options))
+
+    def make_problem(self, score: ScoreSpec, knowledge: Knowledge, max_parents: int) -> Problem:
+        return Problem(self.reading.table, score, self.options.seed, knowledge, max_parents)
+
+    def check(self) -> None:
+        """Refuse whatever else can be known to fail."""
+
+    def may_change(self) -> tuple[str, ...]:
+        """The options that may differ from those of the saved run."""
+        return self.per_invocation
+
+    def settings(self) -> dict[str, Any]:
+        """Every option with its default filled in, as run.json and checkpoints hold them."""
+        problem, skipped = self.problem, {*_NOT_RECORDED, *ReadOptions.model_fields}
+        names = [name for name in self.options.declared() if name not in skipped]
+        plugins = plugin_digests(problem.score, *self.algorithms)
+        return {name: getattr(self.options, name) for name in names} | {
+            "algorithm": ",".join(each.name for each in self.algorithms),
+            "score": problem.score.name,
+            "ess": problem.score.ess,
+            "max_parents": problem.max_parents,
+            "knowledge": problem.knowledge.model_dump(mode="json"),
+            "set": {each.name: each.settings.model_dump(mode="json") for each in self.algorithms},
+            "reading": self.reading.options,
+            **({"plugins": plugins} if plugins else {}),
+        }
+
+    @cached_property
+    def identity(self) -> Identity:
+        return Identity.of(self.command, self.reading, self.settings(), self._file)
+
+    def record(
+        self, score: float, seconds: float, evaluations: int, stopped: str, workers: int | None
+    ) -> RunRecord:
+        return RunRecord(
+            format=FORMAT,
+            version=VERSION,
+            command=self.command,
+            score=score,
+            seconds=seconds,
+            evaluations=evaluations,
+            stopped_because=stopped,
+            settings=self.settings() | {"workers": workers},
+            data=DataRecord(sha256=self.reading.table.fingerprint(), **self.reading.summary),
+            versions=dict(versions()),
+        )
+
+
+def finish(problem: Problem, dag: Dag, pseudo_count: float | None = None) -> Network:
+    """The one check at the exit. `Dag` has refused cycles, and `fit` refuses oversized tables."""
+    knowledge = problem.knowledge
+    faults = [
+        *(f"lacks {name}" for name in set(problem.data.names) - set(dag.nodes)),
+        *(f"lacks {u} -> {v}" for u, v in set(knowledge.required) - set(dag.arcs)),
+        *(f"has {u} -> {v}" for u, v in knowledge.barred(dag)),
+        *(
+            f"has {len(parents)} parents of {name}"
+            for name, parents in dag.parents.items()
+            if len(parents) > problem.max_parents
+        ),
+    ]
+    if faults:
+        raise RuntimeError(f"A bug in distbn: the network {listing(faults)}.")
+    return fit(problem.data, dag, pseudo_count)
+
+
+def _file_name(data: object) -> str:
+    return PurePath(title_of(data)).name if isinstance(data, str | os.PathLike) else ""

@@ -1,0 +1,71 @@
+"""`learn`: search on islands, and keep the best network that any of them finds."""
+
+import logging
+
+from distbn.data.summary import plural
+from distbn.registry import (
+    REFINE,
+    SEARCH_SCORES,
+    AlgorithmSpec,
+    ScoreSpec,
+    find_algorithms,
+    find_score,
+)
+from distbn.run.archipelago import IslandJob
+from distbn.run.checkpoint import CheckpointStore
+from distbn.run.job import finish
+from distbn.run.options import LearnOptions
+from distbn.run.result import Result
+from distbn.run.workers import RAY_SECONDS
+from distbn.scoring.fixed_point import in_nats
+from distbn.scoring.graphs import score_losses
+
+# From about this size, a search takes longer than RAY_SECONDS.
+RAY_VARIABLES = 400
+RAY_VARIABLE_GENERATIONS = 100_000
+RAY_CELLS = 10_000_000
+
+_log = logging.getLogger("distbn")
+
+
+class LearnJob(IslandJob[LearnOptions, Result]):
+    command, options_type = "learn", LearnOptions
+
+    def choose_algorithms(self) -> list[AlgorithmSpec]:
+        return find_algorithms(self.options.algorithm)
+
+    def choose_score(self) -> ScoreSpec:
+        """A published method alone uses its paper's score."""
+        alone = len({each.name.removesuffix(REFINE) for each in self.algorithms}) == 1
+        default = self.algorithms[0].score if alone else "bic"
+        return find_score(self.options.score or default, self.options.ess, among=SEARCH_SCORES)
+
+    def worth_ray(self) -> bool:
+        options, variables = self.options, len(self.problem.data.variables)
+        if options.time_limit is not None and options.time_limit < RAY_SECONDS:
+            return False
+        if variables * self.problem.data.rows >= RAY_CELLS:
+            return True
+        if options.generations:
+            return variables * options.generations >= RAY_VARIABLE_GENERATIONS
+        return variables >= RAY_VARIABLES
+
+    def execute(self, store: CheckpointStore) -> Result:
+        problem, outcome = self.problem, self.search(store)
+        best = self.factory.elite(outcome.statuses, outcome.earlier)[0]
+        network = finish(problem, dag := problem.dag_of(best.graph))
+        record = self.search_record(outcome, in_nats(best.total))
+        if not network.arcs:
+            self._explain_no_arcs(outcome.stopped_because)
+        losses = score_losses(problem.data, dag, problem.score)
+        return Result(network, record, outcome.history, losses)
+
+    def _explain_no_arcs(self, stopped_because: str) -> None:
+        if stopped_because == "time limit":
+            _log.warning("The network has no arcs: none was found within the time limit.")
+        elif stopped_because != "interrupted":
+            _log.warning(
+                "The network has no arcs: none that is allowed improved the %s score on %s.",
+                self.problem.score.name,
+                plural(self.problem.data.rows, "row"),
+            )

@@ -1,0 +1,224 @@
+"""`pareto`: search on islands, pool their fronts of MDL against error, and pick a member."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from distbn.classify.archive import Archive
+from distbn.classify.base import FrontSearch
+from distbn.classify.choice import choose
+from distbn.classify.front import Member, measured, measured_baselines, pool_fronts
+from distbn.classify.problem import Classification
+from distbn.classify.target import with_known_classes
+from distbn.data.read import Reading
+from distbn.data.sources import Data
+from distbn.errors import InputError
+from distbn.files import write_csv
+from distbn.graph.knowledge import Knowledge
+from distbn.history import HistoryRow
+from distbn.model.fit import CLASSIFIER_PSEUDO_COUNT
+from distbn.model.native import write_network
+from distbn.model.network import Network, model_of
+from distbn.record import FrontRow, ParetoRecord
+from distbn.registry import BASELINES, MDL, AlgorithmSpec, ScoreSpec, find_classifier, find_score
+from distbn.run.archipelago import IslandJob, Outcome
+from distbn.run.checkpoint import CheckpointStore
+from distbn.run.job import finish
+from distbn.run.options import ParetoOptions, checked_pick
+from distbn.run.population import Island, IslandFactory, Status
+from distbn.run.result import Result
+from distbn.run.workers import RAY_SECONDS
+from distbn.scoring.graphs import score_losses
+from distbn.search.problem import Candidate
+from islands.timer import halt_after
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from distbn.report.page import Section
+
+# Roughly what one evaluation costs, for choosing whether to start Ray.
+SECONDS_A_VOTE = 4e-9
+SECONDS_A_BIT = 1e-8
+
+SECONDS_FOR_BASELINES = 1.0
+"""After a search that was stopped early. They are only drawn for comparison."""
+OPTIMISM = (
+    "These errors are optimistic: the networks and any CAIM bins were chosen on the rows "
+    "that measure them. For an honest figure, predict rows that the run has not seen."
+)
+
+
+class ParetoResult(Result):
+    """What `learn_pareto` returns: a `Result` whose `score` is an MDL, for which lower is better.
+
+    Attributes:
+        picked: The row of `front` that `network` is.
+        error: Its cross-validated error, which is optimistic.
+    """
+
+    _record: ParetoRecord
+
+    def __init__(
+        self,
+        problem: Classification,
+        members: Sequence[Member],
+        record: ParetoRecord,
+        history: Sequence[HistoryRow],
+    ) -> None:
+        self._problem, self._members = replace(problem), members  # a copy, without its caches
+        self.picked, self.error = record["picked"], record["error"]
+        losses = score_losses(problem.data, members[self.picked].dag, problem.score)
+        super().__init__(self.member(self.picked), record, history, losses)
+
+    @property
+    def front(self) -> "pd.DataFrame":
+        """A row for each member, as in front.csv. The errors are optimistic."""
+        import pandas as pd
+
+        return pd.DataFrame(self._record["front"])
+
+    @property
+    def baselines(self) -> "pd.DataFrame":
+        """The same columns for naive Bayes, TAN and hill climbing, on the same folds."""
+        import pandas as pd
+
+        return pd.DataFrame.from_dict(self._record["baselines"], orient="index")
+
+    def member(self, pick: str | int) -> Network:
+        """The network that "knee", "error", "mdl" or a row of the front names."""
+        # Fitted only now, since the tables of all members might not fit in memory.
+        dag = self._members[_choose(self._members, checked_pick(pick))].dag
+        return finish(self._problem, dag, CLASSIFIER_PSEUDO_COUNT)
+
+    def _write_files(self, folder: Path) -> None:
+        super()._write_files(folder)
+        for index in range(len(self._members)):
+            write_network(model_of(self.member(index)), folder / "front" / f"{index}.json")
+        rows = (list(row.values()) for row in self._record["front"])
+        write_csv(folder / "front.csv", list(FrontRow.__annotations__), rows)
+
+    def _sections(self) -> "list[Section]":
+        from distbn.report.front import front_section
+
+        return [front_section(self._record)]
+
+
+@dataclass(frozen=True)
+class FrontStatus(Status):
+    front: Archive
+
+    @property
+    def score(self) -> float:
+        """The least MDL."""
+        return -super().score
+
+
+class FrontIsland(Island):
+    """Its evaluations are networks, as in the paper's budget, and not local scores."""
+
+    _search: FrontSearch[Any]
+
+    def __init__(
+        self, problem: Classification, algorithm: AlgorithmSpec, number: int, budget: int | None
+    ) -> None:
+        super().__init__(problem, algorithm, number, budget)
+        self._counter, self._evaluations = self._search.evaluator.archives.evaluations, 0
+
+    def status(self) -> FrontStatus:
+        return FrontStatus(**vars(super().status()), front=self._search.front)
+
+
+class FrontFactory(IslandFactory):
+    problem: Classification
+
+    def create(self, island: int) -> FrontIsland:
+        return FrontIsland(self.problem, self.algorithms[0], island, self.budget)
+
+    def elite(self, statuses: Sequence[Any], earlier: Sequence[Candidate]) -> list[Candidate]:
+        """The pooled front."""
+        graphs = pool_fronts(self.problem, [status.front for status in statuses], earlier)
+        return [self.problem.candidate(graph) for graph in graphs]
+
+
+class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
+    command, options_type, factory_type = "pareto", ParetoOptions, FrontFactory
+    problem: Classification
+
+    def choose_algorithms(self) -> list[AlgorithmSpec]:
+        return [find_classifier(self.options.algorithm, self.options.exhaustive)]
+
+    def choose_score(self) -> ScoreSpec:
+        return find_score(MDL)
+
+    def read(self, data: Data | Reading) -> Reading:
+        return with_known_classes(super().read(data), self._target, self.options.folds)
+
+    def make_problem(self, score: ScoreSpec, knowledge: Knowledge, limit: int) -> Classification:
+        table, seed, folds = self.reading.table, self.options.seed, self.options.folds
+        return Classification(
+            table, score, seed, knowledge, limit, target=self._target, folds=folds
+        )
+
+    def check(self) -> None:
+        """No two members of a front have the same number of errors."""
+        (algorithm,), pick = self.algorithms, self.options.pick
+        single = algorithm.name in BASELINES or algorithm.settings.objective != "both"
+        if isinstance(pick, int) and pick > (last := 0 if single else self.problem.data.rows):
+            raise InputError(
+                f"--pick {pick} is past the end of the front, whose last member can be at most "
+                f"{last} with {algorithm.name} and these settings."
+            )
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"target": self._target}
+
+    def worth_ray(self) -> bool:
+        problem, options = self.problem, self.options
+        planned = self.archipelago.islands * self.algorithms[0].settings.evaluations
+        votes = problem.table.rows * (problem.table.arity[problem.class_node] - 1)
+        each = votes * SECONDS_A_VOTE + problem.size**2 * SECONDS_A_BIT
+        seconds = min(planned, options.max_evaluations or math.inf) * each
+        return min(seconds, options.time_limit or math.inf) >= RAY_SECONDS
+
+    def execute(self, store: CheckpointStore) -> ParetoResult:
+        outcome = self.search(store)
+        members = self._front(outcome)
+        try:
+            picked = _choose(members, self.options.pick)
+        except InputError as error:
+            advice = " The search is saved: pass --resume with another --pick."
+            raise InputError(f"{error}{advice if store.folder else ''}") from None
+        common = self.search_record(outcome, members[picked].row["mdl"])
+        stopped_early = outcome.stopped_because in ("time limit", "interrupted")
+        with halt_after(SECONDS_FOR_BASELINES if stopped_early else math.inf) as halt:
+            baselines = measured_baselines(self.problem, halt)
+        record = ParetoRecord(
+            **common,
+            error=members[picked].row["error"],
+            caveat=OPTIMISM,
+            picked=picked,
+            front=[member.row for member in members],
+            baselines=baselines,
+        )
+        return ParetoResult(self.problem, members, record, outcome.history)
+
+    @property
+    def _target(self) -> str:
+        return self.options.target or ""
+
+    def _front(self, outcome: Outcome) -> list[Member]:
+        """By rising MDL. A search for one objective alone keeps only its best."""
+        fronts = [status.front for status in outcome.statuses]
+        graphs = pool_fronts(self.problem, fronts, outcome.earlier)
+        kept = {"both": graphs, "mdl": graphs[:1], "error": graphs[-1:]}
+        objective = self.algorithms[0].settings.objective
+        return [measured(self.problem, graph) for graph in kept[objective]]
+
+
+def _choose(members: Sequence[Member], pick: str | int) -> int:
+    return choose(np.array([(each.row["mdl"], each.row["error"]) for each in members]), pick)

@@ -1,1 +1,0 @@
-"""`pareto`: from a table and its class to the front of MDL against error."""

@@ -1,0 +1,49 @@
+"""G² tests of independence, for the methods that start from them."""
+
+import numpy as np
+from scipy.special import chdtri
+
+from distbn.graph.parent_sets import as_row
+from distbn.jit import Flags, Ints
+from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
+from distbn.scoring.formulas import make_formula, score_family
+from distbn.scoring.score import IndexedTable
+from distbn.scoring.sweep import sweep_extensions
+
+ROWS_PER_DEGREE = 10
+"""With fewer rows for each degree of freedom the test is not made, and dependence is assumed."""
+
+
+class GSquare:
+    """G² is twice the log-likelihood that a node gains from one more parent."""
+
+    def __init__(self, data: IndexedTable) -> None:
+        self._data, self._arity = data, data.table.arity
+        self._likelihood = make_formula(data.table)
+
+    def gains(self, node: int, others: Flags, given: tuple[int, ...] = ()) -> Ints:
+        """Half of G² for each of `others`, in fixed point. IMPOSSIBLE where it is not computed."""
+        columns, formula, parents = self._data.columns, self._likelihood, as_row(given)
+        base, gains = (
+            score_family(columns, formula, node, parents),
+            np.full(len(others), IMPOSSIBLE),
+        )
+        if base != IMPOSSIBLE:
+            sweep = self._data.sweep
+            sweep_extensions(sweep, columns, formula, node, parents, others, IMPOSSIBLE, gains)
+            gains[gains != IMPOSSIBLE] -= base
+        return gains
+
+    def independent(
+        self, node: int, others: Flags, level: float, given: tuple[int, ...] = ()
+    ) -> Flags:
+        """Which of `others` the data cannot tell from independent of `node`, `given` these."""
+        arity = self._arity
+        degrees = (arity[node] - 1) * (arity - 1) * arity[list(given)].prod(dtype=float)
+        tested = others & (self._data.table.rows >= ROWS_PER_DEGREE * degrees)
+        if tested.any():
+            gains = self.gains(node, tested, given)
+            tested &= gains != IMPOSSIBLE
+            critical = chdtri(np.maximum(degrees[tested], 1), level)
+            tested[tested] = 2 * gains[tested] / UNIT < critical
+        return tested

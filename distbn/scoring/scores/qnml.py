@@ -1,0 +1,28 @@
+"""Quotient normalised maximum likelihood (Silander and others 2018)."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from distbn.data.table import Table
+from distbn.jit import Ints
+from distbn.limits import MAX_TABLE_CELLS
+from distbn.scoring.count_score import CountScore
+from distbn.scoring.fixed_point import fixed
+from distbn.scoring.formulas import Formula, make_formula
+from distbn.scoring.regret import MOST_EXACT_VALUES, approximate_regret, exact_regrets
+
+
+class Qnml(CountScore):
+    resamplings = ("subsample", "bootstrap")
+
+    def formula(self, table: Table) -> Formula:
+        most_cells = min(math.prod(table.arity.tolist()), MAX_TABLE_CELLS)
+        return make_formula(table, regrets=_regrets(table.rows, most_cells))
+
+
+@lru_cache(2)  # an ensemble's members all have the same number of rows
+def _regrets(rows: int, most_cells: int) -> Ints:
+    approximate = approximate_regret(rows, np.arange(MOST_EXACT_VALUES + 1, most_cells + 1))
+    return fixed(np.concatenate([exact_regrets(rows), approximate]))
