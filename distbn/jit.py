@@ -10,6 +10,7 @@ import hashlib
 import logging
 import os
 import re
+from collections import deque
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -48,7 +49,7 @@ _SCALARS = {
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCE_ROOT = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^(?:from|import) (distbn[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
-_kernels: list["Kernel"] = []
+_pending: deque["Kernel"] = deque()
 _log = logging.getLogger("distbn")
 
 
@@ -77,14 +78,14 @@ def subkernel(function: Function) -> Function:
 
 def load_kernels() -> None:
     """Load the kernels of every imported module now, so that no clock counts that later."""
-    for each in _kernels:
-        each.load()
+    while _pending:
+        _pending.popleft().load()
 
 
 class Kernel(CPUDispatcher):
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         super().__init__(function, targetoptions={"nopython": True, **_OPTIONS, **options})
-        _kernels.append(self)
+        _pending.append(self)
 
     def load(self) -> Any:
         """Returns Numba's record of the compiled function."""
@@ -121,6 +122,7 @@ class Kernel(CPUDispatcher):
             numba.config.CACHE_DIR = previous
 
 
+@cache
 def numba_type(hint: Any) -> Any:
     """For one of the annotations above, a scalar type, or a named tuple of those."""
     if get_origin(hint) is Annotated:

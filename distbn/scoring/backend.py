@@ -6,6 +6,7 @@ a block of memory that holds the named tuple on which they work.
 
 import ctypes
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,15 +32,11 @@ def make_backend(
     state: Any, store: Callable[[Any, Ints], None], *kernels: Any, owner: object = None
 ) -> Backend:
     """`store` is a kernel that calls `store_state`. The result keeps `state` and `owner` alive."""
-    context = cpu_target.target_context
-    size = context.get_abi_sizeof(context.get_value_type(numba_type(type(state))))
-    memory: Any = (ctypes.c_int64 * -(-size // 8))()
+    memory: Any = (ctypes.c_int64 * _words_for(numba_type(type(state))))()
     memory.referents = state, owner
     block = np.frombuffer(memory, np.int64)
     store(state, block)
-    compiled = [each.load() for each in kernels]
-    addresses = (c.library.get_pointer_to_function(c.fndesc.llvm_func_name) for c in compiled)
-    return Backend(block, *addresses)
+    return Backend(block, *map(_address, kernels))
 
 
 @intrinsic
@@ -85,3 +82,15 @@ def call_kernel(_context: Any, address: Any, arguments: Any) -> Any:
 def _pointer(context: Any, builder: Any, block_type: Any, block: Any, state_type: Any) -> Any:
     data = context.make_array(block_type)(context, builder, block).data
     return builder.bitcast(data, context.get_value_type(state_type).as_pointer())
+
+
+@cache
+def _words_for(state_type: Any) -> int:
+    context = cpu_target.target_context
+    return -(-context.get_abi_sizeof(context.get_value_type(state_type)) // 8)
+
+
+@cache
+def _address(kernel: Any) -> int:
+    compiled = kernel.load()
+    return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)

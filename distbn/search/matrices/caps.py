@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from distbn.graph.parent_sets import WIDTH, ParentSet, add_parent, copy_set, drop_parent, size_of
+from distbn.graph.parent_sets import (
+    NONE,
+    WIDTH,
+    ParentSet,
+    add_parent,
+    copy_set,
+    drop_parent,
+    size_of,
+)
 from distbn.jit import FlagMatrix, FloatMatrix, Ints, allocating_kernel, kernel, subkernel
 from distbn.scoring.scorer import Scorer, fits
 from distbn.search.problem import Rules
@@ -23,14 +31,21 @@ def limit_parents(
     arcs: FlagMatrix, rules: Rules, scorer: Scorer, caps: Ints, weights: FloatMatrix, rng: Rng
 ) -> None:
     """Keep each node's weightiest parents, as far as its cap and the scorer allow."""
-    offered, kept = np.arange(len(arcs)), np.empty(WIDTH, np.int16)
+    offered, kept = np.arange(len(arcs)), np.empty(len(arcs) + WIDTH, np.int16)
     for child in range(len(arcs)):
-        copy_set(rules.required[child], kept)
-        room, count = min(caps[child], rules.max_parents) - size_of(kept), 0
+        cap, size, count = min(caps[child], rules.max_parents), 0, 0
         for parent in range(len(arcs)):
-            if arcs[child, parent] and rules.optional[child, parent]:
-                offered[count] = parent
-                count += 1
+            kept[size] = parent
+            size += arcs[child, parent]
+        for slot in range(size, WIDTH):
+            kept[slot] = NONE
+        if size <= cap and fits(scorer, child, kept[:WIDTH]):
+            continue
+        for parent in kept[:size]:
+            offered[count] = parent
+            count += rules.optional[child, parent]
+        copy_set(rules.required[child], kept)
+        room = cap - size_of(kept)
         if count > room:
             shuffle(rng, offered[:count])  # ties go to the first
         for rank in range(count):
