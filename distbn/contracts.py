@@ -195,7 +195,7 @@ def _assert_valid_emigrants(search: Search[Any]) -> None:
 def _assert_valid(problem: Problem, candidate: Candidate) -> None:
     dag = problem.dag_of(candidate.graph)  # refuses a cycle
     assert set(problem.knowledge.required) <= set(dag.arcs), "A required arc is missing."
-    assert problem.knowledge.barred(dag) == [], "An arc is against the knowledge."
+    assert problem.knowledge.violations(dag) == [], "An arc is against the knowledge."
     assert max(map(len, dag.parents.values())) <= problem.max_parents
     gap = in_nats(candidate.total) - score_dag(problem.data, dag, problem.score)
     assert abs(gap) < ROUNDING, f"The search's score differs by {gap} from that of its network."

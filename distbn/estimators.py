@@ -31,9 +31,8 @@ _ANY_CELLS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False}
 _PGMPY_SCORES = {"bic-d": "bic", "aic-d": "aic"}
 _RETURN_TYPES = ("dag", "pdag", "cpdag")
 _READING = ("na", "missing", "categorical", "continuous", "bins", "binning")
-_NOT_PARAMETERS = {"out", "resume", "progress", "exhaustive", *ReadOptions.model_fields} - {
-    *_READING
-}
+_NOT_PARAMETERS = {"out", "resume", "progress", "exhaustive"}
+_NOT_PARAMETERS |= ReadOptions.model_fields.keys() - _READING
 
 
 def _constructor(options: type[Options], **own: Parameter) -> Callable[..., None]:
@@ -115,10 +114,7 @@ class StructureLearner(BaseEstimator):
         if not whole.any():
             raise InputError("Every row has a value that `fit` never saw, so none can be scored.")
         states = dict(zip(model.variables, codes[:, whole], strict=True))
-        return sum(
-            float(np.log(table[tuple(states[each] for each in model.family(name))]).mean())
-            for name, table in model.tables.items()
-        )
+        return sum(float(model.log_probabilities(name, states).mean()) for name in model.tables)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,4 +1,4 @@
-"""The story of a search, as history.parquet holds it."""
+"""The history of a search, as history.parquet holds it."""
 
 import json
 from collections.abc import Sequence
@@ -51,6 +51,5 @@ def as_parquet(table: pa.Table) -> bytes:
 
 
 def parse_history(parquet: bytes) -> list[HistoryRow]:
-    return [
-        HistoryRow(**row) for row in pq.ParquetFile(pa.BufferReader(parquet)).read().to_pylist()
-    ]
+    table = pq.ParquetFile(pa.BufferReader(parquet)).read()
+    return [HistoryRow(**row) for row in table.to_pylist()]

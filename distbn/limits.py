@@ -15,7 +15,7 @@ MAX_DATA_CELLS = 500_000_000
 MAX_BINS = 100
 MAX_SWARM_BITS = 25_000_000
 """The particles of one island of `pareto`, times the square of the variables."""
-MAX_VOTES = 50_000_000
+MAX_ROWS_TIMES_CLASSES = 50_000_000
 """Rows times classes in `pareto`."""
 MAX_EXHAUSTIVE_VARIABLES = 5
 MAX_FOLDS = 1_000_000

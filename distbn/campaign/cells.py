@@ -23,16 +23,16 @@ class CellRunner:
         self._rows: tuple[int, int, int] | None = None
 
     def prepare(self, cell: Cell) -> None:
-        if cell.contender not in self._loaded:
+        if cell.variant not in self._loaded:
             logging.getLogger("distbn").setLevel(logging.ERROR)  # not the same notice in each cell
-            self._learners[cell.contender].load()
-            self._loaded.add(cell.contender)
+            self._learners[cell.variant].load()
+            self._loaded.add(cell.variant)
         if self._rows != (rows := (cell.dataset, cell.seed, cell.fold)):
             split = self._sources[cell.dataset].split(cell.seed, cell.fold)
             self._evaluator, self._rows = Evaluator(split, self._score), rows
 
     def run(self, cell: Cell) -> dict[str, Any]:
-        learner = self._learners[cell.contender]
+        learner = self._learners[cell.variant]
         start, cpu_start = time.perf_counter(), time.process_time()
         outcome = learner.learn(self._evaluator.split, cell.seed)
         figures: dict[str, Any] = {

@@ -31,7 +31,6 @@ class Command(Learner):
                 'A command is a list of arguments, such as ["Rscript", "learn.R", "{data}"].'
             )
         super().__init__(method, folder)
-        self._folder = folder
         self._placeholders = {name for each in method for name in _PLACEHOLDER.findall(each)}
 
     def takes(self) -> Collection[str]:
@@ -58,7 +57,7 @@ class Command(Learner):
                 raise InputError(f"{self._folder / word} does not exist.")
 
     def load(self) -> None:
-        """A program loads itself, on its own time unless it writes to {seconds}."""
+        """Nothing to load. A program's start-up is timed, unless it reports its own {seconds}."""
 
     def learn(self, split: Split, seed: int) -> Outcome:
         with tempfile.TemporaryDirectory() as scratch:
@@ -87,7 +86,7 @@ class Command(Learner):
         return {name: value for name, value in given.items() if value is not None and name != "set"}
 
     def _run(self, arguments: list[str], data: Path, printed: Path) -> dict[str, Any]:
-        """Files, not pipes, which a process that it leaves behind would hold open."""
+        """Output goes to files: a child process left running would hold a pipe open."""
         folder = self._folder if self._folder.is_dir() else data.parent  # as on another machine
         with data.open("rb") as stdin, printed.open("wb") as out, tempfile.TemporaryFile() as err:
             start, cpu_start = time.perf_counter(), _cpu_of_children()
@@ -95,9 +94,9 @@ class Command(Learner):
             seconds = time.perf_counter() - start
             if status:
                 err.seek(max(err.seek(0, os.SEEK_END) - 500, 0))
-                last_words = " ".join(err.read().decode(errors="replace").split())
+                stderr_tail = " ".join(err.read().decode(errors="replace").split())
                 raise RuntimeError(
-                    f"{arguments[0]} ended with status {status}. {last_words}".strip()
+                    f"{arguments[0]} ended with status {status}. {stderr_tail}".strip()
                 )
         return {"seconds": seconds, "cpu_seconds": _cpu_of_children() - cpu_start}
 

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Mapping
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from distbn.campaign.builtin import Classifier, Ensemble, Search
 from distbn.campaign.commands import Command
 from distbn.campaign.functions import Function, Peer
 from distbn.campaign.learner import Learner
-from distbn.campaign.ours import Classifier, Ensemble, Search
 from distbn.campaign.peers import PEERS
 from distbn.campaign.spec import EntrySpec, Spec
 from distbn.errors import InputError, unknown
@@ -28,12 +28,8 @@ Place = tuple[str, ...]
 """Where a value stands in an entry: ("islands",) or ("set", "population")."""
 
 
-class Variant(NamedTuple):
-    name: str
-    learner: Learner
-
-
-def variants(entry: EntrySpec, spec: Spec, folder: Path) -> Iterator[Variant]:
+def expand_entry(entry: EntrySpec, spec: Spec, folder: Path) -> Iterator[tuple[str, Learner]]:
+    """A name and a learner for each combination of the entry's lists."""
     values = _flat(entry.model_extra or {})
     axes = {
         place: value
@@ -45,7 +41,7 @@ def variants(entry: EntrySpec, spec: Spec, folder: Path) -> Iterator[Variant]:
     for choice in product(*axes.values()):
         varied = dict(zip(axes, choice, strict=True))
         name = _name(entry, values | varied, varied)
-        yield Variant(name, _learner(entry.kind, _nested(values | varied), spec, folder))
+        yield name, _learner(entry.kind, _nested(values | varied), spec, folder)
 
 
 def _learner(kind: str, given: dict[str, Any], spec: Spec, folder: Path) -> Learner:

@@ -35,7 +35,7 @@ def read_grid(folder: Path) -> Grid:
         ) from None
 
 
-def require_ours(folder: Path) -> None:
+def check_folder(folder: Path) -> None:
     """Refuse a folder in which a campaign would write over something else. Creates nothing."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. --out names a folder.")
@@ -48,7 +48,7 @@ def require_ours(folder: Path) -> None:
 
 
 @contextmanager
-def _explaining(folder: Path) -> Iterator[None]:
+def _explaining_write_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -63,9 +63,9 @@ def _explaining(folder: Path) -> Iterator[None]:
 @contextmanager
 def writing(folder: Path, grid: Grid) -> Iterator[Journal]:
     """The grid replaces the last one. The journal keeps the cells of every grid."""
-    require_ours(folder)
+    check_folder(folder)
     disk = DiskFolder(folder)
-    with _explaining(folder), ExitStack() as stack:
+    with _explaining_write_errors(folder), ExitStack() as stack:
         try:
             stack.enter_context(disk.locked())
             journal = stack.enter_context(appending(folder / JOURNAL))
@@ -73,5 +73,5 @@ def writing(folder: Path, grid: Grid) -> Iterator[Journal]:
             raise InputError(f"{error} Wait for it to end, or choose another folder.") from None
         except OSError as error:
             raise InputError(f"Cannot save a campaign in {folder}: {error.strerror}.") from None
-        disk.write(GRID, grid.model_dump_json().encode())
+        disk.write(GRID, grid.model_dump_json(by_alias=True).encode())
         yield journal

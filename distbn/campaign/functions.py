@@ -86,8 +86,8 @@ def _outcome(answer: Any) -> Outcome:
         return Outcome(_arcs(ends.to_numpy().tolist()), {})
     pairs = getattr(answer, "arcs", getattr(answer, "edges", answer))
     kinds = {"seconds": float, "cpu_seconds": float, "evaluations": int}
-    told = {name: getattr(answer, name, None) for name in kinds}
-    figures = {name: kinds[name](value) for name, value in told.items() if isinstance(value, Real)}
+    given = {name: getattr(answer, name, None) for name in kinds}
+    figures = {name: kinds[name](value) for name, value in given.items() if isinstance(value, Real)}
     if abs(figures.get("evaluations", 0)) >= 2**63:
         raise InputError(f"It reported {figures['evaluations']} evaluations, too many to store.")
     return Outcome(_arcs(pairs() if callable(pairs) else pairs), figures)

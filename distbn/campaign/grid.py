@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 
 def content_key(*parts: object) -> str:
-    """A name for plain values that does not depend on the order of keys, or on 1 against 1.0."""
+    """A hash of plain values that does not depend on the order of keys, or on 1 against 1.0."""
     plain = json.loads(json.dumps(parts, default=str), parse_float=_number)
     return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:32]
 
@@ -26,7 +26,7 @@ class Dataset(BaseModel):
     network: str
     rows: int
     key: str
-    """Stands for its content, and for how results on it are measured."""
+    """A hash of its content, and of how results on it are measured."""
     folds: int = 1
     fresh: bool = False
     """Whether each seed draws a sample of its own."""
@@ -36,7 +36,7 @@ class Dataset(BaseModel):
         return f"{self.network}-{self.rows}"
 
 
-class Contender(BaseModel):
+class Variant(BaseModel):
     """An algorithm with one choice of settings."""
 
     name: str
@@ -48,28 +48,28 @@ class Contender(BaseModel):
 
 
 class Cell(NamedTuple):
-    """One run. `dataset` and `contender` are places in the grid's lists."""
+    """One run. `dataset` and `variant` are places in the grid's lists."""
 
     dataset: int
     seed: int
     fold: int
-    contender: int
+    variant: int
 
 
-class Grid(BaseModel):
+class Grid(BaseModel, populate_by_name=True):
     format: Literal["distbn campaign"] = "distbn campaign"
     version: Literal[1] = 1
     title: str
     score: str
     datasets: list[Dataset]
-    contenders: list[Contender]
+    variants: list[Variant] = Field(validation_alias="contenders", serialization_alias="contenders")
     spec: str
 
     @property
     def size(self) -> int:
         return sum(
             len(each.seeds) * sum(self.datasets[place].folds for place in each.datasets)
-            for each in self.contenders
+            for each in self.variants
         )
 
     def cells(self) -> Iterator[Cell]:
@@ -77,7 +77,7 @@ class Grid(BaseModel):
         for place, dataset in enumerate(self.datasets):
             present = {
                 number: set(each.seeds)
-                for number, each in enumerate(self.contenders)
+                for number, each in enumerate(self.variants)
                 if place in each.datasets
             }
             for seed, fold in product(sorted(set().union(*present.values())), range(dataset.folds)):
@@ -88,17 +88,17 @@ class Grid(BaseModel):
     def distinct_cells(self) -> Iterator[Cell]:
         """Without those that repeat an earlier cell under another name."""
         tables = Counter(each.key for each in self.datasets)
-        algorithms = Counter(each.key for each in self.contenders)
-        seen = set()  # only of cells that can have a twin, so that it stays small
+        algorithms = Counter(each.key for each in self.variants)
+        seen = set()  # only of cells that can have a duplicate, so that it stays small
         for cell in self.cells():
-            dataset, contender = self.datasets[cell.dataset], self.contenders[cell.contender]
-            if tables[dataset.key] > 1 or algorithms[contender.key] > 1:
+            dataset, variant = self.datasets[cell.dataset], self.variants[cell.variant]
+            if tables[dataset.key] > 1 or algorithms[variant.key] > 1:
                 if (key := self.key(cell)) in seen:
                     continue
                 seen.add(key)
             yield cell
 
     def key(self, cell: Cell) -> str:
-        dataset, contender = self.datasets[cell.dataset], self.contenders[cell.contender]
-        text = f"{dataset.key} {cell.seed} {cell.fold} {contender.key}"
+        dataset, variant = self.datasets[cell.dataset], self.variants[cell.variant]
+        text = f"{dataset.key} {cell.seed} {cell.fold} {variant.key}"
         return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -18,7 +18,7 @@ _log = logging.getLogger("distbn")
 
 
 class Journal:
-    """Remembers where each cell's line was when it was opened, and not what the line holds."""
+    """Indexes the lines that the file had when it was opened, and reads them on demand."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._synced = file, time.monotonic()

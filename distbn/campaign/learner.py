@@ -1,4 +1,4 @@
-"""What a campaign asks of an algorithm, ours or another's."""
+"""What a campaign asks of an algorithm, built-in or external."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
@@ -32,7 +32,7 @@ class Learner(ABC):
 
     def __init__(self, method: Any, folder: Path) -> None:
         """`method` is the value of the entry's kind. `folder` holds the spec."""
-        self.method = method
+        self.method, self._folder = method, folder
         self.options: dict[str, Any] = {}
 
     @abstractmethod

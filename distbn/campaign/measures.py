@@ -1,10 +1,9 @@
-"""What is measured of a learned graph. Whoever found it, this code does the measuring."""
+"""The measures of a learned graph, computed in the same way for every algorithm."""
 
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from distbn.campaign.learner import Outcome
 from distbn.campaign.sources import Split
@@ -56,25 +55,16 @@ class Evaluator:
 def log_likelihood(model: Model, table: Table) -> float:
     """The mean over the rows, in nats."""
     columns = dict(zip(table.names, table.codes, strict=True))
-    return float(sum(_log_probabilities(model, name, columns).mean() for name in table.names))
+    return float(sum(model.log_probabilities(name, columns).mean() for name in table.names))
 
 
 def error_rate(model: Model, table: Table, target: str) -> float:
     """The share of rows whose likeliest class, given all else, is not theirs."""
     columns = dict(zip(table.names, table.codes, strict=True))
     families = [name for name in table.names if target in model.family(name)]
-    votes = []
+    log_joints = []
     for state in range(model.arity(target)):
         supposed = columns | {target: np.full(table.rows, state, np.uint8)}
-        votes.append(
-            np.sum([_log_probabilities(model, name, supposed) for name in families], axis=0)
-        )
-    return float(np.mean(np.argmax(votes, axis=0) != columns[target]))
-
-
-def _log_probabilities(
-    model: Model, name: str, columns: dict[str, NDArray[np.uint8]]
-) -> NDArray[np.float64]:
-    table = model.tables[name]
-    cells = np.ravel_multi_index([columns[each] for each in model.family(name)], table.shape)
-    return np.log(table).ravel()[cells]
+        terms = [model.log_probabilities(name, supposed) for name in families]
+        log_joints.append(np.sum(terms, axis=0))
+    return float(np.mean(np.argmax(log_joints, axis=0) != columns[target]))

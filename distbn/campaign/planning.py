@@ -1,4 +1,4 @@
-"""The boundary: from a spec file to a campaign in which nothing is left to check."""
+"""From a spec file to a campaign, with all checks made before any cell runs."""
 
 import logging
 from collections import Counter
@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from distbn.campaign.entries import Variant, variants
-from distbn.campaign.grid import Contender, Dataset, Grid, content_key
+from distbn.campaign.entries import expand_entry
+from distbn.campaign.grid import Dataset, Grid, Variant, content_key
 from distbn.campaign.learner import Learner
 from distbn.campaign.sources import Source, open_data, open_network
-from distbn.campaign.spec import MAX_CELLS, EntrySpec, Spec, read_spec, refusal
+from distbn.campaign.spec import MAX_CELLS, EntrySpec, Spec, read_spec, spec_error
 from distbn.errors import InputError, listing, unknown
 from distbn.registry import SEARCH_SCORES, ScoreSpec, find_score
 
@@ -22,7 +22,7 @@ _log = logging.getLogger("distbn")
 
 @dataclass(frozen=True)
 class Campaign:
-    """A source for each of the grid's datasets, and a learner for each of its contenders."""
+    """A source for each of the grid's datasets, and a learner for each of its variants."""
 
     grid: Grid
     sources: Sequence[Source]
@@ -46,33 +46,26 @@ def plan_campaign(path: Path, data_dir: Path | None = None) -> Campaign:
         score = find_score(spec.score, spec.ess, folder, SEARCH_SCORES)
         score.load()
     if faults:
-        raise refusal(path, faults)
+        raise spec_error(path, faults)
     opened = _open_sources(spec, score, data_dir or path.parent, faults)
     datasets, incomplete = [dataset for dataset, _ in opened], bool(faults)
-    entered: list[tuple[Contender, Learner]] = []
+    variants, learners = [], []
     for number, entry in enumerate(spec.algorithms, 1):
         with faults.at(f"algorithms, entry {number}"):
             # `on` may name a table that could not be opened.
             places = [] if entry.on and incomplete else _places(entry, datasets)
-            entered += [
-                (_contender(variant, entry, spec, places), variant.learner)
-                for variant in variants(entry, spec, folder)
-            ]
-    grid = Grid(
-        title=spec.title or path.stem,
-        score=score.name,
-        datasets=datasets,
-        contenders=[contender for contender, _ in entered],
-        spec=text,
-    )
-    sources, learners = [source for _, source in opened], [learner for _, learner in entered]
-    campaign = Campaign(grid, sources, learners, score)
+            for name, learner in list(expand_entry(entry, spec, folder)):
+                variants.append(_variant(name, learner, entry, spec, places))
+                learners.append(learner)
+    title = spec.title or path.stem
+    grid = Grid(title=title, score=score.name, datasets=datasets, variants=variants, spec=text)
+    campaign = Campaign(grid, [source for _, source in opened], learners, score)
     _check_grid(grid, faults)
     with _without_notices():
         _check_learners(campaign, faults)
     if faults:
-        raise refusal(path, faults)
-    _warn_of_idle_options(spec, campaign)
+        raise spec_error(path, faults)
+    _warn_of_ignored_options(spec, campaign)
     return campaign
 
 
@@ -98,20 +91,19 @@ def _places(entry: EntrySpec, datasets: Sequence[Dataset]) -> list[int]:
     return [place for place, pair in enumerate(names) if not entry.on or set(pair) & set(entry.on)]
 
 
-def _contender(variant: Variant, entry: EntrySpec, spec: Spec, places: list[int]) -> Contender:
-    learner = variant.learner
-    return Contender(
-        name=variant.name,
+def _variant(name: str, learner: Learner, entry: EntrySpec, spec: Spec, on: list[int]) -> Variant:
+    return Variant(
+        name=name,
         key=content_key(entry.kind, learner.content()),
         settings={entry.kind: learner.method, **learner.options},
-        datasets=places,
+        datasets=on,
         seeds=entry.seeds or spec.seeds,
         timeout=entry.timeout or spec.timeout,
     )
 
 
 def _check_grid(grid: Grid, faults: _Faults) -> None:
-    names = [each.title for each in grid.datasets], [each.name for each in grid.contenders]
+    names = [each.title for each in grid.datasets], [each.name for each in grid.variants]
     for kind, listed in zip(("tables", "algorithms"), names, strict=True):
         if twice := [name for name, count in Counter(listed).items() if count > 1]:
             faults.append(f"Several {kind} are called {listing(twice)}. Give each its own `name`.")
@@ -125,18 +117,18 @@ def _check_learners(campaign: Campaign, faults: _Faults) -> None:
     for place, (dataset, source) in enumerate(zip(grid.datasets, campaign.sources, strict=True)):
         with faults.at(dataset.title):
             split = source.split(0, 0)
-            for contender, learner in zip(grid.contenders, campaign.learners, strict=True):
-                if place in contender.datasets and contender.name not in refused:
+            for variant, learner in zip(grid.variants, campaign.learners, strict=True):
+                if place in variant.datasets and variant.name not in refused:
                     try:
                         learner.check(split)
                     except InputError as error:
-                        faults.append(f"{contender.name} on {dataset.title}: {error}")
-                        refused.add(contender.name)
+                        faults.append(f"{variant.name} on {dataset.title}: {error}")
+                        refused.add(variant.name)
 
 
 @contextmanager
 def _without_notices() -> Iterator[None]:
-    """Each learner would repeat what the last one said of a table."""
+    """Without this, every learner would repeat the same notices about a table."""
     level = _log.level
     _log.setLevel(logging.ERROR)
     try:
@@ -145,10 +137,9 @@ def _without_notices() -> Iterator[None]:
         _log.setLevel(level)
 
 
-def _warn_of_idle_options(spec: Spec, campaign: Campaign) -> None:
-    named = list(
-        zip((each.name for each in campaign.grid.contenders), campaign.learners, strict=True)
-    )
+def _warn_of_ignored_options(spec: Spec, campaign: Campaign) -> None:
+    names = [each.name for each in campaign.grid.variants]
+    named = list(zip(names, campaign.learners, strict=True))
     for limit in (*BUDGETS, "max_parents"):
         free = [name for name, learner in named if limit not in learner.options]
         if getattr(spec, limit) is not None and free:
@@ -157,7 +148,6 @@ def _warn_of_idle_options(spec: Spec, campaign: Campaign) -> None:
             )
     if idle := [name for name, learner in named if learner.score and learner.score.ignores_ess]:
         _log.warning("`ess` has no effect on %s, whose score has no such prior.", listing(idle))
-    if by_row := [
-        name for name, each in named if str(each.options.get("pick")).strip("0").isdecimal()
-    ]:
+    by_row = [name for name, each in named if str(each.options.get("pick")).strip("0").isdecimal()]
+    if by_row:
         _log.warning("The `pick` of %s fails in each cell whose front is shorter.", listing(by_row))

@@ -65,5 +65,5 @@ def _rows(grid: Grid, journal: Journal) -> Iterator[dict[str, Any]]:
                 "rows": dataset.rows,
                 "seed": cell.seed,
                 "fold": cell.fold if dataset.folds > 1 else None,
-                "algorithm": grid.contenders[cell.contender].name,
+                "algorithm": grid.variants[cell.variant].name,
             }

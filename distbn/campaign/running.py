@@ -12,7 +12,7 @@ from typing import Any
 from cluster.pool import Failure
 from cluster.sandbox import Crashed, TimedOut, sandboxed_map
 from distbn.campaign.cells import CellRunner
-from distbn.campaign.folder import JOURNAL, RESULTS, require_ours, writing
+from distbn.campaign.folder import JOURNAL, RESULTS, check_folder, writing
 from distbn.campaign.grid import Cell, Grid
 from distbn.campaign.journal import Journal, Record, reading
 from distbn.campaign.planning import Campaign
@@ -28,8 +28,8 @@ _log = logging.getLogger("distbn")
 
 
 @dataclass
-class Tally:
-    """Of the cells that differ: two names for one algorithm share theirs."""
+class CellCounts:
+    """Counts of distinct cells. Two names for the same algorithm share their cells."""
 
     stored: Counter[str] = field(default_factory=Counter)
     """By status, those that an earlier run finished."""
@@ -41,55 +41,53 @@ class Tally:
         return self.stored.total() + self.to_run
 
 
-def preview(grid: Grid, folder: Path | None, retry_failed: bool = False) -> Tally:
+def preview(grid: Grid, folder: Path | None, retry_failed: bool = False) -> CellCounts:
     """What a run would do."""
     if folder is None:
-        return Tally(to_run=sum(1 for _ in grid.distinct_cells()))
-    require_ours(folder)
+        return CellCounts(to_run=sum(1 for _ in grid.distinct_cells()))
+    check_folder(folder)
     with reading(folder / JOURNAL) as journal:
-        return _tally(grid, journal, retry_failed)
+        return _count_cells(grid, journal, retry_failed)
 
 
 def run_campaign(
     campaign: Campaign,
     folder: Path,
-    *,
     workers: int | None = None,
     address: str | None = None,
     retry_failed: bool = False,
-    progress: Callable[[Tally], None] = lambda tally: None,
-) -> Tally:
+    progress: Callable[[CellCounts], None] = lambda counts: None,
+) -> CellCounts:
     grid, warned = campaign.grid, set()
-    with _watching_files(campaign), writing(folder, grid) as journal:
-        tally = _tally(grid, journal, retry_failed)
-        cells = (
-            cell for cell, record in _with_records(grid, journal, retry_failed) if record is None
-        )
+    with _warning_of_changed_files(campaign), writing(folder, grid) as journal:
+        counts = _count_cells(grid, journal, retry_failed)
+        records = _with_records(grid, journal, retry_failed)
+        cells = (cell for cell, record in records if record is None)
         try:
-            with closing(_run_cells(campaign, cells, tally.to_run, workers, address)) as ended:
-                progress(tally)
+            with closing(_run_cells(campaign, cells, counts.to_run, workers, address)) as ended:
+                progress(counts)
                 for cell, record in ended:
                     journal.append(grid.key(cell), record)
-                    tally.ran[record["status"]] += 1
-                    if record["status"] != "ok" and cell.contender not in warned:
+                    counts.ran[record["status"]] += 1
+                    if record["status"] != "ok" and cell.variant not in warned:
                         _warn_of(grid, cell, record)
-                        warned.add(cell.contender)
-                    progress(tally)
+                        warned.add(cell.variant)
+                    progress(counts)
         finally:
             with reading(folder / JOURNAL) as finished:
                 write_results(folder / RESULTS, grid, finished)
-    return tally
+    return counts
 
 
 @contextmanager
-def _watching_files(campaign: Campaign) -> Iterator[None]:
+def _warning_of_changed_files(campaign: Campaign) -> Iterator[None]:
     """A command that names its own log gets new keys on every run, and would never resume."""
     before = [learner.content() for learner in campaign.learners]
     try:
         yield
     finally:
         for entry, learner, was in zip(
-            campaign.grid.contenders, campaign.learners, before, strict=True
+            campaign.grid.variants, campaign.learners, before, strict=True
         ):
             if learner.content() != was:
                 _log.warning(
@@ -105,14 +103,14 @@ def _run_cells(
         return
     grid = campaign.grid
     runner = CellRunner(campaign.sources, campaign.learners, campaign.score)
-    limited = ((cell, grid.contenders[cell.contender].timeout) for cell in cells)
+    limited = ((cell, grid.variants[cell.variant].timeout) for cell in cells)
     workers = choose_workers(workers, address, count, worth_ray=count > 1)
     with (
         open_workers(workers, address) as pool,
         closing(sandboxed_map(pool, runner, limited)) as ended,
     ):
         for cell, answer in ended:
-            yield cell, _record(answer, grid.contenders[cell.contender].timeout)
+            yield cell, _record(answer, grid.variants[cell.variant].timeout)
 
 
 def _record(answer: Any, timeout: float | None) -> Record:
@@ -126,25 +124,25 @@ def _record(answer: Any, timeout: float | None) -> Record:
 def _with_records(
     grid: Grid, journal: Journal, retry_failed: bool
 ) -> Iterator[tuple[Cell, Record | None]]:
-    """Each cell, with its record if that stands. A timeout falls when the limit is raised."""
+    """Each cell, with its record unless it must run again, as after a raised timeout."""
     for cell in grid.distinct_cells():
-        record, limit = journal.get(grid.key(cell)), grid.contenders[cell.contender].timeout
+        record, limit = journal.get(grid.key(cell)), grid.variants[cell.variant].timeout
         if record and record["status"] != "ok":
             raised = record["status"] == "timeout" and (limit or inf) > (record["timeout"] or inf)
             record = None if retry_failed or raised else record
         yield cell, record
 
 
-def _tally(grid: Grid, journal: Journal, retry_failed: bool) -> Tally:
-    tally = Tally()
+def _count_cells(grid: Grid, journal: Journal, retry_failed: bool) -> CellCounts:
+    counts = CellCounts()
     for _, record in _with_records(grid, journal, retry_failed):
         if record:
-            tally.stored[record["status"]] += 1
+            counts.stored[record["status"]] += 1
         else:
-            tally.to_run += 1
-    return tally
+            counts.to_run += 1
+    return counts
 
 
 def _warn_of(grid: Grid, cell: Cell, record: Record) -> None:
-    name, dataset = grid.contenders[cell.contender].name, grid.datasets[cell.dataset].title
+    name, dataset = grid.variants[cell.variant].name, grid.datasets[cell.dataset].title
     _log.warning("%s failed on %s, seed %d: %s", name, dataset, cell.seed, record["reason"])

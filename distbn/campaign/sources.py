@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,13 @@ from distbn.campaign.grid import Dataset, content_key
 from distbn.campaign.spec import DataSpec, NetworkSpec, Spec
 from distbn.data.coding import code_table
 from distbn.data.column import Mask
+from distbn.data.evidence import read_evidence
 from distbn.data.load import load_observations
 from distbn.data.options import ReadOptions
 from distbn.data.plan import Plan, plan_columns
-from distbn.data.read import read_evidence, read_quietly
+from distbn.data.read import read_quietly
 from distbn.data.rows import incomplete_rows
-from distbn.data.table import Table
+from distbn.data.table import Table, stratified_folds
 from distbn.errors import InputError, listing, unknown
 from distbn.graph.dag import Dag
 from distbn.limits import MAX_SAMPLE_CELLS
@@ -38,7 +39,7 @@ _log = logging.getLogger("distbn")
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """What one cell learns from, and what its result is judged by."""
+    """What one cell learns from, and what its result is measured against."""
 
     train: Table
     test: Table | None = None
@@ -46,10 +47,6 @@ class Split:
     target: str | None = None
     population: Model | None = None
     """The network that the rows were drawn from."""
-
-
-class Source(Protocol):
-    def split(self, seed: int, fold: int) -> Split: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +76,7 @@ class Whole:
 
 @dataclass(frozen=True, eq=False)
 class Folded:
-    """Each seed deals the rows anew, class by class. Bins are cut on the training rows alone."""
+    """Each seed makes new stratified folds. Bins are cut on the training rows alone."""
 
     whole: Split
     folds: int
@@ -87,19 +84,20 @@ class Folded:
     settings: ReadOptions
 
     def split(self, seed: int, fold: int) -> Split:
-        held_out = self._deal(seed) == fold
+        held_out = stratified_folds(self._classes, self.folds, seed) == fold
         seen = code_table(_rows_of(self.plans, ~held_out), self.settings, {})
         cuts = {each.name: each.cuts for each in seen.variables if each.cuts is not None}
         table = code_table(self.plans, self.settings, cuts)
         train, test = table.take(np.flatnonzero(~held_out)), table.take(np.flatnonzero(held_out))
         return replace(self.whole, train=train, test=test)
 
-    def _deal(self, seed: int) -> NDArray[np.int64]:
+    @property
+    def _classes(self) -> NDArray[np.uint8]:
         table, target = self.whole.train, self.whole.target
-        order = np.random.default_rng(seed).permutation(table.rows)
-        if target:
-            order = order[np.argsort(table.codes[table.names.index(target), order], kind="stable")]
-        return np.argsort(order) % self.folds
+        return table.codes[table.names.index(target)] if target else np.zeros(table.rows, np.uint8)
+
+
+Source = Sampled | Whole | Folded
 
 
 def open_network(
@@ -133,9 +131,8 @@ def open_data(entry: DataSpec, score: ScoreSpec, folder: Path) -> list[tuple[Dat
         raise InputError(f"{table.rows:,} rows cannot make {folds} folds.")
     content = [file_hash(path), test_path and file_hash(test_path), truth and truth.arcs, options]
     key = content_key(*content, folds, *_score_key(score))
-    dataset = Dataset(
-        network=entry.name or _stem(entry.file), rows=table.rows, key=key, folds=folds
-    )
+    name = entry.name or _stem(entry.file)
+    dataset = Dataset(network=name, rows=table.rows, key=key, folds=folds)
     whole = Split(table, test, truth, settings.target)
     return [(dataset, Folded(whole, folds, plans, settings) if folds > 1 else Whole(whole))]
 

@@ -1,4 +1,4 @@
-"""A campaign's TOML file: its shape, and what is said when it has another."""
+"""A campaign's TOML file: its schema, and the messages for a file that breaks it."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -22,6 +22,7 @@ from distbn.errors import InputError, unknown
 from distbn.run.options import LearnOptions
 
 MAX_CELLS = 1_000_000
+MOST_FAULTS = 10
 KINDS = ("algorithm", "ensemble", "classifier", "function", "command")
 
 
@@ -31,7 +32,7 @@ def _distinct(values: list[int]) -> list[int]:
     return values
 
 
-def _counted(seeds: Any) -> Any:
+def _as_seed_list(seeds: Any) -> Any:
     if isinstance(seeds, list):
         return seeds
     if type(seeds) is not int or not 1 <= seeds <= MAX_CELLS:
@@ -44,8 +45,9 @@ def _counted(seeds: Any) -> Any:
 _LISTED = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 _DISTINCT = AfterValidator(_distinct)
 Name = Annotated[str, Field(min_length=1)]
+ScoreName = Annotated[str, AfterValidator(lambda name: name if ":" in name else name.lower())]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
-Seeds = Annotated[list[Seed], Field(min_length=1), BeforeValidator(_counted), _DISTINCT]
+Seeds = Annotated[list[Seed], Field(min_length=1), BeforeValidator(_as_seed_list), _DISTINCT]
 Rows = Annotated[list[PositiveInt], Field(min_length=1), _LISTED, _DISTINCT]
 
 
@@ -121,9 +123,7 @@ class Spec(_Part):
     algorithms: Annotated[
         list[Annotated[EntrySpec, _short_for("algorithm")]], Field(min_length=1), _LISTED
     ]
-    score: Annotated[str, AfterValidator(lambda name: name if ":" in name else name.lower())] = (
-        "bic"
-    )
+    score: ScoreName = "bic"
     ess: float = LearnOptions.like("ess")
     max_parents: int | None = LearnOptions.like("max_parents")
     generations: int | None = LearnOptions.like("generations")
@@ -134,7 +134,7 @@ class Spec(_Part):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
-        """First, so that a misspelt `algorithms` is named and not merely missed."""
+        """First, so that a misspelt `algorithms` is reported as misspelt and not as missing."""
         for key in given:
             if key not in cls.model_fields:
                 raise unknown("key", key, cls.model_fields)
@@ -164,19 +164,20 @@ def read_spec(path: Path) -> tuple[Spec, str]:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
-        raise refusal(path, list(map(_worded, error.errors()))) from None
+        raise spec_error(path, list(map(_message, error.errors()))) from None
 
 
-def refusal(path: Path, faults: Sequence[str], most: int = 10) -> InputError:
-    """One error for all that is wrong with a spec, so that it is mended in one go."""
+def spec_error(path: Path, faults: Sequence[str]) -> InputError:
+    """One error for all that is wrong with a spec, so that all can be fixed at once."""
     lines = list(dict.fromkeys(faults))
     if len(lines) == 1:
         return InputError(f"{path}: {lines[0]}")
-    rest = [f"and {len(lines) - most:,} more"] if len(lines) > most else []
-    return InputError("\n  ".join([f"{path} has {len(lines):,} faults:", *lines[:most], *rest]))
+    rest = [f"and {len(lines) - MOST_FAULTS:,} more"] if len(lines) > MOST_FAULTS else []
+    heading = f"{path} has {len(lines):,} faults:"
+    return InputError("\n  ".join([heading, *lines[:MOST_FAULTS], *rest]))
 
 
-def _worded(fault: Mapping[str, Any]) -> str:
+def _message(fault: Mapping[str, Any]) -> str:
     place = ", ".join(f"entry {at + 1}" if isinstance(at, int) else at for at in fault["loc"])
     if cause := fault.get("ctx", {}).get("error"):
         return f"{place}: {cause}" if place else str(cause)

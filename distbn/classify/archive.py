@@ -63,7 +63,7 @@ def contribution(archive: Archive, member: int) -> float:
 
 @kernel
 def contribution_at(archive: Archive, point: Point) -> float:
-    """Of a point that the archive has been offered: nothing, unless it is still a member."""
+    """The contribution of the member at this point, or 0 if there is none."""
     for member in range(archive.size[0]):
         if Point(archive.mdls[member], archive.costs[member]) == point:
             return contribution(archive, member)
@@ -108,7 +108,7 @@ def _drop_least_contributor(archive: Archive) -> None:
 
 @kernel
 def offer(archive: Archive, graph: ParentSets, point: Point) -> bool:
-    """Take a network in, unless a member is as good in both objectives. Those it beats leave."""
+    """Add a network, unless a member is as good in both objectives. Remove those it dominates."""
     place, size = 0, archive.size[0]
     while place < size and archive.mdls[place] <= point.mdl:
         if archive.costs[place] <= point.cost:

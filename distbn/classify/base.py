@@ -26,7 +26,7 @@ class FrontSettings(Settings):
 
     @property
     def evaluations(self) -> int:
-        """About how many networks one island will evaluator."""
+        """About how many networks one island will evaluate."""
         return self.generations
 
 
@@ -34,23 +34,19 @@ S = TypeVar("S", bound=FrontSettings)
 
 
 class FrontSearch(Search[S]):
-    """Migrants are plain networks, which the island that takes them in judges anew."""
+    """Migrants are plain networks, which the receiving island evaluates again."""
 
     problem: Classification
 
     def __init__(self, problem: Classification, settings: S, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
-        front, guides = (make_archive(FRONT_CAPACITY, problem.size) for _ in range(2))
+        front, leaders = (make_archive(FRONT_CAPACITY, problem.size) for _ in range(2))
         objective = settings.objective
         self.evaluator = Evaluator(
-            scorer=problem.scorer,
             validator=problem.validator,
-            rules=problem.rules,
-            repair=make_repair(problem.size, "random-arc"),
-            archives=Archives(front, guides, np.zeros(1, np.int64)),
-            objectives=Objectives(
-                mdl=objective != "error", error=objective != "mdl", guarded=False, toll=0
-            ),
+            repair=make_repair(problem, "random-arc"),
+            archives=Archives(front, leaders, np.zeros(1, np.int64)),
+            objectives=Objectives(mdl=objective != "error", error=objective != "mdl"),
             graph=no_parents(problem.size),
             scores=np.zeros(problem.size, np.int64),
         )
@@ -69,18 +65,17 @@ class FrontSearch(Search[S]):
             self.record(self.problem.candidate(self.evaluator.archives.front.graphs[0]))
 
     def emigrants(self, count: int) -> list[Candidate]:
-        """The best classifier among the guides, then others at random."""
-        guides = self.evaluator.archives.guides
-        if not (size := guides.size[0]):
+        """The best classifier among the leaders, then others at random."""
+        leaders = self.evaluator.archives.leaders
+        if not (size := leaders.size[0]):
             return []
         members = [size - 1, *permutation(self.rng, size - 1)][:count]
-        return [self.problem.candidate(guides.graphs[member]) for member in members]
+        return [self.problem.candidate(leaders.graphs[member]) for member in members]
 
     def admit(self, immigrant: Candidate) -> None:
         evaluate_graph(self.evaluator, immigrant.graph)
 
     def arrays(self) -> Mapping[str, Any]:
-        front, guides, count = self.evaluator.archives
-        return {
-            "ledger": {"front": front.arrays(), "guides": guides.arrays(), "evaluations": count}
-        }
+        front, leaders, count = self.evaluator.archives
+        archives = {"front": front.arrays(), "guides": leaders.arrays(), "evaluations": count}
+        return {"ledger": archives}

@@ -1,4 +1,4 @@
-"""The classifiers to beat: naive Bayes, TAN and hill climbing. Knowledge holds in them too."""
+"""The classifiers to beat: naive Bayes, TAN and hill climbing. They obey the knowledge too."""
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def hill_climbing(problem: Classification, halt: Flags) -> ParentSets:
 
 
 def baseline(name: str, problem: Classification, halt: Flags) -> ParentSets:
-    """Built once in a process. If `halt` cuts that short, it is some lawful network."""
+    """Built once in a process. If `halt` cuts that short, it still obeys the rules."""
     built = problem.workspace(_make_cache)
     if name in built:
         return built[name].copy()
@@ -64,9 +64,9 @@ def _make_cache(_nodes: int) -> dict[str, ParentSets]:
 
 def _with_class_as_parent(problem: Classification, arcs: FlagMatrix) -> ParentSets:
     """Where a variable has room for only some of its parents, the class comes first."""
-    repair = make_repair(problem.size, "random-arc")
+    repair = make_repair(problem, "random-arc")
     arcs[:, problem.class_node] = repair.weights[:, problem.class_node] = True
-    repair_graph(arcs, problem.rules, repair, problem.scorer, _rng(problem))
+    repair_graph(arcs, repair, _rng(problem))
     return as_parent_sets(arcs)
 
 
@@ -76,7 +76,7 @@ def _rng(problem: Classification) -> Rng:
 
 
 class Baseline(FrontSearch[FrontSettings]):
-    """A front of one."""
+    """A baseline as a search, whose front has one member."""
 
     settings_type = FrontSettings
     name: str

@@ -6,10 +6,9 @@ from distbn.classify.archive import Archive, Point, offer
 from distbn.classify.validation import Validator, cross_validate
 from distbn.graph.parent_sets import ParentSets, contains, size_of
 from distbn.jit import FlagMatrix, Ints, allocating_kernel, kernel, subkernel
-from distbn.scoring.scorer import Scorer, score_graph
+from distbn.scoring.scorer import score_graph
 from distbn.search.matrices.evaluation import Repair, repair_graph
 from distbn.search.matrices.graphs import pack
-from distbn.search.problem import Rules
 from distbn.search.rng import Rng
 
 
@@ -17,23 +16,21 @@ class Archives(NamedTuple):
     """What one island has found."""
 
     front: Archive  # by MDL and errors
-    guides: Archive  # whom the search follows: by what its `Objectives` says
-    evaluations: Ints  # one number: networks judged
+    leaders: Archive  # those that the search follows, by the objectives in `Objectives`
+    evaluations: Ints  # one number: the networks evaluated
 
 
 class Objectives(NamedTuple):
-    """What the guides are chosen by."""
+    """What the leaders are chosen by."""
 
     mdl: bool
     error: bool
-    guarded: bool  # whether the Brier score, with the toll, stands in for the errors
-    toll: int  # in fixed point, on each arc that `_arcs_beyond_naive` counts
+    use_brier: bool = False  # whether the Brier score plus the arc penalty replaces the errors
+    arc_penalty: int = 0  # in fixed point, for each arc that `_arcs_beyond_naive` counts
 
 
 class Evaluator(NamedTuple):
-    scorer: Scorer
     validator: Validator
-    rules: Rules
     repair: Repair
     archives: Archives
     objectives: Objectives
@@ -43,7 +40,7 @@ class Evaluator(NamedTuple):
 
 @subkernel
 def _arcs_beyond_naive(graph: ParentSets, target: int) -> int:
-    """The arcs that bear on a prediction, and that naive Bayes does not have."""
+    """The arcs that affect a prediction, and that naive Bayes does not have."""
     arcs = 0
     for node in range(len(graph)):
         if node == target or contains(graph[node], target):
@@ -53,24 +50,23 @@ def _arcs_beyond_naive(graph: ParentSets, target: int) -> int:
 
 @kernel
 def evaluate_graph(evaluator: Evaluator, graph: ParentSets) -> Point:
-    """Offer a network that obeys the rules to both archives. Returns its place among the guides."""
+    """Offer a network that obeys the rules to both archives. Returns its point as a leader."""
     archives, objectives = evaluator.archives, evaluator.objectives
     archives.evaluations[0] += 1
-    mdl = -score_graph(evaluator.scorer, graph, evaluator.scores)
+    mdl = -score_graph(evaluator.repair.scorer, graph, evaluator.scores)
     errors, brier = cross_validate(evaluator.validator, graph)
-    toll = objectives.toll * _arcs_beyond_naive(graph, evaluator.validator.target)
-    point = Point(
-        mdl * objectives.mdl, (brier + toll if objectives.guarded else errors) * objectives.error
-    )
-    offer(archives.guides, graph, point)
+    penalty = objectives.arc_penalty * _arcs_beyond_naive(graph, evaluator.validator.target)
+    cost = brier + penalty if objectives.use_brier else errors
+    point = Point(mdl * objectives.mdl, cost * objectives.error)
+    offer(archives.leaders, graph, point)
     offer(archives.front, graph, Point(mdl, errors))
     return point
 
 
 @allocating_kernel
 def repair_and_pack(evaluator: Evaluator, arcs: FlagMatrix, rng: Rng) -> None:
-    """Mend any matrix in place, and leave its parent sets in `evaluator.graph`."""
-    repair_graph(arcs, evaluator.rules, evaluator.repair, evaluator.scorer, rng)
+    """Repair any matrix in place, and leave its parent sets in `evaluator.graph`."""
+    repair_graph(arcs, evaluator.repair, rng)
     pack(arcs, evaluator.graph)
 
 

@@ -45,7 +45,7 @@ def evaluate_graphs(evaluator: Evaluator, dags: Matrices, halt: Flags) -> None:
         if halt[0]:
             return
         pack(dags[member], evaluator.graph)
-        if graph_fits(evaluator.scorer, evaluator.graph):
+        if graph_fits(evaluator.repair.scorer, evaluator.graph):
             evaluate_graph(evaluator, evaluator.graph)
 
 

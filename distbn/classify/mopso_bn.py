@@ -99,9 +99,9 @@ def move_particles(
     rng: Rng,
     halt: Flags,
 ) -> None:
-    """One generation. In the `first`, particles are judged where they stand."""
-    guides, leader = evaluator.archives.guides, np.empty_like(swarm.positions[0])
-    unpack(guides.graphs[greatest_contributor(guides)], leader)
+    """One generation. In the `first`, particles are evaluated without moving."""
+    leaders, leader = evaluator.archives.leaders, np.empty_like(swarm.positions[0])
+    unpack(leaders.graphs[greatest_contributor(leaders)], leader)
     for particle in range(len(swarm.positions)):
         if halt[0]:
             return
@@ -111,7 +111,7 @@ def move_particles(
             flip_bits(position, rng)
         repair_and_pack(evaluator, position, rng)
         point = evaluate_graph(evaluator, evaluator.graph)
-        if first or replaces(point, Point(best[0], best[1]), guides):
+        if first or replaces(point, Point(best[0], best[1]), leaders):
             copy_matrix(position, swarm.bests[particle])
             best[0], best[1] = point
 

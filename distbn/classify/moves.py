@@ -1,4 +1,4 @@
-"""Local search on an archive: judge random neighbours of its members."""
+"""Local search on an archive: evaluate random neighbours of its members."""
 
 import numpy as np
 
@@ -8,14 +8,14 @@ from distbn.jit import FlagMatrix, Flags, Words, allocating_kernel, kernel, subk
 from distbn.search.matrices.graphs import pack
 from distbn.search.rng import Rng, below, uniform
 
-ON_THE_CLASS, ADD, DELETE, REVERSE, SWAP, BORROW = range(6)
-KINDS = (ON_THE_CLASS, ON_THE_CLASS, ADD, ADD, ADD, DELETE, REVERSE, SWAP, BORROW, BORROW)
-FURTHER_MOVE = 0.25
-"""The chance of one more move before the network is judged."""
-BEST_CLASSIFIER = 0.3
-"""The share of moves that start from the archive's end with the least cost."""
+CLASS_ARC, ADD, DELETE, REVERSE, SWAP, COPY_PARENTS = range(6)
+KINDS = (CLASS_ARC, CLASS_ARC, ADD, ADD, ADD, DELETE, REVERSE, SWAP, COPY_PARENTS, COPY_PARENTS)
+EXTRA_MOVE_CHANCE = 0.25
+"""The chance of one more move before the network is evaluated."""
+BEST_START_CHANCE = 0.3
+"""The share of moves that start from the archive's member with the least cost."""
 LONGEST_WALK = 12
-REMEMBERED = 1 << 14
+VISITED_SLOTS = 1 << 14
 
 
 @subkernel
@@ -30,14 +30,14 @@ def _link(arcs: FlagMatrix, parent: int, child: int) -> None:
 
 @subkernel
 def _relink_class(arcs: FlagMatrix, target: int, node: int, rng: Rng) -> None:
-    """Of child, parent and neither, make the node one of the two that it is not."""
+    """Change at random whether the node is the class's child, its parent, or neither."""
     role = arcs[node, target] + 2 * arcs[target, node]
     role = (role + 1 + below(rng, 2)) % 3
     arcs[node, target], arcs[target, node] = role == 1, role == 2
 
 
 @subkernel
-def _borrow_family(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, start: int) -> None:
+def _copy_parents(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, start: int) -> None:
     """Take the donor's parents for the first node, from `start` on, where the two differ."""
     for step in range(len(graph)):
         node = (start + step) % len(graph)
@@ -51,13 +51,13 @@ def _borrow_family(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, start
 
 @kernel
 def vary(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, target: int, rng: Rng) -> None:
-    """Make one random move on `arcs`, the matrix of `graph`. It may then need mending."""
+    """Make one random move on `arcs`, the matrix of `graph`. It may then need repair."""
     nodes = len(arcs)
     kind, child = KINDS[below(rng, len(KINDS))], below(rng, nodes)
-    if kind == ON_THE_CLASS:
+    if kind == CLASS_ARC:
         _relink_class(arcs, target, _other_node(target, nodes, rng), rng)
-    elif kind == BORROW:
-        _borrow_family(arcs, graph, donor, child)
+    elif kind == COPY_PARENTS:
+        _copy_parents(arcs, graph, donor, child)
     elif kind == ADD or size_of(graph[child]) == 0:
         _link(arcs, _other_node(child, nodes, rng), child)
     else:
@@ -70,8 +70,8 @@ def vary(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, target: int, rn
 
 
 @kernel
-def revisits(visited: Words, graph: ParentSets) -> bool:
-    """Note a network's hash, and say whether it was there. It may push out an earlier one."""
+def mark_visited(visited: Words, graph: ParentSets) -> bool:
+    """Store a network's hash, and return whether it was stored already. Slots are overwritten."""
     mixed = np.uint64(0)
     for node in range(len(graph)):
         for slot in range(size_of(graph[node]) + 1):  # with the NONE that ends the set
@@ -83,20 +83,22 @@ def revisits(visited: Words, graph: ParentSets) -> bool:
 
 
 @allocating_kernel
-def explore(evaluator: Evaluator, visited: Words, neighbours: int, rng: Rng, halt: Flags) -> None:
-    """A walk that ends on a network it knows goes on, so a used-up neighbourhood widens."""
-    guides, graph = evaluator.archives.guides, evaluator.graph
+def local_search(
+    evaluator: Evaluator, visited: Words, neighbours: int, rng: Rng, halt: Flags
+) -> None:
+    """Evaluate short random walks from the leaders. A walk continues past visited networks."""
+    leaders, graph = evaluator.archives.leaders, evaluator.graph
     arcs = np.empty((len(graph), len(graph)), np.bool_)
     for _ in range(neighbours):
         if halt[0]:
             return
-        size = guides.size[0]
-        member = size - 1 if uniform(rng) < BEST_CLASSIFIER else below(rng, size)
-        unpack(guides.graphs[member], arcs)
+        size = leaders.size[0]
+        member = size - 1 if uniform(rng) < BEST_START_CHANCE else below(rng, size)
+        unpack(leaders.graphs[member], arcs)
         pack(arcs, graph)
         for _ in range(LONGEST_WALK):
-            vary(arcs, graph, guides.graphs[below(rng, size)], evaluator.validator.target, rng)
+            vary(arcs, graph, leaders.graphs[below(rng, size)], evaluator.validator.target, rng)
             repair_and_pack(evaluator, arcs, rng)
-            if uniform(rng) >= FURTHER_MOVE and not revisits(visited, graph):
+            if uniform(rng) >= EXTRA_MOVE_CHANCE and not mark_visited(visited, graph):
                 break
         evaluate_graph(evaluator, graph)

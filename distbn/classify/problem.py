@@ -1,19 +1,17 @@
-"""The search problem of a classifier: MDL, a class to predict, and the folds that judge it."""
+"""The search problem of a classifier: MDL, a class to predict, and cross-validation folds."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-from numpy.typing import NDArray
-
 from distbn.classify.validation import Validator, make_validator
+from distbn.data.table import stratified_folds
 from distbn.jit import Ints
 from distbn.search.problem import Problem
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Classification(Problem):
-    """Every island, and every algorithm, is judged on the same folds."""
+    """Every island, and every algorithm, is evaluated on the same folds."""
 
     target: str
     folds: int
@@ -29,10 +27,3 @@ class Classification(Problem):
     @cached_property
     def validator(self) -> Validator:
         return make_validator(self.table, self.class_node, self.fold_of_row)
-
-
-def stratified_folds(classes: NDArray[np.uint8], folds: int, seed: int) -> Ints:
-    """Each row's fold. The rows are shuffled, then dealt out like cards, class after class."""
-    shuffled = np.random.default_rng(seed).permutation(len(classes))
-    dealt = shuffled[np.argsort(classes[shuffled], kind="stable")]
-    return np.argsort(dealt) % folds

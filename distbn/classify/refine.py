@@ -1,9 +1,9 @@
-"""`mopso-bn+refine`: the swarm with a good start, local moves, and a guard.
+"""`mopso-bn+refine`: the swarm, started from the baselines, with local search.
 
-A search that follows the count of errors learns the folds: it keeps each arc that happens to tip
-one close row. The guard has it follow the Brier score, which a tipped row hardly changes and false
-confidence worsens, and charges a toll for each arc. The count of errors only decides who is on the
-front that is returned.
+A search that minimises the count of errors overfits the folds: it keeps each arc that happens to
+flip one borderline row. With `guard` it minimises the Brier score, which such a row hardly changes
+and overconfidence worsens, plus a penalty of `toll` for each arc. The count of errors then only
+decides which networks are on the front that is returned.
 """
 
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from distbn.classify.baselines import baseline
 from distbn.classify.evaluation import evaluate_graph
 from distbn.classify.mopso_bn import Mopso, MopsoSettings, ParentCap
-from distbn.classify.moves import REMEMBERED, explore
+from distbn.classify.moves import VISITED_SLOTS, local_search
 from distbn.classify.problem import Classification
 from distbn.graph.parent_sets import ParentSets
 from distbn.jit import Flags
@@ -26,7 +26,7 @@ from distbn.search.order_ga import OrderGA, OrderGASettings
 from distbn.search.rng import Rng
 
 MDL_PATIENCE = 8
-"""Generations without a gain, after which `order-ga` hands over its network as a seed."""
+"""Generations without a gain, after which the `order-ga` run that seeds the archive stops."""
 
 
 class RefinedSettings(MopsoSettings):
@@ -48,10 +48,10 @@ class RefinedMopso(Mopso[RefinedSettings]):
     def __init__(self, problem: Classification, settings: RefinedSettings, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
         objectives = self.evaluator.objectives._replace(
-            guarded=settings.guard, toll=round(settings.toll * UNIT)
+            use_brier=settings.guard, arc_penalty=round(settings.toll * UNIT)
         )
         self.evaluator = self.evaluator._replace(objectives=objectives)
-        self.visited = np.zeros(REMEMBERED, np.uint64)
+        self.visited = np.zeros(VISITED_SLOTS, np.uint64)
 
     def run_generation(self, halt: Flags) -> None:
         if self.generation == 0:
@@ -59,7 +59,7 @@ class RefinedMopso(Mopso[RefinedSettings]):
                 evaluate_graph(self.evaluator, baseline(name, self.problem, halt))
             evaluate_graph(self.evaluator, self._least_mdl(halt))
         super().run_generation(halt)
-        explore(self.evaluator, self.visited, self.settings.moves, self.rng, halt)
+        local_search(self.evaluator, self.visited, self.settings.moves, self.rng, halt)
 
     def arrays(self) -> Mapping[str, Any]:
         return {**super().arrays(), "visited": self.visited}

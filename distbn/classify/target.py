@@ -1,4 +1,4 @@
-"""What a column must be to serve as the class, and what is done where it falls short."""
+"""Check that a column can be the class, and drop the rows in which it is missing."""
 
 import logging
 from dataclasses import replace
@@ -9,7 +9,7 @@ from distbn.data.read import Reading
 from distbn.data.summary import plural, printable
 from distbn.data.table import Table
 from distbn.errors import InputError, listing, unknown
-from distbn.limits import MAX_VOTES
+from distbn.limits import MAX_ROWS_TIMES_CLASSES
 
 _log = logging.getLogger("distbn")
 
@@ -37,7 +37,7 @@ def with_known_classes(reading: Reading, target: str, folds: int) -> Reading:
 
 
 def _without_blanks(table: Table, column: int) -> Table:
-    """A blank is no class to predict, so its state goes too. It is always the last."""
+    """Drop the rows without a class, and the state for missing, which is always the last."""
     target = table.variables[column]
     if target.missing is None:
         return table
@@ -53,10 +53,10 @@ def _require_classes(table: Table, column: int) -> None:
             f"The --target {name!r} has only one class in the {plural(table.rows, 'row')} that "
             "can be used, and needs at least two."
         )
-    if table.rows * classes > MAX_VOTES:
+    if table.rows * classes > MAX_ROWS_TIMES_CLASSES:
         raise InputError(
             f"{table.rows:,} rows times the {classes} classes of {name!r} is past the limit of "
-            f"{MAX_VOTES:,}. Use fewer rows, or merge classes."
+            f"{MAX_ROWS_TIMES_CLASSES:,}. Use fewer rows, or merge classes."
         )
 
 

@@ -1,9 +1,9 @@
 """A network's cross-validated error, without refitting it.
 
-With all else observed, only the families that hold the class bear on it. Each casts a vote for
-every row and every wrong class: the log odds of that class against the true one, from the counts
-outside the row's fold. Votes are cached by family and are integers, so their running sum can go
-from one network to the next by trading the families that differ, and never drifts.
+With all else observed, only the families that hold the class affect it. For every row and every
+wrong class, each such family adds a term to the log odds of that class against the true one, from
+the counts outside the row's fold. The terms are cached by family and are integers, so their sum is
+updated exactly from one network to the next, by replacing the families that differ.
 """
 
 from typing import Annotated, NamedTuple
@@ -36,7 +36,7 @@ MARGIN_SHIFT = 20
 """The Brier score is tabulated at margins 2**MARGIN_SHIFT / UNIT apart, which is 1/64."""
 MARGIN_REACH = 1024
 
-Votes = Annotated[NDArray[np.int32], types.int32[:, ::1]]  # [wrong class, row]
+LogOdds = Annotated[NDArray[np.int32], types.int32[:, ::1]]  # [wrong class, row]
 
 
 class Loss(NamedTuple):
@@ -51,12 +51,12 @@ class Validator(NamedTuple):
     target: int
     fold_edges: Ints
     logs: Ints  # ln(k / 2)
-    penalties: Ints  # Brier's, by margin
+    penalties: Ints  # a row's Brier score, by margin
     keys: FamilyKeys
-    votes: Annotated[NDArray[np.int32], types.int32[:, :, ::1]]  # for each slot of `keys`
-    ties: IntMatrix  # the sum before any vote
+    log_odds: Annotated[NDArray[np.int32], types.int32[:, :, ::1]]  # for each slot of `keys`
+    ties: IntMatrix  # the initial sums, which break ties
     sums: IntMatrix
-    summed: ParentSets  # the network whose votes are in `sums`
+    summed: ParentSets  # the network whose terms are in `sums`
     loss: Ints  # of that network; -1 errors before the first
     margins: Ints
     context: ParentSet
@@ -65,10 +65,11 @@ class Validator(NamedTuple):
 def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLOTS) -> Validator:
     """`folds` gives each row's fold."""
     table = table.take(np.argsort(folds, kind="stable"))
-    nodes, rivals = len(table.variables), int(table.arity[target]) - 1
-    keys = make_keys(max(min(slots, CACHE_BYTES // (4 * rivals * table.rows)), 1))
-    # A tie goes to the first class, and whatever is within the votes' rounding is a tie.
-    ties = np.where(np.arange(rivals)[:, None] < table.codes[target], 1, -1) * (2 * nodes + 1)
+    nodes, wrong_classes = len(table.variables), int(table.arity[target]) - 1
+    keys = make_keys(max(min(slots, CACHE_BYTES // (4 * wrong_classes * table.rows)), 1))
+    # A tie goes to the first class, and whatever is within the terms' rounding is a tie.
+    comes_first = np.arange(wrong_classes)[:, None] < table.codes[target]
+    ties = np.where(comes_first, 1, -1) * (2 * nodes + 1)
     halves = np.arange(2 * table.rows + MAX_STATES + 1).clip(1) / 2
     margins = (np.arange(-MARGIN_REACH, MARGIN_REACH) + 0.5) * 2**MARGIN_SHIFT / UNIT
     return Validator(
@@ -78,7 +79,7 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
         logs=np.rint(np.log(halves) * UNIT).astype(np.int64),
         penalties=np.rint(2 * UNIT / (1 + np.exp(-margins)) ** 2).astype(np.int64),
         keys=keys,
-        votes=np.zeros((len(keys.node), rivals, table.rows), np.int32),
+        log_odds=np.zeros((len(keys.node), wrong_classes, table.rows), np.int32),
         ties=ties,
         sums=ties.copy(),
         summed=no_parents(nodes),
@@ -89,7 +90,7 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
 
 
 @kernel
-def add_log_odds(validator: Validator, halves: int, sign: int, votes: Votes) -> None:
+def add_log_odds(validator: Validator, halves: int, sign: int, log_odds: LogOdds) -> None:
     """Add `sign` times the log odds among the rows of other folds that share a row's context.
 
     Every count is raised by that many `halves`.
@@ -102,61 +103,61 @@ def add_log_odds(validator: Validator, halves: int, sign: int, votes: Votes) -> 
         cells, classes = columns.labels[rows], columns.codes[validator.target][rows]
         for cell in cells:
             counts[cell] -= 1
-        for rival in range(len(votes)):
-            cast = votes[rival][rows]
+        for wrong in range(len(log_odds)):
+            terms = log_odds[wrong][rows]
             for row in range(len(cells)):
                 # Unsigned indexes spare Numba the check for negative ones.
-                other = np.uint32(cells[row] - classes[row] + rival + (rival >= classes[row]))
-                theirs, ours = np.uint32(2 * counts[other]), np.uint32(2 * counts[cells[row]])
-                cast[row] += sign * (logs[theirs] - logs[ours])
+                other = np.uint32(cells[row] - classes[row] + wrong + (wrong >= classes[row]))
+                against, own = np.uint32(2 * counts[other]), np.uint32(2 * counts[cells[row]])
+                terms[row] += sign * (logs[against] - logs[own])
         for cell in cells:
             counts[cell] += 1
 
 
 @subkernel
-def _cast_votes(validator: Validator, node: int, parents: ParentSet, votes: Votes) -> None:
+def _family_terms(validator: Validator, node: int, parents: ParentSet, log_odds: LogOdds) -> None:
     """ln θ = ln(N_ijk + ½) − ln(N_ij + r/2). In the class's own family the second term cancels."""
-    for cast in votes:
-        for row in range(len(cast)):
-            cast[row] = 0
+    for terms in log_odds:
+        for row in range(len(terms)):
+            terms[row] = 0
     copy_set(parents, validator.context)
     if node != validator.target:
         drop_parent(validator.context, validator.target)
-        add_log_odds(validator, validator.columns.arity[node], -1, votes)
+        add_log_odds(validator, validator.columns.arity[node], -1, log_odds)
         add_parent(validator.context, node)
-    add_log_odds(validator, 1, 1, votes)
+    add_log_odds(validator, 1, 1, log_odds)
 
 
 @subkernel
-def _has_a_vote(validator: Validator, node: int, parents: ParentSet) -> bool:
+def _holds_class(validator: Validator, node: int, parents: ParentSet) -> bool:
     return node == validator.target or contains(parents, validator.target)
 
 
 @kernel
-def tally(validator: Validator, node: int, parents: ParentSet, sign: int) -> bool:
-    """Add a family's votes to the sums, or take them out. False if it has none."""
-    if not _has_a_vote(validator, node, parents):
+def update_sums(validator: Validator, node: int, parents: ParentSet, sign: int) -> bool:
+    """Add a family's terms to the sums, or subtract them. False if it lacks the class."""
+    if not _holds_class(validator, node, parents):
         return False
     slot = slot_for(validator.keys, node, parents)
     if claim(validator.keys, slot, node, parents):
-        _cast_votes(validator, node, parents, validator.votes[slot])
-    for rival in range(len(validator.sums)):
-        sums, cast = validator.sums[rival], validator.votes[slot, rival]
+        _family_terms(validator, node, parents, validator.log_odds[slot])
+    for wrong in range(len(validator.sums)):
+        sums, terms = validator.sums[wrong], validator.log_odds[slot, wrong]
         if sign > 0:
             for row in range(len(sums)):
-                sums[row] += cast[row]
+                sums[row] += terms[row]
         else:
             for row in range(len(sums)):
-                sums[row] -= cast[row]
+                sums[row] -= terms[row]
     return True
 
 
 @subkernel
-def _quicker_afresh(validator: Validator, graph: ParentSets) -> bool:
-    """Whether more votes would have to be taken out than could stay."""
+def _cheaper_to_reset(validator: Validator, graph: ParentSets) -> bool:
+    """Whether more families would have to be subtracted from the sums than could stay."""
     balance = 0
     for node in range(len(graph)):
-        if _has_a_vote(validator, node, validator.summed[node]):
+        if _holds_class(validator, node, validator.summed[node]):
             balance += -1 if same_set(validator.summed[node], graph[node]) else 1
     return balance > 0
 
@@ -164,10 +165,10 @@ def _quicker_afresh(validator: Validator, graph: ParentSets) -> bool:
 @subkernel
 def _compute_loss(validator: Validator) -> None:
     margins = validator.margins
-    for rival in range(len(validator.sums)):
-        sums = validator.sums[rival]
+    for wrong in range(len(validator.sums)):
+        sums = validator.sums[wrong]
         for row in range(len(sums)):
-            margins[row] = max(margins[row], sums[row]) if rival else sums[row]
+            margins[row] = max(margins[row], sums[row]) if wrong else sums[row]
     errors = brier = 0
     for row in range(len(margins)):
         errors += margins[row] > 0
@@ -179,15 +180,15 @@ def _compute_loss(validator: Validator) -> None:
 @kernel
 def cross_validate(validator: Validator, graph: ParentSets) -> Loss:
     """Every table of `graph` must be within the limit."""
-    afresh = changed = validator.loss[0] < 0 or _quicker_afresh(validator, graph)
-    for rival in range(len(validator.sums) if afresh else 0):
-        sums, ties = validator.sums[rival], validator.ties[rival]
+    reset = changed = validator.loss[0] < 0 or _cheaper_to_reset(validator, graph)
+    for wrong in range(len(validator.sums) if reset else 0):
+        sums, ties = validator.sums[wrong], validator.ties[wrong]
         for row in range(len(sums)):
             sums[row] = ties[row]
     for node in range(len(graph)):
-        if afresh or not same_set(validator.summed[node], graph[node]):
-            changed |= not afresh and tally(validator, node, validator.summed[node], -1)
-            changed |= tally(validator, node, graph[node], 1)
+        if reset or not same_set(validator.summed[node], graph[node]):
+            changed |= not reset and update_sums(validator, node, validator.summed[node], -1)
+            changed |= update_sums(validator, node, graph[node], 1)
             copy_set(graph[node], validator.summed[node])
     if changed:
         _compute_loss(validator)

@@ -4,11 +4,11 @@ import gc
 import io
 import signal
 import sys
-from typing import NoReturn
 
 import typer
 
-from distbn.cli import campaign, compare, export, inspect, learning, predict, query, sample, score
+from cluster.errors import ClusterError
+from distbn.cli import campaign, inspect, learning, networks, query
 from distbn.cli.output import show_notices
 from distbn.errors import InputError
 
@@ -24,17 +24,15 @@ app.command()(learning.ensemble)
 app.command()(learning.pareto)
 app.command()(inspect.inspect)
 app.command()(query.query)
-app.command()(predict.predict)
-app.command()(sample.sample)
-app.command()(score.score)
-app.command()(compare.compare)
-app.command()(export.export)
+app.command()(networks.predict)
+app.command()(networks.sample)
+app.command()(networks.score)
+app.command()(networks.compare)
+app.command()(networks.export)
 app.add_typer(campaign.app, name="campaign")
 
 
 def main() -> None:
-    from cluster.errors import ClusterError
-
     gc.set_threshold(100_000)  # or a tenth of a short run goes on collecting during imports
     show_notices()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as after Ctrl-C: status 130
@@ -42,12 +40,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # labels, on an ASCII terminal
     try:
         app(prog_name="distbn")
-    except InputError as error:
-        _fail(error, 2)
-    except (OSError, ClusterError) as error:
-        _fail(error, 1)
-
-
-def _fail(error: Exception, status: int) -> NoReturn:
-    print(f"Error: {error}", file=sys.stderr)
-    raise SystemExit(status)
+    except (InputError, OSError, ClusterError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        raise SystemExit(2 if isinstance(error, InputError) else 1) from None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
+from cluster.folder import is_uri
 from distbn.cli.options import JsonFlag, QuietFlag
 from distbn.cli.output import keep_only_warnings, print_fields, print_json
 from distbn.cli.progress import count_progress
@@ -15,7 +16,7 @@ from distbn.errors import InputError
 
 if TYPE_CHECKING:
     from distbn.campaign.grid import Grid
-    from distbn.campaign.running import Tally
+    from distbn.campaign.running import CellCounts
 
 
 app = Typer(
@@ -70,19 +71,12 @@ def run(
         _summarise(campaign.grid, preview(campaign.grid, folder, retry_failed), None, json)
         return
     with _interruptible(), _progress(quiet) as show:
-        tally = run_campaign(
-            campaign,
-            folder,
-            workers=workers,
-            address=address,
-            retry_failed=retry_failed,
-            progress=show,
-        )
+        counts = run_campaign(campaign, folder, workers, address, retry_failed, show)
     if not no_report:
         from distbn.campaign.report.writing import write_report
 
         write_report(folder)
-    _summarise(campaign.grid, tally, folder, json)
+    _summarise(campaign.grid, counts, folder, json)
 
 
 @app.command()
@@ -100,7 +94,6 @@ def report(
 
 
 def _local_folder(out: str) -> Path:
-    from cluster.folder import is_uri
     from distbn.run.folder import refuse_vanishing
 
     if is_uri(out):
@@ -109,22 +102,22 @@ def _local_folder(out: str) -> Path:
     return Path(out).expanduser()
 
 
-def _summarise(grid: "Grid", tally: "Tally", folder: Path | None, json: bool) -> None:
+def _summarise(grid: "Grid", counts: "CellCounts", folder: Path | None, json: bool) -> None:
     """Without a folder, nothing was run."""
-    failed = tally.stored + tally.ran
+    failed = counts.stored + counts.ran
     del failed["ok"]
-    counts: dict[str, Any] = {
+    figures: dict[str, Any] = {
         "tables": len(grid.datasets),
-        "algorithms": len(grid.contenders),
-        "cells": tally.cells,
-        "stored": tally.stored.total(),
-        "ran" if folder else "to_run": tally.to_run,
+        "algorithms": len(grid.variants),
+        "cells": counts.cells,
+        "stored": counts.stored.total(),
+        "ran" if folder else "to_run": counts.to_run,
         "failed": failed.total(),
     }
     if json:
-        print_json(counts | ({"out": str(folder)} if folder else {}))
+        print_json(figures | ({"out": str(folder)} if folder else {}))
         return
-    fields = {name.replace("_", " ").capitalize(): f"{count:,}" for name, count in counts.items()}
+    fields = {name.replace("_", " ").capitalize(): f"{count:,}" for name, count in figures.items()}
     if failed:
         kinds = ", ".join(f"{count:,} {status}" for status, count in failed.items())
         fields["Failed"] += f" ({kinds}); --retry-failed runs them again"
@@ -141,11 +134,11 @@ def _interruptible() -> Iterator[None]:
 
 
 @contextmanager
-def _progress(quiet: bool) -> Iterator[Callable[["Tally"], None]]:
+def _progress(quiet: bool) -> Iterator[Callable[["CellCounts"], None]]:
     with nullcontext() if quiet else count_progress() as show:
 
-        def note(tally: "Tally") -> None:
-            if show and (ran := tally.ran.total()):
-                show(f"Ran {ran:,} of {tally.to_run:,} cells.", ran, tally.to_run)
+        def note(counts: "CellCounts") -> None:
+            if show and (ran := counts.ran.total()):
+                show(f"Ran {ran:,} of {counts.to_run:,} cells.", ran, counts.to_run)
 
         yield note

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import distbn
+from cluster.folder import title_of
 from distbn.cli.options import DataArgument, JsonFlag, QuietFlag, with_options
 from distbn.cli.output import keep_only_warnings, print_fields, print_json
 from distbn.cli.progress import island_progress, member_progress
@@ -93,7 +94,6 @@ def _summarise(
     result: "Result", out: str, json: bool, extra: Mapping[str, object] | None = None
 ) -> None:
     """Print a result that is saved in `out`. `extra` are a command's own lines."""
-    from cluster.folder import title_of
     from distbn.run.result import record_of
 
     network, folder = result.network, title_of(out)

@@ -26,7 +26,7 @@ def island_progress(best: Best) -> Iterator[Callable[[Sequence[HistoryRow]], Non
 
     console, islands = Console(stderr=True, highlight=False), _IslandTable(best)
     if not console.is_terminal:
-        yield _now_and_then(islands.line)
+        yield _throttled(islands.line)
         return
     with Live(islands, console=console, redirect_stdout=False, transient=True):
         yield islands.show
@@ -40,7 +40,7 @@ def count_progress() -> Iterator[Callable[[str, int, int], None]]:
 
     console = Console(stderr=True, highlight=False)
     if not console.is_terminal:
-        yield _now_and_then(lambda text, *_: text)
+        yield _throttled(lambda text, *_: text)
         return
     with Progress(console=console, redirect_stdout=False, transient=True) as bars:
         bar = bars.add_task("starting", total=None)
@@ -55,14 +55,14 @@ def member_progress() -> Iterator[Callable[[Any], None]]:
         yield lambda now: show(str(now), now.finished + now.failed, now.members)
 
 
-def _now_and_then(line: Callable[..., str]) -> Callable[..., None]:
+def _throttled(line: Callable[..., str]) -> Callable[..., None]:
     due = 0.0
 
-    def show(*news: Any) -> None:
+    def show(*arguments: Any) -> None:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + SECONDS_BETWEEN_LINES
-            print(line(*news), file=sys.stderr)
+            print(line(*arguments), file=sys.stderr)
 
     return show
 

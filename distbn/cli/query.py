@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+import distbn
 from distbn.cli.options import JsonFlag, NetworkArgument
 from distbn.cli.output import print_fields, print_json
 from distbn.data.summary import printable
@@ -27,9 +28,7 @@ def query(
     json: JsonFlag = False,
 ) -> None:
     """Show the exact probabilities of variables, given what is observed."""
-    from distbn.model.load import load
-
-    loaded = load(network)
+    loaded = distbn.load(network)
     answer = loaded.query(variables, _evidence(given or [], loaded.variables), joint=joint)
     if json:
         print_json(_nested(answer))
@@ -72,14 +71,9 @@ def _nested(answer: "pd.Series") -> dict[str, object]:
 
 def _print_distribution(distribution: "pd.Series", names: list[str]) -> None:
     print(printable(", ".join(names)))
-    print_fields(
-        {
-            f"  {printable(states if isinstance(states, str) else ', '.join(states))}": _shown(
-                share
-            )
-            for states, share in distribution.items()
-        }
-    )
+    labels = [each if isinstance(each, str) else ", ".join(each) for each in distribution.index]
+    shares = zip(labels, distribution, strict=True)
+    print_fields({f"  {printable(label)}": _shown(share) for label, share in shares})
 
 
 def _shown(probability: float) -> str:

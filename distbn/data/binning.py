@@ -22,7 +22,7 @@ def quantile_cuts(values: ArrayLike, bins: int) -> Cuts:
     distinct, counts = np.unique(_finite(values), return_counts=True)
     if len(distinct) <= bins:
         return tuple(_roundest(low, high) for low, high in pairwise(distinct.tolist()))
-    below = _level_heaps(counts, bins).cumsum()
+    below = _capped_counts(counts, bins).cumsum()
     cuts, start = [], 0
     for left in range(bins, 1, -1):
         used = below[start - 1] if start else 0
@@ -83,15 +83,12 @@ def bin_labels(cuts: Sequence[float]) -> list[str]:
     edges = list(map(number_label, cuts))
     if not edges:
         return ["any"]
-    return [
-        f"<={edges[0]}",
-        *(f"({low}, {high}]" for low, high in pairwise(edges)),
-        f">{edges[-1]}",
-    ]
+    inner = [f"({low}, {high}]" for low, high in pairwise(edges)]
+    return [f"<={edges[0]}", *inner, f">{edges[-1]}"]
 
 
-def _level_heaps(counts: NDArray[np.intp], bins: int) -> NDArray[np.float64]:
-    """Counts capped at one bin's share, so that a heap of zeros uses up only one bin."""
+def _capped_counts(counts: NDArray[np.intp], bins: int) -> NDArray[np.float64]:
+    """Counts capped at one bin's share, so that a frequent value such as 0 uses up only one bin."""
     largest = np.sort(counts)[::-1][:bins]
     shares = (counts.sum() - largest.cumsum() + largest) / np.arange(bins, 0, -1)
     return np.minimum(counts, shares.min())

@@ -202,14 +202,14 @@ class _Body:
 
     def _ragged(self, line: int, row: Row) -> InputError:
         width = len(self.header.names)
-        mend = (
+        advice = (
             f"Put quotes around any value that holds {self.dialect.separator!r}"
             if len(row) > width
             else "Complete or remove that line"
         )
         return InputError(
             f"Line {line:,} of {self.file.title} has {len(row):,} of {width:,} cells: "
-            f"{quoted(row)}. {mend}, or name another --separator."
+            f"{quoted(row)}. {advice}, or name another --separator."
         )
 
 

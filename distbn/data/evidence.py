@@ -27,12 +27,7 @@ _MOST_LOOKUPS = 2_000
 
 
 def read_evidence(
-    data: Data,
-    variables: Sequence[Variable],
-    /,
-    *,
-    missing_as_state: bool = False,
-    **options: Any,
+    data: Data, variables: Sequence[Variable], /, *, missing_as_state: bool = False, **options: Any
 ) -> NDArray[np.int16]:
     """Code every row as `[variable, row]`, with -1 where a value is absent, missing or unknown.
 
@@ -95,11 +90,11 @@ def _load(data: Data, variables: Sequence[Variable], settings: ReadOptions) -> d
         wanted &= set(named(settings.columns, source.names) or source.names)
         wanted -= set(named(settings.drop, source.names))
         if not wanted:
-            mend = " If it has one column, pass --separator comma." * (source.separator == " ")
+            advice = " If it has one column, pass --separator comma." * (source.separator == " ")
             raise InputError(
                 f"No column of {source.title} is a variable of the network. The columns are "
                 f"{quoted(source.names)}; the variables, {quoted([v.name for v in variables])}."
-                f"{mend}"
+                f"{advice}"
             )
         positions = [position for position, name in enumerate(source.names) if name in wanted]
         check_choice(source, positions)

@@ -23,7 +23,7 @@ class DataFile:
         remote = is_uri(location)
         self.path = Path(title_of(location)).expanduser()
         self.title = title_of(location if remote else self.path)
-        self._content = pa.py_buffer(fetch(str(location))) if remote else _drained(self.path)
+        self._content = pa.py_buffer(fetch(str(location))) if remote else _read_pipe(self.path)
         with self._stored() as stream:
             self._gzipped = stream.read(len(_GZIP)) == _GZIP
 
@@ -66,7 +66,7 @@ class DataFile:
         return pa.OSFile(os.fsencode(self.path))
 
 
-def _drained(path: Path) -> pa.Buffer | None:
+def _read_pipe(path: Path) -> pa.Buffer | None:
     """The content of a pipe, which can be read only once. None for an ordinary file."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name the table file in it.")

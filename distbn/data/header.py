@@ -39,7 +39,7 @@ def find_header(title: str, head: Sequence[Row], settings: ReadOptions) -> Heade
     if _lacks_name_for_row_names(names, body):
         names.insert(0, "")
     else:
-        notices += _doubts(title, names, body, settings.na)
+        notices += _check_header(title, names, body, settings.na)
     while len(names) > width and not names[-1]:
         names.pop()
     if not any(any(row[len(names) :]) for row in body):
@@ -116,7 +116,7 @@ def _lacks_name_for_row_names(names: Row, body: Sequence[Row]) -> bool:
     )
 
 
-def _doubts(title: str, names: Row, body: Sequence[Row], na: Sequence[str]) -> list[str]:
+def _check_header(title: str, names: Row, body: Sequence[Row], na: Sequence[str]) -> list[str]:
     """Refuse a first row that is plainly data, and give notice of one that may be."""
     given = list(filter(None, names))
     distinct = len(set(given)) == len(given)
@@ -127,10 +127,10 @@ def _doubts(title: str, names: Row, body: Sequence[Row], na: Sequence[str]) -> l
     ]
     share = sum(votes) / len(votes)
     problem = f"The first row of {title} looks like data, not names: {quoted(given)}."
-    mend = "If the file has no header, pass --no-header."
+    advice = "If the file has no header, pass --no-header."
     if (share > 0.75 or (share > 0.5 and not distinct)) and not _are_numbered(given):
-        raise InputError(f"{problem} {mend} Otherwise, rename the columns.")
-    return [f"{problem} {mend}"] if share > 0.4 else []
+        raise InputError(f"{problem} {advice} Otherwise, rename the columns.")
+    return [f"{problem} {advice}"] if share > 0.4 else []
 
 
 def _is_like(name: str, cells: Sequence[str], na: Sequence[str]) -> bool:
@@ -142,7 +142,7 @@ def _is_like(name: str, cells: Sequence[str], na: Sequence[str]) -> bool:
         numbers = [_number(value) for value in values]
         spread = max(numbers) - min(numbers)
         return min(numbers) - spread <= float(name) <= max(numbers) + spread
-    # A column of ticks often holds just its own name, or nothing.
+    # A checkbox column often holds just its own name, or nothing.
     return name in na or (name in values and len(set(values)) > 1)
 
 

@@ -62,6 +62,6 @@ def natural_order(label: str) -> tuple[object, ...]:
     return 1, [float(part) if place % 2 else part for place, part in enumerate(parts)], label
 
 
-def loosely(label: str) -> str:
+def loose_form(label: str) -> str:
     """What is left of a label without its case, spacing and final period."""
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")

@@ -61,9 +61,9 @@ def load_observations(data: Data, settings: ReadOptions) -> Observations:
 
 def too_few_columns(source: Source, names: Sequence[str]) -> InputError:
     found = f"only one column, {quoted(names)}" if names else "none"
-    mend = " If it has more, name their --separator." if source.separator else ""
+    advice = " If it has more, name their --separator." if source.separator else ""
     return InputError(
-        f"A network needs at least two columns, but {source.title} has {found}.{mend}"
+        f"A network needs at least two columns, but {source.title} has {found}.{advice}"
     )
 
 

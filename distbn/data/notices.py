@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from distbn.data.header import quoted
 from distbn.data.kinds import Useless
-from distbn.data.labels import loosely
+from distbn.data.labels import loose_form
 from distbn.data.numbers import own_mark
 from distbn.data.plan import Plan
 from distbn.data.summary import printable
@@ -21,8 +21,8 @@ def set_aside_notices(plans: Sequence[Plan]) -> list[str]:
         return []
     found = listing(f"{printable(plan.column.name)} ({plan.useless})" for plan in aside)
     keepable = any(plan.useless != Useless.EMPTY for plan in aside)
-    mend = " --categorical keeps a column, and --continuous one of measurements."
-    return [f"Set aside: {found}." + mend * keepable]
+    advice = " --categorical keeps a column, and --continuous one of measurements."
+    return [f"Set aside: {found}." + advice * keepable]
 
 
 def state_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> list[str]:
@@ -84,7 +84,7 @@ def _labels(variable: Variable) -> Sequence[str]:
 def _lookalikes(variable: Variable) -> list[str]:
     groups = defaultdict(list)
     for label in _labels(variable):
-        groups[loosely(label)].append(label)
+        groups[loose_form(label)].append(label)
     return [label for group in groups.values() if len(group) > 1 for label in group]
 
 
@@ -94,4 +94,4 @@ def _words_among_numbers(variable: Variable) -> Sequence[str]:
 
 def _unlisted_missing(variable: Variable) -> list[str]:
     labels = _labels(variable) if variable.cuts is None else ()
-    return [label for label in labels if loosely(label) in _SPELLINGS_OF_MISSING]
+    return [label for label in labels if loose_form(label) in _SPELLINGS_OF_MISSING]

@@ -109,8 +109,8 @@ def _readable(labels: Sequence[str], mark: str) -> int:
 
 def _parse(label: str, mark: str) -> float:
     text = unicodedata.normalize("NFKC", label).replace("−", "-").replace("-$", "-").strip(_UNITS)
-    if accountants := _ACCOUNTING_NEGATIVE.fullmatch(text):
-        text = "-" + (accountants[1] or accountants[2]).strip(_UNITS)
+    if negative := _ACCOUNTING_NEGATIVE.fullmatch(text):
+        text = "-" + (negative[1] or negative[2]).strip(_UNITS)
     if _GROUPED[mark].fullmatch(text):
         text = text.translate(_GROUPING[mark])
     return math.nan if _OTHER_MARK[mark] in text else number_in(text.replace(mark, "."))

@@ -7,7 +7,7 @@ from typing import Any
 
 from distbn.data.coding import code_table
 from distbn.data.column import Mask, Source
-from distbn.data.evidence import in_states, read_evidence
+from distbn.data.evidence import in_states
 from distbn.data.load import Observations, load_observations, too_few_columns
 from distbn.data.notices import set_aside_notices, state_notices
 from distbn.data.options import ReadOptions
@@ -17,8 +17,6 @@ from distbn.data.sources import Data
 from distbn.data.summary import ColumnSummary, Summary, Treatment, describe
 from distbn.data.table import Table, Variable
 from distbn.errors import InputError, listing
-
-__all__ = ["Reading", "read_evidence", "read_like", "read_table"]
 
 _log = logging.getLogger("distbn")
 

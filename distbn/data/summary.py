@@ -1,6 +1,7 @@
 """The record of what reading did, and its few lines of text."""
 
 from collections import defaultdict
+from operator import itemgetter
 from typing import Literal, TypedDict
 
 from distbn.errors import listing
@@ -58,15 +59,8 @@ def describe(summary: Summary) -> list[str]:
         lines.append(f"Skipped {plural(empty, 'empty row')}.")
     if summary["incomplete_rows"]:
         rows = plural(summary["incomplete_rows"], "row")
-        gaps = sorted(variables, key=lambda column: -column["missing"])
-        where = listing(
-            (
-                f"{printable(each['name'])} ({each['missing']:,})"
-                for each in gaps
-                if each["missing"]
-            ),
-            most=5,
-        )
+        gaps = sorted(filter(itemgetter("missing"), variables), key=lambda each: -each["missing"])
+        where = listing((f"{printable(each['name'])} ({each['missing']:,})" for each in gaps), 5)
         lines.append(
             f"Dropped {rows} with missing values: {where}."
             if summary["dropped_rows"]["incomplete"]

@@ -107,3 +107,10 @@ class Table:
         digest = hashlib.sha256(labels.encode())
         digest.update(self.codes.data)
         return digest.hexdigest()
+
+
+def stratified_folds(classes: NDArray[np.uint8], folds: int, seed: int) -> NDArray[np.int64]:
+    """Each row's fold. The rows are shuffled, then assigned in rotation, class after class."""
+    shuffled = np.random.default_rng(seed).permutation(len(classes))
+    by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
+    return np.argsort(by_class) % folds

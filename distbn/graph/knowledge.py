@@ -55,7 +55,7 @@ class Knowledge(BaseModel):
                 allowed[index[child], index[parent]] = False
         return allowed
 
-    def barred(self, dag: Dag) -> list[Arc]:
+    def violations(self, dag: Dag) -> list[Arc]:
         """The arcs of `dag` that are forbidden, or run against the tiers."""
         allowed = self.allowed(dag.nodes)
         index = {name: place for place, name in enumerate(dag.nodes)}
@@ -68,7 +68,7 @@ class Knowledge(BaseModel):
             required = Dag(table.names, self.required)
         except InputError as error:
             raise InputError(f"The required arcs cannot all hold. {error}") from None
-        for parent, child in self.barred(required):
+        for parent, child in self.violations(required):
             reason = "forbidden" if (parent, child) in self.forbidden else "against the tiers"
             raise InputError(f"The arc {parent} -> {child} is both required and {reason}.")
         _check_sizes(required, table, max_parents)

@@ -57,7 +57,7 @@ class Arcs:
 def one_way_arcs(dag: Dag, knowledge: Knowledge) -> set[Arc]:
     """Those that are required, or whose reverse is forbidden or against the tiers."""
     mirror = Dag(dag.nodes, [(child, parent) for parent, child in dag.arcs])
-    one_way = {(parent, child) for child, parent in knowledge.barred(mirror)}
+    one_way = {(parent, child) for child, parent in knowledge.violations(mirror)}
     return one_way.union(knowledge.required)
 
 

@@ -46,7 +46,7 @@ def assemble(nodes: Sequence[Node]) -> Model:
 
 @contextmanager
 def naming_the_file(path: Path | str) -> Iterator[None]:
-    """Say which file a complaint is about."""
+    """Say which file an error is about."""
     try:
         yield
     except InputError as error:

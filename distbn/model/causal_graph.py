@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 def from_expert(
     expert: ExpertKnowledge, names: Sequence[str], columns: Collection[str]
 ) -> dict[str, Any]:
-    """`names` are the variables. What bars arcs at the other `columns` holds already."""
+    """`names` are the variables. Forbidden arcs and tiers leave out the other `columns`."""
     required, forbidden, allowed = (
         {(label_of(parent), label_of(child)) for parent, child in edges}
         for edges in (expert.required_edges, expert.forbidden_edges, expert.search_space)
     )
-    if strangers := {name for arc in allowed for name in arc}.difference(columns):
-        raise unknown("variable in the search space:", min(strangers), columns)
+    if absent := {name for arc in allowed for name in arc}.difference(columns):
+        raise unknown("variable in the search space:", min(absent), columns)
     if allowed:
         forbidden |= set(permutations(names, 2)) - allowed - required
     aside = set(columns) - set(names)

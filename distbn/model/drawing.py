@@ -16,10 +16,10 @@ Strengths = Mapping[Arc, float]
 """From 0 to 1 for each arc."""
 
 LEGEND = "Dashed: the data cannot tell the arc's direction."
-# Past these, layers take long to lay out and come out too wide to read.
+# Past these, a layered layout is slow and too wide to read.
 _MOST_ARCS_IN_LAYERS = 200
 _MOST_CHILDREN_IN_LAYERS = 18
-# Past these, forces take minutes.
+# Past these, a force-directed layout takes minutes.
 _MOST_NODES_BY_FORCES = 1_500
 _MOST_ARCS_BY_FORCES = 4_000
 _STYLE = """\
@@ -78,7 +78,7 @@ def draw(
     graph = AGraph(string=source)
     if kind == "png":
         graph.graph_attr.update(_PNG_SIZE)
-    with _hushed():
+    with _without_stderr():
         return graph.draw(format=kind, prog=graph.graph_attr["layout"])
 
 
@@ -118,7 +118,7 @@ def _grid(dag: Dag) -> dict[str, str]:
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
+def _without_stderr() -> Iterator[None]:
     """The wheel's fontconfig complains on stderr about the settings of any newer system."""
     stderr = os.dup(2)
     try:
@@ -131,7 +131,7 @@ def _hushed() -> Iterator[None]:
 
 
 def _wrapped(name: str) -> str:
-    """A survey question as a name takes several lines."""
+    """A long name, such as a survey question, takes several lines."""
     return "\n".join(textwrap.wrap(name, 32, break_long_words=False, break_on_hyphens=False))
 
 

@@ -91,7 +91,7 @@ def _aligned(factor: Factor, scope: tuple[str, ...]) -> NDArray[np.float64]:
 
 
 def _sum_out_first(factor: Factor) -> Factor:
-    """Log-sum-exp over the first axis. It works in place, so the factor is spent."""
+    """Log-sum-exp over the first axis. It works in place, so it overwrites the factor."""
     logs = factor.logs
     peak = logs.max(axis=0)
     peak[peak == -np.inf] = 0

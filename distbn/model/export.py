@@ -18,14 +18,7 @@ from distbn.model.formats.bif import format_bif
 from distbn.model.formats.xml import format_xdsl, format_xmlbif
 from distbn.model.model import Model
 from distbn.model.native import format_network
-from distbn.model.safe_names import (
-    Renaming,
-    Rule,
-    is_identifier,
-    is_identifier_or_digits,
-    is_plain_text,
-    renamed,
-)
+from distbn.model.safe_names import Rule, is_bif_label, is_identifier, is_plain_text, renamed
 
 MAPPING_SUFFIX = ".names.json"
 MAPPING_VERSION = 1
@@ -56,7 +49,7 @@ def _fits_model_string(name: str) -> bool:
 
 _XMLBIF = _Format(format_xmlbif, (is_plain_text, is_plain_text))
 _FORMATS = {
-    ".bif": _Format(format_bif, (is_identifier, is_identifier_or_digits), holds_constants=False),
+    ".bif": _Format(format_bif, (is_identifier, is_bif_label), holds_constants=False),
     ".xmlbif": _XMLBIF,
     ".bifxml": _XMLBIF,  # the only extension by which pyAgrum knows it
     ".xml": _XMLBIF,
@@ -84,7 +77,7 @@ def export(
     if not overwrite:
         refuse_existing(path)
         refuse_existing(mapping)
-    model, originals = renamed(model, *chosen.rules) if chosen.rules else Renaming(model, {})
+    model, originals = renamed(model, *chosen.rules) if chosen.rules else (model, {})
     if not chosen.holds_constants:
         model = _with_second_states(model)
     with atomic(path) as draft:

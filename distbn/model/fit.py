@@ -21,26 +21,23 @@ def fit(table: Table, dag: Dag, pseudo_count: float | None = None) -> Network:
 
     A `pseudo_count` is added to every cell, in place of its share of PRIOR_ROWS.
     """
-    column = {name: index for index, name in enumerate(table.names)}
-    variables = {name: table.variables[column[name]] for name in dag.nodes}
-    families = {name: [column[each] for each in (*dag.parents[name], name)] for name in dag.nodes}
+    by_name = dict(zip(table.names, table.variables, strict=True))
+    codes = dict(zip(table.names, table.codes, strict=True))
+    families = {name: (*dag.parents[name], name) for name in dag.nodes}
     # Every size is checked before any table is allocated.
-    shapes = {
-        name: table_shape([table.variables[each] for each in family])
+    shapes = {name: table_shape([by_name[each] for each in families[name]]) for name in dag.nodes}
+    tables = {
+        name: _estimate([codes[each] for each in family], shapes[name], pseudo_count)
         for name, family in families.items()
     }
-    tables = {
-        name: _estimate(table.codes[families[name]], shapes[name], pseudo_count)
-        for name in dag.nodes
-    }
-    return Network(Model(variables, dag, tables))
+    return Network(Model({name: by_name[name] for name in dag.nodes}, dag, tables))
 
 
 def _estimate(
-    codes: NDArray[np.uint8], shape: tuple[int, ...], pseudo_count: float | None
+    codes: list[NDArray[np.uint8]], shape: tuple[int, ...], pseudo_count: float | None
 ) -> Probabilities:
     cells = math.prod(shape)
     prior = pseudo_count or PRIOR_ROWS / cells
-    cell_of_row = np.ravel_multi_index(tuple(codes), shape)
+    cell_of_row = np.ravel_multi_index(codes, shape)
     counts = np.bincount(cell_of_row, minlength=cells).reshape(shape) + prior
     return counts / counts.sum(axis=-1, keepdims=True)

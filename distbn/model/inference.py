@@ -58,8 +58,8 @@ def posterior(
     any of its evidence is.
     """
     everything = _relevant(model, targets, evidence, check_all)
-    twin = _first_twins(model, evidence, everything)
-    distinct = everything.take(np.flatnonzero(twin == everything.rows))
+    first_of = _first_duplicates(model, evidence, everything)
+    distinct = everything.take(np.flatnonzero(first_of == everything.rows))
     parts = []
     for group, plan in _planned(model, targets, distinct):
         batch = max(1, _BATCH_CELLS // plan.cells)
@@ -70,7 +70,7 @@ def posterior(
     result = np.empty((len(everything.rows), *map(model.arity, targets)))
     for rows, probabilities in parts:
         result[rows] = probabilities
-    return result[twin]
+    return result[first_of]
 
 
 def _relevant(model: Model, targets: Sequence[str], evidence: Evidence, check_all: bool) -> _Group:
@@ -98,8 +98,8 @@ def _relevant(model: Model, targets: Sequence[str], evidence: Evidence, check_al
     return _Group(np.arange(rows), _in_use(unknown), _in_use(tables))
 
 
-def _first_twins(model: Model, evidence: Evidence, group: _Group) -> Rows:
-    """For each row, the first that uses the same tables with the same values, and so answers it."""
+def _first_duplicates(model: Model, evidence: Evidence, group: _Group) -> Rows:
+    """For each row, the first with the same tables and values, which has the same answer."""
     read: dict[str, Mask] = {}
     for table, matters in group.tables.items():
         for name in model.family(table):

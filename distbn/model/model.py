@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,10 @@ class Model:
     def family(self, name: str) -> tuple[str, ...]:
         """The variables along the axes of `tables[name]`."""
         return (*self.dag.parents[name], name)
+
+    def log_probabilities(self, name: str, codes: Mapping[str, NDArray[Any]]) -> Probabilities:
+        """For each row of `codes`, the log probability of its state of `name` given its parents."""
+        return np.log(self.tables[name][tuple(codes[each] for each in self.family(name))])
 
     def arity(self, name: str) -> int:
         return len(self.variables[name].states)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from distbn.graph.dag import Arc
+from distbn.model.drawing import inline_svg
 from distbn.model.model import Model
 
 if TYPE_CHECKING:
@@ -99,8 +100,6 @@ class Network:
 
     def _repr_svg_(self) -> str:
         """How a notebook shows the network."""
-        from distbn.model.drawing import inline_svg
-
         return inline_svg(self._model.dag, self._widths, self._fixed)
 
 

@@ -1,10 +1,9 @@
-"""Stand-ins for the names and labels that another tool's format cannot hold."""
+"""Substitutes for the names and labels that another tool's format cannot hold."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from itertools import chain, count
-from typing import NamedTuple
 
 from distbn.data.table import Variable
 from distbn.model.assemble import Node, assemble
@@ -26,17 +25,11 @@ _SIGNS = {
 _SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
 
 
-class Renaming(NamedTuple):
-    model: Model
-    originals: dict[str, object]
-    """For each variable that changed, by its safe name: its name, and its states' labels."""
-
-
 def is_identifier(text: str) -> bool:
     return bool(re.fullmatch(r"[A-Za-z]\w*", text, re.ASCII)) and not _RESERVED.search(text)
 
 
-def is_identifier_or_digits(text: str) -> bool:
+def is_bif_label(text: str) -> bool:
     return is_identifier(text) or bool(re.fullmatch(r"[0-9]+", text))
 
 
@@ -45,23 +38,23 @@ def is_plain_text(text: str) -> bool:
     return text.isprintable() and text.split(" ") == text.split()
 
 
-def renamed(model: Model, name_rule: Rule, state_rule: Rule) -> Renaming:
-    """The model with stand-ins for whatever breaks the rules."""
+def renamed(model: Model, name_rule: Rule, state_rule: Rule) -> tuple[Model, dict[str, object]]:
+    """The model with substitutes for whatever breaks the rules, and the originals by substitute."""
     # pgmpy takes variables that differ only in case for one.
-    names = _stand_ins(model.dag.nodes, name_rule, "v", key=str.lower)
+    names = _substitutes(model.dag.nodes, name_rule, "v", key=str.lower)
     nodes: list[Node] = []
     originals: dict[str, object] = {}
     for name, parents in model.dag.parents.items():
-        states = _stand_ins(model.variables[name].states, state_rule, "s", key=str)
+        states = _substitutes(model.variables[name].states, state_rule, "s", key=str)
         variable = Variable(names[name], tuple(states.values()))
         nodes.append(Node(variable, [names[parent] for parent in parents], model.tables[name]))
         if (variable.name, variable.states) != (name, tuple(states)):
             labels = {safe: label for label, safe in states.items()}
             originals[variable.name] = {"name": name, "states": labels}
-    return Renaming(assemble(nodes), originals)
+    return assemble(nodes), originals
 
 
-def _stand_ins(
+def _substitutes(
     texts: Sequence[str], rule: Rule, prefix: str, key: Callable[[str], str]
 ) -> dict[str, str]:
     """A distinct name for each text. Those that can stay as they are choose first."""

@@ -72,22 +72,14 @@ class _Frame:
         return f"{self.across(point.x)} {self.up(point.y)}"
 
 
-def chart(
-    series: Sequence[Series],
-    x_label: str,
-    y_label: str,
-    caption: str = "",
-    *,
-    log_x: bool = False,
-    log_y: bool = False,
-) -> Markup:
-    """Later series are drawn over earlier ones. Points that an axis cannot hold are left out."""
-    points = [_drawable(each, log_x, log_y) for each in series]
+def chart(series: Sequence[Series], x_label: str, y_label: str, caption: str = "") -> Markup:
+    """Later series are drawn over earlier ones. Points that are not finite are left out."""
+    points = [_drawable(each) for each in series]
     everything = [point for some in points for point in some]
     if not everything:
         return Markup()
-    x = Axis.around([point.x for point in everything], log_x)
-    y = Axis.around([point.y for point in everything], log_y)
+    x = Axis.around([point.x for point in everything])
+    y = Axis.around([point.y for point in everything])
     y_ticks = y.ticks(most=7)
     frame = _Frame(x, y, left=34 + _DIGIT_WIDTH * max(len(label) for _, label in y_ticks))
     widest = max(len(label) for _, label in x.ticks(most=8))
@@ -132,14 +124,10 @@ def evenly(items: list[Item], most: int) -> list[Item]:
     return [items[place * (len(items) - 1) // (most - 1)] for place in range(most)]
 
 
-def _drawable(series: Series, log_x: bool, log_y: bool) -> list[Point]:
+def _drawable(series: Series) -> list[Point]:
     points = [Point(*point) for point in series.points]
-    points = [point for point in points if _fits(point.x, log_x) and _fits(point.y, log_y)]
+    points = [point for point in points if math.isfinite(point.x) and math.isfinite(point.y)]
     return evenly(points, MOST_POINTS)
-
-
-def _fits(value: float, log: bool) -> bool:
-    return math.isfinite(value) and (value > 0 or not log)
 
 
 def _trace(series: Series, points: list[Point], colour: str, frame: _Frame) -> dict[str, object]:

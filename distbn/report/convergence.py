@@ -1,24 +1,19 @@
 """How the islands' best scores rose, and when they took in migrants."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from distbn.data.summary import plural
 from distbn.errors import listing
+from distbn.history import HistoryRow
 from distbn.report.chart import COLOURS, MOST_POINTS, Point, Series, chart, evenly
 from distbn.report.page import Section, side_by_side, table
 
-if TYPE_CHECKING:
-    from distbn.history import HistoryRow
-
-    Story = list[HistoryRow]
-    """The rows of one island, by epoch."""
+IslandRows = list[HistoryRow]
+"""The rows of one island, by epoch."""
 
 MOST_LINES = len(COLOURS)
 MOST_LANES = 16
@@ -29,14 +24,14 @@ MOST_ISLANDS = 200
 
 
 def convergence_section(history: Sequence[HistoryRow], score: str) -> Section:
-    islands: dict[int, Story] = defaultdict(list)
+    islands: dict[int, IslandRows] = defaultdict(list)
     for row in history:
         islands[row.island].append(row)
     sign = -1 if score == "mdl" else 1
-    ranked = sorted(islands.values(), key=lambda story: -sign * story[-1].best)
+    ranked = sorted(islands.values(), key=lambda rows: -sign * rows[-1].best)
     parts: list[str] = [_outline(history, len(ranked))]
-    if any(len(story) > 1 for story in ranked):
-        drawn = sorted(evenly(ranked, MOST_LINES), key=lambda story: story[0].island)
+    if any(len(rows) > 1 for rows in ranked):
+        drawn = sorted(evenly(ranked, MOST_LINES), key=lambda rows: rows[0].island)
         charts = [_score_chart(drawn, score)]
         if any(row.immigrants for row in history):
             charts.append(_migration_chart(islands, sign))
@@ -58,14 +53,14 @@ def _outline(history: Sequence[HistoryRow], islands: int) -> str:
     return text
 
 
-def _score_chart(stories: list[Story], score: str) -> Markup:
-    mixed = len({story[0].algorithm for story in stories}) > 1
+def _score_chart(islands: list[IslandRows], score: str) -> Markup:
+    mixed = len({rows[0].algorithm for rows in islands}) > 1
     lines, migrations = [], []
-    for story, colour in zip(stories, COLOURS, strict=False):
-        name = f"Island {story[0].island}" + (f" ({story[0].algorithm})" if mixed else "")
-        lines.append(Series(name, [(row.generation, row.best) for row in story], colour=colour))
+    for rows, colour in zip(islands, COLOURS, strict=False):
+        name = f"Island {rows[0].island}" + (f" ({rows[0].algorithm})" if mixed else "")
+        lines.append(Series(name, [(row.generation, row.best) for row in rows], colour=colour))
         # Migrants arrive between two epochs, and are counted in the later one.
-        arrivals = [(before, row) for before, row in pairwise(story) if row.immigrants]
+        arrivals = [(before, row) for before, row in pairwise(rows) if row.immigrants]
         marks = [
             Point(before.generation, before.best, _migration(row))
             for before, row in evenly(arrivals, MOST_MIGRATIONS)
@@ -77,11 +72,11 @@ def _score_chart(stories: list[Story], score: str) -> Markup:
     return chart(lines + migrations, "Generation", f"Best score ({score})", caption)
 
 
-def _migration_chart(islands: Mapping[int, Story], sign: int) -> Markup:
-    """A lane for each island, and between the lanes the migrations that brought news."""
+def _migration_chart(islands: Mapping[int, IslandRows], sign: int) -> Markup:
+    """A lane for each island, and between the lanes the migrations from a better island."""
     lanes = {island: islands[island] for island in sorted(islands)[:MOST_LANES]}
-    best = {(row.island, row.epoch): sign * row.best for story in lanes.values() for row in story}
-    gains, crossings = [], []
+    best = {(row.island, row.epoch): sign * row.best for rows in lanes.values() for row in rows}
+    gains, transfers = [], []
     for before, row in chain.from_iterable(map(pairwise, lanes.values())):
         own = best[row.island, before.epoch]
         if best[row.island, row.epoch] > own:
@@ -89,18 +84,18 @@ def _migration_chart(islands: Mapping[int, Story], sign: int) -> Markup:
         offers = [(best.get((source, before.epoch), own), source) for source in row.sources]
         offer, source = max(offers, default=(own, row.island))
         if offer > own:
-            crossings.append([(before.epoch, source), (row.epoch, row.island)])
+            transfers.append([(before.epoch, source), (row.epoch, row.island)])
     series = [
-        Series("", [(story[0].epoch, island), (story[-1].epoch, island)], colour="#dbe1e8")
-        for island, story in lanes.items()
+        Series("", [(rows[0].epoch, island), (rows[-1].epoch, island)], colour="#dbe1e8")
+        for island, rows in lanes.items()
     ]
     series += [
         Series("" if place else "Migrants from a better island", ends, colour="#8795a3")
-        for place, ends in enumerate(evenly(crossings, MOST_POINTS))
+        for place, ends in enumerate(evenly(transfers, MOST_POINTS))
     ]
     series.append(Series("A better network than before", gains, line=None, colour="#1d2733"))
     which = f"the first {MOST_LANES} islands" if len(islands) > MOST_LANES else "the islands"
-    none = "" if crossings else " No migrant was better than the island that it came to."
+    none = "" if transfers else " No migrant was better than the island that it came to."
     return chart(series, "Epoch", "Island", f"How gains spread over {which}.{none}")
 
 
@@ -109,15 +104,13 @@ def _migration(row: HistoryRow) -> str:
     return f"Island {row.island} took in {migrants} from {listing(map(str, row.sources))}"
 
 
-def _island_table(ranked: list[Story]) -> Markup:
+def _island_table(ranked: list[IslandRows]) -> Markup:
     header = ["Island", "Algorithm", "Best score", "Reached by generation", "Generations"]
     header += ["Evaluations", "Migrants in", "Host"]
     return table(header, map(_island_row, ranked), {"Best score": ",.1f"}, MOST_ISLANDS)
 
 
-def _island_row(story: Story) -> list[object]:
-    last = story[-1]
-    return [
-        *(last.island, last.algorithm, last.best, last.best_generation, last.generation),
-        *(last.evaluations, sum(row.immigrants for row in story), last.host),
-    ]
+def _island_row(rows: IslandRows) -> list[object]:
+    last = rows[-1]
+    progress = last.best, last.best_generation, last.generation, last.evaluations
+    return [last.island, last.algorithm, *progress, sum(row.immigrants for row in rows), last.host]

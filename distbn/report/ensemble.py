@@ -16,14 +16,12 @@ def strengths_section(
 ) -> Section:
     voters = "members" if record["settings"]["repeats"] == 1 else "repeats"
     rows = [(*pair, "yes" if pair[:2] in arcs else "no") for pair in pairs]
-    return Section(
-        "How far to trust each arc",
-        [
-            f"Strength is the share of the {voters} that join two variables, either way. Direction "
-            "is the share of those that point as shown: near 0.5, the data does not say which way.",
-            table(["From", "To", "Strength", "Direction", "In the network"], rows, formats=_SHARES),
-        ],
+    text = (
+        f"Strength is the share of the {voters} that join two variables, either way. Direction "
+        "is the share of those that point as shown: near 0.5, the data does not say which way."
     )
+    header = ["From", "To", "Strength", "Direction", "In the network"]
+    return Section("How far to trust each arc", [text, table(header, rows, _SHARES)])
 
 
 def members_section(

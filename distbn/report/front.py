@@ -25,22 +25,17 @@ def front_section(record: ParetoRecord) -> Section:
         (f"{name} (picked)" if name == picked else name, row["mdl"], row["error"], row["arcs"])
         for name, row in (baselines | members).items()
     ]
-    return Section(
-        "Front",
-        [
-            f"No network that the search met is better than a member in both MDL and the error in "
-            f"predicting {settings['target']}, over {settings['folds']:,} folds. Lower is better "
-            "in both. Member N is saved as front/N.json.",
-            record["caveat"],
-            side_by_side(
-                chart(front + marks, *_AXES, caption="The front among the baselines."),
-                chart(front, *_AXES, caption="The front alone."),
-            ),
-            table(
-                ["Network", "MDL", "Error", "Arcs"], rows, formats={"MDL": ",.1f", "Error": ".2%"}
-            ),
-        ],
+    text = (
+        "No network that the search met is better than a member in both MDL and the error in "
+        f"predicting {settings['target']}, over {settings['folds']:,} folds. Lower is better "
+        "in both. Member N is saved as front/N.json."
     )
+    charts = side_by_side(
+        chart(front + marks, *_AXES, caption="The front among the baselines."),
+        chart(front, *_AXES, caption="The front alone."),
+    )
+    figures = table(["Network", "MDL", "Error", "Arcs"], rows, {"MDL": ",.1f", "Error": ".2%"})
+    return Section("Front", [text, record["caveat"], charts, figures])
 
 
 def _point(name: str, row: FrontRow) -> Point:

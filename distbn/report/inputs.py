@@ -36,12 +36,11 @@ def settings_section(record: RunRecord) -> Section:
     reading, plugins = settings.pop("reading", {}), settings.pop("plugins", {})
     parts = [_fields({"command": record["command"], **settings})]
     if any(knowledge.values()):
-        parts += [subheading("Knowledge"), fields(_worded(knowledge))]
+        parts += [subheading("Knowledge"), fields(_knowledge_fields(knowledge))]
     for name, values in algorithms.items():
         parts += [subheading(name), _fields(values)]
-    provenance = (
-        record["versions"] | plugins | {"SHA-256 of the coded table": record["data"]["sha256"]}
-    )
+    digest = {"SHA-256 of the coded table": record["data"]["sha256"]}
+    provenance = record["versions"] | plugins | digest
     parts += [folded("Reading", _fields(reading)), folded("Versions", fields(provenance))]
     return Section("Settings", parts)
 
@@ -57,12 +56,12 @@ def _text(value: object) -> str:
     return shown(value, spec="")
 
 
-def _worded(knowledge: Mapping[str, Any]) -> dict[str, str]:
-    worded = {
+def _knowledge_fields(knowledge: Mapping[str, Any]) -> dict[str, str]:
+    texts = {
         kind: listing((f"{parent} → {child}" for parent, child in knowledge[kind]), MOST_ITEMS)
         for kind in ("required", "forbidden")
         if knowledge[kind]
     }
     for number, tier in enumerate(knowledge["tiers"], start=1):
-        worded[f"tier {number}"] = listing(tier, MOST_ITEMS)
-    return worded
+        texts[f"tier {number}"] = listing(tier, MOST_ITEMS)
+    return texts

@@ -18,9 +18,8 @@ _NEEDLESS = re.compile(r'<!--.*?-->\n|(?<=\s)(?:xmlns(?::xlink)?|xml:space|font-
 
 
 def network_section(model: Model, arcs: Arcs) -> Section:
-    if not model.dag.arcs:
-        return Section("Network", ["The network has no arcs.", _viewer(model, arcs)])
-    return Section("Network", [_viewer(model, arcs)])
+    note = [] if model.dag.arcs else ["The network has no arcs."]
+    return Section("Network", [*note, _viewer(model, arcs)])
 
 
 def arcs_section(arcs: Arcs) -> Section:
@@ -61,13 +60,8 @@ def _viewer(model: Model, arcs: Arcs) -> Markup:
         ],
         "measure": arcs.measure.name,
     }
-    return fill(
-        "network.html",
-        svg=Markup(_NEEDLESS.sub("", svg)),
-        content=content,
-        arcs=arcs,
-        script=asset("network.js"),
-    )
+    picture = Markup(_NEEDLESS.sub("", svg))
+    return fill("network.html", svg=picture, content=content, arcs=arcs, script=asset("network.js"))
 
 
 def _small_tables(model: Model) -> set[str]:

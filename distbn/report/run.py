@@ -1,14 +1,12 @@
 """report.html: a run's network, its search, its data and its settings on one page."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
 
 from distbn.files import atomic
 from distbn.graph.dag import Arc
+from distbn.history import HistoryRow
 from distbn.model.arcs import Arcs
 from distbn.model.drawing import inline_svg
 from distbn.model.network import Network, model_of
@@ -17,9 +15,6 @@ from distbn.report.convergence import convergence_section
 from distbn.report.inputs import data_section, settings_section
 from distbn.report.network import arcs_section, network_section
 from distbn.report.page import Section, fill, render_page
-
-if TYPE_CHECKING:
-    from distbn.history import HistoryRow
 
 
 def render_run(
@@ -52,17 +47,12 @@ def save_report(path: Path, render: Callable[[], str]) -> None:
         logging.getLogger("distbn").warning(f"The run is saved without {path.name}: {error!r}")
 
 
-def run_picture(network: Network, record: RunRecord, strengths: Mapping[Arc, float] | None) -> str:
-    """The network as an `<svg>` element, drawn as the report draws it."""
-    arcs = Arcs(model_of(network).dag, record, strengths)
-    return inline_svg(arcs.dag, arcs.widths(), arcs.fixed)
-
-
 def notebook_view(
     network: Network, record: RunRecord, strengths: Mapping[Arc, float] | None
 ) -> str:
     """A fragment without scripts or style sheets, which notebooks drop or apply to themselves."""
-    picture = run_picture(network, record, strengths)
+    arcs = Arcs(model_of(network).dag, record, strengths)
+    picture = inline_svg(arcs.dag, arcs.widths(), arcs.fixed)
     return str(fill("notebook.html", headline=_headline(network, record), picture=picture))
 
 

@@ -145,7 +145,7 @@ def finish(problem: Problem, dag: Dag, pseudo_count: float | None = None) -> Net
     faults = [
         *(f"lacks {name}" for name in set(problem.data.names) - set(dag.nodes)),
         *(f"lacks {u} -> {v}" for u, v in set(knowledge.required) - set(dag.arcs)),
-        *(f"has {u} -> {v}" for u, v in knowledge.barred(dag)),
+        *(f"has {u} -> {v}" for u, v in knowledge.violations(dag)),
         *(
             f"has {len(parents)} parents of {name}"
             for name, parents in dag.parents.items()

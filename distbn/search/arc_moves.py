@@ -6,7 +6,6 @@ import numpy as np
 
 from distbn.graph.parent_sets import (
     NONE,
-    ParentSet,
     ParentSets,
     add_parent,
     contains,
@@ -14,18 +13,9 @@ from distbn.graph.parent_sets import (
     linearise,
     size_of,
 )
-from distbn.jit import (
-    WORD,
-    Flags,
-    IntMatrix,
-    Ints,
-    WordMatrix,
-    allocating_kernel,
-    kernel,
-    subkernel,
-)
+from distbn.jit import WORD, IntMatrix, Ints, WordMatrix, allocating_kernel, kernel, subkernel
 from distbn.scoring.fixed_point import IMPOSSIBLE
-from distbn.scoring.scorer import local_score, score_extensions
+from distbn.scoring.scorer import local_score
 from distbn.search.problem import Candidate, Problem
 
 
@@ -39,31 +29,23 @@ class Move(NamedTuple):
 
 class Neighbourhood(NamedTuple):
     gains: IntMatrix  # [child, parent]: from toggling that arc; IMPOSSIBLE against the rules
-    most: Ints  # the largest of each child's gains
+    max_gain: Ints  # the largest of each child's gains
     ancestors: WordMatrix
 
 
 def make_neighbourhood(nodes: int) -> Neighbourhood:
     return Neighbourhood(
         gains=np.zeros((nodes, nodes), np.int64),
-        most=np.zeros(nodes, np.int64),
+        max_gain=np.zeros(nodes, np.int64),
         ancestors=np.zeros((nodes, -(-nodes // WORD)), np.uint64),
     )
-
-
-def extension_scores(problem: Problem, node: int, parents: ParentSet, candidates: Flags) -> Ints:
-    """The node's score with each of `candidates` as a further parent, or IMPOSSIBLE."""
-    scores = np.full(problem.size, IMPOSSIBLE)
-    if size_of(parents) < problem.rules.max_parents:
-        score_extensions(problem.scorer, node, parents, candidates, IMPOSSIBLE, scores)
-    return scores
 
 
 def rescore(problem: Problem, around: Neighbourhood, current: Candidate, child: int) -> None:
     """Update the child's score, and its gain from each arc that it could take or lose."""
     scorer, optional = problem.scorer, problem.rules.optional[child]
     parents = current.graph[child]
-    toggled = extension_scores(problem, child, parents, optional)
+    toggled = problem.extension_scores(child, parents, optional)
     for parent in parents[: size_of(parents)]:
         if optional[parent]:
             fewer = parents.copy()
@@ -71,7 +53,7 @@ def rescore(problem: Problem, around: Neighbourhood, current: Candidate, child: 
             toggled[parent] = local_score(scorer, child, fewer)
     score = current.scores[child] = local_score(scorer, child, parents)
     around.gains[child] = np.where(toggled == IMPOSSIBLE, IMPOSSIBLE, toggled - score)
-    around.most[child] = around.gains[child].max()
+    around.max_gain[child] = around.gains[child].max()
 
 
 def apply(problem: Problem, around: Neighbourhood, current: Candidate, move: Move) -> None:
@@ -117,28 +99,26 @@ def gain_of(around: Neighbourhood, graph: ParentSets, move: Move) -> int:
 
 
 @subkernel
-def _gain_unless_barred(
-    around: Neighbourhood, graph: ParentSets, move: Move, barred: IntMatrix
-) -> int:
-    for pair in barred:
+def _gain_unless_tabu(around: Neighbourhood, graph: ParentSets, move: Move, tabu: IntMatrix) -> int:
+    for pair in tabu:
         if pair[0] == min(move.parent, move.child) and pair[1] == max(move.parent, move.child):
             return IMPOSSIBLE
     return gain_of(around, graph, move)
 
 
 @kernel
-def best_move(around: Neighbourhood, graph: ParentSets, barred: IntMatrix) -> Move:
-    """The move that gains most, leaving alone the sorted pairs of nodes in `barred`."""
+def best_move(around: Neighbourhood, graph: ParentSets, tabu: IntMatrix) -> Move:
+    """The move that gains most, among those that touch no sorted pair of nodes in `tabu`."""
     best, most = Move(NONE, NONE, False), IMPOSSIBLE
     for child in range(len(graph)):
-        for parent in range(len(graph) if around.most[child] > most else 0):
+        for parent in range(len(graph) if around.max_gain[child] > most else 0):
             if around.gains[child, parent] > most:
-                gain = _gain_unless_barred(around, graph, Move(parent, child, False), barred)
+                gain = _gain_unless_tabu(around, graph, Move(parent, child, False), tabu)
                 if gain > most:
                     best, most = Move(parent, child, False), gain
         for slot in range(size_of(graph[child])):
             reversal = Move(int(np.int64(graph[child, slot])), child, True)
-            gain = _gain_unless_barred(around, graph, reversal, barred)
+            gain = _gain_unless_tabu(around, graph, reversal, tabu)
             if gain > most:
                 best, most = reversal, gain
     return best

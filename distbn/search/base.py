@@ -1,4 +1,4 @@
-"""What every algorithm is: frozen settings, and a state of arrays that steps."""
+"""The base of every algorithm: frozen settings, and a state of arrays that `step` advances."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping

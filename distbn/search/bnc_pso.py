@@ -6,12 +6,11 @@ A particle has no velocity. It mutates, and is crossed with its own best and wit
 from typing import NamedTuple
 
 from distbn.jit import Flags, allocating_kernel
-from distbn.scoring.scorer import Scorer
 from distbn.search.matrices.evaluation import Cycles, Repair, evaluate, make_repair
 from distbn.search.matrices.seeding import SeededSettings, seed
 from distbn.search.matrices.swarm import Swarm, SwarmSearch, update_bests
 from distbn.search.matrices.variation import cross_bits, edit_one_arc
-from distbn.search.problem import Problem, Rules
+from distbn.search.problem import Problem
 from distbn.search.rng import Rng, uniform
 
 
@@ -27,13 +26,7 @@ class Probabilities(NamedTuple):
 
 @allocating_kernel
 def move_particles(
-    swarm: Swarm,
-    probabilities: Probabilities,
-    scorer: Scorer,
-    rules: Rules,
-    repair: Repair,
-    rng: Rng,
-    halt: Flags,
+    swarm: Swarm, probabilities: Probabilities, repair: Repair, rng: Rng, halt: Flags
 ) -> None:
     for particle in range(len(swarm.positions.arcs)):
         if halt[0]:
@@ -45,14 +38,14 @@ def move_particles(
             cross_bits(arcs, swarm.bests.arcs[particle], 0.5, rng)
         if uniform(rng) < probabilities.swarm_best:
             cross_bits(arcs, swarm.bests.arcs[swarm.leader[0]], 0.5, rng)
-        update_bests(swarm, particle, evaluate(arcs, scorer, rules, repair, rng))
+        update_bests(swarm, particle, evaluate(arcs, repair, rng))
 
 
 class BncPso(SwarmSearch[BncPsoSettings]):
     settings_type = BncPsoSettings
 
     def __init__(self, problem: Problem, settings: BncPsoSettings, rng: Rng) -> None:
-        super().__init__(problem, settings, rng, make_repair(problem.size, settings.cycles))
+        super().__init__(problem, settings, rng, make_repair(problem, settings.cycles))
 
     def start(self, halt: Flags) -> None:
         seed(self.swarm.positions.arcs, self.problem, self.settings, self.rng, halt)
@@ -60,13 +53,11 @@ class BncPso(SwarmSearch[BncPsoSettings]):
         self.reset_bests()
 
     def iterate(self, halt: Flags) -> None:
-        settings, problem = self.settings, self.problem
+        settings = self.settings
         probabilities = Probabilities(
             mutation=self.between(settings.inertia_start, settings.inertia_end),
             own_best=self.between(settings.cognitive_start, settings.cognitive_end),
             swarm_best=self.between(settings.social_start, settings.social_end),
         )
-        move_particles(
-            self.swarm, probabilities, problem.scorer, problem.rules, self.repair, self.rng, halt
-        )
+        move_particles(self.swarm, probabilities, self.repair, self.rng, halt)
         self.record_best_of(self.swarm.bests)

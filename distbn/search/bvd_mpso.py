@@ -1,4 +1,4 @@
-"""`bvd-mpso` (Wang and Liu 2018): each bit has two velocities, a pull to 0 and a pull to 1."""
+"""`bvd-mpso` (Wang and Liu 2018): each bit has two velocities, one towards 0 and one towards 1."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple
@@ -24,7 +24,7 @@ Velocity = Annotated[NDArray[np.float32], types.float32[:, :, ::1]]  # [child, p
 Velocities = Annotated[NDArray[np.float32], types.float32[:, :, :, ::1]]
 
 NEGLIGIBLE = 1e-9
-"""A pull this weak is set to zero: it would never act, and decaying it further is slow."""
+"""A smaller velocity is set to zero: it would never set a bit, and tiny floats are slow."""
 
 
 class BvdMpsoSettings(MatrixSettings):
@@ -63,7 +63,7 @@ def accelerate(
 
 @kernel
 def advance(arcs: FlagMatrix, velocity: Velocity, coefficients: Coefficients, rng: Rng) -> None:
-    """Let every pull of at least α act on its bit, then slow down for the next generation."""
+    """Set each bit whose velocity is at least α, then scale the velocities by the inertia."""
     alpha = 1 - uniform(rng)
     for child in range(len(arcs)):
         for parent in range(len(arcs)):
@@ -82,8 +82,6 @@ def move_particles(
     swarm: Swarm,
     velocities: Velocities,
     coefficients: Coefficients,
-    scorer: Scorer,
-    rules: Rules,
     repair: Repair,
     rng: Rng,
     halt: Flags,
@@ -96,7 +94,7 @@ def move_particles(
         accelerate(velocity, arcs, swarm.bests.arcs[swarm.leader[0]], coefficients.social, rng)
         advance(arcs, velocity, coefficients, rng)
         flip_bits(arcs, rng)
-        update_bests(swarm, particle, evaluate(arcs, scorer, rules, repair, rng))
+        update_bests(swarm, particle, evaluate(arcs, repair, rng))
 
 
 @allocating_kernel
@@ -125,7 +123,7 @@ class BvdMpso(SwarmSearch[BvdMpsoSettings]):
     settings_type = BvdMpsoSettings
 
     def __init__(self, problem: Problem, settings: BvdMpsoSettings, rng: Rng) -> None:
-        repair = make_repair(problem.size, "back-arcs", reversal=settings.reversal)
+        repair = make_repair(problem, "back-arcs", reversal=settings.reversal)
         super().__init__(problem, settings, rng, repair)
         self.velocities = np.zeros((*self.swarm.positions.arcs.shape, 2), np.float32)
 
@@ -140,13 +138,11 @@ class BvdMpso(SwarmSearch[BvdMpsoSettings]):
         self.reset_bests()
 
     def iterate(self, halt: Flags) -> None:
-        settings, scorer, rules = self.settings, self.problem.scorer, self.problem.rules
+        settings = self.settings
         coefficients = Coefficients(
             settings.inertia, settings.cognitive, settings.social, settings.alpha == "bit"
         )
-        move_particles(
-            self.swarm, self.velocities, coefficients, scorer, rules, self.repair, self.rng, halt
-        )
+        move_particles(self.swarm, self.velocities, coefficients, self.repair, self.rng, halt)
         self.record_best_of(self.swarm.bests)
 
     def reset_velocity(self, particle: int) -> None:

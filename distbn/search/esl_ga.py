@@ -1,4 +1,4 @@
-"""`esl-ga` (Contaldi, Vafaee and Nelson 2019), and its relatives as choices of operator."""
+"""`esl-ga` (Contaldi, Vafaee and Nelson 2019), whose settings also give related GAs."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
@@ -50,7 +50,7 @@ class EslGA(MatrixSearch[EslGASettings]):
     settings_type = EslGASettings
 
     def __init__(self, problem: Problem, settings: EslGASettings, rng: Rng) -> None:
-        repair = make_repair(problem.size, "feedback-arcs", parent_cap=settings.parent_cap)
+        repair = make_repair(problem, "feedback-arcs", parent_cap=settings.parent_cap)
         self.weights = np.full((problem.size, problem.size), NO_PREFERENCE)
         if settings.parent_choice == "weight":
             repair = repair._replace(weights=self.weights)
@@ -76,7 +76,7 @@ class EslGA(MatrixSearch[EslGASettings]):
             alleles.mutate_uniformly(self.members.arcs, self.loci, self.rng)
         self.evaluate(self.members, halt)
         if self.members.totals.max() <= best_before or self.members.totals.max() < self.best.total:
-            self._replace_worst(self.graphs_like(self.best, 1))
+            self.insert(self.graphs_like(self.best, 1))
 
     def population(self) -> Graphs:
         return self.members
@@ -84,8 +84,9 @@ class EslGA(MatrixSearch[EslGASettings]):
     def project(self, graphs: Graphs) -> None:
         np.logical_and(graphs.arcs, self.superstructure, out=graphs.arcs)
 
-    def insert(self, newcomer: Graphs) -> None:
-        self._replace_worst(newcomer)
+    def insert(self, immigrant: Graphs) -> None:
+        """It replaces the worst member."""
+        self.members.put(self.members.ranking()[-1:], immigrant)
 
     def arrays(self) -> Mapping[str, Any]:
         return {
@@ -136,6 +137,3 @@ class EslGA(MatrixSearch[EslGASettings]):
         """Move each cap a step towards one more than the parents that the elite gives its node."""
         caps, wanted = self.repair.parent_caps, 1 + elite.any(axis=0).sum(axis=1)
         caps += np.sign(np.minimum(wanted, self.settings.parent_cap) - caps)
-
-    def _replace_worst(self, newcomer: Graphs) -> None:
-        self.members.put(self.members.ranking()[-1:], newcomer)

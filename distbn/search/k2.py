@@ -9,7 +9,6 @@ from distbn.errors import InputError, listing, unknown
 from distbn.graph.parent_sets import ParentSet, add_parent, linearise, size_of
 from distbn.jit import Flags, Ints
 from distbn.scoring.scorer import local_score
-from distbn.search.arc_moves import extension_scores
 from distbn.search.base import Search, Settings
 from distbn.search.problem import Problem
 from distbn.search.rng import permutation
@@ -60,7 +59,7 @@ class K2(Search[K2Settings]):
 
     def _add_parents(self, node: int, parents: ParentSet, candidates: Flags) -> None:
         while size_of(parents) < self.problem.rules.max_parents:
-            scores = extension_scores(self.problem, node, parents, candidates)
+            scores = self.problem.extension_scores(node, parents, candidates)
             if scores.max() <= local_score(self.problem.scorer, node, parents):
                 return
             add_parent(parents, int(scores.argmax()))

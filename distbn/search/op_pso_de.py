@@ -102,7 +102,7 @@ class OpPsoDe(MatrixSearch[OpPsoDeSettings]):
 
     def __init__(self, problem: Problem, settings: OpPsoDeSettings, rng: Rng) -> None:
         repair = make_repair(
-            problem.size, "sink", parent_cap=settings.parent_cap, child_cap=settings.child_cap
+            problem, "sink", parent_cap=settings.parent_cap, child_cap=settings.child_cap
         )
         super().__init__(problem, settings, rng, repair)
         self.members = self.graphs_like(self.best, settings.population)  # best first
@@ -139,9 +139,9 @@ class OpPsoDe(MatrixSearch[OpPsoDeSettings]):
     def population(self) -> Graphs:
         return self.members
 
-    def insert(self, newcomer: Graphs) -> None:
-        if newcomer.totals[0] not in self.members.totals:
-            self._keep_best(joined(self.members, newcomer))
+    def insert(self, immigrant: Graphs) -> None:
+        if immigrant.totals[0] not in self.members.totals:
+            self._keep_best(joined(self.members, immigrant))
 
     def arrays(self) -> Mapping[str, Any]:
         members, bests = self.members.arrays(), self.bests.arrays()

@@ -1,15 +1,15 @@
 """`order-ga`: a genetic algorithm over orderings, with local search on every child."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from distbn.jit import Flags
+from distbn.jit import Flags, IntMatrix
 from distbn.scoring.fixed_point import in_nats
 from distbn.search.base import Search, Settings
-from distbn.search.members import copies_of
 from distbn.search.orderings.climber import Climber
 from distbn.search.orderings.recombination import recombine
 from distbn.search.orderings.variation import cross, mutate
@@ -17,11 +17,11 @@ from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import Rng, below, uniform
 
 ENUMERATION_GENERATION = 3
-"""Late enough that a short time limit is spent on climbing."""
+"""When all small parent sets are scored: late, so that a short time limit goes to climbing."""
 LONGEST_ANNEALING = 8
-"""In multiples of the first."""
-WORTHWHILE = 0.1
-"""The gain, in nats a variable, for which an annealing counts as having paid."""
+"""In multiples of the `annealing` setting."""
+LEAST_ANNEALING_GAIN = 0.1
+"""The gain, in nats a variable, above which an annealing counts as a success."""
 
 
 class OrderGASettings(Settings):
@@ -33,14 +33,38 @@ class OrderGASettings(Settings):
     tolerance: NonNegativeFloat = 0.02
 
 
+class Members(NamedTuple):
+    """The networks of the population."""
+
+    graphs: NDArray[np.int16]  # [member, node, slot]
+    scores: IntMatrix
+
+    @property
+    def totals(self) -> NDArray[np.int64]:
+        return self.scores.sum(axis=1)
+
+    def get(self, member: int) -> Candidate:
+        return Candidate(self.graphs[member], self.scores[member]).copy()
+
+    def put(self, member: int, candidate: Candidate) -> None:
+        self.graphs[member], self.scores[member] = candidate
+
+    def elite(self, best: Candidate, count: int) -> list[Candidate]:
+        """`best`, then the best members, no two with the same score."""
+        totals, members = np.unique(-self.totals, return_index=True)
+        others = members[totals != -best.total][: count - 1]
+        return [best.copy(), *map(self.get, others)]
+
+
 class OrderGA(Search[OrderGASettings]):
     settings_type = OrderGASettings
 
     def __init__(self, problem: Problem, settings: OrderGASettings, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
         self.climber = Climber(problem, rng)
-        self.members = copies_of(self.best, settings.population)
-        # Everyone starts out too old, and so is replaced by a climb from a random ordering.
+        (graph, scores), size = self.best, settings.population
+        self.members = Members(np.stack([graph] * size), np.stack([scores] * size))
+        # All members start at their `lifetime`, so generation 0 climbs from random orderings.
         self.idle = np.full(settings.population, settings.lifetime)
         self.last_gain = np.array([0, self.best.total])  # its generation and score
         self.schedule = np.array([2, 1, 1])  # of the next annealing: generation, pause, length
@@ -58,14 +82,14 @@ class OrderGA(Search[OrderGASettings]):
                 self._replace(member, child)
             else:
                 child = self._child_of(member, halt)
-                self._compete(member, child)
+                self._replace_parent(member, child)
             self._improve_best(child)
 
     def emigrants(self, count: int) -> list[Candidate]:
         return self.members.elite(self.best, count)
 
     def admit(self, immigrant: Candidate) -> None:
-        """The best resident takes the regions in which the immigrant is better."""
+        """Recombine the immigrant with the best member, and keep the result if it is better."""
         if immigrant.total > self.best.total:
             self._replace(int(self.members.totals.argmax()), immigrant)
         self._improve_best(immigrant)
@@ -83,16 +107,16 @@ class OrderGA(Search[OrderGASettings]):
     def finished(self) -> bool:
         if self.settings.generations is not None:
             return super().finished
-        # Generations are cheap on few variables, so more of them can be spent on making sure.
+        # Generations are cheap on few variables, so the default patience is longer there.
         patience = self.settings.patience or min(max(4000 // self.problem.size, 20), 50)
         return self.generation - int(self.last_gain[0]) >= patience
 
     def _anneal_best(self, halt: Flags) -> None:
-        """Annealing costs many climbs. It gets longer while it pays, and rarer when it does not."""
+        """Annealing costs many climbs. A success makes it longer, and a failure rarer."""
         _, pause, length = self.schedule
         before = self.best.total
         self.admit(self.climber.anneal(self.best, length * self.settings.annealing, halt))
-        if in_nats(self.best.total - before) > WORTHWHILE * self.problem.size:
+        if in_nats(self.best.total - before) > LEAST_ANNEALING_GAIN * self.problem.size:
             pause, length = 1, min(length * 2, LONGEST_ANNEALING)
         else:
             pause, length = pause * 4, max(length // 2, 1)
@@ -109,8 +133,8 @@ class OrderGA(Search[OrderGASettings]):
         self.climber.offer_distant_sets(parent, halt)
         return recombine(parent, self.climber.climb(order, halt))
 
-    def _compete(self, member: int, child: Candidate) -> None:
-        """A child replaces its parent, unless that would make twins."""
+    def _replace_parent(self, member: int, child: Candidate) -> None:
+        """A child replaces its parent, unless another member has the same score."""
         totals = self.members.totals
         if child.total not in totals:
             self._replace(member, child)
@@ -124,10 +148,10 @@ class OrderGA(Search[OrderGASettings]):
         self.idle[member] = 0
 
     def _improve_best(self, candidate: Candidate) -> None:
-        blend = recombine(self.best, candidate)
-        if blend.total > max(self.best.total, candidate.total):
-            self._replace(int(self.members.totals.argmax()), blend)
-        self.record(blend)
-        gain = in_nats(blend.total - self.last_gain[1])
+        combined = recombine(self.best, candidate)
+        if combined.total > max(self.best.total, candidate.total):
+            self._replace(int(self.members.totals.argmax()), combined)
+        self.record(combined)
+        gain = in_nats(combined.total - self.last_gain[1])
         if gain > self.settings.tolerance * self.problem.size:
-            self.last_gain[:] = self.generation, blend.total
+            self.last_gain[:] = self.generation, combined.total

@@ -102,7 +102,7 @@ class PluginSearch(Search[Any]):
         super().__init__(problem, settings, rng)
         self._halt, self._halted = np.zeros(1, bool), False
         self._required = as_matrix(problem.rules.required)
-        self._repair = make_repair(problem.size, "random-arc")
+        self._repair = make_repair(problem, "random-arc")
         self._provided = {
             "_search": self,
             "generations": settings.generations,
@@ -169,7 +169,7 @@ class PluginSearch(Search[Any]):
 
     def repair(self, graph: ArrayLike) -> Graph:
         arcs = self._as_arcs(graph)
-        repair_graph(arcs, self.problem.rules, self._repair, self.problem.scorer, self.rng)
+        repair_graph(arcs, self._repair, self.rng)
         return arcs.T.copy()
 
     def _stop_if_halted(self) -> None:

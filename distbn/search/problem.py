@@ -10,13 +10,14 @@ import numpy as np
 from distbn.data.table import Table
 from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge
-from distbn.graph.parent_sets import NONE, ParentSets, no_parents
-from distbn.jit import FlagMatrix, Ints
+from distbn.graph.parent_sets import NONE, ParentSet, ParentSets, no_parents, size_of
+from distbn.jit import FlagMatrix, Flags, Ints
 from distbn.limits import MAX_PARENTS
 from distbn.registry import ScoreSpec
+from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.scoring.graphs import relevant_names
 from distbn.scoring.score import IndexedTable
-from distbn.scoring.scorer import Scorer, make_scorer, score_graph
+from distbn.scoring.scorer import Scorer, make_scorer, score_extensions, score_graph
 
 Workspace = TypeVar("Workspace")
 
@@ -101,6 +102,13 @@ class Problem:
         candidate = Candidate(graph.copy(), np.zeros(self.size, np.int64))
         score_graph(self.scorer, *candidate)
         return candidate
+
+    def extension_scores(self, node: int, parents: ParentSet, candidates: Flags) -> Ints:
+        """The node's score with each of `candidates` as a further parent, or IMPOSSIBLE."""
+        scores = np.full(self.size, IMPOSSIBLE)
+        if size_of(parents) < self.rules.max_parents:
+            score_extensions(self.scorer, node, parents, candidates, IMPOSSIBLE, scores)
+        return scores
 
     def graph_of(self, dag: Dag) -> ParentSets:
         index = {name: node for node, name in enumerate(self.table.names)}

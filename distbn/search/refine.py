@@ -1,4 +1,4 @@
-"""`+refine`: our local search over orderings improves a method's elites as it runs."""
+"""`+refine`: local search over orderings improves another method's elites as it runs."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -21,7 +21,7 @@ ELITES = 2
 
 
 class Refined(Search[Any]):
-    """The refined best is kept here whole. The method gets back what it can represent of it."""
+    """Keeps the best refined network, and passes it to the method, which may drop some arcs."""
 
     method_type: ClassVar[type[Search[Any]]]
 
@@ -72,7 +72,7 @@ class Refined(Search[Any]):
         self.record(recombine(self.best, candidate))
 
     def _kicks_due(self) -> int:
-        """The run's kicks, spread evenly over its generations."""
+        """A kick mutates the best ordering and climbs. They are spread evenly over generations."""
         kicks, generations = self.settings.kicks, self.settings.generations
         return kicks * (self.generation + 1) // generations - kicks * self.generation // generations
 

@@ -2,7 +2,7 @@
 
 Tabu search goes on past a local optimum, leaving alone the pairs of nodes that it touched last.
 Hill climbing is the same with no memory and no patience. A generation is one such climb; each
-after the first restarts from the best network, shaken by random moves.
+after the first restarts from the best network, perturbed by `shake` random moves.
 """
 
 from itertools import count
@@ -14,16 +14,8 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from distbn.graph.parent_sets import NONE, size_of
 from distbn.jit import Flags
 from distbn.scoring.fixed_point import IMPOSSIBLE
-from distbn.search.arc_moves import (
-    Move,
-    Neighbourhood,
-    apply,
-    best_move,
-    find_ancestors,
-    gain_of,
-    make_neighbourhood,
-    rescore,
-)
+from distbn.search import arc_moves
+from distbn.search.arc_moves import Move, Neighbourhood
 from distbn.search.base import Search, Settings
 from distbn.search.problem import Candidate
 from distbn.search.rng import below, uniform
@@ -40,11 +32,11 @@ class Tabu(Search[TabuSettings]):
     settings_type = TabuSettings
 
     def run_generation(self, halt: Flags) -> None:
-        around, current = self.problem.workspace(make_neighbourhood), self.best.copy()
+        around, current = self.problem.workspace(arc_moves.make_neighbourhood), self.best.copy()
         for node in range(self.problem.size):
             if halt[0]:
                 return
-            rescore(self.problem, around, current, node)
+            arc_moves.rescore(self.problem, around, current, node)
         for _ in range(self.settings.shake if self.generation else 0):
             if halt[0]:
                 return
@@ -53,20 +45,22 @@ class Tabu(Search[TabuSettings]):
 
     def _climb(self, around: Neighbourhood, current: Candidate, halt: Flags) -> None:
         recent = np.full((self.settings.tenure, 2), NONE)
-        peak, idle = current.total, 0
+        graph, best, idle = current.graph, current.total, 0
         for step in count():
-            find_ancestors(current.graph, around.ancestors)
-            # A recent pair may be touched after all, if that leads above the peak.
-            move = best_move(around, current.graph, recent[:0])
-            if move.child != NONE and current.total + gain_of(around, current.graph, move) <= peak:
-                move, idle = best_move(around, current.graph, recent), idle + 1
+            arc_moves.find_ancestors(graph, around.ancestors)
+            # Aspiration: a tabu move is allowed if it beats the best score of this climb.
+            move = arc_moves.best_move(around, graph, recent[:0])
+            if move.child == NONE:
+                return
+            if current.total + arc_moves.gain_of(around, graph, move) <= best:
+                move, idle = arc_moves.best_move(around, graph, recent), idle + 1
             if move.child == NONE or idle > self.settings.patience or halt[0]:
                 return
-            apply(self.problem, around, current, move)
+            arc_moves.apply(self.problem, around, current, move)
             if len(recent):
                 recent[step % len(recent)] = sorted((move.parent, move.child))
-            if current.total > peak:
-                peak, idle = current.total, 0
+            if current.total > best:
+                best, idle = current.total, 0
                 self.record(current)
 
     def _shake(self, around: Neighbourhood, current: Candidate) -> None:
@@ -77,6 +71,6 @@ class Tabu(Search[TabuSettings]):
             move = Move(parent, child, uniform(self.rng) < 0.5)
         else:
             move = Move(below(self.rng, self.problem.size), child, False)
-        find_ancestors(current.graph, around.ancestors)
-        if gain_of(around, current.graph, move) != IMPOSSIBLE:
-            apply(self.problem, around, current, move)
+        arc_moves.find_ancestors(current.graph, around.ancestors)
+        if arc_moves.gain_of(around, current.graph, move) != IMPOSSIBLE:
+            arc_moves.apply(self.problem, around, current, move)

@@ -21,9 +21,9 @@ def plan(folder, text):
 
 
 def run(folder, text, workers=1, **options):
-    """The tally and the results of a real run."""
-    tally = run_campaign(plan(folder, text), folder / "out", workers=workers, **options)
-    return tally, pd.read_parquet(folder / "out" / "results.parquet")
+    """The counts and the results of a real run."""
+    counts = run_campaign(plan(folder, text), folder / "out", workers=workers, **options)
+    return counts, pd.read_parquet(folder / "out" / "results.parquet")
 
 
 def measure(folder, text):

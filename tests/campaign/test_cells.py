@@ -54,7 +54,7 @@ def test_budgets_reach_every_search(tmp_path):
     assert {cell["stopped_because"] for cell in timed} == {"time limit"}
 
 
-def test_another_score_guides_the_search_but_the_campaigns_judges(tmp_path):
+def test_another_score_guides_the_search_but_the_campaigns_score_measures(tmp_path):
     (cell,) = measure(tmp_path, ASIA + 'algorithms = { algorithm = "hc", score = "aic" }')
     frame = distbn.load("asia").sample(200)
     network = distbn.learn(frame, algorithm="hc", score="aic").network
@@ -62,7 +62,7 @@ def test_another_score_guides_the_search_but_the_campaigns_judges(tmp_path):
     assert "trace" not in cell
 
 
-def test_an_ensemble_on_fresh_samples_is_judged_on_the_cells_own_rows(tmp_path):
+def test_an_ensemble_on_fresh_samples_is_measured_on_the_cells_own_rows(tmp_path):
     entry = '{ ensemble = "hc", resamples = 3, repeats = 2, resampling = "fresh" }'
     campaign = plan(tmp_path, spec := f"{ASIA}algorithms = {entry}")
     samples = campaign.learners[0].fresh_samples(campaign.sources[0].split(0, 0), 0)
@@ -74,7 +74,7 @@ def test_an_ensemble_on_fresh_samples_is_judged_on_the_cells_own_rows(tmp_path):
     assert cell["score"] == distbn.score(network, samples[0])
 
 
-def test_held_out_measures_equal_their_slow_twins():
+def test_held_out_measures_equal_a_naive_computation():
     network = distbn.load("survey")
     table = sample_table(model_of(network), 40, 1)
     frame, pgmpy = as_frame(table), network.to_pgmpy()
@@ -100,7 +100,7 @@ def test_folds_partition_each_class_and_bins_never_see_held_out_rows(tmp_path):
     assert not np.array_equal(source.split(4, 0).test.codes, splits[0].test.codes)
 
 
-def test_classifiers_and_searches_are_judged_on_outer_folds(tmp_path):
+def test_classifiers_and_searches_are_measured_on_outer_folds(tmp_path):
     flowers().to_csv(tmp_path / "f.csv", index=False)
     cells = measure(
         tmp_path,
@@ -225,7 +225,7 @@ def test_a_command_that_fails_is_quoted(tmp_path):
         command(tmp_path, "", "{arcs}")
 
 
-def test_a_peer_is_judged_by_our_score(tmp_path):
+def test_a_peer_is_measured_by_our_score(tmp_path):
     ours, theirs = measure(tmp_path, ASIA + 'algorithms = ["order-ga", "pgmpy-hc"]')
     assert ours["true_score"] == theirs["true_score"]
     assert ours["score"] - 10 < theirs["score"] <= ours["score"] + 1e-4

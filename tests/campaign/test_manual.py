@@ -13,7 +13,7 @@ def spec_with(words):
 
 
 def test_the_grid_has_the_size_that_the_page_says(tmp_path):
-    assert len(plan(tmp_path, spec_with("mixed")).grid.contenders) == 6 + 1 + 2
+    assert len(plan(tmp_path, spec_with("mixed")).grid.variants) == 6 + 1 + 2
 
 
 def test_the_callable_runs(tmp_path):

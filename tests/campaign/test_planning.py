@@ -17,7 +17,7 @@ def keys(campaign):
 
 
 def names(campaign):
-    return [each.name for each in campaign.grid.contenders]
+    return [each.name for each in campaign.grid.variants]
 
 
 def test_the_smallest_spec(tmp_path):
@@ -59,7 +59,7 @@ def test_an_entry_may_have_its_own_tables_and_seeds(tmp_path):
         seeds = 2
         algorithms = ["hc", { algorithm = "tabu", on = ["asia-20", "cancer"], seeds = [7] }]""",
     ).grid
-    own = [(grid.datasets[c.dataset].title, c.seed) for c in grid.cells() if c.contender == 1]
+    own = [(grid.datasets[c.dataset].title, c.seed) for c in grid.cells() if c.variant == 1]
     assert own == [("asia-20", 7), ("cancer-30", 7)]
     assert grid.size == 8
 

@@ -6,8 +6,8 @@ import pytest
 
 from distbn import InputError
 from distbn.campaign.folder import writing
-from distbn.campaign.grid import Contender, Dataset, Grid
-from distbn.campaign.report.sheets import Sheet
+from distbn.campaign.grid import Dataset, Grid, Variant
+from distbn.campaign.report.tables import ReportTable
 from distbn.campaign.report.writing import write_report
 
 HOSTILE = "=1+1 <script>|$\\frac{$ a_b & 5%"
@@ -16,14 +16,14 @@ HOSTILE = "=1+1 <script>|$\\frac{$ a_b & 5%"
 def store(folder, scores):
     """A campaign on one table. `scores` has a list for each algorithm; None is a failure."""
     seeds = list(range(max(map(len, scores.values()))))
-    contenders = [
-        Contender(name=name, key=name, settings={}, datasets=[0], seeds=seeds) for name in scores
+    variants = [
+        Variant(name=name, key=name, settings={}, datasets=[0], seeds=seeds) for name in scores
     ]
     dataset = Dataset(network="net", rows=10, key="net", fresh=True)
-    grid = Grid(title="<b>", score="bic", datasets=[dataset], contenders=contenders, spec="<i>")
+    grid = Grid(title="<b>", score="bic", datasets=[dataset], variants=variants, spec="<i>")
     with writing(folder, grid) as journal:
         for cell in grid.cells():
-            for score in scores[contenders[cell.contender].name][cell.seed :][:1]:
+            for score in scores[variants[cell.variant].name][cell.seed :][:1]:
                 journal.append(grid.key(cell), {"release": "1"} | record(score))
 
 
@@ -82,13 +82,13 @@ def test_an_earlier_reports_files_go_and_the_users_stay(tmp_path):
 
 
 def test_names_stay_text_in_markdown_and_latex():
-    sheet = Sheet(["Name", "n"], [(HOSTILE, -1234.5), ("[a]\n*", None)], {"n": ",.1f"})
-    assert sheet.markdown().splitlines()[1:] == [
+    table = ReportTable(["Name", "n"], [(HOSTILE, -1234.5), ("[a]\n*", None)], {"n": ",.1f"})
+    assert table.markdown().splitlines()[1:] == [
         "| --- | --: |",
         r"| =1+1 &lt;script>\|\$\\frac{\$ a\_b &amp; 5% | -1,234.5 |",
         r"| \[a\]\\n\* | – |",
     ]
-    assert sheet.latex().splitlines()[5:7] == [
+    assert table.latex().splitlines()[5:7] == [
         r"=1+1 \textless{}script\textgreater{}\textbar{}\$\textbackslash{}frac\{\$ a\_b \& 5\%"
         r" & $-$1,234.5 \\",
         r"{[}a]\textbackslash{}n{*} & -- \\",

@@ -53,14 +53,14 @@ def test_failures_are_recorded_and_the_rest_go_on(tmp_path):
 def test_only_new_cells_are_run_and_none_is_forgotten(tmp_path):
     spec = ASIA + "seeds = 2\nalgorithms = "
     twins = '["hc", { algorithm = "hc", name = "twin" }]'
-    tally, first = run(tmp_path, spec + twins)
-    assert (tally.to_run, len(first)) == (2, 4)
-    tally, second = run(tmp_path, spec + '["mwst", { algorithm = "hc", name = "renamed" }]')
-    assert (tally.to_run, tally.stored["ok"]) == (2, 2)
+    counts, first = run(tmp_path, spec + twins)
+    assert (counts.to_run, len(first)) == (2, 4)
+    counts, second = run(tmp_path, spec + '["mwst", { algorithm = "hc", name = "renamed" }]')
+    assert (counts.to_run, counts.stored["ok"]) == (2, 2)
     assert list(second["algorithm"]) == ["mwst", "renamed"] * 2
     assert list(second["seconds"][1::2]) == list(first["seconds"][::2])
-    tally, third = run(tmp_path, spec + twins)
-    assert (tally.to_run, len(lines(tmp_path))) == (0, 4)
+    counts, third = run(tmp_path, spec + twins)
+    assert (counts.to_run, len(lines(tmp_path))) == (0, 4)
     pd.testing.assert_frame_equal(first, third)
 
 
@@ -147,8 +147,8 @@ def test_a_full_disk_says_that_the_cells_are_kept(tmp_path):
 def test_a_folder_of_version_1_is_read_and_its_cells_stand(tmp_path):
     shutil.copytree(FIXTURE, tmp_path / "out")
     assert list(read_runs(tmp_path / "out").frame["status"]) == ["ok", "timeout"]
-    tally, results = run(tmp_path, read_grid(FIXTURE).spec)
-    assert (tally.to_run, tally.cells) == (0, 2)
+    counts, results = run(tmp_path, read_grid(FIXTURE).spec)
+    assert (counts.to_run, counts.cells) == (0, 2)
     assert results["score"][0] == json.loads(lines(tmp_path)[0])["score"]
 
 

@@ -30,15 +30,15 @@ def test_all_three_tests_agree_with_scipy():
     assert (test.statistic, test.p) == pytest.approx(stats.friedmanchisquare(a, b, c))
     assert list(test.ranks.index) == ["a", "b", "c"]
     assert test.critical_difference == pytest.approx(2.343 * np.sqrt(12 / (6 * 14)), abs=1e-3)
-    for duels, twin in [
+    for tests, reference in [
         (statistics.signed_rank(blocks(a=a, b=b, c=c)), stats.wilcoxon),
         (statistics.mann_whitney(runs(a=a, b=b, c=c), SCORE), stats.mannwhitneyu),
     ]:
-        raw = np.array([twin(*pair).pvalue for pair in [(a, b), (a, c), (b, c)]])
-        assert [duel.p for duel in duels] == pytest.approx(raw)
+        raw = np.array([reference(*pair).pvalue for pair in [(a, b), (a, c), (b, c)]])
+        assert [test.p for test in tests] == pytest.approx(raw)
         holm = np.minimum(np.maximum.accumulate(np.sort(raw) * [3, 2, 1]), 1)
-        assert sorted(duel.adjusted for duel in duels) == pytest.approx(holm)
-        assert duels[1].winner == "a"
+        assert sorted(test.adjusted for test in tests) == pytest.approx(holm)
+        assert tests[1].winner == "a"
 
 
 def test_a_lower_error_wins():
@@ -54,19 +54,19 @@ def test_rounding_is_a_tie_and_ties_alone_prove_nothing():
     tied = blocks(a=same + 1e-7, b=same, c=same - 1e-7)
     test = statistics.friedman(tied)
     assert (list(test.ranks), test.p, test.groups()) == ([2, 2, 2], 1, [(0, 2)])
-    assert {(duel.ties, duel.adjusted) for duel in statistics.signed_rank(tied)} == {(9, 1)}
-    (duel,) = statistics.mann_whitney(runs(a=[1, 1], b=[1, 1]), SCORE)
-    assert (duel.ties, duel.p) == (4, 1)
+    assert {(test.ties, test.adjusted) for test in statistics.signed_rank(tied)} == {(9, 1)}
+    (test,) = statistics.mann_whitney(runs(a=[1, 1], b=[1, 1]), SCORE)
+    assert (test.ties, test.p) == (4, 1)
 
 
 def test_failing_is_no_way_to_win():
     values = {"a": [9, *[None] * 11], "b": [1] * 12, "c": [None] * 12}
     assert list(statistics.friedman(blocks(**values)).ranks.index) == ["b", "a", "c"]
-    for duels in (
+    for tests in (
         statistics.signed_rank(blocks(**values)),
         statistics.mann_whitney(runs(**values), SCORE),
     ):
-        assert [duel.winner for duel in duels] == ["b", None, "b"]
+        assert [test.winner for test in tests] == ["b", None, "b"]
 
 
 def test_runs_on_the_same_rows_are_one_block():

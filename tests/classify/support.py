@@ -1,4 +1,4 @@
-"""Problems for the tests of classifiers, and the slow, obvious twins of their kernels."""
+"""Problems for the tests of classifiers, and the naive versions of their kernels."""
 
 from fractions import Fraction
 from itertools import product

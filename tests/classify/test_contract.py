@@ -91,7 +91,7 @@ def test_an_immigrant_joins_the_archive(algorithm):
 
 
 @every_search
-def test_a_halted_step_judges_next_to_nothing(algorithm):
+def test_a_halted_step_evaluates_next_to_nothing(algorithm):
     search = small(classification(TABLE), algorithm)
     search.step(~GO)
     assert search.evaluations <= len(BASELINES) + 1

@@ -23,14 +23,14 @@ def test_a_move_follows_the_velocity_equation_and_the_sigmoid():
     position, best, leader = draws.random((3, 9, 9)) < 0.4
     velocity = draws.normal(size=(9, 9)).astype(np.float32)
     swarm = Swarm(position[None].copy(), velocity[None].copy(), best[None], np.zeros((1, 2), int))
-    rng, twin = (make_rng(np.random.SeedSequence(1)) for _ in range(2))
+    rng, same_rng = (make_rng(np.random.SeedSequence(1)) for _ in range(2))
     move(swarm, 0, leader, Coefficients(0.4, 2.1, 2.0), rng)
 
     expected = 0.4 * velocity.astype(float)
     for bit in np.ndindex(9, 9):
         for weight, guide in ((2.1, best), (2.0, leader)):
             if pull := int(guide[bit]) - int(position[bit]):
-                expected[bit] += weight * uniform(twin) * pull
+                expected[bit] += weight * uniform(same_rng) * pull
     np.testing.assert_allclose(swarm.velocities[0], expected, atol=1e-6)
     assert np.array_equal(swarm.positions[0], expit(position + expected) > 0.5)
 

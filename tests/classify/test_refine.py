@@ -3,7 +3,7 @@ import numpy as np
 from distbn.classify.baselines import baseline
 from distbn.classify.evaluation import evaluate_graph
 from distbn.classify.exhaustive import every_dag
-from distbn.classify.moves import revisits
+from distbn.classify.moves import mark_visited
 from distbn.classify.validation import cross_validate
 from distbn.data.table import Table, Variable
 from distbn.graph.dag import Dag
@@ -28,7 +28,7 @@ def test_the_first_generation_matches_each_baseline_and_the_best_mdl_search():
     assert front.mdls[0] == -finished(ordering).best.total < mdl
 
 
-def test_the_toll_falls_on_arcs_that_bear_on_the_class_beyond_naive_bayes():
+def test_the_arc_penalty_counts_arcs_that_affect_the_class_beyond_naive_bayes():
     problem = classification()
     free = [("v000", "v001"), ("v000", "v002"), ("v005", "v006"), ("v001", "v007")]
     charged = [("v003", "v000"), ("v001", "v002"), ("v004", "v002")]
@@ -43,7 +43,7 @@ def test_the_toll_falls_on_arcs_that_bear_on_the_class_beyond_naive_bayes():
     )
 
 
-def test_the_guard_finds_less_false_skill_in_noise():
+def test_the_guard_overfits_noise_less():
     """The class is a coin toss, so every error below a half comes from fitting the folds."""
     variables = tuple(Variable(f"v{number:03}", ("0", "1")) for number in range(16))
     least = {True: 0, False: 0}
@@ -55,8 +55,8 @@ def test_the_guard_finds_less_false_skill_in_noise():
     assert least[True] > least[False]
 
 
-def test_a_network_is_known_again_and_never_mistaken_for_another():
+def test_a_visited_network_is_recognised_and_never_mistaken_for_another():
     visited = np.zeros(64, np.uint64)
     for graph in map(as_parent_sets, every_dag(4)):
-        assert not revisits(visited, graph)
-        assert revisits(visited, graph.copy())
+        assert not mark_visited(visited, graph)
+        assert mark_visited(visited, graph.copy())

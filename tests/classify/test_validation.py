@@ -3,9 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from distbn.classify.problem import stratified_folds
 from distbn.classify.validation import cross_validate, make_validator
-from distbn.data.table import Table, Variable
+from distbn.data.table import Table, Variable, stratified_folds
 from distbn.graph.parent_sets import no_parents
 from distbn.scoring.fixed_point import UNIT
 from distbn.search.matrices.graphs import as_parent_sets
@@ -41,7 +40,7 @@ def test_the_error_equals_that_of_a_refit_for_each_fold(seed, nodes, rows, folds
         assert cross_validate(validator, graph).errors == expected
 
 
-def test_the_brier_score_is_that_of_each_class_against_its_strongest_rival():
+def test_the_brier_score_is_that_of_each_class_against_its_strongest_wrong_class():
     table = random_table(5, 5, 120, states=(3, 3))
     folds = stratified_folds(table.codes[0], 10, 0)
     graph = as_parent_sets(np.tri(5, k=-1, dtype=bool) & (np.arange(5) < 2))
@@ -54,7 +53,7 @@ def test_the_brier_score_is_that_of_each_class_against_its_strongest_rival():
     assert brier == pytest.approx(expected, abs=table.rows / 200)
 
 
-def test_the_verdict_does_not_depend_on_what_was_judged_before():
+def test_the_loss_does_not_depend_on_what_was_evaluated_before():
     table = random_table(1, 7, 500)
     folds = stratified_folds(table.codes[2], 10, 0)
     used = make_validator(table, 2, folds, slots=8)

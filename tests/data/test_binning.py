@@ -32,7 +32,7 @@ def plain_caim(values, classes):
 
 
 @given(st.lists(st.tuples(st.integers(0, 15), st.integers(0, 3)), min_size=1, max_size=40))
-def test_caim_matches_its_plain_twin(rows):
+def test_caim_matches_a_naive_implementation(rows):
     values, classes = np.array(rows).T
     assert caim_cuts(values, classes) == plain_caim(values, classes)
 
@@ -46,9 +46,9 @@ def test_quantile_bins_hold_equal_counts():
     assert counts(values, quantile_cuts(values, 4)) == [250] * 4
 
 
-@pytest.mark.parametrize(("heap", "expected"), [(0, [700, 10, 10, 10]), (99, [10, 10, 10, 700])])
-def test_a_heap_of_ties_takes_one_bin(heap, expected):
-    values = [heap] * 700 + list(range(1, 31))
+@pytest.mark.parametrize(("value", "expected"), [(0, [700, 10, 10, 10]), (99, [10, 10, 10, 700])])
+def test_a_frequent_value_takes_one_bin(value, expected):
+    values = [value] * 700 + list(range(1, 31))
     assert counts(values, quantile_cuts(values, 4)) == expected
 
 

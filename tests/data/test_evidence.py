@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from distbn.data.read import read_evidence, read_table
+from distbn.data.evidence import read_evidence
+from distbn.data.read import read_table
 from distbn.data.table import Variable
 from distbn.errors import InputError
 from tests.data.tables import survey, written

@@ -179,8 +179,8 @@ def test_the_summary_is_logged(caplog, monkeypatch):
     assert levels["Binned (quantile): age, income."] == "INFO"
     assert levels["Constant, so kept without arcs: same."] == "INFO"
     assert levels["Left out: city."] == "INFO"
-    mend = "--categorical keeps a column, and --continuous one of measurements."
-    assert levels[f"Set aside: id (identifier). {mend}"] == "WARNING"
+    advice = "--categorical keeps a column, and --continuous one of measurements."
+    assert levels[f"Set aside: id (identifier). {advice}"] == "WARNING"
 
 
 def test_stored_options_read_the_same_table():

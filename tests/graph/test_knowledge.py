@@ -93,7 +93,7 @@ def test_tiers_bar_only_arcs_that_point_back():
     for parent, child in permutations(range(5), 2):
         arc = TABLE.names[parent], TABLE.names[child]
         assert allowed[child, parent] == (arc not in barred)
-        assert knowledge.barred(Dag(TABLE.names, [arc])) == [arc] * (arc in barred)
+        assert knowledge.violations(Dag(TABLE.names, [arc])) == [arc] * (arc in barred)
 
 
 def test_a_set_has_no_direction_and_is_no_arc():

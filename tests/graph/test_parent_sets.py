@@ -13,17 +13,17 @@ SETS = st.frozensets(NODES, max_size=MAX_PARENTS)
 
 @given(st.lists(NODES, min_size=30, max_size=80))
 def test_a_row_behaves_as_a_set(toggled):
-    row, twin = no_parents(), set()
+    row, expected = no_parents(), set()
     for node in [*range(MAX_PARENTS), *toggled]:
-        assert parent_sets.contains(row, node) == (node in twin)
-        if node in twin:
+        assert parent_sets.contains(row, node) == (node in expected)
+        if node in expected:
             parent_sets.drop_parent(row, node)
-            twin.remove(node)
-        elif len(twin) < MAX_PARENTS:
+            expected.remove(node)
+        elif len(expected) < MAX_PARENTS:
             parent_sets.add_parent(row, node)
-            twin.add(node)
-        assert np.array_equal(row, as_row(twin))
-        assert parent_sets.size_of(row) == len(twin)
+            expected.add(node)
+        assert np.array_equal(row, as_row(expected))
+        assert parent_sets.size_of(row) == len(expected)
 
 
 @given(SETS, SETS)

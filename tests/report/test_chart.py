@@ -14,10 +14,9 @@ def corners(path):
     return [tuple(map(float, pair)) for pair in re.findall(r"[ML]([\d.]+) ([\d.]+)", path["d"])]
 
 
-@given(st.lists(st.floats(-1e9, 1e9), min_size=1), st.booleans())
-def test_an_axis_holds_its_values_and_has_distinct_ticks(values, log):
-    values = [abs(value) + 1e-6 for value in values] if log else values
-    axis = Axis.around(values, log)
+@given(st.lists(st.floats(-1e9, 1e9), min_size=1))
+def test_an_axis_holds_its_values_and_has_distinct_ticks(values):
+    axis = Axis.around(values)
     ticks = axis.ticks(most=7)
     assert all(0 <= axis.share(value) <= 1 for value in values)
     assert 1 <= len({label for _, label in ticks}) == len(ticks) <= 8
@@ -29,11 +28,8 @@ def test_counts_get_whole_ticks():
     assert [label for _, label in Axis.around([0, 1, 2]).ticks(most=8)] == ["0", "1", "2"]
 
 
-@pytest.mark.parametrize(("heights", "log"), [((0, 1, 2), False), ((1, 10, 100), True)])
-def test_points_lie_to_scale_with_more_at_the_top(heights, log):
-    page = Page(
-        chart([Series("", list(zip((0, 1, 4), heights, strict=True)))], "x", "y", log_y=log)
-    )
+def test_points_lie_to_scale_with_more_at_the_top():
+    page = Page(chart([Series("", [(0, 0), (1, 1), (4, 2)])], "x", "y"))
     (x0, y0), (x1, y1), (x2, y2) = corners(page.find("path", "line")[0])
     assert (x2 - x0) / (x1 - x0) == pytest.approx(4, abs=0.01)
     assert y0 - y1 == pytest.approx(y1 - y2, abs=0.2)
@@ -55,7 +51,7 @@ def test_a_lone_point_shows_and_an_impossible_one_does_not():
     assert len(page.find("path", "marker")) == 2  # with the legend's
     assert not page.find("b")
     assert "<b>note" in page.texts
-    assert chart([Series("none", [(0, 0)])], "x", "y", log_x=True) == ""
+    assert chart([Series("none", [(0, math.nan)])], "x", "y") == ""
 
 
 @pytest.mark.parametrize("values", [[1, 2, 2, 3, 9], [-5e4] * 3])

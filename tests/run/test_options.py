@@ -11,7 +11,7 @@ import typer
 from typer.testing import CliRunner
 
 import distbn
-from distbn.campaign import ours
+from distbn.campaign import builtin
 from distbn.cli import app
 from distbn.cli.options import DataArgument, with_options
 from distbn.declaration import option
@@ -49,11 +49,11 @@ def test_the_estimators_have_the_options_of_their_search():
     assert set(ParetoOptions.declared()) - set(distbn.ParetoClassifier().get_params()) <= fixed
 
 
-@pytest.mark.parametrize("learner", [ours.Search, ours.Ensemble, ours.Classifier])
+@pytest.mark.parametrize("learner", [builtin.Search, builtin.Ensemble, builtin.Classifier])
 def test_what_a_cells_key_leaves_out_is_still_the_default(learner, tmp_path):
     """Else a stored cell that never named the option would stand for another run."""
     declared = learner("hc", tmp_path).job_type.options_type.declared()
-    assert {name: declared[name].default for name in learner.keyless} == learner.keyless
+    assert {name: declared[name].default for name in learner.key_omits} == learner.key_omits
 
 
 def test_help_imports_no_numerical_library():

@@ -33,15 +33,15 @@ def test_every_move_has_its_true_gain_or_is_impossible(seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_best_move_is_the_best_of_the_pairs_that_are_not_barred(seed):
+def test_the_best_move_is_the_best_of_the_pairs_that_are_not_tabu(seed):
     for around, graph, gains in walk(seed):
-        barred = np.zeros((0, 2), np.int64)
+        tabu = np.zeros((0, 2), np.int64)
         while gains:
-            move = arc_moves.best_move(around, graph, barred)
+            move = arc_moves.best_move(around, graph, tabu)
             assert gains[move] == max(gains.values())
-            barred = np.vstack([barred, sorted(move[:2])])
+            tabu = np.vstack([tabu, sorted(move[:2])])
             gains = {other: gains[other] for other in gains if {*other[:2]} != {*move[:2]}}
-        assert arc_moves.best_move(around, graph, barred).child == NONE
+        assert arc_moves.best_move(around, graph, tabu).child == NONE
 
 
 @pytest.mark.parametrize("nodes", [5, 64, 65, 150])

@@ -66,7 +66,7 @@ def test_the_dynamic_programme_agrees_with_trying_every_graph(score):
     assert optimum(table, score) == approx(max(scores.values()))
 
     knowledge = Knowledge(required=[(a, b)], forbidden=[(c, a)], tiers=[[d], [c]])
-    obedient = [dag for dag in scores if (a, b) in dag.arcs and not knowledge.barred(dag)]
+    obedient = [dag for dag in scores if (a, b) in dag.arcs and not knowledge.violations(dag)]
     assert optimum(table, score, knowledge) == approx(max(map(scores.get, obedient)))
     forests = [dag for dag in scores if max(map(len, dag.parents.values())) <= 1]
     assert optimum(table, score, max_parents=1) == approx(max(map(scores.get, forests)))

@@ -6,12 +6,11 @@ Each runs on one thread, with its library's defaults.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
 from distbn.campaign.peers import bnlearn, pgmpy, pyagrum
-from distbn.campaign.peers.common import Found, Request
+from distbn.campaign.peers.common import PeerResult, Request
 from distbn.errors import InputError
 
 
@@ -19,7 +18,7 @@ from distbn.errors import InputError
 class Peer:
     name: str
     method: str
-    search: Callable[[pd.DataFrame, Request], Found]
+    search: Callable[[pd.DataFrame, Request], PeerResult]
     require: Callable[[], object]
     """Raises an InputError that says what to install, if the library is absent."""
     scores: tuple[str, ...]
@@ -37,13 +36,13 @@ class Peer:
         ess: float = 1.0,
         max_parents: int | None = None,
         seed: int = 0,
-    ) -> Found:
+    ) -> PeerResult:
         """The library sees numbered columns and states, since each refuses some names or labels."""
         self.check(score)
         columns = {name: _numbered(frame[name]) for name in frame}
         names = [name for name, column in columns.items() if len(column.categories) > 1]
         if len(names) < 2:
-            return Found([], 0.0, 0.0)
+            return PeerResult([], 0.0, 0.0)
         numbered = pd.DataFrame({place: columns[name] for place, name in enumerate(names)})
         found = self.search(numbered, Request(self.method, score, ess, max_parents, seed))
         return found._replace(arcs=[(names[parent], names[child]) for parent, child in found.arcs])
@@ -56,13 +55,8 @@ def _numbered(column: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(labels.codes.astype(int) % states, range(states))
 
 
-def _peers(library: Any) -> dict[str, Peer]:
-    prefix = library.__name__.rpartition(".")[2]
-    peers = [
-        Peer(f"{prefix}-{method}", method, library.search, library.require, library.SCORES)
-        for method in library.METHODS
-    ]
-    return {peer.name: peer for peer in peers}
-
-
-PEERS = _peers(pgmpy) | _peers(pyagrum) | _peers(bnlearn)
+PEERS = {
+    (name := f"{prefix}-{method}"): Peer(name, method, module.search, module.require, module.SCORES)
+    for prefix, module in {"pgmpy": pgmpy, "pyagrum": pyagrum, "bnlearn": bnlearn}.items()
+    for method in module.METHODS
+}

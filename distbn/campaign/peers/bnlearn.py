@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from distbn.campaign.peers.common import Found, Request
+from distbn.campaign.peers.common import PeerResult, Request
 from distbn.errors import InputError
 
 METHODS = ("hc", "tabu", "mmhc", "h2pc")
@@ -36,7 +36,7 @@ def _has_bnlearn(rscript: str) -> bool:
     return subprocess.run([rscript, "-e", "library(bnlearn)"], capture_output=True).returncode == 0
 
 
-def search(frame: pd.DataFrame, request: Request) -> Found:
+def search(frame: pd.DataFrame, request: Request) -> PeerResult:
     states = [len(frame[name].cat.categories) for name in frame]
     most = "Inf" if request.max_parents is None else request.max_parents
     with tempfile.NamedTemporaryFile(prefix="distbn-") as table:
@@ -52,4 +52,4 @@ def search(frame: pd.DataFrame, request: Request) -> Found:
         raise RuntimeError(f"bnlearn failed: {' '.join(run.stderr.split())[-500:]}")
     (seconds, cpu_seconds, evaluations), *arcs = map(str.split, run.stdout.splitlines())
     pairs = [(int(parent), int(child)) for parent, child in arcs]
-    return Found(pairs, float(seconds), float(cpu_seconds), int(evaluations))
+    return PeerResult(pairs, float(seconds), float(cpu_seconds), int(evaluations))

@@ -1,4 +1,4 @@
-"""What an adapter is asked, and what it answers."""
+"""The request to a peer library's adapter, and its result."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -13,7 +13,7 @@ class Request(NamedTuple):
     seed: int
 
 
-class Found(NamedTuple):
+class PeerResult(NamedTuple):
     """The times are those of the search alone: no start-up, imports or reading."""
 
     arcs: list[tuple[Any, Any]]
@@ -22,8 +22,8 @@ class Found(NamedTuple):
     evaluations: int | None = None
 
 
-def timed(search: Callable[[], Iterable[tuple[Any, Any]]]) -> Found:
+def timed(search: Callable[[], Iterable[tuple[Any, Any]]]) -> PeerResult:
     start, cpu_start = time.perf_counter(), time.process_time()
     arcs = search()
     seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
-    return Found(sorted(arcs), seconds, cpu_seconds)
+    return PeerResult(sorted(arcs), seconds, cpu_seconds)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from distbn.campaign.peers.common import Found, Request, timed
+from distbn.campaign.peers.common import PeerResult, Request, timed
 
 METHODS = ("hc",)
 SCORES = ("bic", "aic", "bdeu", "k2")
@@ -12,7 +12,7 @@ def require() -> None:
     """distbn itself depends on pgmpy."""
 
 
-def search(frame: pd.DataFrame, request: Request) -> Found:
+def search(frame: pd.DataFrame, request: Request) -> PeerResult:
     from pgmpy.causal_discovery import HillClimbSearch
     from pgmpy.structure_score import AIC, BIC, K2, BDeu
 

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import pandas as pd
 
-from distbn.campaign.peers.common import Found, Request, timed
+from distbn.campaign.peers.common import PeerResult, Request, timed
 from distbn.errors import InputError
 
 METHODS = {"hc": "useGreedyHillClimbing", "tabu": "useLocalSearchWithTabuList", "miic": "useMIIC"}
@@ -17,7 +17,7 @@ def require() -> None:
         raise InputError("pyAgrum is not installed. Install it with `pip install pyagrum`.")
 
 
-def search(frame: pd.DataFrame, request: Request) -> Found:
+def search(frame: pd.DataFrame, request: Request) -> PeerResult:
     import pyagrum
 
     template = pyagrum.BayesNet()  # declares the states that no row shows

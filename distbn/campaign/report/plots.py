@@ -32,18 +32,18 @@ _PLAIN = FuncFormatter(
     lambda value, _: f"{value:g}" if value < 1e5 else f"{value:.0e}".replace("e+0", "e")
 )
 
-Look = dict[str, Any]
+Style = dict[str, Any]
 
 
 def convergence(frame: pd.DataFrame, axis: str) -> Figure | None:
     """The median over runs of the best score so far, against `evaluations` or `seconds`."""
-    # Other libraries' evaluations are not ours, but their seconds are.
+    # Other libraries count evaluations differently, but their seconds are comparable.
     comparable = frame["trace"].notna() | (axis == "seconds")
     runs = frame[frame["plotted"] & comparable & (frame[axis] > 0)]
 
-    def draw(axes: Axes, own: pd.DataFrame, look: Look) -> None:
+    def draw(axes: Axes, own: pd.DataFrame, style: Style) -> None:
         x, y = _median_curve(own, axis)
-        axes.plot(x, y, drawstyle="steps-post", markevery=[-1], **look)
+        axes.plot(x, y, drawstyle="steps-post", markevery=[-1], **style)
 
     if runs["trace"].isna().all():
         return None
@@ -54,10 +54,10 @@ def time_against_quality(frame: pd.DataFrame, metric: Metric) -> Figure | None:
     """Means, with the range of the runs. Each sample has its own scores, so these are relative."""
     column, title = ("shortfall", SHORTFALL) if metric.column == "score" else metric[:2]
 
-    def draw(axes: Axes, own: pd.DataFrame, look: Look) -> None:
+    def draw(axes: Axes, own: pd.DataFrame, style: Style) -> None:
         seconds, values = own["seconds"].mean(), own[column]
-        axes.vlines(seconds, values.min(), values.max(), color=look["color"], alpha=0.35)
-        axes.plot(seconds, values.mean(), **look)
+        axes.vlines(seconds, values.min(), values.max(), color=style["color"], alpha=0.35)
+        axes.plot(seconds, values.mean(), **style)
 
     runs = frame[frame[column].notna() & (frame["seconds"] > 0)]
     return _panels(runs, draw, "Seconds", title) if len(runs) else None
@@ -82,28 +82,20 @@ def critical_difference(test: Friedman) -> Figure:
         label = f"{name} ({rank:.2f})  " if better else f"  ({rank:.2f}) {name}"
         axes.text(edge, y, label, ha="right" if better else "left", va="center")
     for row, ends in enumerate(groups):
-        span = test.ranks.iloc[list(ends)].to_numpy()
-        axes.plot(
-            span,
-            [0.45 + 0.4 * row] * 2,
-            color="C0",
-            linewidth=3.5,
-            marker="s",
-            markersize=2.5,
-            clip_on=False,
-        )
+        span, y = test.ranks.iloc[list(ends)].to_numpy(), 0.45 + 0.4 * row
+        axes.plot(span, [y, y], "C0s-", linewidth=3.5, markersize=2.5, clip_on=False)
     return figure
 
 
 def _panels(
-    runs: pd.DataFrame, draw: Callable[[Axes, pd.DataFrame, Look], None], x: str, y: str
+    runs: pd.DataFrame, draw: Callable[[Axes, pd.DataFrame, Style], None], x: str, y: str
 ) -> Figure:
     tables = list(runs.groupby("table", observed=True))[:MOST_PANELS]
     columns = min(len(tables), 2 if len(tables) == 4 else 3 if len(tables) < 13 else 4)
     rows = math.ceil(len(tables) / columns)
     figure = Figure((3.3 * columns, 2.6 * rows))
     layout = figure.add_gridspec(rows, columns, hspace=0.5, wspace=0.3)
-    looks = {name: _look(place) for place, name in enumerate(runs["algorithm"].cat.categories)}
+    styles = {name: _style(place) for place, name in enumerate(runs["algorithm"].cat.categories)}
     for place, (title, on_table) in enumerate(tables):
         axes = figure.add_subplot(layout[place], xscale="log", xlabel=x)
         axes.set_title(title, size=10)
@@ -112,10 +104,10 @@ def _panels(
             axes.set_yscale("symlog", linthresh=1, linscale=0.5)
             axes.yaxis.set_major_formatter(_PLAIN)
         for name, own in on_table.groupby("algorithm", observed=True):
-            draw(axes, own, looks[name])
+            draw(axes, own, styles[name])
         _finish(axes, y == SHORTFALL)
     names = list(runs["algorithm"].cat.remove_unused_categories().cat.categories)
-    handles = [Line2D([], [], **looks[name]) for name in names]
+    handles = [Line2D([], [], **styles[name]) for name in names]
     figure.legend(handles, names, loc="upper left", bbox_to_anchor=(0.91, 0.89), frameon=False)
     return figure
 
@@ -133,7 +125,7 @@ def _finish(axes: Axes, shortfall: bool) -> None:
         axes.set_ylim(-0.3, max(axes.get_ylim()[1], 1.2))
 
 
-def _look(place: int) -> Look:
+def _style(place: int) -> Style:
     return {
         "color": colormaps["tab10"](place % 10),
         "linestyle": ("-", "--", ":")[place // 10 % 3],
@@ -144,7 +136,7 @@ def _look(place: int) -> Look:
 
 
 def _median_curve(runs: pd.DataFrame, axis: str) -> tuple[np.ndarray, np.ndarray]:
-    """It starts once most runs have a network. A run without a trace is its end alone."""
+    """It starts once most runs have a network. Runs without a trace give one final point."""
     if runs["trace"].isna().all():
         return np.array([runs[axis].median()]), np.array([runs["shortfall"].median()])
     traces = runs["trace"].dropna()

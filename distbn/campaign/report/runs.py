@@ -43,13 +43,13 @@ def read_runs(folder: Path) -> Runs:
     """From the journal, which is up to date even while the campaign runs, or after a kill."""
     grid, seen = read_grid(folder), Counter[tuple[str, int, str]]()
     with reading(folder / JOURNAL) as journal:
-        parts = [_slim(batch, seen) for batch in batches(grid, journal)]
+        parts = [_without_bulk(batch, seen) for batch in batches(grid, journal)]
     if not parts:
         raise InputError(f"No cell of the campaign in {folder} has finished yet.")
     frame = pd.concat(parts, ignore_index=True).astype(dict.fromkeys(METRICS, float))
     titles = frame["network"] + "-" + frame["rows"].astype(str)
     frame["table"] = pd.Categorical(titles, [each.title for each in grid.datasets])
-    frame["algorithm"] = pd.Categorical(frame["algorithm"], [each.name for each in grid.contenders])
+    frame["algorithm"] = pd.Categorical(frame["algorithm"], [each.name for each in grid.variants])
     frame["failed"] = frame["status"] != "ok"
     # Runs with one `draw` had the same data, and with one `sample` and `fold` the same rows of it.
     fresh = frame["table"].isin([each.title for each in grid.datasets if each.fresh])
@@ -61,7 +61,7 @@ def read_runs(folder: Path) -> Runs:
     return Runs(grid, frame)
 
 
-def _slim(batch: pa.RecordBatch, seen: Counter[tuple[str, int, str]]) -> pd.DataFrame:
+def _without_bulk(batch: pa.RecordBatch, seen: Counter[tuple[str, int, str]]) -> pd.DataFrame:
     part = batch.drop_columns(["arcs", "key"]).to_pandas()
     wanted = []
     for pair in zip(part["network"], part["rows"], part["algorithm"], strict=True):

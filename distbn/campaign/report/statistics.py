@@ -4,7 +4,7 @@ Tests across tables work on blocks, which must be independent. So a block is one
 from a network, or one data file; the seeds and folds that share it are averaged.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -39,8 +39,8 @@ class Friedman(NamedTuple):
         return sorted((first, last) for last, first in firsts.items() if first < last)
 
 
-class Duel(NamedTuple):
-    """Two algorithms. Wins, ties and losses are the first's."""
+class PairTest(NamedTuple):
+    """A test of two algorithms. Wins, ties and losses are the first's."""
 
     first: str
     second: str
@@ -83,18 +83,19 @@ def friedman(blocks: pd.DataFrame) -> Friedman | None:
     if algorithms > 2:
         all_tied = not np.ptp(ranks, axis=1).any()
         statistic, p = (0.0, 1.0) if all_tied else map(float, stats.friedmanchisquare(*ranks.T))
-    reach = stats.studentized_range.ppf(1 - LEVEL, algorithms, np.inf) / np.sqrt(2)
-    difference = reach * np.sqrt(algorithms * (algorithms + 1) / (6 * count))
+    quantile = stats.studentized_range.ppf(1 - LEVEL, algorithms, np.inf) / np.sqrt(2)
+    difference = quantile * np.sqrt(algorithms * (algorithms + 1) / (6 * count))
     means = pd.Series(ranks.mean(axis=0), list(complete.columns)).sort_values(kind="stable")
     return Friedman(means, count, statistic, p, float(difference))
 
 
-def signed_rank(blocks: pd.DataFrame) -> list[Duel]:
+def signed_rank(blocks: pd.DataFrame) -> list[PairTest]:
     """Wilcoxon's test for each pair, over the blocks in which both ran. A failure loses."""
-    return _holm([*_signed_rank_duels(blocks)])
+    pairs = (blocks[list(pair)].dropna() for pair in combinations(blocks.columns, 2))
+    return _holm([_paired(pair) for pair in pairs if len(pair) > 1])
 
 
-def mann_whitney(frame: pd.DataFrame, metric: Metric) -> list[Duel]:
+def mann_whitney(frame: pd.DataFrame, metric: Metric) -> list[PairTest]:
     """For each pair, over their runs on one table. A failure is worse than any result."""
     if metric.column == "score" and frame["gap"].count() == frame["score"].count():
         metric = METRICS["gap"]  # scores differ far more between samples than between algorithms
@@ -107,18 +108,13 @@ def mann_whitney(frame: pd.DataFrame, metric: Metric) -> list[Duel]:
     return _holm([_unpaired(a, b, runs[a], runs[b]) for a, b in combinations(runs, 2)])
 
 
-def _signed_rank_duels(blocks: pd.DataFrame) -> Iterator[Duel]:
-    for first, second in combinations(blocks.columns, 2):
-        own, other = blocks[[first, second]].dropna().to_numpy().T
-        if len(own) < 2:
-            continue
-        gains = other[own != other] - own[own != other]
-        # Signed ranks stand in for the gains, so that an infinite one is merely the largest.
-        ranks = np.sign(gains) * stats.rankdata(_with_ties(pd.Series(np.abs(gains))))
-        wins, losses = int((gains > 0).sum()), int((gains < 0).sum())
-        yield Duel(
-            first, second, wins, len(own) - len(gains), losses, _wilcoxon(ranks), ranks.sum()
-        )
+def _paired(pair: pd.DataFrame) -> PairTest:
+    (first, second), (own, other) = pair.columns, pair.to_numpy().T
+    gains = other[own != other] - own[own != other]
+    # Signed ranks stand in for the gains, so that an infinite one is merely the largest.
+    ranks = np.sign(gains) * stats.rankdata(_with_ties(pd.Series(np.abs(gains))))
+    wins, ties, losses = int((gains > 0).sum()), len(own) - len(gains), int((gains < 0).sum())
+    return PairTest(first, second, wins, ties, losses, _wilcoxon(ranks), ranks.sum())
 
 
 def _wilcoxon(ranks: np.ndarray) -> float:
@@ -130,19 +126,19 @@ def _wilcoxon(ranks: np.ndarray) -> float:
     return float(stats.wilcoxon(ranks, method=method, correction=True).pvalue)
 
 
-def _unpaired(first: str, second: str, own: np.ndarray, other: np.ndarray) -> Duel:
+def _unpaired(first: str, second: str, own: np.ndarray, other: np.ndarray) -> PairTest:
     """Wins, ties and losses count each run of the first against each run of the second."""
     ordered = np.sort(other)
     losses = int(np.searchsorted(ordered, own, side="left").sum())
     ties = int(np.searchsorted(ordered, own, side="right").sum()) - losses
     wins = len(own) * len(other) - ties - losses
     p = float(stats.mannwhitneyu(own, other).pvalue) if wins or losses else 1.0
-    return Duel(first, second, wins, ties, losses, p, wins - losses)
+    return PairTest(first, second, wins, ties, losses, p, wins - losses)
 
 
-def _holm(duels: Sequence[Duel]) -> list[Duel]:
-    adjusted = multipletests([duel.p for duel in duels], method="holm")[1] if duels else []
-    return [duel._replace(adjusted=float(p)) for duel, p in zip(duels, adjusted, strict=True)]
+def _holm(tests: Sequence[PairTest]) -> list[PairTest]:
+    adjusted = multipletests([test.p for test in tests], method="holm")[1] if tests else []
+    return [test._replace(adjusted=float(p)) for test, p in zip(tests, adjusted, strict=True)]
 
 
 def _losses(frame: pd.DataFrame, metric: Metric) -> pd.Series:
@@ -154,6 +150,6 @@ def _with_ties(values: pd.Series) -> pd.Series:
     numbers = values.to_numpy(float, copy=True)
     finite = np.isfinite(numbers)
     distinct = np.unique(numbers[finite])
-    leaders = distinct[np.diff(distinct, prepend=-np.inf) > TIE]
-    numbers[finite] = leaders[np.searchsorted(leaders, numbers[finite], side="right") - 1]
+    lowest = distinct[np.diff(distinct, prepend=-np.inf) > TIE]
+    numbers[finite] = lowest[np.searchsorted(lowest, numbers[finite], side="right") - 1]
     return pd.Series(numbers, values.index)

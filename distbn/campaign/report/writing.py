@@ -13,7 +13,7 @@ from distbn.campaign.folder import PLOTS, REPORT, TABLES
 from distbn.campaign.report import plots, statistics, summaries
 from distbn.campaign.report.metrics import METRICS, Metric
 from distbn.campaign.report.runs import Runs, read_runs
-from distbn.campaign.report.sheets import SUFFIXES, Sheet
+from distbn.campaign.report.tables import SUFFIXES, ReportTable
 from distbn.errors import listing
 from distbn.files import atomic
 from distbn.report.page import Section, folded, render_page, subheading, table
@@ -39,7 +39,7 @@ def write_report(folder: Path, metric: str | None = None) -> Path:
 class _Report:
     def __init__(self, folder: Path, runs: Runs, metric: Metric) -> None:
         self._folder, self._runs, self._metric = folder, runs, metric
-        # What an earlier report left, and this one does not replace, would pass for its own.
+        # An earlier report's files are deleted unless this one rewrites them.
         self._stale = {folder / TABLES / f"{name}{end}" for name in _TABLES for end in SUFFIXES}
         self._stale |= {
             folder / PLOTS / f"{name}{end}" for name in _PLOTS for end in (".svg", ".pdf")
@@ -49,7 +49,7 @@ class _Report:
         grid, frame = self._runs.grid, self._runs.frame
         headline = {
             "Tables": len(grid.datasets),
-            "Algorithms": len(grid.contenders),
+            "Algorithms": len(grid.variants),
             "Cells": len(frame) if len(frame) == grid.size else f"{len(frame):,} of {grid.size:,}",
             "Failed": int(frame["failed"].sum()),
             "Score": grid.score,
@@ -74,8 +74,8 @@ class _Report:
         ]
 
     def _failures(self) -> list[str]:
-        sheet = summaries.failures(self._runs)
-        return [self._table("failures", sheet)] if sheet.rows else []
+        content = summaries.failures(self._runs)
+        return [self._table("failures", content)] if content.rows else []
 
     def _tests(self) -> list[str]:
         frame, metric = self._runs.frame, self._metric
@@ -130,10 +130,8 @@ class _Report:
             parts.append(f"Only the first {plots.MOST_PANELS} tables are drawn.")
         if figure := plots.time_against_quality(frame, self._metric):
             caption = "Each algorithm's mean, and the range of its runs."
-            parts += [
-                subheading("Time against quality"),
-                self._figure("time-quality", figure, caption),
-            ]
+            picture = self._figure("time-quality", figure, caption)
+            parts += [subheading("Time against quality"), picture]
         for axis in ("evaluations", "seconds"):
             if figure := plots.convergence(frame, axis):
                 caption = "The median run's distance from the best score found on the same rows."
@@ -150,17 +148,17 @@ class _Report:
     def _spec(self) -> list[str]:
         grid = self._runs.grid
         rows = [
-            (each.name, json.dumps(each.settings, ensure_ascii=False)) for each in grid.contenders
+            (each.name, json.dumps(each.settings, ensure_ascii=False)) for each in grid.variants
         ]
         text = Markup('<pre style="overflow: auto">{}</pre>').format(grid.spec)
         return [table(["Algorithm", "Settings"], rows), folded("The file", text)]
 
-    def _table(self, name: str, sheet: Sheet) -> Markup:
-        if not sheet.rows:
+    def _table(self, name: str, content: ReportTable) -> Markup:
+        if not content.rows:
             return Markup()
-        sheet.save(stem := self._folder / TABLES / name)
+        content.save(stem := self._folder / TABLES / name)
         self._stale -= {stem.with_suffix(suffix) for suffix in SUFFIXES}
-        return table(sheet.header, sheet.rows, sheet.formats)
+        return table(content.header, content.rows, content.formats)
 
     def _figure(self, name: str, figure: Figure, caption: str) -> Markup:
         svg, pdf = (self._folder / PLOTS / f"{name}{suffix}" for suffix in (".svg", ".pdf"))

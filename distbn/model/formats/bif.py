@@ -32,7 +32,7 @@ _KEY = re.compile(r"table|default|\(.*\)", re.DOTALL)
 
 
 def parse_bif(content: bytes) -> Model:
-    blocks = list(_blocks(_without_asides(content)))
+    blocks = list(_blocks(_without_comments(content)))
     declared = [_variable(block) for block in blocks if block["name"]]
     refuse_repeats((variable.name for variable in declared), "The variable")
     variables = {variable.name: variable for variable in declared}
@@ -63,14 +63,14 @@ def _rows(model: Model, name: str) -> Iterator[str]:
         yield f"  {key} {', '.join(map(repr, row))};"
 
 
-def _without_asides(content: bytes) -> str:
+def _without_comments(content: bytes) -> str:
     """The text without comments and properties, but with every line where it was."""
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError("It is not UTF-8 text. Save it as UTF-8.") from None
-    for aside in (_COMMENT, _PROPERTY):
-        text = aside.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    for pattern in (_COMMENT, _PROPERTY):
+        text = pattern.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
     return text.rstrip()
 
 

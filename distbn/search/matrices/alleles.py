@@ -116,7 +116,7 @@ def normalised(totals: Floats) -> Floats:
 
 
 def diversity(elite: Matrices, best: FlagMatrix, loci: IntMatrix) -> tuple[float, float]:
-    """The entropy of the elite's distances from the best, and what the method takes as its most."""
+    """The entropy of the elite's distances from the best, and the method's upper bound on it."""
     u, v = loci.T
     differs = elite != best
     distances = (differs[:, u, v] | differs[:, v, u]).sum(axis=1)

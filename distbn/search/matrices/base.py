@@ -54,8 +54,8 @@ class MatrixSearch(Search[S]):
         """The networks that may emigrate."""
 
     @abstractmethod
-    def insert(self, newcomer: Graphs) -> None:
-        """Find a place for an immigrant, which has been projected and scored."""
+    def insert(self, immigrant: Graphs) -> None:
+        """Put an immigrant, already projected and scored, into the population."""
 
     def run_generation(self, halt: Flags) -> None:
         if self.generation == 0:
@@ -71,22 +71,18 @@ class MatrixSearch(Search[S]):
         return [self.best.copy(), *map(self.problem.candidate, graphs)]
 
     def admit(self, immigrant: Candidate) -> None:
-        """Arcs outside this method's superstructure or caps stay behind."""
-        newcomer = self.graphs_like(immigrant, 1)
-        self.project(newcomer)
-        self.evaluate(newcomer, np.zeros(1, bool))
-        self.insert(newcomer)
+        """Arcs outside this method's superstructure or caps are dropped."""
+        graphs = self.graphs_like(immigrant, 1)
+        self.project(graphs)
+        self.evaluate(graphs, np.zeros(1, bool))
+        self.insert(graphs)
 
     def project(self, graphs: Graphs) -> None:
         """Drop the arcs that this method has no way to represent."""
 
-    @property
-    def progress(self) -> float:
-        """t/T of the papers' schedules: 1/T in the first generation, and 1 in the last."""
-        return min((self.generation + 1) / self.settings.generations, 1.0)
-
     def between(self, first: float, last: float) -> float:
-        return first + (last - first) * self.progress
+        """A linear schedule. The papers' t/T is 1/T in the first generation, and 1 in the last."""
+        return first + (last - first) * min((self.generation + 1) / self.settings.generations, 1.0)
 
     def graphs_like(self, candidate: Candidate, count: int) -> Graphs:
         arcs = np.tile(as_matrix(candidate.graph), (count, 1, 1))
@@ -94,7 +90,7 @@ class MatrixSearch(Search[S]):
 
     def evaluate(self, graphs: Graphs, halt: Flags) -> None:
         """Repair, cap and score, in place."""
-        evaluate_all(graphs, self.problem.scorer, self.problem.rules, self.repair, self.rng, halt)
+        evaluate_all(graphs, self.repair, self.rng, halt)
         self.record_best_of(graphs)
 
     def record_best_of(self, graphs: Graphs) -> None:

@@ -30,7 +30,7 @@ def _add_if_it_fits(scorer: Scorer, child: int, parents: ParentSet, parent: int)
 def limit_parents(
     arcs: FlagMatrix, rules: Rules, scorer: Scorer, caps: Ints, weights: FloatMatrix, rng: Rng
 ) -> None:
-    """Keep each node's weightiest parents, as far as its cap and the scorer allow."""
+    """Keep each node's parents of highest weight, as far as its cap and the scorer allow."""
     offered, kept = np.arange(len(arcs)), np.empty(len(arcs) + WIDTH, np.int16)
     for child in range(len(arcs)):
         cap, size, count = min(caps[child], rules.max_parents), 0, 0

@@ -1,4 +1,4 @@
-"""Four published ways to make a graph acyclic. None removes a required arc or adds a barred one.
+"""Four published ways to make a graph acyclic. None removes a required arc or adds a forbidden one.
 
 Each expects a matrix whose arcs are all required or optional.
 """
@@ -46,7 +46,7 @@ def feedback_order(arcs: FlagMatrix, rng: Rng) -> Ints:
 
 
 @allocating_kernel
-def depth_first_order(arcs: FlagMatrix, rng: Rng) -> Ints:
+def dfs_order(arcs: FlagMatrix, rng: Rng) -> Ints:
     """The ordering that only the back arcs of a random depth-first search run against."""
     nodes = len(arcs)
     turn, order, path = np.arange(nodes), np.arange(nodes), np.arange(nodes)

@@ -9,14 +9,9 @@ from distbn.jit import FlagMatrix, Flags, FloatMatrix, Ints, allocating_kernel
 from distbn.limits import MAX_PARENTS
 from distbn.scoring.scorer import Scorer, score_graph
 from distbn.search.matrices.caps import limit_children, limit_parents
-from distbn.search.matrices.cycles import (
-    break_cycles,
-    depth_first_order,
-    feedback_order,
-    follow_order,
-)
+from distbn.search.matrices.cycles import break_cycles, dfs_order, feedback_order, follow_order
 from distbn.search.matrices.graphs import Graphs, copy_member, pack
-from distbn.search.problem import Rules
+from distbn.search.problem import Problem, Rules
 from distbn.search.rng import Rng
 
 Cycles = Literal["feedback-arcs", "back-arcs", "random-arc", "sink"]
@@ -24,8 +19,10 @@ FEEDBACK_ARCS, BACK_ARCS, RANDOM_ARC, SINK = range(4)
 
 
 class Repair(NamedTuple):
-    """A method's choice of operators."""
+    """The constraints that a matrix must meet, and a method's ways of making it meet them."""
 
+    rules: Rules
+    scorer: Scorer  # which also says whether a table is within the limit
     cycles: int
     reversal: float  # the chance that a back arc is reversed, not deleted
     parent_caps: Ints
@@ -34,13 +31,16 @@ class Repair(NamedTuple):
 
 
 def make_repair(
-    nodes: int,
+    problem: Problem,
     cycles: Cycles,
     reversal: float = 0.0,
     parent_cap: int = MAX_PARENTS,
     child_cap: int | None = None,
 ) -> Repair:
+    nodes = problem.size
     return Repair(
+        rules=problem.rules,
+        scorer=problem.scorer,
         cycles=get_args(Cycles).index(cycles),
         reversal=reversal,
         parent_caps=np.full(nodes, parent_cap),
@@ -50,7 +50,8 @@ def make_repair(
 
 
 @allocating_kernel
-def repair_graph(arcs: FlagMatrix, rules: Rules, repair: Repair, scorer: Scorer, rng: Rng) -> None:
+def repair_graph(arcs: FlagMatrix, repair: Repair, rng: Rng) -> None:
+    rules = repair.rules
     for child in range(len(arcs)):
         row, optional = arcs[child], rules.optional[child]
         for parent in range(len(row)):
@@ -60,29 +61,27 @@ def repair_graph(arcs: FlagMatrix, rules: Rules, repair: Repair, scorer: Scorer,
     if repair.cycles == FEEDBACK_ARCS:
         follow_order(arcs, feedback_order(arcs, rng), rules, repair.reversal, rng)
     elif repair.cycles == BACK_ARCS:
-        follow_order(arcs, depth_first_order(arcs, rng), rules, repair.reversal, rng)
+        follow_order(arcs, dfs_order(arcs, rng), rules, repair.reversal, rng)
     else:
         break_cycles(arcs, rules, repair.cycles == SINK, rng)
-    limit_parents(arcs, rules, scorer, repair.parent_caps, repair.weights, rng)
+    limit_parents(arcs, rules, repair.scorer, repair.parent_caps, repair.weights, rng)
     limit_children(arcs, rules, repair.child_cap, rng)
 
 
 @allocating_kernel
-def evaluate(arcs: FlagMatrix, scorer: Scorer, rules: Rules, repair: Repair, rng: Rng) -> int:
-    """Mend `arcs` in place, and return its score."""
-    repair_graph(arcs, rules, repair, scorer, rng)
+def evaluate(arcs: FlagMatrix, repair: Repair, rng: Rng) -> int:
+    """Repair `arcs` in place, and return its score."""
+    repair_graph(arcs, repair, rng)
     graph = np.empty((len(arcs), WIDTH), np.int16)
     pack(arcs, graph)
-    return score_graph(scorer, graph, np.empty(len(arcs), np.int64))
+    return score_graph(repair.scorer, graph, np.empty(len(arcs), np.int64))
 
 
 @allocating_kernel
-def evaluate_all(
-    graphs: Graphs, scorer: Scorer, rules: Rules, repair: Repair, rng: Rng, halt: Flags
-) -> None:
+def evaluate_all(graphs: Graphs, repair: Repair, rng: Rng, halt: Flags) -> None:
     """Once halted, the remaining members become copies of the last that was scored."""
     for member in range(len(graphs.totals)):
         if halt[0] and member > 0:
             copy_member(graphs, member - 1, graphs, member)
         else:
-            graphs.totals[member] = evaluate(graphs.arcs[member], scorer, rules, repair, rng)
+            graphs.totals[member] = evaluate(graphs.arcs[member], repair, rng)

@@ -1,4 +1,4 @@
-"""A population of adjacency matrices, and the way between a matrix and parent sets."""
+"""A population of adjacency matrices, and conversion to and from parent sets."""
 
 from typing import Annotated, Any, NamedTuple
 

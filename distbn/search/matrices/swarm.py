@@ -16,7 +16,7 @@ from distbn.search.rng import Rng
 class Swarm(NamedTuple):
     positions: Graphs
     bests: Graphs
-    leader: Ints  # one number: the particle whose best is the swarm's
+    leader: Ints  # one number: the particle whose personal best is the global best
 
 
 @kernel
@@ -42,12 +42,12 @@ class SwarmSearch(MatrixSearch[S]):
     def population(self) -> Graphs:
         return self.swarm.bests
 
-    def insert(self, newcomer: Graphs) -> None:
-        """It takes over the particle with the worst best, if it is new and better than that."""
-        totals, total = self.swarm.bests.totals, newcomer.totals[0]
+    def insert(self, immigrant: Graphs) -> None:
+        """It replaces the particle with the worst personal best, if it is new and better."""
+        totals, total = self.swarm.bests.totals, immigrant.totals[0]
         particle = int(totals.argmin())
         if total > totals[particle] and total not in totals:
-            self.swarm.positions.arcs[particle] = newcomer.arcs[0]
+            self.swarm.positions.arcs[particle] = immigrant.arcs[0]
             update_bests(self.swarm, particle, total)
             self.reset_velocity(particle)
 

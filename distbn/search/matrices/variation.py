@@ -1,4 +1,4 @@
-"""Random graphs, crossover and mutation on matrices. What comes out may need mending."""
+"""Random graphs, crossover and mutation on matrices. Their results may need repair."""
 
 import numpy as np
 

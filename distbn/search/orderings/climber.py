@@ -6,12 +6,7 @@ from distbn.graph.parent_sets import NONE, ParentSet, add_parent, linearise, siz
 from distbn.jit import Flags, Ints
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
 from distbn.scoring.scorer import local_score
-from distbn.search.orderings.exploration import (
-    enumeration_depth,
-    offer_reversal,
-    offer_small_sets,
-    perturb,
-)
+from distbn.search.orderings import exploration
 from distbn.search.orderings.extensions import Extensions, best_extensions, make_extensions
 from distbn.search.orderings.growth import grow_lists
 from distbn.search.orderings.lists import make_lists, offer, offer_graph
@@ -23,14 +18,16 @@ from distbn.search.rng import Rng, below, permutation, uniform
 NODES_PER_TRIAL = 24
 PASSES_PER_GROWTH = 3
 LEAST_TEMPERATURE, MOST_TEMPERATURE = 0.03, 0.5
-"""Where annealing starts, as a share of what the average node gains from its parents."""
+"""The first temperature, as a share of what the average node gains from its parents."""
 
 
 class Climber:
+    """Hill climbing and simulated annealing over orderings of the nodes."""
+
     def __init__(self, problem: Problem, rng: Rng) -> None:
         self.problem, self.rng = problem, rng
         start = problem.candidate(problem.rules.required)
-        self.lists, self._floor = make_lists(start), start.total
+        self.lists, self._base_score = make_lists(start), start.total
         self._ordering: Ordering = problem.workspace(make_ordering)
         self._extensions: Extensions = problem.workspace(make_extensions)
 
@@ -58,9 +55,9 @@ class Climber:
         return Candidate(ordering.graph, ordering.scores).copy()
 
     def anneal(self, candidate: Candidate, passes: int, halt: Flags) -> Candidate:
-        """Melt a network's ordering, cool it to one nat in `passes` over the nodes, and climb."""
+        """Anneal a network's ordering, down to one nat in `passes`, then a climb."""
         share = LEAST_TEMPERATURE * (MOST_TEMPERATURE / LEAST_TEMPERATURE) ** uniform(self.rng)
-        hottest = max(share * (candidate.total - self._floor) / self.problem.size, UNIT)
+        hottest = max(share * (candidate.total - self._base_score) / self.problem.size, UNIT)
         arrange(self._ordering, self.order_of(candidate))
         for number, temperature in enumerate(np.geomspace(hottest, UNIT, passes)):
             if halt[0]:
@@ -72,26 +69,28 @@ class Climber:
 
     def offer_small_sets(self, halt: Flags) -> None:
         """Score all small parent sets, if there are few enough."""
-        problem, depth = self.problem, enumeration_depth(self.problem.size)
+        problem, depth = self.problem, exploration.enumeration_depth(self.problem.size)
         for node in range(problem.size if depth > 1 else 0):
-            offer_small_sets(self.lists, problem.scorer, problem.rules, node, depth, halt)
+            exploration.offer_small_sets(
+                self.lists, problem.scorer, problem.rules, node, depth, halt
+            )
 
     def offer_distant_sets(self, candidate: Candidate, halt: Flags) -> None:
         """For a few nodes, look for parent sets that lie more than one step from theirs."""
-        problem, graph = self.problem, candidate.graph
-        for _ in range(1 + problem.size // NODES_PER_TRIAL):
+        scorer, rules, graph = self.problem.scorer, self.problem.rules, candidate.graph
+        for _ in range(1 + len(graph) // NODES_PER_TRIAL):
             if halt[0]:
                 return
-            node = below(self.rng, problem.size)
+            node = below(self.rng, len(graph))
             parent = graph[node, below(self.rng, size_of(graph[node]))]
             if parent != NONE:
-                offer_reversal(self.lists, problem.scorer, problem.rules, graph, parent, node)
+                exploration.offer_reversal(self.lists, scorer, rules, graph, parent, node)
             self._try_random_step(node, graph[node].copy())
 
     def _try_random_step(self, node: int, parents: ParentSet) -> None:
         """Take a random step from `parents`, and then the best next one."""
         problem, extensions = self.problem, self._extensions
-        perturb(parents, self.lists, problem.rules, node, self.rng)
+        exploration.perturb(parents, self.lists, problem.rules, node, self.rng)
         fits = local_score(problem.scorer, node, parents) != IMPOSSIBLE
         if not fits or size_of(parents) == problem.rules.max_parents:
             return

@@ -70,7 +70,7 @@ def offer_small_sets(
 
 @kernel
 def perturb(parents: ParentSet, lists: ParentLists, rules: Rules, node: int, rng: Rng) -> None:
-    """Drop a third of `parents` and add one at random, if possible one that the lists know."""
+    """Drop a third of `parents` and add a random one, often a neighbour in the lists."""
     for slot in range(size_of(parents) - 1, NONE, -1):
         if rules.optional[node, parents[slot]] and uniform(rng) < 1 / 3:
             drop_parent(parents, parents[slot])
@@ -97,10 +97,10 @@ def _add_allowed(parents: ParentSet, donated: ParentSet, rules: Rules, node: int
 def offer_reversal(
     lists: ParentLists, scorer: Scorer, rules: Rules, graph: ParentSets, parent: int, child: int
 ) -> None:
-    """Offer what the two ends of an arc need if it turns round: each other's parents.
+    """Offer each end of an arc the other's parents, which it needs if the arc is reversed.
 
-    Where one is nearly a copy of the other, a large set fits either, but reaches the second by no
-    small step.
+    If one variable is nearly a copy of the other, the same large parent set suits both, but adding
+    one parent at a time would not find it for the second.
     """
     for node, donor in ((child, parent), (parent, child)):
         parents = rules.required[node].copy()

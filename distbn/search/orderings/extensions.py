@@ -21,7 +21,7 @@ class Extensions(NamedTuple):
     added: Annotated[NDArray[np.int16], types.int16[:, ::1]]  # [slot, rank], ended by NONE
     scores: IntMatrix
     swept: Ints  # scratch: the score with each further parent
-    base: ParentSet  # scratch, for whoever builds sets to extend
+    base: ParentSet  # scratch, for callers that build sets to extend
     extended: ParentSet
 
 

@@ -1,4 +1,4 @@
-"""Grow the lists where the search is: around the parent sets that it has chosen."""
+"""Add to the parent-set lists the neighbours of the sets that the ordering has chosen."""
 
 from distbn.graph.parent_sets import NONE, add_parent, copy_set, drop_parent, size_of
 from distbn.jit import Flags, kernel, subkernel
@@ -9,7 +9,7 @@ from distbn.search.orderings.ordering import Ordering, choose_parents
 from distbn.search.problem import Rules
 
 MOST_LATE_PARENTS = 4
-"""Parents that the ordering does not allow yet are what draws a node to a better place."""
+"""Parents that come after the node are listed too: they show where moving it would gain."""
 
 
 @subkernel
@@ -21,7 +21,7 @@ def _offer_extensions(
         if other == NONE:
             return
         score, fits = extensions.scores[slot, rank], ordering.place[other] < ordering.place[node]
-        to_beat = floor if fits else ordering.scores[node] + ordering.crossing[node, other]
+        to_beat = floor if fits else ordering.scores[node] + ordering.swap_gain[node, other]
         if score > to_beat and (fits or rank < MOST_LATE_PARENTS):
             copy_set(extensions.base, extensions.extended)
             add_parent(extensions.extended, other)
@@ -44,7 +44,7 @@ def grow_lists(
         if ordering.stale[node]:
             choose_parents(ordering, lists, node)
         chosen, base = ordering.graph[node], extensions.base
-        # The last turn drops NONE, which leaves the chosen set whole.
+        # The last iteration drops NONE, which leaves the chosen set whole.
         for dropped in chosen[: size_of(chosen) + 1]:
             if halt[0]:
                 return
@@ -54,7 +54,7 @@ def grow_lists(
                 if not rules.optional[node, dropped]:
                     continue
                 drop_parent(base, dropped)
-                floor += ordering.crossing[node, dropped]
+                floor += ordering.swap_gain[node, dropped]
                 score = local_score(scorer, node, base)
                 if score > floor:
                     ordering.stale[node] |= offer(lists, node, base, score)

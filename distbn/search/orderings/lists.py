@@ -21,7 +21,7 @@ FEWEST_ENTRIES, MOST_ENTRIES = 64, 2048
 class ParentLists(NamedTuple):
     sets: Annotated[NDArray[np.int16], types.int16[:, :, ::1]]  # [node, entry]
     scores: IntMatrix
-    last_used: IntMatrix  # a full list forgets the entry that has been idle longest
+    last_used: IntMatrix  # a full list drops its least recently used entry
     length: Ints
     mentions: FlagMatrix  # [parent, node]: whether a set of the node's may hold that parent
     clock: Ints
@@ -70,19 +70,19 @@ def _move_entry(lists: ParentLists, node: int, source: int, target: int) -> None
 
 @subkernel
 def _make_room(lists: ParentLists, node: int, parents: ParentSet, score: int) -> None:
-    """Remove what the newcomer makes useless and, if the list is full, its idlest entry."""
-    length, idlest = lists.length[node], NONE
+    """Remove the new set's supersets that score no better and, if full, the oldest entry."""
+    length, oldest = lists.length[node], NONE
     if length == lists.scores.shape[1]:
-        idlest = 0
+        oldest = 0
         for entry in range(length - 1):
-            if lists.last_used[node, entry] < lists.last_used[node, idlest]:
-                idlest = entry
+            if lists.last_used[node, entry] < lists.last_used[node, oldest]:
+                oldest = entry
     kept = 0
     for entry in range(length):
-        useless = lists.scores[node, entry] <= score and _is_subset(
+        dominated = lists.scores[node, entry] <= score and _is_subset(
             parents, lists.sets[node, entry]
         )
-        if not useless and entry != idlest:
+        if not dominated and entry != oldest:
             if kept != entry:
                 _move_entry(lists, node, entry, kept)
             kept += 1

@@ -13,7 +13,7 @@ from distbn.search.orderings.ordering import Ordering, choose_parents
 from distbn.search.rng import Rng, below, uniform
 
 WORST_LOSS = 8
-"""In temperatures. A move that loses more is too unlikely to be worth weighing."""
+"""In multiples of the temperature. A move that loses more is too unlikely to consider."""
 
 
 @subkernel
@@ -28,7 +28,7 @@ def _gains_of_others(
         if lists.mentions[node, other]:
             if ordering.stale[other]:
                 choose_parents(ordering, lists, other)
-            total += ordering.crossing[other, node]
+            total += ordering.swap_gain[other, node]
             if total + headroom < -slack:
                 break
         place += step
@@ -72,7 +72,7 @@ def _best_place(gains: Ints, first: int, last: int, rng: Rng) -> int:
 
 @subkernel
 def _drawn_place(gains: Ints, first: int, last: int, temperature: float, rng: Rng) -> int:
-    """Draw a stretch of equal gains with odds exp(gain / temperature), and a place in it."""
+    """Draw a run of equal gains with odds exp(gain / temperature), then a place in it."""
     highest, drawn, start = -math.inf, first, first
     for end in range(first + 1, last + 2):
         if end > last or gains[end] != gains[start]:

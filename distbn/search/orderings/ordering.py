@@ -26,8 +26,8 @@ class Ordering(NamedTuple):
     place: Ints  # the inverse of `order`
     graph: ParentSets
     scores: Ints
-    crossing: IntMatrix  # [node, other]: the node's gain if `other` alone went to its other side
-    stale: Flags  # nodes whose parents, score and crossings are out of date
+    swap_gain: IntMatrix  # [node, other]: the node's gain if only these two changed their order
+    stale: Flags  # nodes whose parents, score and swap gains are out of date
     gains: Ints  # of the node being moved, at each place
 
 
@@ -37,7 +37,7 @@ def make_ordering(nodes: int) -> Ordering:
         place=np.arange(nodes),
         graph=no_parents(nodes),
         scores=np.zeros(nodes, np.int64),
-        crossing=np.zeros((nodes, nodes), np.int64),
+        swap_gain=np.zeros((nodes, nodes), np.int64),
         stale=np.ones(nodes, np.bool_),
         gains=np.zeros(nodes, np.int64),
     )
@@ -62,27 +62,27 @@ def _count_late(place: Ints, node: int, parents: ParentSet) -> int:
 @subkernel
 def _note_losses(ordering: Ordering, lists: ParentLists, node: int, chosen: int) -> None:
     """For each chosen parent, find the next set that fits and does without it."""
-    parents, crossing = lists.sets[node, chosen], ordering.crossing[node]
+    parents, swap_gain = lists.sets[node, chosen], ordering.swap_gain[node]
     unsettled = size = size_of(parents)
     for slot in range(size):
-        crossing[parents[slot]] = IMPOSSIBLE
+        swap_gain[parents[slot]] = IMPOSSIBLE
     for entry in range(chosen + 1, lists.length[node]):
         if unsettled == 0:
             return
         fallback = lists.sets[node, entry]
         if _count_late(ordering.place, node, fallback) == 0:
             for slot in range(size):
-                if crossing[parents[slot]] == IMPOSSIBLE and not contains(fallback, parents[slot]):
-                    crossing[parents[slot]] = lists.scores[node, entry] - ordering.scores[node]
+                if swap_gain[parents[slot]] == IMPOSSIBLE and not contains(fallback, parents[slot]):
+                    swap_gain[parents[slot]] = lists.scores[node, entry] - ordering.scores[node]
                     unsettled -= 1
 
 
 @kernel
 def choose_parents(ordering: Ordering, lists: ParentLists, node: int) -> None:
     """Bring a stale node up to date."""
-    place, crossing = ordering.place, ordering.crossing[node]
-    for other in range(len(crossing)):
-        crossing[other] = IMPOSSIBLE
+    place, swap_gain = ordering.place, ordering.swap_gain[node]
+    for other in range(len(swap_gain)):
+        swap_gain[other] = IMPOSSIBLE
     for chosen in range(lists.length[node]):
         parents = lists.sets[node, chosen]
         late = _count_late(place, node, parents)
@@ -92,10 +92,10 @@ def choose_parents(ordering: Ordering, lists: ParentLists, node: int) -> None:
             slot = 0
             while place[parents[slot]] < place[node]:
                 slot += 1
-            crossing[parents[slot]] = max(crossing[parents[slot]], lists.scores[node, chosen])
+            swap_gain[parents[slot]] = max(swap_gain[parents[slot]], lists.scores[node, chosen])
     score = ordering.scores[node] = lists.scores[node, chosen]
-    for other in range(len(crossing)):
-        crossing[other] = max(crossing[other] - score, 0)
+    for other in range(len(swap_gain)):
+        swap_gain[other] = max(swap_gain[other] - score, 0)
     copy_set(lists.sets[node, chosen], ordering.graph[node])
     _note_losses(ordering, lists, node, chosen)
     touch(lists, node, chosen)

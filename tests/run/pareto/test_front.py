@@ -6,8 +6,8 @@ import pytest
 
 import distbn
 from distbn import InputError
-from distbn.classify.problem import stratified_folds
 from distbn.data.read import read_table
+from distbn.data.table import stratified_folds
 from tests.classify.support import iris, refitted_errors
 from tests.support import as_frame, random_table
 

@@ -45,7 +45,7 @@ def test_a_target_that_dropping_rows_leaves_constant_is_refused():
 
 
 def test_too_many_rows_times_classes_are_refused(monkeypatch):
-    monkeypatch.setattr(target, "MAX_VOTES", 359)
+    monkeypatch.setattr(target, "MAX_ROWS_TIMES_CLASSES", 359)
     with pytest.raises(InputError, match="120 rows times the 3 classes"):
         learned()
 

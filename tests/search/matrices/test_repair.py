@@ -2,6 +2,7 @@
 
 import itertools
 from functools import cache
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -13,7 +14,7 @@ from distbn.graph.parent_sets import no_parents
 from distbn.search.matrices.caps import limit_children, limit_parents
 from distbn.search.matrices.cycles import (
     break_cycles,
-    depth_first_order,
+    dfs_order,
     feedback_order,
     find_cycle,
     follow_order,
@@ -77,7 +78,7 @@ def test_the_feedback_order_is_one_that_eades_lin_and_smyth_could_build(seed):
 @given(seeds)
 def test_only_arcs_on_cycles_run_against_the_depth_first_order(seed):
     arcs = random_matrix(seed)
-    place = np.argsort(depth_first_order(arcs, rng_of(seed)))
+    place = np.argsort(dfs_order(arcs, rng_of(seed)))
     for parent, child in arcs_of(arcs):
         assert place[parent] < place[child] or nx.has_path(digraph(arcs), child, parent)
 
@@ -102,12 +103,18 @@ def test_a_node_on_the_cycle_becomes_a_sink():
     }
 
 
+def repair_for(rules, cycles, **options):
+    nodes = len(rules.required)
+    problem = SimpleNamespace(size=nodes, rules=rules, scorer=scorer_for(nodes))
+    return make_repair(problem, cycles, **options)
+
+
 @pytest.mark.parametrize("cycles", ["feedback-arcs", "back-arcs", "random-arc"])
 def test_each_arc_of_a_ring_is_as_likely_to_go(cycles):
     ring, lost = {(0, 1), (1, 2), (2, 3), (3, 0)}, []
     for seed in range(400):
         arcs = matrix(4, *ring)
-        repair_graph(arcs, free_rules(4), make_repair(4, cycles), scorer_for(4), rng_of(seed))
+        repair_graph(arcs, repair_for(free_rules(4), cycles), rng_of(seed))
         (arc,) = ring - arcs_of(arcs)
         lost.append(arc)
     assert all(70 < lost.count(arc) < 130 for arc in ring)
@@ -115,19 +122,19 @@ def test_each_arc_of_a_ring_is_as_likely_to_go(cycles):
 
 @pytest.mark.parametrize("cycles", ["feedback-arcs", "back-arcs", "random-arc", "sink"])
 @given(seed=seeds)
-def test_mending_gives_an_obedient_dag_and_then_changes_nothing(cycles, seed):
+def test_repair_gives_a_valid_dag_and_then_changes_nothing(cycles, seed):
     arcs, rng = random_matrix(seed, nodes=8), np.random.default_rng(seed)
     chain = rng.permutation(8)
     required = matrix(8, *itertools.pairwise(chain[:4]))
     optional = (rng.random((8, 8)) < 0.8) & ~required & ~required.T & ~np.eye(8, dtype=bool)
     rules = Rules(as_parent_sets(required), optional, 3)
-    repair = make_repair(8, cycles, reversal=0.5, child_cap=2)
-    repair_graph(arcs, rules, repair, scorer_for(8), rng_of(seed))
+    repair = repair_for(rules, cycles, reversal=0.5, child_cap=2)
+    repair_graph(arcs, repair, rng_of(seed))
     assert nx.is_directed_acyclic_graph(digraph(arcs))
     assert (arcs >= required).all() and (arcs <= required | optional).all()
     assert arcs.sum(axis=1).max() <= 3 and arcs.sum(axis=0).max() <= 2
     again = arcs.copy()
-    repair_graph(again, rules, repair, scorer_for(8), rng_of(seed + 1))
+    repair_graph(again, repair, rng_of(seed + 1))
     assert (again == arcs).all()
 
 

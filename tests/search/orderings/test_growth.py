@@ -98,7 +98,7 @@ def test_growth_finds_the_best_set_one_addition_removal_or_exchange_away(seed):
 
 @each_seed
 @pytest.mark.parametrize("depth", [0, 2, 6])
-def test_a_survey_lists_every_set_that_beats_its_subsets(seed, depth):
+def test_enumeration_lists_every_set_that_beats_its_subsets(seed, depth):
     problem = random_problem(seed)
     lists = empty_lists(problem)
     for node in range(problem.size):
@@ -109,7 +109,7 @@ def test_a_survey_lists_every_set_that_beats_its_subsets(seed, depth):
 
 
 @pytest.mark.parametrize(("nodes", "depth"), [(2, 1), (12, 11), (37, 2), (38, 1), (5000, 0)])
-def test_a_survey_goes_as_deep_as_its_budget_allows(nodes, depth):
+def test_enumeration_goes_as_deep_as_its_budget_allows(nodes, depth):
     assert enumeration_depth(nodes) == depth
     assert nodes * sum(comb(nodes - 1, size) for size in range(depth + 1)) <= ENUMERATED_FAMILIES
 

@@ -28,7 +28,7 @@ def test_a_list_holds_the_sets_that_beat_their_subsets_best_first(offers):
     assert lists.length.tolist() == [len(kept), *[1] * 6]
 
 
-def test_a_full_list_forgets_its_idlest_set_but_never_its_last():
+def test_a_full_list_drops_its_least_recently_used_set_but_never_its_last():
     lists = lists_for(500)
     capacity = lists.scores.shape[1]
     for parent in range(1, capacity):

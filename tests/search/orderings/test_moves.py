@@ -17,7 +17,7 @@ from tests.search.support import random_problem, set_of
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_each_node_takes_its_best_set_and_knows_what_a_crossing_would_change(seed):
+def test_each_node_takes_its_best_set_and_knows_what_a_swap_would_change(seed):
     problem = random_problem(seed)
     lists, ordering = full_lists(problem), random_ordering(problem, np.random.default_rng(seed))
     order = ordering.order.tolist()
@@ -29,7 +29,7 @@ def test_each_node_takes_its_best_set_and_knows_what_a_crossing_would_change(see
         assert scores[chosen] == ordering.scores[node] == best_among(scores, before)
         for other in set(order) - {node}:
             gain = best_among(scores, before ^ {other}) - scores[chosen]
-            assert ordering.crossing[node, other] == max(gain, IMPOSSIBLE)
+            assert ordering.swap_gain[node, other] == max(gain, IMPOSSIBLE)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -51,7 +51,7 @@ def outcomes_of_grafting(base, donor):
         yield blend
 
 
-def test_grafting_takes_the_better_regions_and_changes_neither_source():
+def test_recombination_takes_the_better_regions_and_changes_neither_source():
     rng, improved = np.random.default_rng(0), 0
     for _ in range(200):
         first = random_network(rng, 10)

@@ -27,13 +27,13 @@ FRESH = "fresh"
 _NOT_FOR_ENTRIES = {"algorithm", "seed", "workers", "address", "progress", "out", "resume"}
 
 
-class _Ours(Learner):
+class _Builtin(Learner):
     """Its options are those of its command."""
 
-    job_home: ClassVar[str]
+    job_path: ClassVar[str]
     """Imported when it is used, so that a cell loads only its own command's kernels."""
-    keyless: ClassVar[Options]
-    """An option with this value stays out of a cell's key, so writing it makes no new cells.
+    key_omits: ClassVar[Options]
+    """Defaults that are left out of a cell's key, so that spelling one out makes no new cells.
 
     Stored campaigns depend on these values. Add the default of a new option, but change none.
     """
@@ -42,13 +42,12 @@ class _Ours(Learner):
         if not isinstance(method, str):
             raise InputError(f"An algorithm is given by its name, not as {method!r}.")
         super().__init__(method.strip() if ":" in method else method.strip().lower(), folder)
-        self._folder = folder
         self._arguments: dict[str, Any] = {"algorithm": self.method}
         self._plugins: dict[str, str] = {}
 
     @property
     def job_type(self) -> Any:
-        return resolve_name(self.job_home)
+        return resolve_name(self.job_path)
 
     def takes(self) -> Collection[str]:
         fixed = {*_NOT_FOR_ENTRIES, *ReadOptions.model_fields}
@@ -60,7 +59,7 @@ class _Ours(Learner):
             knowledge = read_knowledge(self._folder / source if isinstance(source, str) else source)
             options["knowledge"] = knowledge.model_dump(mode="json")
         self._arguments |= options
-        self.options = {k: v for k, v in options.items() if (k, v) not in self.keyless.items()}
+        self.options = {k: v for k, v in options.items() if (k, v) not in self.key_omits.items()}
         if "score" in options:
             self._find_plugins(options)
 
@@ -71,11 +70,11 @@ class _Ours(Learner):
         self._job(split)
 
     def load(self) -> None:
-        """A kernel's first call, too, costs more than a small search."""
+        """Run a tiny search too: a kernel's first call costs more than a small search does."""
         if self._plugins:  # they are only imported: they might fail on so small a table
             for spec in (*self._arguments["algorithm"], self._arguments["score"]):
                 spec.load()
-        _warm_up(self.job_home, "hc" if self._plugins else self.method, **self._warm_up_options())
+        _warm_up(self.job_path, "hc" if self._plugins else self.method, **self._warm_up_options())
 
     def arguments(self, split: Split, seed: int) -> dict[str, Any]:
         """One worker: a cell that asked the cluster for CPUs could wait for those held by cells."""
@@ -96,9 +95,9 @@ class _Ours(Learner):
         return {}
 
 
-class Search(_Ours):
-    job_home = "distbn.run.learn:LearnJob"
-    keyless: ClassVar[Options] = {"ess": 1, "topology": "ring", "migrants": 1}
+class Search(_Builtin):
+    job_path = "distbn.run.learn:LearnJob"
+    key_omits: ClassVar[Options] = {"ess": 1, "topology": "ring", "migrants": 1}
 
     def learn(self, split: Split, seed: int) -> Outcome:
         trace = Trace()
@@ -106,11 +105,11 @@ class Search(_Ours):
         return _outcome(self.job_type.run(as_reading(split.train), arguments), trace.figures())
 
 
-class Ensemble(_Ours):
+class Ensemble(_Builtin):
     """With `resampling = "fresh"`, all members but the first get new rows of the true network."""
 
-    job_home = "distbn.run.ensemble:EnsembleJob"
-    keyless: ClassVar[Options] = {"ess": 1, "repeats": 1, "fusion": "presence"}
+    job_path = "distbn.run.ensemble:EnsembleJob"
+    key_omits: ClassVar[Options] = {"ess": 1, "repeats": 1, "fusion": "presence"}
     # Not the spec's `time_limit`, which is not in the keys of stored ensembles.
     inherits = ("score", "ess", "max_parents", "generations")
 
@@ -145,9 +144,9 @@ class Ensemble(_Ours):
         return {"resamples": 1}
 
 
-class Classifier(_Ours):
-    job_home = "distbn.run.pareto:ParetoJob"
-    keyless: ClassVar[Options] = {"pick": "knee", "exhaustive": False, "folds": 10, "migrants": 3}
+class Classifier(_Builtin):
+    job_path = "distbn.run.pareto:ParetoJob"
+    key_omits: ClassVar[Options] = {"pick": "knee", "exhaustive": False, "folds": 10, "migrants": 3}
 
     def arguments(self, split: Split, seed: int) -> dict[str, Any]:
         if split.target is None:
@@ -177,11 +176,11 @@ def as_reading(table: Table) -> Reading:
 
 
 @cache
-def _warm_up(job_home: str, algorithm: str, **options: Any) -> None:
+def _warm_up(job_path: str, algorithm: str, **options: Any) -> None:
     variables = tuple(Variable(name, ("0", "1")) for name in "abc")
     table = Table(variables, np.tile(np.array([0, 1], np.uint8), (3, 20)))
     options |= {"algorithm": algorithm, "generations": 1, "workers": 1}
-    resolve_name(job_home).run(as_reading(table), options)
+    resolve_name(job_path).run(as_reading(table), options)
 
 
 def _outcome(result: Result, figures: Options) -> Outcome:

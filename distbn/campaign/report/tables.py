@@ -21,7 +21,7 @@ _LATEX = str.maketrans(
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ReportTable:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     formats: Mapping[str, str] = field(default_factory=dict)
