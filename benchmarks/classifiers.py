@@ -109,7 +109,7 @@ def outer_errors(path: Path, method: str, kept: Path) -> pd.Series:
     return pd.Series(json.loads(file.read_text()))
 
 
-def duel(errors: pd.DataFrame, ours: str, theirs: str) -> Sequence[object]:
+def paired_test(errors: pd.DataFrame, ours: str, theirs: str) -> Sequence[object]:
     gaps = (errors[ours] - errors[theirs]).round(9)
     record = f"{(gaps < -TIE).sum()} / {(gaps.abs() <= TIE).sum()} / {(gaps > TIE).sum()}"
     p = stats.wilcoxon(gaps).pvalue if gaps.any() else 1.0
@@ -135,7 +135,9 @@ def report_outer(paths: Sequence[Path], searches: Sequence[str], kept: Path) -> 
         ]
         pairs += [(f"default, {pick}", f"{other}, {pick}") for other in ("published", "unguarded")]
     header = ["classifier", "against", "mean difference", "wins / ties / losses", "signed-rank p"]
-    print_table(header, (duel(distinct, *pair) for pair in pairs if set(pair) <= set(errors)))
+    print_table(
+        header, (paired_test(distinct, *pair) for pair in pairs if set(pair) <= set(errors))
+    )
 
 
 def main() -> None:

@@ -31,7 +31,7 @@ def brier_score(strengths: pd.DataFrame, truth: distbn.Network) -> float:
     return sum(error**2 for error in errors) / comb(len(truth.variables), 2)
 
 
-def judge(result: distbn.Result, truth: distbn.Network, seconds: float = nan) -> Outcome:
+def measure_result(result: distbn.Result, truth: distbn.Network, seconds: float = nan) -> Outcome:
     """A single search is sure of its arcs: their strength is 1."""
     sure = pd.DataFrame(result.network.arcs, columns=["from", "to"]).assign(strength=1.0)
     comparison = distbn.compare(result.network, truth)
@@ -43,7 +43,7 @@ def ours(learn: Callable[..., distbn.Result], **options: Any) -> Method:
     def method(frame: pd.DataFrame, truth: distbn.Network, seed: int) -> Outcome:
         start = time.process_time()
         result = learn(frame, seed=seed, workers=1, **options)
-        return judge(result, truth, time.process_time() - start)
+        return measure_result(result, truth, time.process_time() - start)
 
     return method
 

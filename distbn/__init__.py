@@ -11,7 +11,7 @@ from distbn.errors import InputError
 from distbn.shadowing import refuse_shadowed_packages
 from distbn.version import RELEASE
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # for editors and type checkers
     from distbn.api import compare, learn, learn_ensemble, learn_pareto, load, score
     from distbn.estimators import ParetoClassifier, StructureLearner
     from distbn.graph.metrics import Comparison
@@ -19,24 +19,6 @@ if TYPE_CHECKING:
     from distbn.run.ensemble import EnsembleResult
     from distbn.run.pareto import ParetoResult
     from distbn.run.result import Result
-
-__all__ = [
-    "Comparison",
-    "EnsembleResult",
-    "InputError",
-    "Network",
-    "ParetoClassifier",
-    "ParetoResult",
-    "Result",
-    "StructureLearner",
-    "compare",
-    "learn",
-    "learn_ensemble",
-    "learn_pareto",
-    "load",
-    "score",
-]
-__version__ = RELEASE
 
 _HOMES = {
     "Comparison": "distbn.graph.metrics",
@@ -53,6 +35,8 @@ _HOMES = {
     "load": "distbn.api",
     "score": "distbn.api",
 }
+__all__ = ["InputError", *_HOMES]
+__version__ = RELEASE
 
 
 def __getattr__(name: str) -> Any:

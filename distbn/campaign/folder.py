@@ -56,7 +56,7 @@ def _explaining_write_errors(folder: Path) -> Iterator[None]:
             raise
         raise OSError(
             f"Cannot write in {folder}: {error.strerror}. The cells that were stored are intact. "
-            "Mend the cause, then run the same command."
+            "Fix the cause, then run the same command."
         ) from error
 
 

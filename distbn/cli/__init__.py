@@ -19,9 +19,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(learning.learn)
-app.command()(learning.ensemble)
-app.command()(learning.pareto)
+app.command("learn")(learning.learn)
+app.command("ensemble")(learning.ensemble)
+app.command("pareto")(learning.pareto)
 app.command()(inspect.inspect)
 app.command()(query.query)
 app.command()(networks.predict)

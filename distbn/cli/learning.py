@@ -1,11 +1,10 @@
 """`distbn learn`, `ensemble` and `pareto`: options in, a folder and a summary out."""
 
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Annotated, Any
-
-from typer import Option
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import distbn
 from cluster.folder import title_of
@@ -17,67 +16,35 @@ from distbn.registry import BASELINES
 from distbn.run.options import EnsembleOptions, LearnOptions, ParetoOptions, RunOptions
 
 if TYPE_CHECKING:
-    from distbn.run.pareto import ParetoResult
     from distbn.run.result import Result
 
 MOST_MEMBERS_SHOWN = 12
 
-OutOption = Annotated[str, Option(metavar="DIR", help=RunOptions.declared()["out"].help)]
+Details = Callable[[Any], Mapping[str, str]]
 
 
-@with_options(LearnOptions)
-def learn(
-    data: DataArgument,
-    out: OutOption,
-    quiet: QuietFlag = False,
-    json: JsonFlag = False,
-    **options: Any,
-) -> None:
-    """Learn a network from a table."""
-    result = _run(distbn.learn, island_progress(max), quiet, data=data, out=out, **options)
-    _summarise(result, out, json)
+def learning_command(
+    function: str,
+    options: type[RunOptions],
+    display: Callable[[], AbstractContextManager[Any]],
+    details: Details = lambda result: {},
+    required: Collection[str] = (),
+) -> Callable[..., None]:
+    """The command for a public function. `details` gives its own lines of the summary."""
 
+    @with_options(options, required=("out", *required))
+    def command(
+        data: DataArgument, quiet: QuietFlag = False, json: JsonFlag = False, **given: Any
+    ) -> None:
+        if quiet:
+            keep_only_warnings()
+        given["set"] = _parse_settings(given["set"])
+        with nullcontext() if quiet else display() as show:
+            result = getattr(distbn, function)(data, progress=show, **given)
+        _summarise(result, given["out"], json, details)
 
-@with_options(EnsembleOptions)
-def ensemble(
-    data: DataArgument,
-    out: OutOption,
-    quiet: QuietFlag = False,
-    json: JsonFlag = False,
-    **options: Any,
-) -> None:
-    """Fuse networks from resamples, and say how far to trust each arc."""
-    result = _run(distbn.learn_ensemble, member_progress(), quiet, data=data, out=out, **options)
-    failed = f", {len(result.failures):,} failed" if result.failures else ""
-    lines = {"Members": f"{result.members:,}{failed}", "Threshold": f"{result.threshold:g}"}
-    _summarise(result, out, json, lines)
-
-
-@with_options(ParetoOptions)
-def pareto(
-    data: DataArgument,
-    target: Annotated[str, Option(metavar="COLUMN", help="The class to predict.")],
-    out: OutOption,
-    quiet: QuietFlag = False,
-    json: JsonFlag = False,
-    **options: Any,
-) -> None:
-    """Learn classifiers: the front of MDL against cross-validated error."""
-    options |= {"data": data, "target": target, "out": out}
-    result = _run(distbn.learn_pareto, island_progress(min), quiet, **options)
-    if not json:
-        _print_front(result)
-    error = f"{result.error:.2%} (cross-validated, and optimistic)"
-    _summarise(result, out, json, {"Error": error})
-
-
-def _run(
-    function: Callable[..., Any], display: AbstractContextManager[Any], quiet: bool, **options: Any
-) -> Any:
-    if quiet:
-        keep_only_warnings()
-    with nullcontext() if quiet else display as show:
-        return function(**options | {"set": _parse_settings(options["set"]), "progress": show})
+    command.__doc__ = options.__doc__
+    return command
 
 
 def _parse_settings(assignments: list[str] | None) -> dict[str, str]:
@@ -90,10 +57,7 @@ def _parse_settings(assignments: list[str] | None) -> dict[str, str]:
     return settings
 
 
-def _summarise(
-    result: "Result", out: str, json: bool, extra: Mapping[str, object] | None = None
-) -> None:
-    """Print a result that is saved in `out`. `extra` are a command's own lines."""
+def _summarise(result: "Result", out: str, json: bool, details: Details) -> None:
     from distbn.run.result import record_of
 
     network, folder = result.network, title_of(out)
@@ -104,7 +68,7 @@ def _summarise(
         {
             "Network": f"{len(network.variables):,} variables, {len(network.arcs):,} arcs",
             "Score": f"{result.score:,.1f} ({result.settings['score']})",
-            **(extra or {}),
+            **details(result),
             "Search": f"{result.seconds:.2f} s, {result.evaluations:,} evaluations",
             "Stopped": result.stopped_because,
             "Saved in": folder,
@@ -113,8 +77,13 @@ def _summarise(
     )
 
 
-def _print_front(result: "ParetoResult") -> None:
-    """A long front is thinned, but shows its ends and the picked member."""
+def _ensemble_details(result: Any) -> dict[str, str]:
+    failed = f", {len(result.failures):,} failed" if result.failures else ""
+    return {"Members": f"{result.members:,}{failed}", "Threshold": f"{result.threshold:g}"}
+
+
+def _pareto_details(result: Any) -> dict[str, str]:
+    """Prints the front first. A long one is thinned, but shows its ends and the picked member."""
     from distbn.run.result import record_of
 
     record = record_of(result)
@@ -128,3 +97,11 @@ def _print_front(result: "ParetoResult") -> None:
         mark = "  picked" if name == str(result.picked) else ""
         print(f"{name:<13}  {row['mdl']:>14,.1f}  {row['error']:>7.2%}  {row['arcs']:>5,}{mark}")
     print(f"\n{textwrap.fill(thinned + record['caveat'], 90)}\n")
+    return {"Error": f"{result.error:.2%} (cross-validated, and optimistic)"}
+
+
+learn = learning_command("learn", LearnOptions, island_progress)
+ensemble = learning_command("learn_ensemble", EnsembleOptions, member_progress, _ensemble_details)
+pareto = learning_command(
+    "learn_pareto", ParetoOptions, partial(island_progress, min), _pareto_details, ["target"]
+)

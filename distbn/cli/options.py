@@ -24,14 +24,14 @@ QuietFlag = Annotated[bool, Option("--quiet", help="Show no progress, and only w
 
 
 def with_options(
-    options: type[Options], without: Collection[str] = ()
+    options: type[Options], without: Collection[str] = (), required: Collection[str] = ()
 ) -> Callable[[Command], Command]:
     """Give a command a flag for each option. In its `**options`, one that is not given is None."""
 
     def extend(command: Command) -> Command:
         own = inspect.signature(command).parameters
         parameters = list(own.values())[:-1] + [
-            _as_flag(each, options)
+            _as_flag(each, options, each.name in required)
             for each in options.parameters()
             if each.name not in (*own, *without, "progress")
         ]
@@ -42,7 +42,9 @@ def with_options(
     return extend
 
 
-def _as_flag(parameter: inspect.Parameter, options: type[Options]) -> inspect.Parameter:
+def _as_flag(
+    parameter: inspect.Parameter, options: type[Options], required: bool
+) -> inspect.Parameter:
     name, declared = parameter.name, options.declared()[parameter.name]
     simple = [kind for kind in (bool, int, float) if parameter.annotation in (kind, kind | None)]
     repeated = parameter.annotation == Names or name == "set"
@@ -53,4 +55,5 @@ def _as_flag(parameter: inspect.Parameter, options: type[Options]) -> inspect.Pa
     shown = declared.shown or ("" if default is None or kind is bool else str(default))
     described = declared.help + (f"  [default: {shown}]" if shown else "")
     details = Option(flag(name), metavar=declared.metavar or None, help=described)
-    return parameter.replace(default=None, annotation=Annotated[kind | None, details])
+    absent = parameter.empty if required else None
+    return parameter.replace(default=absent, annotation=Annotated[kind | None, details])

@@ -20,7 +20,7 @@ Best = Callable[[Iterable[float]], float]
 
 
 @contextmanager
-def island_progress(best: Best) -> Iterator[Callable[[Sequence[HistoryRow]], None]]:
+def island_progress(best: Best = max) -> Iterator[Callable[[Sequence[HistoryRow]], None]]:
     from rich.console import Console
     from rich.live import Live
 

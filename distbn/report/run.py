@@ -1,14 +1,11 @@
 """report.html: a run's network, its search, its data and its settings on one page."""
 
-import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path, PurePath
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
 
-from distbn.files import atomic
 from distbn.graph.dag import Arc
 from distbn.history import HistoryRow
 from distbn.model.arcs import Arcs
-from distbn.model.drawing import inline_svg
 from distbn.model.network import Network, model_of
 from distbn.record import RunRecord
 from distbn.report.convergence import convergence_section
@@ -37,23 +34,10 @@ def render_run(
     return render_page(title, _headline(network, record), page)
 
 
-def save_report(path: Path, render: Callable[[], str]) -> None:
-    """Write the page. Its failure is only a warning, for the run's other files are saved."""
-    try:
-        with atomic(path) as draft:
-            # A file's name may hold bytes that are not text.
-            draft.write_text(render(), encoding="utf-8", errors="backslashreplace")
-    except Exception as error:
-        logging.getLogger("distbn").warning(f"The run is saved without {path.name}: {error!r}")
-
-
-def notebook_view(
-    network: Network, record: RunRecord, strengths: Mapping[Arc, float] | None
-) -> str:
+def notebook_view(network: Network, record: RunRecord) -> str:
     """A fragment without scripts or style sheets, which notebooks drop or apply to themselves."""
-    arcs = Arcs(model_of(network).dag, record, strengths)
-    picture = inline_svg(arcs.dag, arcs.widths(), arcs.fixed)
-    return str(fill("notebook.html", headline=_headline(network, record), picture=picture))
+    headline, picture = _headline(network, record), network._repr_svg_()
+    return str(fill("notebook.html", headline=headline, picture=picture))
 
 
 def _headline(network: Network, record: RunRecord) -> dict[str, str]:

@@ -108,7 +108,7 @@ class RunFolder:
         except OSError as error:
             raise OSError(
                 f"Cannot write {name} in {self.title}: {_cause(error)}. What was saved before is "
-                "intact. Mend the cause, then run the same command with --resume."
+                "intact. Fix the cause, then run the same command with --resume."
             ) from error
 
 

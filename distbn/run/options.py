@@ -105,12 +105,16 @@ class IslandOptions(RunOptions):
 
 
 class LearnOptions(ScoreOptions, IslandOptions):
+    """Learn a network from a table."""
+
     algorithm: SkipValidation[str | type | Sequence[str | type]] = option(
         "order-ga", f"One or more of {_ALGORITHMS}.", "A[,B...]"
     )
 
 
 class EnsembleOptions(ScoreOptions, RunOptions):
+    """Fuse networks from resamples, and say how far to trust each arc."""
+
     algorithm: SkipValidation[str | type] = option(
         "esl-ga+refine", f"What a member runs: {_ALGORITHMS}.", "A"
     )
@@ -148,6 +152,9 @@ class EnsembleOptions(ScoreOptions, RunOptions):
 
 
 class ParetoOptions(IslandOptions):
+    """Learn classifiers: the front of MDL against cross-validated error."""
+
+    target: str | None = IslandOptions.like("target", help="The class to predict.")
     algorithm: SkipValidation[str] = option(
         DEFAULT_CLASSIFIER, f"One of {', '.join(CLASSIFIERS)}.", "A"
     )

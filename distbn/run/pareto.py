@@ -42,8 +42,8 @@ if TYPE_CHECKING:
     from distbn.report.page import Section
 
 # Roughly what one evaluation costs, for choosing whether to start Ray.
-SECONDS_A_VOTE = 4e-9
-SECONDS_A_BIT = 1e-8
+SECONDS_PER_LOG_ODDS = 4e-9
+SECONDS_PER_BIT = 1e-8
 
 SECONDS_FOR_BASELINES = 1.0
 """After a search that was stopped early. They are only drawn for comparison."""
@@ -180,8 +180,8 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
     def worth_ray(self) -> bool:
         problem, options = self.problem, self.options
         planned = self.archipelago.islands * self.algorithms[0].settings.evaluations
-        votes = problem.table.rows * (problem.table.arity[problem.class_node] - 1)
-        each = votes * SECONDS_A_VOTE + problem.size**2 * SECONDS_A_BIT
+        log_odds = problem.table.rows * (problem.table.arity[problem.class_node] - 1)
+        each = log_odds * SECONDS_PER_LOG_ODDS + problem.size**2 * SECONDS_PER_BIT
         seconds = min(planned, options.max_evaluations or math.inf) * each
         return min(seconds, options.time_limit or math.inf) >= RAY_SECONDS
 

@@ -1,5 +1,6 @@
 """What a run returns, and the files that it is saved as."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -65,7 +66,7 @@ class Result:
     def _repr_html_(self) -> str:
         from distbn.report.run import notebook_view
 
-        return notebook_view(self.network, self._record, self._strengths)
+        return notebook_view(self.network, self._record)
 
     def _repr_svg_(self) -> str:
         return self.network._repr_svg_()
@@ -92,12 +93,13 @@ def publish(result: Result, folder: RunFolder) -> None:
         result._write_files(scratch)
         (scratch / "history.parquet").write_bytes(as_parquet(as_table(result._history)))
     folder.write(RECORD, format_record(result._record))  # marks a whole run
-
-    from distbn.report.run import save_report
-
     folder.delete(REPORT)
-    with folder.staging() as scratch:  # last, so that its failure loses nothing else
-        save_report(scratch / REPORT, result._report)
+    try:
+        page = result._report()
+    except Exception as error:  # only a warning, since the run's other files are saved
+        logging.getLogger("distbn").warning(f"The run is saved without {REPORT}: {error!r}")
+    else:
+        folder.write(REPORT, page.encode(errors="backslashreplace"))
 
 
 def record_of(result: Result) -> Any:

@@ -32,7 +32,8 @@ def make_backend(
     state: Any, store: Callable[[Any, Ints], None], *kernels: Any, owner: object = None
 ) -> Backend:
     """`store` is a kernel that calls `store_state`. The result keeps `state` and `owner` alive."""
-    memory: Any = (ctypes.c_int64 * _words_for(numba_type(type(state))))()
+    kind: type = type(state)
+    memory: Any = (ctypes.c_int64 * _words_for(numba_type(kind)))()
     memory.referents = state, owner
     block = np.frombuffer(memory, np.int64)
     store(state, block)

@@ -121,7 +121,7 @@ def test_a_network_without_arcs_says_so():
 
 
 def test_a_notebook_gets_the_picture_without_scripts():
-    page = Page(notebook_view(CHAIN, record(CHAIN), None))
+    page = Page(notebook_view(CHAIN, record(CHAIN)))
     assert len(page.find("g", "node")) == 4
     assert "-1,234.5" in page.texts
     assert "max-width" in page.find("svg")[0]["style"]
