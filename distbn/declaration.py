@@ -125,4 +125,4 @@ def checked(model: type[Model], values: Mapping[str, Any], owner: str | None = N
         name = str(fault["loc"][0])
         subject = f"The setting {name} of {owner}" if owner else flag(name)
         demand = fault["msg"].removeprefix("Input ").split(", unable to")[0]
-        raise InputError(f"{subject} {demand}, not {values[name]!r}.") from None
+        raise InputError(f"{subject} {demand}, not {values.get(name, fault['input'])!r}.") from None

@@ -2,11 +2,14 @@
 
 import hashlib
 import inspect
+import pickle
 import sys
-from contextlib import redirect_stdout, suppress
-from dataclasses import dataclass, replace
-from functools import cache
+from abc import ABC
+from contextlib import ExitStack, redirect_stdout, suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from importlib import import_module
+from numbers import Number
 from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
@@ -17,7 +20,7 @@ from distbn.errors import InputError
 
 @dataclass(frozen=True)
 class Plugin:
-    """A class or function in a module. A file's text travels with it, so workers need no copy."""
+    """A class or function. A file's text or a whole class travels with it to the workers."""
 
     module: str
     attribute: str
@@ -26,6 +29,8 @@ class Plugin:
     file: Path | None = None
     source: bytes | None = None
     loaded: type | None = None
+    pickled: bytes | None = None
+    """In place of `loaded`, in a worker."""
 
     @classmethod
     def named(cls, reference: str, folder: Path) -> Self:
@@ -44,12 +49,9 @@ class Plugin:
     @classmethod
     def of_class(cls, loaded: type) -> Self:
         module, attribute = loaded.__module__, loaded.__qualname__
-        path = Path(getattr(sys.modules.get(module), "__file__", None) or "").absolute()
-        if module == "__main__" or "<locals>" in attribute or not path.is_file():
-            return cls("__main__", attribute, loaded=loaded)
-        if depth := module.count(".") + (path.name == "__init__.py"):  # in a package
-            return cls(module, attribute, tuple(path.parents[depth : depth + 1]), loaded=loaded)
-        return cls(module, attribute, (path.parent,), path, path.read_bytes(), loaded)
+        path = Path(getattr(sys.modules.get(module), "__file__", None) or "notebook").absolute()
+        depth = module.count(".") + (path.name == "__init__.py")
+        return cls(module, attribute, tuple(path.parents[depth : depth + 1]), loaded=loaded)
 
     @property
     def name(self) -> str:
@@ -60,12 +62,9 @@ class Plugin:
 
     @property
     def digest(self) -> str:
-        """Changes with the file's text or, failing that, with the class's."""
-        text = self.source or self.module.encode()
-        if self.loaded and not self.source:
-            with suppress(OSError, TypeError):  # a class typed at a prompt has no text
-                text = inspect.getsource(self.loaded).encode()
-        return hashlib.sha256(text + self.attribute.encode()).hexdigest()[:16]
+        """Changes with its code, and with a number or text that was assigned to its class."""
+        code = self.source or repr(list(map(_describe, _own_classes(self.load())))).encode()
+        return hashlib.sha256(code + self.attribute.encode()).hexdigest()[:16]
 
     def load(self) -> Any:
         if self.loaded:
@@ -74,13 +73,54 @@ class Plugin:
         sys.path += [each for each in dict.fromkeys(map(str, self.folders)) if each not in sys.path]
         try:
             with redirect_stdout(sys.stderr):
+                if self.pickled:
+                    return _unpickle(self.pickled)
                 return attrgetter(self.attribute)(_module(self.module, self.file, self.source))
         except (Exception, SystemExit) as error:
             raise InputError(f"Cannot load {self.name}: {type(error).__name__}: {error}") from None
 
     def __getstate__(self) -> dict[str, Any]:
-        """Ray sends a class of a script or notebook whole, but any other only by its name."""
-        return vars(self if self.module == "__main__" else replace(self, loaded=None))
+        return vars(self) | (
+            {"loaded": None, "pickled": _pickle(self.loaded)} if self.loaded else {}
+        )
+
+
+def _own_classes(loaded: type) -> list[type]:
+    """The class, and its bases from outside distbn."""
+    return [
+        each
+        for each in loaded.__mro__
+        if each not in (ABC, object) and not each.__module__.startswith("distbn.")
+    ]
+
+
+def _describe(own: type) -> tuple[str, dict[str, Any]]:
+    """Of a script only the class counts, so that the call may be edited, as for `resume`."""
+    text, in_script = "", own.__module__ == "__main__"
+    with suppress(KeyError, OSError, TypeError):  # a class typed at a prompt has no text
+        text = inspect.getsource(own if in_script else sys.modules[own.__module__])
+    values = {name: value for name, value in vars(own).items() if not name.startswith("__")}
+    return text, {name: value for name, value in values.items() if isinstance(value, Number | str)}
+
+
+def _pickle(loaded: type) -> bytes:
+    """By value: a worker that imported the class would miss what was changed since its import."""
+    from ray import cloudpickle
+
+    modules = {each.__module__ for each in _own_classes(loaded)} - sys.stdlib_module_names
+    with ExitStack() as stack:
+        for name in modules & sys.modules.keys():
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        try:
+            return cloudpickle.dumps(loaded)
+        except (TypeError, pickle.PicklingError) as error:
+            raise InputError(
+                f"Cannot send {loaded.__name__} to the workers: {error}. Give it as FILE.py:NAME."
+            ) from None
+
+
+_unpickle = lru_cache(maxsize=2)(pickle.loads)
 
 
 @cache

@@ -182,7 +182,11 @@ def find_classifier(name: object, exhaustive: bool = False) -> AlgorithmSpec:
 
 
 def plugin_digests(*specs: ScoreSpec | AlgorithmSpec) -> dict[str, str]:
-    return {spec.name: spec.home.digest for spec in specs if isinstance(spec.home, Plugin)}
+    digests: dict[str, str] = {}
+    for name, home in ((spec.name, spec.home) for spec in specs):
+        if isinstance(home, Plugin) and digests.setdefault(name, home.digest) != home.digest:
+            raise InputError(f"Two plug-ins are called {name}. Rename one.")
+    return digests
 
 
 def _find_algorithm(given: object, folder: Path, known: Collection[str]) -> AlgorithmSpec:
@@ -206,7 +210,7 @@ def _find_plugin(
         raise InputError(
             f"Give the {kind} as a name, as FILE.py:NAME or as a class, not {given!r}."
         )
-    if ":" in given:
+    if ":" in given or given.endswith(".py"):
         plugin = Plugin.named(given.strip(), folder)
         return plugin.name, plugin
     installed = {each.name.lower(): each for each in entry_points(group=f"distbn.{kind}s")}
@@ -221,4 +225,6 @@ def _subclass(plugin: Plugin, base_home: str) -> type:
         raise InputError(f"{plugin.name} must be a subclass of distbn.extend.{base.__name__}.")
     if missing := sorted(found.__abstractmethods__):
         raise InputError(f"{plugin.name} must define the method {missing[0]}.")
+    if found.__init__ is not base.__init__:
+        raise InputError(f"{plugin.name} must set up its state in `start`, and not in `__init__`.")
     return found

@@ -6,6 +6,8 @@ import random
 import shutil
 import signal
 import sys
+import threading
+from importlib import import_module
 from typing import ClassVar
 from zipfile import ZipFile
 
@@ -23,6 +25,32 @@ from tests.support import ROOT, as_frame, random_table
 
 FRAME = as_frame(random_table(seed=5, variables=7, rows=400))
 ANNEALING = f"{ROOT / 'examples' / 'annealing.py'}:Annealing"
+WEIGHTED = """
+import plugin_helper
+from distbn.extend import Score
+
+OFFSET = 0.0
+
+class Weighted(Score):
+    weight = 1.0
+
+    def start(self):
+        self._data = OFFSET + plugin_helper.nothing()
+
+    def local_score(self, child, parents):
+        return self.weight * len(parents) + self._data
+"""
+
+
+@pytest.fixture
+def module_from(tmp_path, monkeypatch):
+    def write_and_import(name, text):
+        (tmp_path / f"{name}.py").write_text(text)
+        monkeypatch.syspath_prepend(tmp_path)
+        sys.modules.pop(name, None)
+        return import_module(name)
+
+    return write_and_import
 
 
 class Aic(Score):
@@ -63,6 +91,10 @@ class TestAic(ScoreContract):
 
 def algorithm_with(step, **members):
     return type("Mine", (Algorithm,), {"step": step, "generations": 1, **members})
+
+
+def with_setting(name, default):
+    return algorithm_with(print, __annotations__={name: type(default)}, **{name: default})
 
 
 def score_with(local_score, **members):
@@ -106,6 +138,43 @@ def test_classes_of_a_module_and_of_a_script_run_on_ray(ray_instance):
     there = distbn.learn(FRAME, workers=2, **options)
     assert comparable(there) == comparable(here)
     assert there.history.pid.nunique() == 2
+
+
+def test_workers_get_a_class_as_it_is_now_and_can_import_beside_it(module_from, ray_instance):
+    module_from("plugin_helper", "def nothing(): return 0")
+    module = module_from("plugin_weighted", WEIGHTED)
+    module.Weighted.weight, module.OFFSET = 2.0, 5.0
+    here, there = (
+        distbn.learn(FRAME, score=module.Weighted, generations=1, max_parents=1, workers=workers)
+        for workers in (1, 2)
+    )
+    assert here.score == there.score == 6 * 2 + 7 * 5
+
+
+def test_a_class_that_cannot_travel_is_refused(ray_instance):
+    score = score_with(lambda *_: 0, lock=threading.Lock())
+    with pytest.raises(InputError, match="Cannot send Mine to the workers"):
+        distbn.learn(FRAME, score=score, workers=2)
+
+
+def test_a_changed_class_attribute_is_used_and_stops_a_resume(tmp_path):
+    mine = with_setting("rate", 0.1)
+    distbn.learn(FRAME, algorithm=mine, out=tmp_path)
+    mine.rate = 0.3
+    assert distbn.learn(FRAME, algorithm=mine).settings["set"]["Mine"]["rate"] == 0.3
+    with pytest.raises(InputError, match="the code of Mine has changed"):
+        distbn.learn(FRAME, algorithm=mine, out=tmp_path, resume=True)
+
+
+def test_an_edit_to_an_installed_module_stops_a_resume(tmp_path, module_from):
+    module_from("plugin_helper", "def nothing(): return 0")
+    module_from("plugin_installed", WEIGHTED)
+    options = {"score": "plugin_installed:Weighted", "out": tmp_path / "run", "resume": True}
+    distbn.learn(FRAME, algorithm="hc", max_parents=1, **options)
+    distbn.learn(FRAME, **options)
+    module_from("plugin_installed", WEIGHTED.replace("OFFSET = 0.0", "OFFSET = 10.0"))
+    with pytest.raises(InputError, match="the code of plugin_installed:Weighted has changed"):
+        distbn.learn(FRAME, **options)
 
 
 def test_an_interrupted_plugin_goes_on_exactly(tmp_path):
@@ -229,10 +298,16 @@ def test_an_exception_in_a_score_comes_out_through_the_kernels(error):
         ({"algorithm": RandomSearch()}, "as a class, not <"),
         ({"score": ANNEALING}, "must be a subclass of distbn.extend.Score"),
         ({"score": Score}, "must define the method local_score"),
-        (
-            {"algorithm": algorithm_with(print, __init__=lambda self, size: None)},
-            "not as arguments",
-        ),
+        ({"algorithm": "mine.py"}, "FILE.py:NAME or MODULE:NAME"),
+        ({"algorithm": algorithm_with(print, __init__=print)}, "in `start`, and not in `__init__`"),
+        ({"score": score_with(print, __init__=print)}, "in `start`, and not in `__init__`"),
+        ({"algorithm": algorithm_with(print, generations=None)}, "generations of Mine .* not None"),
+        ({"algorithm": with_setting("max_parents", 1)}, "uses the name max_parents"),
+        ({"algorithm": with_setting("kicks", 1)}, "uses the name kicks"),
+        ({"algorithm": with_setting("source", random.Random())}, "must have plain types"),
+        ({"algorithm": [with_setting("a", 1), with_setting("a", 2)]}, "Two plug-ins are called"),
+        ({"algorithm": algorithm_with(lambda self: self.local_score(2, [0, 1, 0]))}, "number once"),
+        ({"score": ""}, "Unknown score"),
         ({"algorithm": RandomSearch, "set": {"density": "x"}}, "density of RandomSearch should be"),
         ({"algorithm": RandomSearch, "set": {"citation": "x"}}, "Unknown setting"),
         ({"algorithm": algorithm_with(lambda self: self.evaluate([[0]]))}, r"shape \(7, 7\)"),

@@ -19,7 +19,7 @@ from distbn.history import HistoryRow
 from distbn.limits import MAX_MEMBERS
 from distbn.model.network import Network
 from distbn.record import EnsembleRecord, Strength
-from distbn.registry import SEARCH_SCORES, AlgorithmSpec, ScoreSpec, find_algorithms, find_score
+from distbn.registry import AlgorithmSpec, ScoreSpec, find_algorithms
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.fusion import FusionRules, explain_repairs
 from distbn.run.identity import Identity
@@ -133,7 +133,7 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         (base,), options = self.algorithms, self.options
         ours = (base.name == "order-ga" or base.refine) and options.fusion == "presence"
         default = SCORE_FOR[options.resampling or "corrected"] if ours else base.score
-        return find_score(options.score or default, options.ess, among=SEARCH_SCORES)
+        return options.find_score(default)
 
     def read(self, data: Data | Reading) -> Reading:
         if isinstance(data, list | tuple):

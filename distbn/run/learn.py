@@ -5,11 +5,9 @@ import logging
 from distbn.data.summary import plural
 from distbn.registry import (
     REFINE,
-    SEARCH_SCORES,
     AlgorithmSpec,
     ScoreSpec,
     find_algorithms,
-    find_score,
 )
 from distbn.run.archipelago import IslandJob
 from distbn.run.checkpoint import CheckpointStore
@@ -38,7 +36,7 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         """A published method alone uses its paper's score."""
         alone = len({each.name.removesuffix(REFINE) for each in self.algorithms}) == 1
         default = self.algorithms[0].score if alone else "bic"
-        return find_score(self.options.score or default, self.options.ess, among=SEARCH_SCORES)
+        return self.options.find_score(default)
 
     def worth_ray(self) -> bool:
         options, variables = self.options, len(self.problem.data.variables)
@@ -65,7 +63,7 @@ class LearnJob(IslandJob[LearnOptions, Result]):
             _log.warning("The network has no arcs: none was found within the time limit.")
         elif stopped_because != "interrupted":
             _log.warning(
-                "The network has no arcs: none that is allowed improved the %s score on %s.",
+                "The network has no arcs: the search found none that improves the %s score on %s.",
                 self.problem.score.name,
                 plural(self.problem.data.rows, "row"),
             )

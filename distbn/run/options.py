@@ -2,15 +2,22 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import SkipValidation, field_validator
+from pydantic import BeforeValidator, SkipValidation, field_validator
 
 from distbn.data.options import ReadOptions
 from distbn.declaration import Options, option
 from distbn.errors import InputError
 from distbn.limits import MAX_FOLDS, MAX_ISLANDS, MAX_PARENTS
-from distbn.registry import ALGORITHMS, CLASSIFIERS, DEFAULT_CLASSIFIER, SEARCH_SCORES
+from distbn.registry import (
+    ALGORITHMS,
+    CLASSIFIERS,
+    DEFAULT_CLASSIFIER,
+    SEARCH_SCORES,
+    ScoreSpec,
+    find_score,
+)
 from islands.topology import TOPOLOGIES
 
 PICKS = ("knee", "error", "mdl")
@@ -20,6 +27,8 @@ FUSION_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
     "presence": {"resamples": 100, "weights": "equal", "threshold": 0.5},
     "paper": {"resamples": 20, "weights": "score", "threshold": 0.35, "resampling": "bootstrap"},
 }
+
+Truth = Annotated[bool, BeforeValidator(bool)]
 
 _SCORES = f"{', '.join(SEARCH_SCORES)}, or a plug-in as FILE.py:NAME"
 _ALGORITHMS = f"{', '.join(ALGORITHMS)}, or a plug-in as FILE.py:NAME. Add +refine for local search"
@@ -34,6 +43,10 @@ class ScoreOptions(Options):
         None, f"One of {_SCORES}.", "NAME", shown="bic, or a published method's own"
     )
     ess: float = option(1.0, "The equivalent sample size of bdeu and bds.", "SIZE", ge=1e-6, le=1e6)
+
+    def find_score(self, default: str) -> ScoreSpec:
+        given = default if self.score is None else self.score
+        return find_score(given, self.ess, among=SEARCH_SCORES)
 
 
 class GraphScoreOptions(ScoreOptions, ReadOptions):
@@ -68,7 +81,7 @@ class RunOptions(ReadOptions):
     out: SkipValidation[str | os.PathLike[str] | None] = option(
         None, "The folder, a path or a URI, for the result and the checkpoints.", "DIR"
     )
-    resume: bool = option(False, "Continue the run in that folder, with its saved options.")
+    resume: Truth = option(False, "Continue the run in that folder, with its saved options.")
     progress: Callable[[Any], object] | None = option(None, "Is called as the run goes on.")
 
     @field_validator("set", mode="before")
@@ -161,7 +174,7 @@ class ParetoOptions(IslandOptions):
     pick: str | int = option(
         "knee", "The member of the front that is the result.", f"{'|'.join(PICKS)}|INDEX"
     )
-    exhaustive: bool = option(False, "Evaluate every DAG, on up to five variables.")
+    exhaustive: Truth = option(False, "Evaluate every DAG, on up to five variables.")
     folds: int = option(10, "Folds of the cross-validation.", "K", ge=2, le=MAX_FOLDS)
     islands: int | None = IslandOptions.like("islands", shown="4; mopso-bn: 10")
     topology: str | None = IslandOptions.like(
@@ -171,6 +184,10 @@ class ParetoOptions(IslandOptions):
     max_evaluations: int | None = IslandOptions.like(
         "max_evaluations", help="Stop after about so many networks were evaluated."
     )
+
+    @classmethod
+    def check(cls, keywords: Mapping[str, Any]) -> Self:
+        return super().check({**keywords, "topology": keywords.get("topology") or None})
 
     @field_validator("pick", mode="before")
     @classmethod

@@ -21,15 +21,15 @@ class CountScore(BaseScore):
         """See `make_formula`."""
 
     def fixed_point_score(self, node: int, parents: ParentSet) -> int:
-        return score_family(self._data.columns, self._formula, node, parents)
+        return score_family(self._indexed.columns, self._formula, node, parents)
 
     def make_backend(self) -> Backend:
-        state = State(self._data.columns, self._formula, self._data.sweep)
+        state = State(self._indexed.columns, self._formula, self._indexed.sweep)
         return make_backend(state, _store, _local_score, _score_extensions, _upper_bound, _fits)
 
     @cached_property
     def _formula(self) -> Formula:
-        formula = self.formula(self._data.table)
+        formula = self.formula(self._indexed.table)
         formula.per_configuration[:] += round(self._extra_penalty * UNIT) * (STATES - 1)
         return formula
 

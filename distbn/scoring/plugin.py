@@ -34,8 +34,7 @@ CACHED_FAMILIES = 1 << 18
 class Score(BaseScore):
     """The base of your own decomposable score. Define `local_score`.
 
-    Variables are numbered from 0, in an order that changes with the seed. An instance belongs to
-    one table, so it may keep what it computes from that table.
+    Variables are numbered from 0, in an order that changes with the seed.
 
     Attributes:
         names: The variables' names.
@@ -49,6 +48,10 @@ class Score(BaseScore):
         super().__init__(data, ess, extra_penalty)
         self.names, self.codes = data.table.names, data.table.codes
         self.states: tuple[int, ...] = tuple(data.table.arity.tolist())
+        self.start()
+
+    def start(self) -> None:
+        """Optional: compute what you need from the table. It is called once for each table."""
 
     @abstractmethod
     def local_score(self, child: int, parents: tuple[int, ...]) -> float:
@@ -62,7 +65,7 @@ class Score(BaseScore):
         """A row for each parent configuration that occurs, and a column for each state."""
         if self.configurations(parents) * self.states[child] > MAX_TABLE_CELLS:
             raise InputError(f"Cannot count a table of more than {MAX_TABLE_CELLS:,} cells.")
-        columns, states = self._data.columns, self.states[child]
+        columns, states = self._indexed.columns, self.states[child]
         counted = count_family(columns, child, as_row(parents))
         counts = columns.counts[: counted * states].reshape(counted, states)
         return counts[counts.any(axis=1)].astype(np.int64)
@@ -80,7 +83,7 @@ class Score(BaseScore):
             lambda node: cached(node, as_tuple(row)),
             lambda node: self._checked_bound(node, as_tuple(row)),
         )
-        state = State(id(callbacks[0]), id(callbacks[1]), row, self._data.table.arity)
+        state = State(id(callbacks[0]), id(callbacks[1]), row, self._indexed.table.arity)
         kernels = _local_score, _score_extensions, _upper_bound, _fits
         return make_backend(state, _store, *kernels, owner=callbacks)
 
@@ -91,7 +94,7 @@ class Score(BaseScore):
         value, most = self.local_score(child, parents), in_nats(-IMPOSSIBLE) / 2 / len(self.names)
         if not isinstance(value, float | int | np.floating | np.integer) or not abs(value) < most:
             raise InputError(
-                f"{type(self).__name__} gave {value} as the score of {self.names[child]!r} given "
+                f"{type(self).__name__} gave {value!r} as the score of {self.names[child]!r} given "
                 f"{[self.names[each] for each in parents]}, and not a number within ±{most:,.0f}."
             )
         extra = self._extra_penalty * configurations * (self.states[child] - 1)

@@ -39,7 +39,7 @@ class BaseScore(ABC):
 
     def __init__(self, data: IndexedTable, ess: float, extra_penalty: float) -> None:
         """`extra_penalty` is taken off for each parameter, in nats."""
-        self._data, self.ess, self._extra_penalty = data, ess, extra_penalty
+        self._indexed, self.ess, self._extra_penalty = data, ess, extra_penalty
         self.rows = data.table.rows
 
     @abstractmethod

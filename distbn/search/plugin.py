@@ -9,7 +9,7 @@ from typing import Any, ClassVar, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import PositiveInt, PydanticUserError, create_model
+from pydantic import Field, PositiveInt, PydanticUserError, create_model
 
 from distbn.errors import InputError
 from distbn.graph.parent_sets import as_row, as_tuple, linearise
@@ -34,7 +34,7 @@ class Algorithm(ABC):
 
     A class attribute with a type and a default is a setting, which `--set` can change. What you
     assign to `self` goes into checkpoints, so it must be made of NumPy arrays, numbers, text, None,
-    lists, tuples and dicts.
+    lists, tuples and dicts. The names of the attributes and methods below are taken.
 
     Attributes:
         generations: A setting: how often `step` is called.
@@ -97,6 +97,7 @@ class _Halted(BaseException):
 
 class PluginSearch(Search[Any]):
     algorithm_type: ClassVar[type[Algorithm]]
+    own_settings: ClassVar[tuple[str, ...]]
 
     def __init__(self, problem: Problem, settings: Settings, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
@@ -113,7 +114,7 @@ class PluginSearch(Search[Any]):
             "max_parents": problem.max_parents,
         }
         self._algorithm = self.algorithm_type()
-        own = {name: getattr(settings, name) for name in _own_settings(self.algorithm_type)}
+        own = {name: getattr(settings, name) for name in self.own_settings}
         vars(self._algorithm).update(own | self._provided)
 
     def run_generation(self, halt: Flags) -> None:
@@ -157,7 +158,9 @@ class PluginSearch(Search[Any]):
 
     def local_score(self, child: int, parents: Iterable[int]) -> float:
         self._stop_if_halted()
-        rules, chosen = self.problem.rules, set(parents)
+        rules, chosen = self.problem.rules, set(listed := list(parents))
+        if len(chosen) < len(listed):
+            raise InputError(f"`parents` must hold each parent's number once, not {listed}.")
         if not all(0 <= node < self.problem.size for node in (child, *chosen)):
             raise InputError(f"Variables are numbered from 0 to {self.problem.size - 1}.")
         required = set(as_tuple(rules.required[child]))
@@ -184,22 +187,29 @@ class PluginSearch(Search[Any]):
         return arcs
 
 
-@cache
 def as_search(algorithm: type[Algorithm]) -> type[PluginSearch]:
     try:
-        own: Any = dict(_own_settings(algorithm), generations=(PositiveInt, algorithm.generations))
-        settings = create_model(f"{algorithm.__name__}Settings", __base__=Settings, **own)
-        algorithm()
+        return _search_type(algorithm, repr(_own_settings(algorithm)))
     except (PydanticUserError, NameError, TypeError) as error:
         raise InputError(
-            f"{algorithm.__name__} must take its settings as class attributes with plain types, "
-            f"and not as arguments: {str(error).splitlines()[0]}"
+            f"The settings of {algorithm.__name__} must have plain types: "
+            f"{str(error).splitlines()[0]}"
         ) from None
-    members = {"algorithm_type": algorithm, "settings_type": settings}
-    return type(algorithm.__name__, (PluginSearch,), members)
 
 
 @cache
+def _search_type(algorithm: type[Algorithm], _defaults: str) -> type[PluginSearch]:
+    """`_defaults` is part of the cache's key, since a user may assign to the class."""
+    own, name = _own_settings(algorithm), algorithm.__name__
+    taken = {*dir(Algorithm), *Algorithm.__annotations__, "kicks"} - {"generations"}
+    if clashes := sorted(taken & own.keys()):
+        raise InputError(f"distbn uses the name {clashes[0]}. Rename that setting of {name}.")
+    own["generations"] = PositiveInt, Field(algorithm.generations, validate_default=True)
+    settings = create_model(f"{name}Settings", __base__=Settings, **own)
+    members = {"algorithm_type": algorithm, "settings_type": settings, "own_settings": tuple(own)}
+    return type(name, (PluginSearch,), members)
+
+
 def _own_settings(algorithm: type[Algorithm]) -> dict[str, Any]:
     """The type and default of each."""
     return {

@@ -70,7 +70,7 @@ def test_tiers_direct_the_arcs(algorithm):
 )
 def test_a_network_without_arcs_is_explained(options, caplog):
     assert distbn.learn(CHAIN, **options).network.arcs == []
-    assert "no arcs: none that is allowed improved the bic score" in caplog.text
+    assert "no arcs: the search found none that improves the bic score" in caplog.text
 
 
 def test_a_constant_column_stays_isolated_unless_an_arc_is_required():

@@ -134,3 +134,8 @@ def test_a_further_command_needs_only_its_options_and_its_work(tmp_path):
     record = json.loads((tmp_path / "run" / "run.json").read_text())
     assert (record["command"], record["settings"]["length"]) == ("chain", 4)
     assert (tmp_path / "run" / "report.html").exists()
+
+
+def test_an_empty_value_turns_a_flag_off_and_leaves_the_topology_of_pareto_open():
+    options = ParetoOptions.check({"resume": "", "exhaustive": [], "topology": ""})
+    assert (options.resume, options.exhaustive, options.topology) == (False, False, None)
