@@ -5,6 +5,7 @@ import inspect
 import pickle
 import sys
 from abc import ABC
+from collections.abc import Collection
 from contextlib import ExitStack, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -15,7 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
-from distbn.errors import InputError
+from distbn.errors import InputError, unknown
 
 
 @dataclass(frozen=True)
@@ -79,10 +80,42 @@ class Plugin:
         except (Exception, SystemExit) as error:
             raise InputError(f"Cannot load {self.name}: {type(error).__name__}: {error}") from None
 
+    def load_subclass(self, base: Any) -> Any:
+        """Load it, and check that it is a whole `Algorithm` or `Score`."""
+        found = self.load()
+        if base not in getattr(found, "__mro__", ()):
+            raise InputError(f"{self.name} must be a subclass of distbn.extend.{base.__name__}.")
+        if missing := sorted(found.__abstractmethods__):
+            raise InputError(f"{self.name} must define the method {missing[0]}.")
+        if found.__init__ is not base.__init__:
+            raise InputError(f"{self.name} must set up its state in `start`, not in `__init__`.")
+        return found
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | (
             {"loaded": None, "pickled": _pickle(self.loaded)} if self.loaded else {}
         )
+
+
+def find_plugin(
+    kind: str, given: object, folder: Path, built_in: Collection[str]
+) -> tuple[str, Plugin]:
+    """An algorithm or score and its name, from a class, a reference or an entry point's name."""
+    from importlib.metadata import entry_points  # slow to import
+
+    if isinstance(given, type):
+        return given.__name__, Plugin.of_class(given)
+    if not isinstance(given, str):
+        raise InputError(
+            f"Give the {kind} as a name, as FILE.py:NAME or as a class, not {given!r}."
+        )
+    if ":" in given or given.endswith(".py"):
+        plugin = Plugin.named(given.strip(), folder)
+        return plugin.name, plugin
+    installed = {each.name.lower(): each for each in entry_points(group=f"distbn.{kind}s")}
+    if (name := given.strip().lower()) not in installed:
+        raise unknown(kind, given, [*built_in, *installed])
+    return name, Plugin(installed[name].module, installed[name].attr)
 
 
 def _own_classes(loaded: type) -> list[type]:

@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from distbn.errors import InputError, unknown
-from distbn.plugins import Plugin
+from distbn.plugins import Plugin, find_plugin
 
 REFINE = "+refine"
 MDL = "mdl"
@@ -35,7 +35,7 @@ class ScoreSpec:
     def load(self) -> Any:
         """The subclass of `BaseScore`."""
         if isinstance(self.home, Plugin):
-            return _subclass(self.home, "distbn.scoring.plugin:Score")
+            return self.home.load_subclass(resolve_name("distbn.scoring.plugin:Score"))
         return resolve_name(f"distbn.scoring.scores.{self.home}")
 
     def create(self, indexed_table: Any) -> Any:
@@ -70,8 +70,7 @@ class AlgorithmSpec:
     def load(self) -> Any:
         """The subclass of `Search`."""
         if isinstance(self.home, Plugin):
-            own = _subclass(self.home, "distbn.search.plugin:Algorithm")
-            search = resolve_name("distbn.search.plugin:as_search")(own)
+            search = resolve_name("distbn.search.plugin:load_search")(self.home)
         else:
             search = resolve_name(f"distbn.{self.home}")
         return resolve_name("distbn.search.refine:refined")(search) if self.refine else search
@@ -159,7 +158,7 @@ def find_score(
         return replace(given, ess=ess)
     if (name := str(given).strip().lower()) in among:
         return ScoreSpec(name, SCORES[name], ess)
-    return ScoreSpec(*_find_plugin("score", given, folder, among), ess)
+    return ScoreSpec(*find_plugin("score", given, folder, among), ess)
 
 
 def find_algorithms(
@@ -196,35 +195,4 @@ def _find_algorithm(given: object, folder: Path, known: Collection[str]) -> Algo
         return ALGORITHMS[name]
     if name.endswith(REFINE):
         return _find_algorithm(str(given).strip()[: -len(REFINE)], folder, known).refined()
-    return AlgorithmSpec(*_find_plugin("algorithm", given, folder, known), migrate_every=1)
-
-
-def _find_plugin(
-    kind: str, given: object, folder: Path, known: Collection[str]
-) -> tuple[str, Plugin]:
-    from importlib.metadata import entry_points  # slow to import
-
-    if isinstance(given, type):
-        return given.__name__, Plugin.of_class(given)
-    if not isinstance(given, str):
-        raise InputError(
-            f"Give the {kind} as a name, as FILE.py:NAME or as a class, not {given!r}."
-        )
-    if ":" in given or given.endswith(".py"):
-        plugin = Plugin.named(given.strip(), folder)
-        return plugin.name, plugin
-    installed = {each.name.lower(): each for each in entry_points(group=f"distbn.{kind}s")}
-    if (name := given.strip().lower()) not in installed:
-        raise unknown(kind, given, [*known, *installed])
-    return name, Plugin(installed[name].module, installed[name].attr)
-
-
-def _subclass(plugin: Plugin, base_home: str) -> type:
-    found, base = plugin.load(), resolve_name(base_home)
-    if base not in getattr(found, "__mro__", ()):
-        raise InputError(f"{plugin.name} must be a subclass of distbn.extend.{base.__name__}.")
-    if missing := sorted(found.__abstractmethods__):
-        raise InputError(f"{plugin.name} must define the method {missing[0]}.")
-    if found.__init__ is not base.__init__:
-        raise InputError(f"{plugin.name} must set up its state in `start`, and not in `__init__`.")
-    return found
+    return AlgorithmSpec(*find_plugin("algorithm", given, folder, known), migrate_every=1)

@@ -19,7 +19,7 @@ from distbn.data.table import Table, Variable
 from distbn.errors import InputError
 from distbn.graph.knowledge import read_knowledge
 from distbn.model.sampling import sample_table
-from distbn.registry import SEARCH_SCORES, find_algorithms, find_score, plugin_digests
+from distbn.registry import EXHAUSTIVE, SEARCH_SCORES, find_algorithms, find_score, plugin_digests
 from distbn.run.result import Result
 
 FRESH = "fresh"
@@ -74,7 +74,8 @@ class _Builtin(Learner):
         if self._plugins:  # they are only imported: they might fail on so small a table
             for spec in (*self._arguments["algorithm"], self._arguments["score"]):
                 spec.load()
-        _warm_up(self.job_path, "hc" if self._plugins else self.method, **self._warm_up_options())
+        method = EXHAUSTIVE if self.options.get("exhaustive") else self.method
+        _warm_up(self.job_path, "hc" if self._plugins else method)
 
     def arguments(self, split: Split, seed: int) -> dict[str, Any]:
         """One worker: a cell that asked the cluster for CPUs could wait for those held by cells."""
@@ -90,9 +91,6 @@ class _Builtin(Learner):
     def _job(self, split: Split) -> Any:
         options = self.job_type.options_type.check(self.arguments(split, 0))
         return self.job_type(as_reading(split.train), options)
-
-    def _warm_up_options(self) -> Options:
-        return {}
 
 
 class Search(_Builtin):
@@ -140,9 +138,6 @@ class Ensemble(_Builtin):
     def _fresh(self) -> bool:
         return self.options.get("resampling") == FRESH
 
-    def _warm_up_options(self) -> Options:
-        return {"resamples": 1}
-
 
 class Classifier(_Builtin):
     job_path = "distbn.run.pareto:ParetoJob"
@@ -156,9 +151,6 @@ class Classifier(_Builtin):
     def learn(self, split: Split, seed: int) -> Outcome:
         result = self.job_type.run(as_reading(split.train), self.arguments(split, seed))
         return _outcome(result, {"search_error": result.error})
-
-    def _warm_up_options(self) -> Options:
-        return {"target": "a", "exhaustive": self.options.get("exhaustive")}
 
 
 def as_reading(table: Table) -> Reading:
@@ -176,11 +168,12 @@ def as_reading(table: Table) -> Reading:
 
 
 @cache
-def _warm_up(job_path: str, algorithm: str, **options: Any) -> None:
+def _warm_up(job_path: str, algorithm: str) -> None:
     variables = tuple(Variable(name, ("0", "1")) for name in "abc")
     table = Table(variables, np.tile(np.array([0, 1], np.uint8), (3, 20)))
-    options |= {"algorithm": algorithm, "generations": 1, "workers": 1}
-    resolve_name(job_path).run(as_reading(table), options)
+    job = resolve_name(job_path)
+    tiny = {"algorithm": algorithm, "generations": 1, "workers": 1, "resamples": 1, "target": "a"}
+    job.run(as_reading(table), {k: v for k, v in tiny.items() if k in job.options_type.declared()})
 
 
 def _outcome(result: Result, figures: Options) -> Outcome:

@@ -14,6 +14,7 @@ from distbn.campaign.sources import Source, open_data, open_network
 from distbn.campaign.spec import MAX_CELLS, EntrySpec, Spec, read_spec, spec_error
 from distbn.errors import InputError, listing, unknown
 from distbn.registry import SEARCH_SCORES, ScoreSpec, find_score
+from distbn.run.options import PICKS, checked_pick
 
 BUDGETS = ("generations", "time_limit", "max_evaluations")
 
@@ -148,6 +149,6 @@ def _warn_of_ignored_options(spec: Spec, campaign: Campaign) -> None:
             )
     if idle := [name for name, learner in named if learner.score and learner.score.ignores_ess]:
         _log.warning("`ess` has no effect on %s, whose score has no such prior.", listing(idle))
-    by_row = [name for name, each in named if str(each.options.get("pick")).strip("0").isdecimal()]
-    if by_row:
+    picks = {name: checked_pick(learner.options.get("pick", 0)) for name, learner in named}
+    if by_row := [name for name, pick in picks.items() if pick not in (0, *PICKS)]:
         _log.warning("The `pick` of %s fails in each cell whose front is shorter.", listing(by_row))

@@ -70,8 +70,12 @@ def run(
     if dry_run or folder is None:
         _summarise(campaign.grid, preview(campaign.grid, folder, retry_failed), None, json)
         return
-    with _interruptible(), _progress(quiet) as show:
-        counts = run_campaign(campaign, folder, workers, address, retry_failed, show)
+    try:
+        with _progress(quiet) as show:
+            counts = run_campaign(campaign, folder, workers, address, retry_failed, show)
+    except KeyboardInterrupt:
+        print("Stopped. Finished cells are saved; the same command goes on.", file=sys.stderr)
+        raise Exit(130) from None
     if not no_report:
         from distbn.campaign.report.writing import write_report
 
@@ -122,15 +126,6 @@ def _summarise(grid: "Grid", counts: "CellCounts", folder: Path | None, json: bo
         kinds = ", ".join(f"{count:,} {status}" for status, count in failed.items())
         fields["Failed"] += f" ({kinds}); --retry-failed runs them again"
     print_fields(fields | ({"Saved in": str(folder)} if folder else {}))
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        print("Stopped. Finished cells are saved; the same command goes on.", file=sys.stderr)
-        raise Exit(130) from None
 
 
 @contextmanager

@@ -109,9 +109,8 @@ class MemberRunner:
             self.workers = choose_workers(asked, address, self.left, worth_ray)
             with open_workers(self.workers, address) as pool:
                 self._run(missing, pool)
-        if (
-            self.members or self.cut_short
-        ) and self._store.saved_identity() != self._store.identity:
+        has_result = self.members or self.cut_short
+        if has_result and self._store.saved_identity() != self._store.identity:
             self._store.add({"members": []})  # so that the next resume finds these options
         if self.failures:
             self._report_failures()

@@ -58,7 +58,7 @@ class Score(BaseScore):
         """The score of one family: finite, higher for a better one, and the same on every call."""
 
     def upper_bound(self, child: int, parents: tuple[int, ...]) -> float:
-        """Optional: a score that neither `parents` nor a superset can exceed. It saves time."""
+        """Optional: a score that neither `parents` nor a superset can exceed, for pruning."""
         return math.inf
 
     def counts(self, child: int, parents: tuple[int, ...]) -> NDArray[np.int64]:

@@ -14,6 +14,7 @@ from pydantic import Field, PositiveInt, PydanticUserError, create_model
 from distbn.errors import InputError
 from distbn.graph.parent_sets import as_row, as_tuple, linearise
 from distbn.jit import FlagMatrix, Flags
+from distbn.plugins import Plugin
 from distbn.scoring.fixed_point import IMPOSSIBLE, in_nats
 from distbn.scoring.scorer import graph_fits, local_score
 from distbn.search.attributes import restore_attributes, save_attributes
@@ -187,7 +188,8 @@ class PluginSearch(Search[Any]):
         return arcs
 
 
-def as_search(algorithm: type[Algorithm]) -> type[PluginSearch]:
+def load_search(plugin: Plugin) -> type[PluginSearch]:
+    algorithm = plugin.load_subclass(Algorithm)
     try:
         return _search_type(algorithm, repr(_own_settings(algorithm)))
     except (PydanticUserError, NameError, TypeError) as error:
