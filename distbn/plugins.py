@@ -6,7 +6,7 @@ import pickle
 import sys
 from abc import ABC
 from collections.abc import Collection
-from contextlib import ExitStack, redirect_stdout, suppress
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import import_module
@@ -138,19 +138,14 @@ def _describe(own: type) -> tuple[str, dict[str, Any]]:
 
 def _pickle(loaded: type) -> bytes:
     """By value: a worker that imported the class would miss what was changed since its import."""
-    from ray import cloudpickle
+    from cluster.pickling import pickle_by_value  # it imports Ray, which is slow
 
-    modules = {each.__module__ for each in _own_classes(loaded)} - sys.stdlib_module_names
-    with ExitStack() as stack:
-        for name in modules & sys.modules.keys():
-            cloudpickle.register_pickle_by_value(sys.modules[name])
-            stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
-        try:
-            return cloudpickle.dumps(loaded)
-        except (TypeError, pickle.PicklingError) as error:
-            raise InputError(
-                f"Cannot send {loaded.__name__} to the workers: {error}. Give it as FILE.py:NAME."
-            ) from None
+    try:
+        return pickle_by_value(loaded, {each.__module__ for each in _own_classes(loaded)})
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(
+            f"Cannot send {loaded.__name__} to the workers: {error}. Give it as FILE.py:NAME."
+        ) from None
 
 
 _unpickle = lru_cache(maxsize=2)(pickle.loads)
