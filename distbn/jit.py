@@ -167,6 +167,6 @@ def _fingerprint(module: str) -> str:
 @cache
 def _announce_compiling(cached: bool) -> None:
     if cached:
-        _log.warning("Compiling the search kernels. This can take a minute, only once.")
+        _log.warning("Compiling the search kernels. A method's first run can take a minute.")
     else:
         _log.warning("Compiling the search kernels. Set NUMBA_CACHE_DIR to a folder to keep them.")
