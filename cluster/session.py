@@ -28,6 +28,8 @@ from cluster.errors import ClusterError
 from cluster.folder import title_of
 
 CONNECT_SECONDS = 5
+MAX_TEMP_PATH_BYTES = 35
+"""A socket's path may have 103 bytes on macOS and 107 on Linux, of which Ray adds up to 68."""
 
 
 @contextmanager
@@ -75,11 +77,21 @@ def private_home(home: Path) -> AbstractContextManager[None]:
     )
 
 
+def temp_folder() -> str:
+    """Where a private instance keeps its sockets and logs: the user's choice, if sockets fit."""
+    folder = Path(os.environ.get("RAY_TMPDIR") or tempfile.gettempdir()).absolute()
+    return str(folder) if len(bytes(folder)) <= MAX_TEMP_PATH_BYTES else "/tmp"
+
+
 def _start_local(cpus: int | None, stack: ExitStack) -> None:
-    home = stack.enter_context(tempfile.TemporaryDirectory(prefix="distbn-"))
-    stack.enter_context(loopback_only())
-    with private_home(Path(home)):
-        _init(stack, address="local", num_cpus=cpus, include_dashboard=False)
+    try:
+        home = stack.enter_context(tempfile.TemporaryDirectory(prefix="distbn-"))
+        stack.enter_context(loopback_only())
+        with private_home(Path(home)), _environment(RAY_TMPDIR=temp_folder()):
+            _init(stack, address="local", num_cpus=cpus, include_dashboard=False)
+    except Exception as error:  # Ray raises this very class when a daemon does not come up
+        cause = str(error).strip().rstrip(".")
+        raise ClusterError(f"Cannot start Ray on this machine: {cause}.") from None
 
 
 def _attach(address: str, stack: ExitStack) -> None:

@@ -104,9 +104,9 @@ def _run_cells(
     grid = campaign.grid
     runner = CellRunner(campaign.sources, campaign.learners, campaign.score)
     limited = ((cell, grid.variants[cell.variant].timeout) for cell in cells)
-    workers = choose_workers(workers, address, count, worth_ray=count > 1)
+    chosen = choose_workers(workers, address, count, worth_ray=count > 1)
     with (
-        open_workers(workers, address) as pool,
+        open_workers(chosen, address) as pool,
         closing(sandboxed_map(pool, runner, limited)) as ended,
     ):
         for cell, answer in ended:

@@ -106,8 +106,9 @@ class MemberRunner:
             self._run(islice(missing, 1), InProcessPool())  # to learn the size of the job
         if self.left and self._seconds_left > 0 and not interruption.requested():
             worth_ray = min(self.left * self.seconds, self._seconds_left) >= RAY_SECONDS
-            self.workers = choose_workers(asked, address, self.left, worth_ray)
-            with open_workers(self.workers, address) as pool:
+            workers = choose_workers(asked, address, self.left, worth_ray)
+            with open_workers(workers, address) as pool:
+                self.workers = 1 if isinstance(pool, InProcessPool) else workers.number
                 self._run(missing, pool)
         has_result = self.members or self.cut_short
         if has_result and self._store.saved_identity() != self._store.identity:

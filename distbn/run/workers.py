@@ -1,11 +1,14 @@
 """Where a run works: in this process, on a local Ray instance, or on a cluster."""
 
 import logging
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
+from cluster.errors import ClusterError
 from cluster.folder import title_of
 from cluster.opening import job_address, open_pool, session_is_open
-from cluster.pool import WorkerPool
+from cluster.pool import InProcessPool, WorkerPool
 from distbn.version import release
 
 RAY_SECONDS = 15
@@ -14,17 +17,22 @@ RAY_SECONDS = 15
 _log = logging.getLogger("distbn")
 
 
-def choose_workers(
-    asked: int | None, address: str | None, parts: int, worth_ray: bool
-) -> int | None:
-    """How many processes share `parts` pieces of work. None is as many as the cluster has."""
+class Workers(NamedTuple):
+    number: int | None
+    """None is as many as the cluster has."""
+    required: bool = True
+    """Whether the user asked for them, so that it is an error if Ray cannot give them."""
+
+
+def choose_workers(asked: int | None, address: str | None, parts: int, worth_ray: bool) -> Workers:
+    """The processes that share `parts` pieces of work."""
     cluster = address or job_address()
     if asked != 1 and session_is_open() and (asked or worth_ray or cluster):
         _log.info("Running in the Ray session that is already open.")
-        return asked
+        return Workers(asked)
     if asked != 1 and cluster is not None:
         _log.info("Running on the Ray cluster at %s.", title_of(cluster))
-        return asked
+        return Workers(asked)
     workers = asked or (min(_usable_cpus(), parts) if worth_ray else 1)
     if workers > 1:
         _log.info("Running on Ray, with up to %d workers.", workers)
@@ -32,11 +40,20 @@ def choose_workers(
         _log.warning("Running in this process: --workers 1 never uses Ray, so not --address.")
     elif asked is None:
         _log.info("Running in this process: Ray would not speed this job up. --workers N uses it.")
-    return workers
+    return Workers(workers, required=asked is not None)
 
 
-def open_workers(workers: int | None, address: str | None) -> AbstractContextManager[WorkerPool]:
-    return open_pool(workers, address, release)
+@contextmanager
+def open_workers(workers: Workers, address: str | None) -> Iterator[WorkerPool]:
+    with ExitStack() as stack:
+        try:
+            pool = stack.enter_context(open_pool(workers.number, address, release))
+        except ClusterError as error:
+            if workers.required:
+                raise
+            _log.warning("%s Running in this process instead.", error)
+            pool = InProcessPool()
+        yield pool
 
 
 def _usable_cpus() -> int:

@@ -1,5 +1,6 @@
-"""Bad cluster addresses, and a local instance that uses only loopback."""
+"""Bad cluster addresses, and a local instance: where it listens, and if it cannot start."""
 
+import json
 import os
 import re
 import shutil
@@ -17,6 +18,9 @@ from platformdirs import user_cache_dir
 from cluster import session
 from cluster.errors import ClusterError
 from cluster.opening import open_pool
+from distbn.run import members
+from distbn.run.learn import LearnJob
+from tests.cluster import jobs
 from tests.cluster.jobs import FRAME
 
 
@@ -48,6 +52,44 @@ def test_a_password_in_an_address_is_not_shown():
     assert "hunter2" not in attach_error("http://ann:hunter2@127.0.0.1:1")
 
 
+@pytest.mark.parametrize(
+    ("given", "used"),
+    [
+        ("/" + "a" * 34, "/" + "a" * 34),
+        ("/" + "a" * 35, "/tmp"),
+        ("/" + "é" * 18, "/tmp"),
+        ("scratch", "/scratch"),
+    ],
+)
+def test_ray_gets_an_absolute_folder_in_which_its_sockets_fit(given, used, monkeypatch):
+    monkeypatch.chdir("/")
+    monkeypatch.setenv("RAY_TMPDIR", given)
+    assert session.temp_folder() == used
+
+
+@pytest.fixture
+def broken_ray(monkeypatch):
+    """Every job is worth Ray, which cannot make its folder."""
+    monkeypatch.setenv("RAY_TMPDIR", os.devnull)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+    monkeypatch.setattr(members, "RAY_SECONDS", 0)
+    monkeypatch.setattr(LearnJob, "worth_ray", lambda _: True)
+
+
+@pytest.mark.parametrize("command", ["learn", "ensemble"])
+def test_a_run_that_chose_ray_itself_goes_on_without_it(broken_ray, command, caplog, tmp_path):
+    result = jobs.run(command, out=tmp_path)
+    assert re.search("Cannot start Ray.*Not a directory.*Running in this process", caplog.text)
+    assert jobs.comparable(result) == jobs.baseline(command)
+    assert json.loads((tmp_path / "run.json").read_text())["settings"]["workers"] == 1
+
+
+def test_a_run_that_was_told_to_use_ray_says_why_it_cannot(broken_ray):
+    with pytest.raises(ClusterError, match=r"Cannot start Ray on this machine.*Not a directory"):
+        jobs.run("learn", workers=2)
+    assert not ray.is_initialized()
+
+
 def addresses_in(trace):
     """Each call that names an IP address, with the address."""
     pattern = r'(\w+)\(.*?(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"'
@@ -71,7 +113,7 @@ def can_trace():
 @pytest.mark.skipif(not can_trace(), reason="needs strace")
 def test_a_local_run_listens_on_loopback_and_tries_no_other_address(tmp_path):
     FRAME.to_csv(tmp_path / "table.csv", index=False)
-    (tmp_path / "home").mkdir()
+    (home := tmp_path / ("too long for a socket" * 3)).mkdir()
     # None of the settings that keep Ray offline is inherited: the command must apply its own.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
     environment["RAY_worker_niceness"] = "0"
@@ -82,7 +124,7 @@ def test_a_local_run_listens_on_loopback_and_tries_no_other_address(tmp_path):
     subprocess.run(
         [*strace, Path(sys.executable).with_name("distbn"), *learn],
         cwd=tmp_path,
-        env=environment | {"HOME": str(tmp_path / "home")},
+        env=environment | dict.fromkeys(["HOME", "TMPDIR"], str(home)),
         check=True,
         timeout=400,
     )
