@@ -12,7 +12,7 @@ from cluster.errors import FolderBusy
 Location = str | os.PathLike[str]
 
 TEMPORARY = ".draft"
-"""A fixed name is safe under the lock, and the next write replaces what a killed one left."""
+"""On a disk one name is safe under the lock, and the next write replaces what a killed one left."""
 LOCK = ".lock"
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)

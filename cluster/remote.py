@@ -1,11 +1,13 @@
 """Folders behind a URI, through pyarrow's file systems."""
 
+import re
 import secrets
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 
 import pyarrow as pa
 from pyarrow import fs
@@ -15,6 +17,10 @@ from cluster.folder import LOCK, TEMPORARY, DiskFolder, Folder, title_of
 RENEW_SECONDS = 2.0
 LEASE_SECONDS = 10.0
 SETTLE_SECONDS = 0.5
+_DRAFT = re.compile(re.escape(TEMPORARY) + "(-[0-9a-f]{16})?")
+_WITHOUT_FOLDERS = ("s3", "gcs")
+_HOST_AND_PATH = re.compile(r"^(.+?://[^/?]*)([^?]*)")
+_BARE_PERCENT = re.compile("%(?![0-9a-fA-F]{2})")
 
 
 def open_remote_folder(uri: str) -> Folder:
@@ -29,10 +35,17 @@ def read_remote_file(uri: str) -> bytes:
 
 
 def _resolve(uri: str) -> tuple[fs.FileSystem, str]:
+    escaped = _escape(uri)
     try:
-        return fs.FileSystem.from_uri(uri)
+        return fs.FileSystem.from_uri(escaped)
     except (pa.ArrowException, OSError, ImportError, ValueError) as error:
-        raise OSError(str(error).replace(uri, title_of(uri))) from None
+        raise OSError(str(error).replace(escaped, title_of(uri))) from None
+
+
+def _escape(uri: str) -> str:
+    """People write a key as the store shows it, with its spaces. What is escaped stays so."""
+    _, host, path, query = _HOST_AND_PATH.split(uri)
+    return host + quote(_BARE_PERCENT.sub("%25", path), safe="/%:@+=") + query
 
 
 def _read(system: fs.FileSystem, path: str) -> bytes:
@@ -57,22 +70,25 @@ class RemoteFolder(Folder):
         return sorted(info.base_name for info in self._system.get_file_info(selector))
 
     def read(self, name: str) -> bytes:
-        return _read(self._system, self._path(name))
+        with self._reporting_absence(name):
+            return _read(self._system, self._path(name))
 
     def write(self, name: str, content: bytes) -> None:
         self._require_lease()
-        if "/" in name:
-            self._system.create_dir(str((self._root / name).parent))
-        self._put(TEMPORARY, content)
-        self._system.move(self._path(TEMPORARY), self._path(name))
+        self._make_folder(name.rpartition("/")[0])
+        # A new name each time: GCS allows an object one write a second, and an owner that has
+        # lost the lease may still be writing.
+        draft = f"{TEMPORARY}-{secrets.token_hex(8)}"
+        self._put(draft, content)
+        self._system.move(self._path(draft), self._path(name))
 
     def delete(self, name: str) -> None:
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError), self._reporting_absence(name):
             self._system.delete_file(self._path(name))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        self._system.create_dir(self._path(""))
+        self._make_folder("")
         self._wait_for_expiry()
         self._put(LOCK, self._owner)
         time.sleep(SETTLE_SECONDS)  # of two that start together, the later writer wins
@@ -81,6 +97,7 @@ class RemoteFolder(Folder):
         renewer = threading.Thread(target=self._renew_lease, args=[released], daemon=True)
         renewer.start()
         try:
+            self._delete_drafts()
             yield
         finally:
             released.set()
@@ -88,6 +105,30 @@ class RemoteFolder(Folder):
             with suppress(OSError):  # a lease that is left behind expires
                 self._require_lease()
                 self.delete(LOCK)
+
+    def _make_folder(self, name: str) -> None:
+        """Where folders are only prefixes, pyarrow would still ask for rights to all the bucket."""
+        if self._system.type_name not in _WITHOUT_FOLDERS:
+            self._system.create_dir(self._path(name))
+
+    @contextmanager
+    def _reporting_absence(self, name: str) -> Iterator[None]:
+        """To those who may list only a prefix, S3 calls a missing object a forbidden one."""
+        try:
+            yield
+        except FileNotFoundError:
+            raise
+        except OSError:
+            folder, _, file = name.rpartition("/")
+            if file in self.names(folder):
+                raise
+            raise FileNotFoundError(f"{self.title} holds no {name}.") from None
+
+    def _delete_drafts(self) -> None:
+        """Those that killed writers left."""
+        for name in self.names():
+            if _DRAFT.fullmatch(name):
+                self.delete(name)
 
     def _wait_for_expiry(self) -> None:
         first, expiry = self._lease(), time.monotonic() + LEASE_SECONDS

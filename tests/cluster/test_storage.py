@@ -1,52 +1,42 @@
 """Folders on a disk and on a local S3 server, and runs that use the latter."""
 
 import json
-import logging
 import os
 from itertools import count
 from unittest.mock import patch
 
 import pytest
-from moto.server import ThreadedMotoServer
 
 import distbn
 from cluster import remote
 from cluster.errors import FolderBusy
-from cluster.folder import LOCK, is_uri, title_of
+from cluster.folder import LOCK, TEMPORARY, is_uri, title_of
 from cluster.storage import fetch, open_folder
 from tests.cluster import jobs
+from tests.cluster.s3_server import BUCKET, s3_server
 from tests.cluster.support import everything_in
 from tests.support import run_distbn
 
 KEY, SECRET = "AKIDTESTONLY", "not-a-real-secret"
 # With these and the URI's own, the AWS library has nothing to ask a metadata service.
 AWS = {"AWS_EC2_METADATA_DISABLED": "true", "AWS_REGION": "us-east-1", "NO_PROXY": "127.0.0.1"}
-_buckets = count()
+_prefixes = count()
 
 
 @pytest.fixture(scope="module")
-def s3_port():
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    with patch.dict(os.environ, AWS):
-        server.start()
-        yield server.get_host_and_port()[1]
-        server.stop()
+def server():
+    with patch.dict(os.environ, AWS), s3_server() as server:
+        yield server
 
 
 @pytest.fixture
-def s3(s3_port, monkeypatch):
-    """Gives the URI of a path in a new bucket."""
+def s3(server, monkeypatch):
+    """Gives the URI of a path under a new prefix, outside which nothing is allowed."""
     monkeypatch.setattr(remote, "SETTLE_SECONDS", 0)
     monkeypatch.setattr(remote, "RENEW_SECONDS", 0.2)
-    bucket = f"bucket-{next(_buckets)}"
-    query = f"region=us-east-1&scheme=http&endpoint_override=127.0.0.1:{s3_port}"
-
-    def uri(path):
-        return f"s3://{KEY}:{SECRET}@{bucket}/{path}?{query}"
-
-    with open_folder(f"{uri('')}&allow_bucket_creation=true").locked():
-        return uri
+    server.prefix, server.uploads = f"teams/our team {next(_prefixes)}/", []
+    query = f"region=us-east-1&scheme=http&endpoint_override=127.0.0.1:{server.port}"
+    return lambda path: f"s3://{KEY}:{SECRET}@{BUCKET}/{server.prefix}{path}?{query}"
 
 
 @pytest.fixture(params=["disk", "file", "s3"])
@@ -68,6 +58,51 @@ def test_files_are_written_listed_replaced_and_deleted(location):
     assert folder.read("x.gz") == b"new"
     with pytest.raises(FileNotFoundError):
         folder.read("never")
+
+
+@pytest.mark.parametrize(
+    ("written", "key"),
+    [("a%20b", "a b"), ("é #1 [x]", "é #1 [x]"), ("5%+x", "5%+x"), ("a%2520b%3F", "a%20b?")],
+)
+def test_a_key_may_be_written_as_it_is_or_escaped(s3, server, written, key):
+    folder = open_folder(s3(written))
+    with folder.locked():
+        folder.write("sub/my file", b"content")
+    assert server.uploads[-1] == f"{server.prefix}{key}/sub/my file"
+    assert fetch(s3(f"{written}/sub/my file")) == b"content"
+
+
+def test_rights_under_the_run_itself_are_enough(s3, server):
+    uri = s3("run")
+    server.prefix += "run/"
+    result = distbn.learn(jobs.FRAME, out=uri, generations=1, workers=1)
+    assert distbn.load(uri).arcs == result.network.arcs
+
+
+def test_a_folder_outside_the_allowed_prefix_is_refused(s3):
+    with pytest.raises(distbn.InputError, match=r"Cannot save.*ACCESS_DENIED"):
+        distbn.learn(jobs.FRAME, out=s3("run").replace("our team", "their team"))
+
+
+def test_a_file_that_is_there_but_forbidden_is_not_called_missing(s3, server, monkeypatch):
+    folder = open_folder(s3("run"))
+    with folder.locked():
+        folder.write("file", b"content")
+    monkeypatch.setattr(server, "readable", False)
+    with pytest.raises(OSError, match="GetObject"):
+        folder.read("file")
+
+
+def test_no_two_writes_share_a_draft_and_the_next_writer_clears_those_left(s3, server):
+    killed, successor = open_folder(s3("run")), open_folder(s3("run"))
+    with killed.locked():
+        for name in ("a", "a", ".drafts of mine"):
+            killed.write(name, b"")
+        drafts = [key.rpartition("/")[2] for key in server.uploads if f"{TEMPORARY}-" in key]
+        assert len(set(drafts)) == len(drafts) == 3
+        killed.write(drafts[0], b"")
+    with successor.locked():
+        assert successor.names() == [".drafts of mine", LOCK, "a"]
 
 
 def test_a_folder_has_one_writer_at_a_time(location):
