@@ -20,7 +20,7 @@ docs: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -n 2 --dist loadfile
 
-# `ray up` and `ray submit` against a throwaway sshd. Needs root, sshd, rsync and iproute2.
+# `ray up` and `ray submit` on three throwaway hosts. Needs root, sshd, rsync and iproute2.
 test-ssh: .venv/installed
 	$(BIN)/python -m tests.cluster.over_ssh
 

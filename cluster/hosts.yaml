@@ -32,7 +32,10 @@ setup_commands:
 # `ray stop` ends every Ray process of this user on the machine, whoever started it.
 head_start_ray_commands:
   - ray stop
-  - ray start --head --port=6379 --autoscaling-config=~/ray_bootstrap_config.yaml --disable-usage-stats
+  # Autoscaler v2 counts the head as one of the workers, and never restarts a host that was lost.
+  - >-
+    RAY_enable_autoscaler_v2=0
+    ray start --head --port=6379 --autoscaling-config=~/ray_bootstrap_config.yaml --disable-usage-stats
 worker_start_ray_commands:
   - ray stop
   - ray start --address=$RAY_HEAD_IP:6379
