@@ -1,11 +1,13 @@
 """Quick items are batched, since each Ray task has an overhead of several milliseconds.
 
-A task returns the items that it has not started in time, so a slow item delays few others.
+A batch that is not done in time hands back its results so far and the items that it has not
+begun, while its slow item runs on. So that item delays no other by more than `BATCH_SECONDS`.
 """
 
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, NamedTuple
 
@@ -13,22 +15,35 @@ from cluster.pool import Argument, Failure, attempt
 
 BATCH_SECONDS = 0.3
 MAX_ITEMS = 32
+RETRIES = 3
+"""How often an item that loses its worker, in a batch of its own, is run again."""
 
 
 class BatchResult(NamedTuple):
-    results: Sequence[Any]  # for the first items of a batch
-    timed_out: bool
+    results: Sequence[Any]  # for the first of the items that the batch still holds
+    timed_out: bool = False
+    still_running: int = 0  # items after those
 
 
 def run_batch(
-    function: Callable[[Any, Any], Any], shared: Any, batch: Sequence[Any]
-) -> BatchResult:
-    deadline, results = time.monotonic() + BATCH_SECONDS, []
-    for item in batch:
-        results.append(attempt(function, shared, item))
-        if time.monotonic() > deadline:
-            return BatchResult(results, timed_out=True)
-    return BatchResult(results, timed_out=False)
+    function: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any]
+) -> Iterator[BatchResult]:
+    with ThreadPoolExecutor(1) as thread:
+        calls = [thread.submit(attempt, function, shared, item) for item in items]
+        timed_out = bool(wait(calls[-1:], BATCH_SECONDS).not_done)
+        if timed_out and len(calls) > 1:
+            while len(calls) > 1 and calls[-1].cancel():  # from the end, so as to leave no gap
+                calls.pop()
+            yield BatchResult([call.result() for call in calls[:-1]], timed_out, still_running=1)
+            del calls[:-1]
+        yield BatchResult([call.result() for call in calls], timed_out)
+
+
+@dataclass
+class Batch(Generic[Argument]):
+    items: list[Argument]
+    """Those that are neither finished nor handed back."""
+    retries: int = 0
 
 
 class Batches(Generic[Argument]):
@@ -37,25 +52,34 @@ class Batches(Generic[Argument]):
     def __init__(self, items: Iterable[Argument]) -> None:
         self._items, self._size = iter(items), 1
         self._returned: deque[Argument] = deque()
-        self._retry_alone: deque[Argument] = deque()
+        self._retry_alone: deque[Batch[Argument]] = deque()
 
-    def take(self) -> list[Argument]:
-        """The next batch, which is empty if nothing is waiting."""
-        if self._retry_alone:
-            return [self._retry_alone.popleft()]
-        batch = [self._returned.popleft() for _ in range(min(self._size, len(self._returned)))]
-        return batch + list(islice(self._items, self._size - len(batch)))
+    def take(self) -> Batch[Argument] | None:
+        """The next batch, if one is waiting."""
+        batch = self._retry_alone.popleft() if self._retry_alone else Batch(self._next_items())
+        return batch if batch.items else None
 
-    def finish(
-        self, batch: Sequence[Argument], outcome: BatchResult | Failure
-    ) -> Iterator[tuple[Argument, Any]]:
-        """Each finished item with its result. The others are queued again."""
-        if isinstance(outcome, BatchResult):
-            done = len(outcome.results)
-            self._size = max(done // 2, 1) if outcome.timed_out else min(2 * done, MAX_ITEMS)
-            self._returned += batch[done:]
-            yield from zip(batch, outcome.results, strict=False)
-        elif len(batch) > 1:
-            self._retry_alone += batch  # so that only the item that crashes fails
+    def finish(self, batch: Batch[Argument], outcome: BatchResult) -> list[tuple[Argument, Any]]:
+        """Each finished item with its result. Those that were not begun are queued again."""
+        items, done = batch.items, len(outcome.results)
+        begun = done + outcome.still_running
+        self._size = max(done // 2, 1) if outcome.timed_out else min(2 * done, MAX_ITEMS)
+        self._returned += items[begun:]
+        batch.items = items[done:begun]
+        return list(zip(items, outcome.results, strict=False))
+
+    def lose(self, batch: Batch[Argument], failure: Failure) -> list[tuple[Argument, Failure]]:
+        """Queue the items of a lost worker again. Returns the one that is given up, if any."""
+        if not batch.items:
+            return []
+        if len(batch.items) > 1:  # apart, so that only the item that crashes fails
+            self._retry_alone += (Batch([item]) for item in batch.items)
+        elif batch.retries < RETRIES:
+            self._retry_alone.append(Batch(batch.items, batch.retries + 1))
         else:
-            yield batch[0], outcome
+            return [(batch.items[0], failure)]
+        return []
+
+    def _next_items(self) -> list[Argument]:
+        items = [self._returned.popleft() for _ in range(min(self._size, len(self._returned)))]
+        return items + list(islice(self._items, self._size - len(items)))

@@ -8,12 +8,11 @@ from typing import Any
 import ray
 from ray.exceptions import RayTaskError
 
-from cluster.batches import Batches, BatchResult, run_batch
+from cluster.batches import Batch, Batches, BatchResult, run_batch
 from cluster.pool import ActorGroup, Argument, Failure, Result, Shared
 from cluster.ray_actors import RayActorGroup
 from cluster.workers import CpuWait, require_release, result_of, total_cpus
 
-RETRIES = 3
 CHECK_SECONDS = 1.0
 
 
@@ -40,9 +39,10 @@ class RayPool:
         shared: Shared,
         items: Iterable[Argument],
     ) -> Iterator[tuple[Argument, Result | Failure]]:
-        task: Any = ray.remote(num_cpus=1, max_retries=RETRIES)(_run_task)
+        # `Batches` retries. If Ray may at all, it does so without end after a kill for memory.
+        task: Any = ray.remote(num_cpus=1, max_retries=0)(_run_task)
         stored, batches = ray.put(shared), Batches(items)
-        running: dict[Any, list[Argument]] = {}
+        running: dict[Any, Batch[Argument]] = {}
         wait = CpuWait()
         # Ray does not say whether a task has started. An empty one, sent first, ends when one can.
         probe = [task.remote(self._check_release, None, None, [])]
@@ -50,15 +50,21 @@ class RayPool:
         try:
             while True:
                 while len(running) < max_pending and (batch := batches.take()):
-                    running[task.remote(self._check_release, function, stored, batch)] = batch
+                    running[task.remote(self._check_release, function, stored, batch.items)] = batch
                 if not running:
                     return
-                ended, _ = ray.wait(list(running), timeout=CHECK_SECONDS)
-                if ended or (total_cpus() and ray.wait(probe, timeout=0)[0]):
+                ready = _with_news(list(running))
+                if ready or (total_cpus() and ray.wait(probe, timeout=0)[0]):
                     wait.restart()
                 wait.check()
-                for call in ended:
-                    yield from batches.finish(running.pop(call), _task_result(call))
+                for call in ready:
+                    outcome = _next_outcome(call)
+                    if isinstance(outcome, BatchResult):
+                        yield from batches.finish(running[call], outcome)
+                    elif outcome is None:
+                        del running[call]
+                    else:
+                        yield from batches.lose(running.pop(call), outcome)
                 max_pending = self._max_pending()
         finally:
             # A dropped generator may be closed late, and any call to Ray would start it again.
@@ -71,14 +77,23 @@ class RayPool:
 
 
 def _run_task(
-    check_release: Callable[[], None], function: Callable, shared: Any, batch: Sequence[Any]
-) -> BatchResult:
+    check_release: Callable[[], None], function: Callable, shared: Any, items: Sequence[Any]
+) -> Iterator[BatchResult]:
     check_release()
-    return run_batch(function, shared, batch)
+    yield from run_batch(function, shared, items)
 
 
-def _task_result(call: Any) -> Any:
+def _with_news(calls: list[Any]) -> list[Any]:
+    """Wait for one, and take all that are ready: each look costs the driver a pass over them."""
+    ray.wait(calls, timeout=CHECK_SECONDS)
+    return ray.wait(calls, num_returns=len(calls), timeout=0)[0]
+
+
+def _next_outcome(call: Any) -> BatchResult | Failure | None:
+    """None once the task has ended, and its CPU is free."""
     try:
-        return result_of(call)
+        return result_of(next(call))
+    except StopIteration:
+        return None
     except RayTaskError as error:  # its arguments were lost, or its result could not be sent
         return Failure(f"{type(error.cause).__name__}: {error.cause}")

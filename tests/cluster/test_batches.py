@@ -1,55 +1,85 @@
+from threading import Event
+
+import pytest
+
 from cluster import batches
-from cluster.batches import MAX_ITEMS, Batches, BatchResult, run_batch
+from cluster.batches import MAX_ITEMS, RETRIES, Batches, BatchResult, run_batch
 from cluster.pool import Failure
 
+LOST = Failure("lost")
 
-def run_next(queue, outcome_of):
+
+def finish_next(queue, timed_out=False):
     batch = queue.take()
-    return batch, list(queue.finish(batch, outcome_of(batch)))
+    return [item for item, _ in queue.finish(batch, BatchResult(batch.items, timed_out))]
 
 
-def in_time(batch):
-    return BatchResult([-item for item in batch], timed_out=False)
+def take_all(queue):
+    return list(iter(queue.take, None))
 
 
 def after_three_batches(items):
     """A queue that has finished the first seven items, so that its next batch has eight."""
     queue = Batches(items)
     for _ in range(3):
-        run_next(queue, in_time)
+        finish_next(queue)
     return queue
 
 
 def test_batches_double_up_to_a_limit():
     queue = Batches(range(1000))
-    sizes = [len(run_next(queue, in_time)[0]) for _ in range(8)]
+    sizes = [len(finish_next(queue)) for _ in range(8)]
     assert sizes == [min(2**number, MAX_ITEMS) for number in range(8)]
 
 
 def test_slow_items_run_alone():
     queue = Batches(range(3))
-    taken = [run_next(queue, lambda batch: BatchResult(batch, timed_out=True))[0] for _ in range(4)]
-    assert taken == [[0], [1], [2], []]
+    assert [finish_next(queue, timed_out=True) for _ in range(3)] == [[0], [1], [2]]
+    assert queue.take() is None
 
 
 def test_items_not_begun_come_next_in_smaller_batches():
-    queue = after_three_batches(range(100))
-    batch, finished = run_next(queue, lambda _: BatchResult("abcd", timed_out=True))
-    assert batch == list(range(7, 15))
+    queue = after_three_batches(range(17))
+    batch = queue.take()
+    assert batch.items == list(range(7, 15))
+    finished = queue.finish(batch, BatchResult("abcd", timed_out=True, still_running=1))
     assert finished == [(7, "a"), (8, "b"), (9, "c"), (10, "d")]
-    assert [queue.take() for _ in range(3)] == [[11, 12], [13, 14], [15, 16]]
+    assert [each.items for each in take_all(queue)] == [[12, 13], [14, 15], [16]]
+    assert queue.finish(batch, BatchResult("e", timed_out=True)) == [(11, "e")]
 
 
-def test_a_lost_batch_is_run_again_item_by_item():
-    queue, lost = after_three_batches(range(9)), Failure("lost")
-    assert run_next(queue, lambda _: lost) == ([7, 8], [])
-    assert run_next(queue, in_time) == ([7], [(7, -7)])
-    assert run_next(queue, lambda _: lost) == ([8], [(8, lost)])
-    assert queue.take() == []
+@pytest.mark.parametrize("failure", [LOST])
+def test_a_lost_batch_is_run_again_item_by_item_and_not_for_ever(failure):
+    queue = after_three_batches(range(9))
+    assert queue.lose(queue.take(), failure) == []
+    assert finish_next(queue) == [7]
+    given_up = [queue.lose(queue.take(), failure) for _ in range(RETRIES + 1)]
+    assert given_up == [[]] * RETRIES + [[(8, failure)]]
+    assert queue.take() is None
 
 
-def test_a_timed_out_task_begins_no_further_item(monkeypatch):
+@pytest.mark.parametrize(("still_running", "again"), [(0, []), (1, [[8]])])
+def test_a_lost_worker_repeats_no_item_that_it_had_finished(still_running, again):
+    queue = after_three_batches(range(8 + still_running))
+    queue.finish(batch := queue.take(), BatchResult("a", True, still_running))
+    assert queue.lose(batch, LOST) == []
+    assert [each.items for each in take_all(queue)] == again
+
+
+def test_a_batch_that_ends_in_time_reports_once(monkeypatch):
     monkeypatch.setattr(batches, "BATCH_SECONDS", 60)
-    assert run_batch(pow, 2, [1, 2, 3]) == BatchResult([2, 4, 8], timed_out=False)
-    monkeypatch.setattr(batches, "BATCH_SECONDS", -1)
-    assert run_batch(pow, 2, [1, 2, 3]) == BatchResult([2], timed_out=True)
+    assert list(run_batch(pow, 2, [1, 2, 3])) == [BatchResult([2, 4, 8])]
+
+
+def test_a_batch_reports_while_its_slow_item_runs_and_begins_no_other():
+    release, begun = Event(), []
+
+    def work(slow, item):
+        begun.append(item)
+        return release.wait(60) if item == slow else item
+
+    outcomes = run_batch(work, "c", "abcde")
+    assert next(outcomes) == BatchResult(["a", "b"], timed_out=True, still_running=1)
+    release.set()
+    assert list(outcomes) == [BatchResult([True], timed_out=True)]
+    assert begun == ["a", "b", "c"]

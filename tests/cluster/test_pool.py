@@ -1,11 +1,12 @@
 """The contract of both pools, and how the Ray pool handles lost or mismatched workers."""
 
 import os
+import time
 from itertools import count, islice
 
 import pytest
 
-from cluster import batches, ray_actors, ray_pool
+from cluster import batches, ray_actors
 from cluster.errors import ClusterError
 from cluster.opening import open_pool
 from cluster.pool import Failure
@@ -42,8 +43,21 @@ def test_map_reads_items_only_as_workers_come_free(pool, monkeypatch, batch, ahe
     assert next(endless) <= 5 + ahead
 
 
+def test_a_slow_item_ends_after_all_the_quick_ones_of_its_batch(on_ray, tmp_path):
+    def work(release, item):
+        deadline = time.monotonic() + 60
+        while item == 150 and not release.exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return release.exists()
+
+    ended = on_ray.map(work, tmp_path / "release", range(200))
+    assert sorted(islice(ended, 199)) == [(item, False) for item in range(200) if item != 150]
+    (tmp_path / "release").touch()
+    assert list(ended) == [(150, True)]
+
+
 def test_a_task_that_loses_its_worker_is_run_again_but_not_for_ever(on_ray, tmp_path, monkeypatch):
-    monkeypatch.setattr(ray_pool, "RETRIES", 1)
+    monkeypatch.setattr(batches, "RETRIES", 1)
 
     def crash_then_succeed(folder, crashes):
         with (folder / str(crashes)).open("a") as attempts:
@@ -59,7 +73,7 @@ def test_a_task_that_loses_its_worker_is_run_again_but_not_for_ever(on_ray, tmp_
 
 
 def test_an_item_that_kills_its_worker_fails_alone_among_quick_ones(on_ray, monkeypatch):
-    monkeypatch.setattr(ray_pool, "RETRIES", 0)
+    monkeypatch.setattr(batches, "RETRIES", 0)
     results = list(on_ray.map(lambda bad, n: os._exit(1) if n == bad else n, 150, range(200)))
     assert sorted(item for item, _ in results) == list(range(200))
     assert [item for item, result in results if result != item] == [150]
