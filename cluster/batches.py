@@ -4,6 +4,7 @@ A batch that is not done in time hands back its results so far and the items tha
 begun, while its slow item runs on. So that item delays no other by more than `BATCH_SECONDS`.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -12,6 +13,7 @@ from itertools import islice
 from typing import Any, Generic, NamedTuple
 
 from cluster.pool import Argument, Failure, attempt
+from cluster.workers import OutOfMemory
 
 BATCH_SECONDS = 0.3
 MAX_ITEMS = 32
@@ -47,17 +49,27 @@ class Batch(Generic[Argument]):
 
 
 class Batches(Generic[Argument]):
-    """Batches start at one item, and grow while they end in time."""
+    """Batches start at one item, and grow while they end in time.
+
+    After a worker is killed for memory, half as many run at once, and then one more for each
+    that ends. Otherwise items that fit in memory one by one could all fail side by side.
+    """
 
     def __init__(self, items: Iterable[Argument]) -> None:
         self._items, self._size = iter(items), 1
         self._returned: deque[Argument] = deque()
         self._retry_alone: deque[Batch[Argument]] = deque()
+        self._running, self._max_running = 0, math.inf
 
     def take(self) -> Batch[Argument] | None:
-        """The next batch, if one is waiting."""
+        """The next batch, if one is waiting and may start."""
+        if self._running >= self._max_running:
+            return None
         batch = self._retry_alone.popleft() if self._retry_alone else Batch(self._next_items())
-        return batch if batch.items else None
+        if not batch.items:
+            return None
+        self._running += 1
+        return batch
 
     def finish(self, batch: Batch[Argument], outcome: BatchResult) -> list[tuple[Argument, Any]]:
         """Each finished item with its result. Those that were not begun are queued again."""
@@ -66,12 +78,18 @@ class Batches(Generic[Argument]):
         self._size = max(done // 2, 1) if outcome.timed_out else min(2 * done, MAX_ITEMS)
         self._returned += items[begun:]
         batch.items = items[done:begun]
+        if not batch.items:
+            self._running -= 1
+            self._max_running += 1
         return list(zip(items, outcome.results, strict=False))
 
     def lose(self, batch: Batch[Argument], failure: Failure) -> list[tuple[Argument, Failure]]:
         """Queue the items of a lost worker again. Returns the one that is given up, if any."""
         if not batch.items:
             return []
+        if isinstance(failure, OutOfMemory):
+            self._max_running = max(self._running // 2, 1)
+        self._running -= 1
         if len(batch.items) > 1:  # apart, so that only the item that crashes fails
             self._retry_alone += (Batch([item]) for item in batch.items)
         elif batch.retries < RETRIES:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import ray
-from ray.exceptions import RayError, RayTaskError
+from ray.exceptions import OutOfMemoryError, RayError, RayTaskError
 
 from cluster.errors import ClusterError
 from cluster.pool import Failure
@@ -18,6 +18,10 @@ WAIT_SECONDS = 60
 WAIT_VARIABLE = "DISTBN_WAIT_SECONDS"
 
 _log = logging.getLogger("distbn")
+
+
+class OutOfMemory(Failure):
+    """Ray's memory monitor killed the worker."""
 
 
 def total_cpus() -> int:
@@ -76,7 +80,8 @@ def result_of(call: Any) -> Any:
         lines = [line for line in str(error).splitlines() if line.strip()] or [""]
         if "ModuleNotFoundError" in lines[-1]:
             raise _not_installed(lines[-1]) from None
-        return Failure(f"{type(error).__name__}: {lines[0]}")
+        kind = OutOfMemory if isinstance(error, OutOfMemoryError) else Failure
+        return kind(f"{type(error).__name__}: {lines[0]}")
 
 
 def _not_installed(message: str) -> ClusterError:

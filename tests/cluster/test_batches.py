@@ -5,8 +5,9 @@ import pytest
 from cluster import batches
 from cluster.batches import MAX_ITEMS, RETRIES, Batches, BatchResult, run_batch
 from cluster.pool import Failure
+from cluster.workers import OutOfMemory
 
-LOST = Failure("lost")
+LOST, KILLED = Failure("lost"), OutOfMemory("killed")
 
 
 def finish_next(queue, timed_out=False):
@@ -48,7 +49,7 @@ def test_items_not_begun_come_next_in_smaller_batches():
     assert queue.finish(batch, BatchResult("e", timed_out=True)) == [(11, "e")]
 
 
-@pytest.mark.parametrize("failure", [LOST])
+@pytest.mark.parametrize("failure", [LOST, KILLED])
 def test_a_lost_batch_is_run_again_item_by_item_and_not_for_ever(failure):
     queue = after_three_batches(range(9))
     assert queue.lose(queue.take(), failure) == []
@@ -64,6 +65,18 @@ def test_a_lost_worker_repeats_no_item_that_it_had_finished(still_running, again
     queue.finish(batch := queue.take(), BatchResult("a", True, still_running))
     assert queue.lose(batch, LOST) == []
     assert [each.items for each in take_all(queue)] == again
+
+
+def test_after_a_kill_for_memory_half_as_many_run_and_then_more_again():
+    queue = Batches(range(100))
+    running = [queue.take() for _ in range(8)]
+    queue.lose(running.pop(), KILLED)
+    counts = []
+    for _ in range(5):
+        queue.finish(running.pop(), BatchResult("a", timed_out=True))
+        running += take_all(queue)
+        counts.append(len(running))
+    assert counts == [6, 6, 7, 8, 9]
 
 
 def test_a_batch_that_ends_in_time_reports_once(monkeypatch):
