@@ -49,7 +49,7 @@ def dominates(first: Point, second: Point) -> bool:
     return first != second and first.mdl <= second.mdl and first.cost <= second.cost
 
 
-@kernel
+@subkernel
 def contribution(archive: Archive, member: int) -> float:
     """The hypervolume that would be lost without this member."""
     mdls, costs, last = archive.mdls, archive.costs, archive.size[0] - 1
@@ -61,7 +61,7 @@ def contribution(archive: Archive, member: int) -> float:
     return width * height
 
 
-@kernel
+@subkernel
 def contribution_at(archive: Archive, point: Point) -> float:
     """The contribution of the member at this point, or 0 if there is none."""
     for member in range(archive.size[0]):
@@ -70,7 +70,7 @@ def contribution_at(archive: Archive, point: Point) -> float:
     return 0.0
 
 
-@kernel
+@subkernel
 def greatest_contributor(archive: Archive) -> int:
     greatest = 0
     for member in range(archive.size[0]):

@@ -70,7 +70,7 @@ def repair_and_pack(evaluator: Evaluator, arcs: FlagMatrix, rng: Rng) -> None:
     pack(arcs, evaluator.graph)
 
 
-@kernel
+@subkernel
 def unpack(graph: ParentSets, arcs: FlagMatrix) -> None:
     for child in range(len(arcs)):
         row = arcs[child]

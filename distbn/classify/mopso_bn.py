@@ -13,7 +13,7 @@ from distbn.classify.base import FrontSearch, FrontSettings
 from distbn.classify.evaluation import Evaluator, evaluate_graph, repair_and_pack, unpack
 from distbn.classify.problem import Classification
 from distbn.errors import InputError
-from distbn.jit import FlagMatrix, Flags, IntMatrix, allocating_kernel, kernel
+from distbn.jit import FlagMatrix, Flags, IntMatrix, allocating_kernel, kernel, subkernel
 from distbn.limits import MAX_PARENTS, MAX_SWARM_BITS
 from distbn.search.matrices.base import Probability
 from distbn.search.matrices.graphs import Matrices, copy_matrix
@@ -82,7 +82,7 @@ def move(
             bits[parent], velocities[parent] = bit + velocity > 0, velocity
 
 
-@kernel
+@subkernel
 def replaces(new: Point, old: Point, archive: Archive) -> bool:
     """Dominance decides a personal best, then hypervolume. A tie goes to the new position."""
     if dominates(new, old) or dominates(old, new):

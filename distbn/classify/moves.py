@@ -4,7 +4,7 @@ import numpy as np
 
 from distbn.classify.evaluation import Evaluator, evaluate_graph, repair_and_pack, unpack
 from distbn.graph.parent_sets import ParentSets, same_set, size_of
-from distbn.jit import FlagMatrix, Flags, Words, allocating_kernel, kernel, subkernel
+from distbn.jit import FlagMatrix, Flags, Words, allocating_kernel, subkernel
 from distbn.search.matrices.graphs import pack
 from distbn.search.rng import Rng, below, uniform
 
@@ -49,7 +49,7 @@ def _copy_parents(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, start:
             return
 
 
-@kernel
+@subkernel
 def vary(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, target: int, rng: Rng) -> None:
     """Make one random move on `arcs`, the matrix of `graph`. It may then need repair."""
     nodes = len(arcs)
@@ -69,7 +69,7 @@ def vary(arcs: FlagMatrix, graph: ParentSets, donor: ParentSets, target: int, rn
             _link(arcs, _other_node(child, nodes, rng), child)
 
 
-@kernel
+@subkernel
 def mark_visited(visited: Words, graph: ParentSets) -> bool:
     """Store a network's hash, and return whether it was stored already. Slots are overwritten."""
     mixed = np.uint64(0)

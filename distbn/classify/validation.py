@@ -89,7 +89,7 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
     )
 
 
-@kernel
+@subkernel
 def add_log_odds(validator: Validator, halves: int, sign: int, log_odds: LogOdds) -> None:
     """Add `sign` times the log odds among the rows of other folds that share a row's context.
 
@@ -133,7 +133,7 @@ def _holds_class(validator: Validator, node: int, parents: ParentSet) -> bool:
     return node == validator.target or contains(parents, validator.target)
 
 
-@kernel
+@subkernel
 def update_sums(validator: Validator, node: int, parents: ParentSet, sign: int) -> bool:
     """Add a family's terms to the sums, or subtract them. False if it lacks the class."""
     if not _holds_class(validator, node, parents):

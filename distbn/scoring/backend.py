@@ -37,7 +37,7 @@ def make_backend(
     memory.referents = state, owner
     block = np.frombuffer(memory, np.int64)
     store(state, block)
-    return Backend(block, *map(_address, kernels))
+    return Backend(block, *(each.load().address for each in kernels))
 
 
 @intrinsic
@@ -89,9 +89,3 @@ def _pointer(context: Any, builder: Any, block_type: Any, block: Any, state_type
 def _words_for(state_type: Any) -> int:
     context = cpu_target.target_context
     return -(-context.get_abi_sizeof(context.get_value_type(state_type)) // 8)
-
-
-@cache
-def _address(kernel: Any) -> int:
-    compiled = kernel.load()
-    return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)

@@ -21,7 +21,7 @@ class CountScore(BaseScore):
         """See `make_formula`."""
 
     def fixed_point_score(self, node: int, parents: ParentSet) -> int:
-        return score_family(self._indexed.columns, self._formula, node, parents)
+        return _score_family(self._indexed.columns, self._formula, node, parents)
 
     def make_backend(self) -> Backend:
         state = State(self._indexed.columns, self._formula, self._indexed.sweep)
@@ -41,6 +41,12 @@ class State(NamedTuple):
 
 
 _load = state_loader(State)
+
+
+@kernel
+def _score_family(columns: Columns, formula: Formula, node: int, parents: ParentSet) -> int:
+    """For Python to call. In this module, it shares its machine code with the backend."""
+    return score_family(columns, formula, node, parents)
 
 
 @kernel

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from distbn.data.table import Table
 from distbn.graph.parent_sets import NONE, WIDTH, ParentSet, size_of
-from distbn.jit import WORD, Counts, Ints, WordMatrix, Words, inline_kernel, kernel, subkernel
+from distbn.jit import WORD, Counts, Ints, WordMatrix, Words, inline_kernel, subkernel
 from distbn.limits import MAX_TABLE_CELLS
 from distbn.scoring.bits import popcount
 
@@ -114,7 +114,7 @@ def _weigh_common(columns: Columns, first: Words, second: Words) -> int:
     return total
 
 
-@kernel
+@subkernel
 def count_by_bits(columns: Columns, node: int, parents: ParentSet) -> int:
     """Walk the tree of parent states depth first, leaving out branches that no row takes."""
     size, states = size_of(parents), columns.arity[node]
@@ -163,7 +163,7 @@ def _close_gaps(columns: Columns) -> int:
     return seen
 
 
-@kernel
+@subkernel
 def label_cells(columns: Columns, node: int, parents: ParentSet) -> int:
     """Put each row's cell in `labels`, and zero in those cells' `counts`."""
     labels, counts = columns.labels, columns.counts
@@ -180,7 +180,7 @@ def label_cells(columns: Columns, node: int, parents: ParentSet) -> int:
     return configurations
 
 
-@kernel
+@subkernel
 def count_by_rows(columns: Columns, node: int, parents: ParentSet) -> int:
     """One pass over the rows, which also leaves each row's cell in `labels`."""
     configurations = label_cells(columns, node, parents)
@@ -199,7 +199,7 @@ def suits_bits(columns: Columns, node: int, parents: ParentSet, most_cells: int)
     return suits
 
 
-@kernel
+@subkernel
 def count_family(columns: Columns, node: int, parents: ParentSet) -> int:
     """Count the cheaper way. The family's table must be within MAX_TABLE_CELLS."""
     if suits_bits(columns, node, parents, MOST_CELLS_BY_BITS):

@@ -12,7 +12,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE, ParentSet, size_of
-from distbn.jit import WORD, Counts, WordMatrix, Words, kernel, subkernel
+from distbn.jit import WORD, Counts, WordMatrix, Words, subkernel
 from distbn.scoring.bits import popcount
 from distbn.scoring.counting import (
     STRETCH,
@@ -48,7 +48,7 @@ def make_crosstab(lanes: Lanes) -> Crosstab:
     )
 
 
-@kernel
+@subkernel
 def fits_crosstab(columns: Columns, node: int, parents: ParentSet) -> bool:
     return suits_bits(columns, node, parents, MOST_CELLS)
 
@@ -135,7 +135,7 @@ def _subtract_others(crosstab: Crosstab, fullest: int, cells: int, totals: Count
             rest[lane] -= counts[lane]
 
 
-@kernel
+@subkernel
 def cross_tabulate(
     crosstab: Crosstab, lanes: Lanes, columns: Columns, node: int, parents: ParentSet
 ) -> None:

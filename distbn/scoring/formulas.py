@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from distbn.data.table import Table
 from distbn.graph.parent_sets import ParentSet, size_of
-from distbn.jit import Counts, IntMatrix, Ints, inline_kernel, kernel, subkernel
+from distbn.jit import Counts, IntMatrix, Ints, inline_kernel, subkernel
 from distbn.limits import MAX_STATES
 from distbn.scoring.counting import Columns, configurations_of, count_family, table_fits
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT, fixed
@@ -105,7 +105,7 @@ def _configurations_seen(counts: Counts, counted: int, states: int) -> int:
     return seen
 
 
-@kernel
+@subkernel
 def sum_terms(
     formula: Formula, counts: Counts, counted: int, configurations: int, states: int
 ) -> int:
@@ -124,7 +124,7 @@ def sum_terms(
     return score
 
 
-@kernel
+@subkernel
 def score_family(columns: Columns, formula: Formula, node: int, parents: ParentSet) -> int:
     if not table_fits(columns.arity, node, parents):
         return IMPOSSIBLE

@@ -24,7 +24,7 @@ from distbn.graph.parent_sets import (
 from distbn.jit import Flags, Ints, kernel
 from distbn.limits import MAX_TABLE_CELLS
 from distbn.scoring.backend import Backend, make_backend, state_loader, store_state
-from distbn.scoring.counting import count_family, table_fits
+from distbn.scoring.counting import Columns, count_family, table_fits
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT, in_nats
 from distbn.scoring.score import BaseScore, IndexedTable
 
@@ -66,7 +66,7 @@ class Score(BaseScore):
         if self.configurations(parents) * self.states[child] > MAX_TABLE_CELLS:
             raise InputError(f"Cannot count a table of more than {MAX_TABLE_CELLS:,} cells.")
         columns, states = self._indexed.columns, self.states[child]
-        counted = count_family(columns, child, as_row(parents))
+        counted = _count_family(columns, child, as_row(parents))
         counts = columns.counts[: counted * states].reshape(counted, states)
         return counts[counts.any(axis=1)].astype(np.int64)
 
@@ -133,6 +133,12 @@ def _call_python(_context: Any, function: Any, node: Any) -> Any:
         return number
 
     return types.int64(types.int64, types.int64), emit
+
+
+@kernel
+def _count_family(columns: Columns, node: int, parents: ParentSet) -> int:
+    """For Python to call."""
+    return count_family(columns, node, parents)
 
 
 @kernel

@@ -18,7 +18,7 @@ from distbn.graph.parent_sets import (
     no_parents,
     size_of,
 )
-from distbn.jit import Counts, Flags, Ints, kernel, subkernel
+from distbn.jit import Counts, Flags, Ints, subkernel
 from distbn.limits import MAX_TABLE_CELLS
 from distbn.scoring.counting import Columns, configurations_of, label_cells
 from distbn.scoring.crosstab import Crosstab, cross_tabulate, fits_crosstab, make_crosstab
@@ -179,7 +179,7 @@ def _score_lanes(
             _score_lanes_by_rows(sweep, columns, formula, node, parents)
 
 
-@kernel
+@subkernel
 def sweep_extensions(
     sweep: Sweep,
     columns: Columns,

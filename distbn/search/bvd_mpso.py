@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import NonNegativeFloat, PositiveInt
 
 from distbn.graph.parent_sets import add_parent, drop_parent, size_of
-from distbn.jit import FlagMatrix, Flags, allocating_kernel, inline_kernel, kernel
+from distbn.jit import FlagMatrix, Flags, allocating_kernel, inline_kernel, subkernel
 from distbn.scoring.scorer import Scorer, local_score
 from distbn.search.matrices.base import MatrixSettings, Probability
 from distbn.search.matrices.cycles import find_cycle
@@ -51,7 +51,7 @@ def pull(velocity: Velocity, child: int, parent: int, towards: bool, strength: f
     velocity[child, parent, row] = max(velocity[child, parent, row], min(strength, 1.0))
 
 
-@kernel
+@subkernel
 def accelerate(
     velocity: Velocity, arcs: FlagMatrix, target: FlagMatrix, weight: float, rng: Rng
 ) -> None:
@@ -61,7 +61,7 @@ def accelerate(
                 pull(velocity, child, parent, target[child, parent], weight * uniform(rng))
 
 
-@kernel
+@subkernel
 def advance(arcs: FlagMatrix, velocity: Velocity, coefficients: Coefficients, rng: Rng) -> None:
     """Set each bit whose velocity is at least α, then scale the velocities by the inertia."""
     alpha = 1 - uniform(rng)

@@ -11,7 +11,7 @@ from distbn.graph.parent_sets import (
     drop_parent,
     size_of,
 )
-from distbn.jit import FlagMatrix, FloatMatrix, Ints, allocating_kernel, kernel, subkernel
+from distbn.jit import FlagMatrix, FloatMatrix, Ints, allocating_kernel, subkernel
 from distbn.scoring.scorer import Scorer, fits
 from distbn.search.problem import Rules
 from distbn.search.rng import Rng, below, shuffle
@@ -58,7 +58,7 @@ def limit_parents(
             room -= arcs[child, parent]
 
 
-@kernel
+@subkernel
 def limit_children(arcs: FlagMatrix, rules: Rules, cap: int, rng: Rng) -> None:
     """Drop random children of each node that has more than `cap`."""
     for parent in range(len(arcs) if cap < len(arcs) else 0):

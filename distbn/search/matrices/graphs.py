@@ -7,7 +7,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE, WIDTH, ParentSets, no_parents
-from distbn.jit import FlagMatrix, Ints, kernel
+from distbn.jit import FlagMatrix, Ints, kernel, subkernel
 
 Matrices = Annotated[NDArray[np.bool_], types.boolean[:, :, ::1]]
 
@@ -62,7 +62,7 @@ def as_matrix(graph: ParentSets) -> FlagMatrix:
     return arcs
 
 
-@kernel
+@subkernel
 def copy_matrix(source: FlagMatrix, target: FlagMatrix) -> None:
     for child in range(len(source)):
         theirs, ours = source[child], target[child]
@@ -70,7 +70,7 @@ def copy_matrix(source: FlagMatrix, target: FlagMatrix) -> None:
             ours[parent] = theirs[parent]
 
 
-@kernel
+@subkernel
 def copy_member(source: Graphs, original: int, target: Graphs, copy: int) -> None:
     copy_matrix(source.arcs[original], target.arcs[copy])
     target.totals[copy] = source.totals[original]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from distbn.jit import FlagMatrix, allocating_kernel, kernel
+from distbn.jit import FlagMatrix, allocating_kernel, subkernel
 from distbn.search.matrices.graphs import Matrices
 from distbn.search.rng import Rng, below, shuffle, uniform
 
@@ -20,7 +20,7 @@ def draw_sparse_dags(matrices: Matrices, arcs_per_node: float, rng: Rng) -> None
                 arcs[child, parent] = rank[parent] < rank[child] and uniform(rng) < probability
 
 
-@kernel
+@subkernel
 def cross_bits(arcs: FlagMatrix, mate: FlagMatrix, keep: float, rng: Rng) -> None:
     """Where the two differ, keep our own bit with probability `keep`."""
     for child in range(len(arcs)):
@@ -29,7 +29,7 @@ def cross_bits(arcs: FlagMatrix, mate: FlagMatrix, keep: float, rng: Rng) -> Non
                 arcs[child, parent] = mate[child, parent]
 
 
-@kernel
+@subkernel
 def cross_pairs(arcs: FlagMatrix, mate: FlagMatrix, rng: Rng) -> None:
     """Uniform crossover of three-allele genomes: each pair of nodes is as in either graph."""
     for u in range(len(arcs)):
@@ -38,7 +38,7 @@ def cross_pairs(arcs: FlagMatrix, mate: FlagMatrix, rng: Rng) -> None:
                 arcs[u, v], arcs[v, u] = mate[u, v], mate[v, u]
 
 
-@kernel
+@subkernel
 def cross_parent_sets(arcs: FlagMatrix, mate: FlagMatrix, rng: Rng) -> None:
     """Each node has all its parents from one graph or the other."""
     for child in range(len(arcs)):
@@ -46,7 +46,7 @@ def cross_parent_sets(arcs: FlagMatrix, mate: FlagMatrix, rng: Rng) -> None:
             arcs[child, parent] = mate[child, parent]
 
 
-@kernel
+@subkernel
 def flip_bits(arcs: FlagMatrix, rng: Rng) -> None:
     """Flip one bit off the diagonal, on average."""
     probability = 1 / (len(arcs) * (len(arcs) - 1))
@@ -56,7 +56,7 @@ def flip_bits(arcs: FlagMatrix, rng: Rng) -> None:
                 arcs[child, parent] = not arcs[child, parent]
 
 
-@kernel
+@subkernel
 def edit_one_arc(arcs: FlagMatrix, rng: Rng) -> None:
     """Add, delete or reverse a random arc, each as likely."""
     nodes, present = len(arcs), 0
