@@ -1,27 +1,47 @@
-"""From Python functions to machine code and back. All use of Numba's internals is here.
+"""From Python functions to machine code and back. This rests on Numba's internals.
 
 Numba optimises and assembles each function on its own, and again within each of its callers. Here
 it only translates, and LLVM optimises a group of kernels once, with all that they call. The result
 loads without Numba's compiler, whose tables take longer to fill than a small search takes.
+
+That depends on the format of object files, so other platforms get `compile_with_numba`.
 """
 
 import ctypes
+import platform
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 import numba
+import numpy as np
 from numba import _dynfunc
 from numba.core import codegen, compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import _nrt_python
 
+KNOWN_PLATFORM = (sys.platform, platform.machine()) == ("linux", "x86_64")
+"""Whether `translate`, `assemble` and `load` are known to work here."""
+
 compiler_lock = global_compiler_lock
 """Neither Numba nor LLVM may be used by two threads at once."""
+
+
+class Source(NamedTuple):
+    function: Any
+    signature: Any
+    allocates: bool
+    inline: bool
+
+    def options(self) -> dict[str, Any]:
+        shared = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        return shared | {"_nrt": self.allocates, "forceinline": self.inline}
 
 
 class Symbols(NamedTuple):
@@ -43,19 +63,37 @@ class Loaded(NamedTuple):
     address: int
 
 
+@cache
 def target() -> str:
     """All that machine code depends on, besides its source."""
     processor = cpu_target.target_context.codegen().magic_tuple()
-    versions = sys.implementation.cache_tag, numba.__version__, llvm.llvm_version_info
-    return repr((processor, versions, numba.config.BOUNDSCHECK))
+    versions = EXTENSION_SUFFIXES[0], np.__version__, numba.__version__, llvm.llvm_version_info
+    settings = numba.config.BOUNDSCHECK, numba.config.USING_SVML, int(numba.config.OPT)
+    return repr((processor, versions, settings))
 
 
-def translate(function: Callable[..., Any], signature: Any, allocates: bool, inline: bool) -> Any:
+def compile_with_numba(source: Source, folder: Path | None) -> Loaded:
+    """Numba's ordinary way, with its own cache in `folder`."""
+    dispatcher = CPUDispatcher(source.function, targetoptions=source.options())
+    if folder:
+        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            dispatcher.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = previous
+    dispatcher.compile(source.signature)
+    dispatcher.disable_compile()
+    [compiled] = dispatcher.overloads.values()
+    address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+    return Loaded(dispatcher, address)
+
+
+def translate(source: Source) -> Any:
     """A Numba function that holds no machine code, for other Numba functions to call."""
     flags, context = compiler.Flags(), cpu_target.target_context
-    options = {"nopython": True, "error_model": "numpy", "_nrt": allocates, "forceinline": inline}
-    cpu_target.options.parse_as_flags(flags, options)
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    function, signature = source.function, source.signature
+    cpu_target.options.parse_as_flags(flags, source.options())
+    flags.no_compile = flags.no_cpython_wrapper = True
     compiled = compiler.compile_extra(
         context.typing_context,
         context,
@@ -87,8 +125,8 @@ def assemble(translations: Sequence[Any]) -> MachineCode:
     return MachineCode(machine.emit_object(module), kernels)
 
 
-def load(code: MachineCode, signatures: Mapping[Callable[..., Any], Any]) -> list[Loaded]:
-    """`signatures` has the Python function of each kernel in `code`, in the same order."""
+def load(code: MachineCode, sources: Sequence[Source]) -> list[Loaded]:
+    """`sources` are those of the kernels in `code`, in the same order."""
     _register_runtime()
     # An engine for each file, since files from different processes may use the same names.
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
@@ -98,10 +136,10 @@ def load(code: MachineCode, signatures: Mapping[Callable[..., Any], Any]) -> lis
     engine.finalize_object()
     return [
         Loaded(
-            _checking_types(_entry_point(engine, symbols, function), function, signature),
+            _checking_types(_entry_point(engine, symbols, source.function), source),
             engine.get_function_address(symbols.body),
         )
-        for symbols, (function, signature) in zip(code.kernels, signatures.items(), strict=True)
+        for symbols, source in zip(code.kernels, sources, strict=True)
     ]
 
 
@@ -175,10 +213,12 @@ def _entry_point(engine: Any, symbols: Symbols, function: Callable[..., Any]) ->
     return _dynfunc.make_function(module, function.__name__, "", wrapper, environment, (engine,))
 
 
-def _checking_types(entry_point: Any, function: Callable[..., Any], signature: Any) -> Any:
+def _checking_types(entry_point: Any, source: Source) -> Any:
     """A wrapper trusts its arguments. A dispatcher refuses those of other types."""
-    dispatcher = CPUDispatcher(function, targetoptions={"nopython": True})
-    overload = SimpleNamespace(signature=signature, entry_point=entry_point, objectmode=False)
+    dispatcher = CPUDispatcher(source.function, targetoptions={"nopython": True})
+    overload = SimpleNamespace(
+        signature=source.signature, entry_point=entry_point, objectmode=False
+    )
     dispatcher.add_overload(overload)
     dispatcher.disable_compile()
     return dispatcher

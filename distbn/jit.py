@@ -11,8 +11,8 @@ import logging
 import os
 import pickle
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast, get_origin, get_type_hints
@@ -22,7 +22,8 @@ from numba import types
 from numpy.typing import NDArray
 from platformdirs import user_cache_dir
 
-from distbn.compiler import Loaded, MachineCode, assemble, compiler_lock, load, target, translate
+from distbn import compiler
+from distbn.compiler import Loaded, MachineCode, Source
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -88,6 +89,8 @@ class Kernel:
         update_wrapper(self, function)
         self.function, self._allocates, self._inline = function, allocates, inline
         self._loaded: Loaded | None = None
+        # Now, since the files may be edited or upgraded before the first call.
+        self.fingerprint = _fingerprint(Path(inspect.getfile(function)))
         if preload:
             _preloaded.append(self)
 
@@ -99,12 +102,14 @@ class Kernel:
         return self.function.__qualname__
 
     def load(self) -> Loaded:
-        with compiler_lock:
-            if self._loaded is None:
+        with compiler.compiler_lock:
+            if self._loaded is None and not compiler.KNOWN_PLATFORM:
+                self._loaded = _load_with_numba(self)
+            elif self._loaded is None:
                 group = self._group()
-                signatures = {each.function: each.signature for each in group}
-                for each, loaded in zip(group, load(_machine_code(group), signatures), strict=True):
-                    each._loaded = each._loaded or loaded  # a backend may hold the old address
+                loaded = compiler.load(_machine_code(group), [each.source for each in group])
+                for each, code in zip(group, loaded, strict=True):
+                    each._loaded = each._loaded or code  # a backend may hold the old address
         return cast(Loaded, self._loaded)
 
     def _group(self) -> list["Kernel"]:
@@ -114,13 +119,15 @@ class Kernel:
         return peers if self in peers else [self]
 
     @cached_property
-    def signature(self) -> Any:
+    def source(self) -> Source:
         hints = get_type_hints(self.function, include_extras=True)
-        return numba_type(hints.pop("return"))(*map(numba_type, hints.values()))
+        signature = numba_type(hints.pop("return"))(*map(numba_type, hints.values()))
+        return Source(self.function, signature, self._allocates, self._inline)
 
     @cached_property
     def translation(self) -> Any:
-        return translate(self.function, self.signature, self._allocates, self._inline)
+        """What the kernels that call it are compiled with."""
+        return compiler.translate(self.source) if compiler.KNOWN_PLATFORM else self.load().call
 
     @property
     def _numba_type_(self) -> Any:
@@ -140,35 +147,49 @@ def numba_type(hint: Any) -> Any:
 
 
 def _machine_code(group: Sequence[Kernel]) -> MachineCode:
-    path = _cache_file(group)
+    path = _cache_path(group).with_suffix(".kernels")
     if code := _read(path):
         return code
-    if not _can_write(path.parent):
-        return _compile(group, cached=False)
-    from filelock import FileLock  # slow to import
-
-    with FileLock(path.with_suffix(".lock")):
+    writable = _can_write(path.parent)
+    with _locked(path):
         if not (code := _read(path)):
-            _write(path, code := _compile(group, cached=True))
+            _announce_compiling(cached=writable)
+            _write(path, code := compiler.assemble([each.translation for each in group]))
     return code
 
 
-def _compile(group: Sequence[Kernel], cached: bool) -> MachineCode:
-    _announce_compiling(cached)
-    return assemble([each.translation for each in group])
+def _load_with_numba(kernel: Kernel) -> Loaded:
+    """Numba's cache misses changes to callees, and is not safe for two writers at once."""
+    folder = _cache_path([kernel]).with_suffix(".numba")
+    writable = _can_write(folder)
+    with _locked(folder):
+        if not (writable and any(folder.glob("*/*.nbi"))):
+            _announce_compiling(cached=writable)
+        return compiler.compile_with_numba(kernel.source, folder if writable else None)
 
 
-def _cache_file(group: Sequence[Kernel]) -> Path:
+def _cache_path(group: Sequence[Kernel]) -> Path:
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir()) / "distbn"
-    first, names = group[0].function, [each.function.__name__ for each in group]
-    digest = _digest(target(), _fingerprint(Path(inspect.getfile(first))), *names)
-    return root / f"{first.__module__}-{digest[:16]}.kernels"
+    names = [each.function.__name__ for each in group]
+    digest = _digest(compiler.target(), group[0].fingerprint, *names)
+    return root / f"{group[0].function.__module__.replace('.', '-')}-{digest[:16]}"
 
 
 def _can_write(folder: Path) -> bool:
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return os.access(folder, os.W_OK)
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Where no lock can be had, as on some network disks, each process compiles for itself."""
+    from filelock import FileLock  # slow to import
+
+    with ExitStack() as stack:
+        with suppress(OSError, NotImplementedError):
+            stack.enter_context(FileLock(path.with_suffix(".lock")))
+        yield
 
 
 def _read(path: Path) -> MachineCode | None:

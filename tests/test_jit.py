@@ -7,7 +7,9 @@ import sys
 
 import numpy as np
 import pytest
+from numba import types
 
+from distbn.compiler import KNOWN_PLATFORM
 from distbn.jit import Ints, subkernel
 from tests.support import ROOT
 
@@ -38,8 +40,13 @@ MAIN = """
 import numpy
 from distbn.caller import shifted
 answer = shifted(numpy.array([100]))
-print(answer, "compiled" if "translation" in vars(shifted) else "loaded")
+compiled = "translation" in vars(shifted) or shifted.load().call.stats.cache_misses
+print(answer, "compiled" if compiled else "loaded")
 """
+ELSEWHERE = "import distbn.compiler; distbn.compiler.KNOWN_PLATFORM = False\n"
+
+own_loader = pytest.mark.skipif(not KNOWN_PLATFORM, reason="Numba's own cache is used here")
+either_way = pytest.mark.parametrize("platform", ["", ELSEWHERE], ids=["here", "elsewhere"])
 
 
 @pytest.fixture
@@ -64,24 +71,38 @@ def launch(package, cache="cache", script=MAIN, **variables):
     )
 
 
-def test_a_kernel_is_compiled_once_and_again_when_its_callee_in_another_file_changes(package):
-    output, notices = launch(package).communicate()
+@either_way
+def test_of_processes_that_start_together_one_compiles_until_a_callee_changes(package, platform):
+    processes = [launch(package, script=platform + MAIN) for _ in range(3)]
+    [(output, notices), *others] = sorted(process.communicate() for process in processes)
     assert (output, notices.count("Compiling")) == ("101 compiled\n", 1)
-    assert launch(package).communicate() == ("101 loaded\n", "")
+    assert others == [("101 loaded\n", "")] * 2
     (package / "callee.py").write_text(CALLEE.format(2))
-    assert launch(package).communicate()[0] == "102 compiled\n"
+    assert launch(package, script=platform + MAIN).communicate()[0] == "102 compiled\n"
 
 
-def test_of_processes_that_start_together_only_one_compiles(package):
-    processes = [launch(package) for _ in range(3)]
-    outputs = sorted(process.communicate()[0] for process in processes)
-    assert outputs == ["101 compiled\n", "101 loaded\n", "101 loaded\n"]
-
-
-def test_without_a_place_for_the_cache_it_compiles_and_says_how_to_keep_the_result(package):
-    output, notices = launch(package, cache="distbn/jit.py/not-a-folder").communicate()
+@either_way
+def test_without_a_place_for_the_cache_it_compiles_and_says_how_to_keep_it(package, platform):
+    output, notices = launch(package, "distbn/jit.py/not-a-folder", platform + MAIN).communicate()
     assert output == "101 compiled\n"
     assert "Set NUMBA_CACHE_DIR" in notices
+
+
+@own_loader
+def test_a_damaged_file_is_compiled_again_even_where_no_lock_can_be_had(package):
+    launch(package).communicate()
+    [file] = package.parent.glob("cache/distbn/*.kernels")
+    file.write_bytes(file.read_bytes()[:-200] + bytes(200))
+    file.with_suffix(".lock").unlink(missing_ok=True)
+    file.with_suffix(".lock").mkdir()
+    assert launch(package).communicate()[0] == "101 compiled\n"
+    assert launch(package).communicate()[0] == "101 loaded\n"
+
+
+def test_old_code_is_not_kept_under_the_name_of_a_source_that_changed_while_it_ran(package):
+    edit = f"import distbn.caller; open('distbn/callee.py', 'w').write({CALLEE.format(2)!r})"
+    assert launch(package, script=edit + MAIN).communicate()[0] == "101 compiled\n"
+    assert launch(package).communicate()[0] == "102 compiled\n"
 
 
 def test_a_change_in_a_module_without_kernels_compiles_its_users_again(package):
@@ -92,30 +113,24 @@ def test_a_change_in_a_module_without_kernels_compiles_its_users_again(package):
         assert launch(package).communicate()[0] == f"10{value} compiled\n"
 
 
-def test_a_damaged_file_is_compiled_again(package):
-    launch(package).communicate()
-    [file] = package.parent.glob("cache/distbn/*.kernels")
-    file.write_bytes(file.read_bytes()[:-200] + bytes(200))
-    assert launch(package).communicate()[0] == "101 compiled\n"
-    assert launch(package).communicate()[0] == "101 loaded\n"
-
-
 def test_code_for_another_processor_is_not_loaded(package):
     launch(package).communicate()
     assert launch(package, NUMBA_CPU_NAME="generic").communicate()[0] == "101 compiled\n"
 
 
+@own_loader
 def test_a_subkernel_is_compiled_into_its_callers_and_not_on_its_own(package):
     (package / "callee.py").write_text(CALLEE.format(1).replace("kernel", "subkernel"))
     launch(package, script="import distbn.caller, distbn.jit; distbn.jit.load_kernels()").wait()
     [file] = package.parent.glob("cache/distbn/*.kernels")
-    assert file.name.startswith("distbn.caller-")
+    assert file.name.startswith("distbn-caller-")
     assert launch(package).communicate() == ("101 loaded\n", "")
 
 
-def test_a_loaded_kernel_returns_arrays_and_raises_errors(package):
+@either_way
+def test_a_loaded_kernel_returns_arrays_and_raises_errors(package, platform):
     (package / "caller.py").write_text(COUNTING)
-    script = "from distbn.caller import count; print(count(3)); count(-1)"
+    script = platform + "from distbn.caller import count; print(count(3)); count(-1)"
     for compiles in (True, False):
         output, errors = launch(package, script=script).communicate()
         assert (output, "Compiling" in errors) == ("[0 0 0]\n", compiles)
@@ -134,6 +149,18 @@ def test_arguments_of_other_types_are_refused(values):
         item(values, 0)
 
 
+holds_gil = types.ExternalFunction("PyGILState_Check", types.int32())
+
+
+@subkernel
+def runs_alone() -> bool:
+    return holds_gil() != 0
+
+
+def test_other_threads_run_while_a_kernel_does():
+    assert not runs_alone()
+
+
 LARGE = np.zeros(1_000_000, np.int64)
 
 
@@ -142,6 +169,7 @@ def large_item(index: int) -> int:
     return LARGE[index]
 
 
+@own_loader
 def test_a_kernel_may_not_hold_an_address_of_this_process():
     with pytest.raises(TypeError, match="global array"):
         large_item(0)
