@@ -184,7 +184,9 @@ def _keep_public(module: Any, kernels: Sequence[Symbols]) -> None:
 
 
 def _optimise(module: Any, machine: Any) -> None:
-    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    # Level 3 and unrolling take half as long again, and the searches are no faster for them.
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_unrolling = False
     tuning.loop_vectorization, tuning.slp_vectorization = True, False
     pruning = llvm.create_new_module_pass_manager()
     pruning.add_global_dead_code_eliminate_pass()
