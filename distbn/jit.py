@@ -63,6 +63,11 @@ def allocating_kernel(function: Function) -> Function:
     return cast(Function, Kernel(function, preload=True, allocates=True))
 
 
+def hot_kernel(function: Function) -> Function:
+    """An `inline_kernel` that Python calls too."""
+    return cast(Function, Kernel(function, preload=True, inline=True))
+
+
 def subkernel(function: Function) -> Function:
     """A `kernel` that other kernels call, and that is compiled into them.
 
@@ -235,6 +240,6 @@ def _imported(module: str) -> str:
 @cache
 def _announce_compiling(cached: bool) -> None:
     if cached:
-        _log.warning("Compiling the search kernels. A method's first run can take a minute.")
+        _log.warning("Compiling the search kernels. A method's first run takes longer.")
     else:
         _log.warning("Compiling the search kernels. Set NUMBA_CACHE_DIR to a folder to keep them.")

@@ -10,7 +10,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from distbn.jit import Ints, allocating_kernel, inline_kernel, kernel
+from distbn.jit import Ints, allocating_kernel, hot_kernel, inline_kernel, kernel
 from distbn.limits import MAX_PARENTS
 
 NONE = -1
@@ -34,7 +34,7 @@ def as_tuple(parents: ParentSet) -> tuple[int, ...]:
     return tuple(listed[: listed.index(NONE)])
 
 
-@inline_kernel
+@hot_kernel
 def size_of(parents: ParentSet) -> int:
     size = 0
     while parents[size] != NONE:
@@ -42,7 +42,7 @@ def size_of(parents: ParentSet) -> int:
     return size
 
 
-@inline_kernel
+@hot_kernel
 def contains(parents: ParentSet, node: int) -> bool:
     found = False
     for slot in range(WIDTH):

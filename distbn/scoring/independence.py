@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.special import chdtri
 
-from distbn.graph.parent_sets import as_row
-from distbn.jit import Flags, Ints
+from distbn.graph.parent_sets import ParentSet, as_row
+from distbn.jit import Flags, Ints, kernel
+from distbn.scoring.counting import Columns
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
-from distbn.scoring.formulas import make_formula, score_family
+from distbn.scoring.formulas import Formula, make_formula, score_family
 from distbn.scoring.score import IndexedTable
-from distbn.scoring.sweep import sweep_extensions
+from distbn.scoring.sweep import Sweep, sweep_extensions
 
 ROWS_PER_DEGREE = 10
 """With fewer rows for each degree of freedom the test is not made, and dependence is assumed."""
@@ -23,15 +24,8 @@ class GSquare:
 
     def gains(self, node: int, others: Flags, given: tuple[int, ...] = ()) -> Ints:
         """Half of G² for each of `others`, in fixed point. IMPOSSIBLE where it is not computed."""
-        columns, formula, parents = self._data.columns, self._likelihood, as_row(given)
-        base, gains = (
-            score_family(columns, formula, node, parents),
-            np.full(len(others), IMPOSSIBLE),
-        )
-        if base != IMPOSSIBLE:
-            sweep = self._data.sweep
-            sweep_extensions(sweep, columns, formula, node, parents, others, IMPOSSIBLE, gains)
-            gains[gains != IMPOSSIBLE] -= base
+        data, gains = self._data, np.full(len(others), IMPOSSIBLE)
+        _fill_gains(data.sweep, data.columns, self._likelihood, node, as_row(given), others, gains)
         return gains
 
     def independent(
@@ -47,3 +41,21 @@ class GSquare:
             critical = chdtri(np.maximum(degrees[tested], 1), level)
             tested[tested] = 2 * gains[tested] / UNIT < critical
         return tested
+
+
+@kernel
+def _fill_gains(
+    sweep: Sweep,
+    columns: Columns,
+    formula: Formula,
+    node: int,
+    given: ParentSet,
+    others: Flags,
+    gains: Ints,
+) -> None:
+    base = score_family(columns, formula, node, given)
+    if base != IMPOSSIBLE:
+        sweep_extensions(sweep, columns, formula, node, given, others, IMPOSSIBLE, gains)
+        for other in range(len(gains)):
+            if gains[other] != IMPOSSIBLE:
+                gains[other] -= base

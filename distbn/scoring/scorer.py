@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from distbn.graph.parent_sets import ParentSet, ParentSets
-from distbn.jit import Flags, Ints, inline_kernel, kernel
+from distbn.jit import Flags, Ints, hot_kernel, inline_kernel, kernel
 from distbn.scoring.backend import Backend, call_kernel
 from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
 
@@ -25,7 +25,7 @@ def make_scorer(backend: Backend, nodes: int) -> Scorer:
     return Scorer(backend, keys, np.zeros(len(keys.node), np.int64), np.zeros(1, np.int64))
 
 
-@inline_kernel
+@hot_kernel
 def local_score(scorer: Scorer, node: int, parents: ParentSet) -> int:
     """The score of one family, or IMPOSSIBLE if it does not fit."""
     scorer.evaluations[0] += 1
@@ -45,7 +45,7 @@ def score_graph(scorer: Scorer, graph: ParentSets, scores: Ints) -> int:
     return total
 
 
-@inline_kernel
+@hot_kernel
 def score_extensions(
     scorer: Scorer, node: int, parents: ParentSet, candidates: Flags, floor: int, scores: Ints
 ) -> None:

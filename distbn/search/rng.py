@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from distbn.jit import Ints, Words, inline_kernel, kernel
+from distbn.jit import Ints, Words, hot_kernel, kernel
 
 Rng = Words
 
@@ -11,7 +11,7 @@ def make_rng(seed: np.random.SeedSequence) -> Rng:
     return np.array(seed.generate_state(1, np.uint64), np.uint64)
 
 
-@inline_kernel
+@hot_kernel
 def uniform(rng: Rng) -> float:
     """A draw from [0, 1)."""
     rng[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -21,7 +21,7 @@ def uniform(rng: Rng) -> float:
     return float(np.int64((mixed ^ mixed >> np.uint64(31)) >> np.uint64(11))) * 2.0**-53
 
 
-@inline_kernel
+@hot_kernel
 def below(rng: Rng, bound: int) -> int:
     return int(uniform(rng) * bound)
 

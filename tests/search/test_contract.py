@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import distbn
+from distbn import jit
 from distbn.data.table import Table, Variable
 from distbn.extend import AlgorithmContract
 from distbn.registry import ALGORITHMS, find_algorithms, find_score
@@ -23,6 +24,14 @@ class TestContract(AlgorithmContract):
     @pytest.fixture(autouse=True)
     def _algorithm(self, name):
         self.algorithm = name
+
+
+def test_python_calls_no_subkernel_which_a_first_run_would_compile_on_the_clock(name, monkeypatch):
+    called, call = set(), jit.Kernel.__call__
+    monkeypatch.setattr(jit.Kernel, "__call__", lambda *given: called.add(given[0]) or call(*given))
+    distbn.learn(as_frame(TABLE), algorithm=name, generations=2, workers=1)
+    assert called
+    assert not [each.__name__ for each in called if each not in jit._preloaded]
 
 
 def test_required_arcs_outnumber_a_methods_own_caps(name):
