@@ -1,7 +1,9 @@
 """The command line. Commands import their work when they run, so that `--help` is quick."""
 
+import atexit
 import gc
 import io
+import os
 import signal
 import sys
 
@@ -33,7 +35,7 @@ app.add_typer(campaign.app, name="campaign")
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # or a tenth of a short run goes on collecting during imports
+    _spare_short_runs()
     show_notices()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as after Ctrl-C: status 130
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -43,3 +45,10 @@ def main() -> None:
     except (InputError, OSError, ClusterError) as error:
         print(f"Error: {error}", file=sys.stderr)
         raise SystemExit(2 if isinstance(error, InputError) else 1) from None
+
+
+def _spare_short_runs() -> None:
+    """Python's and NumPy's defaults would add a third to the time around a small search."""
+    gc.set_threshold(500_000)  # imports make many objects, and little garbage
+    atexit.register(gc.freeze)  # or Python searches them all for garbage, several times, as it ends
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # idle threads spin for 2 ** 20 cycles

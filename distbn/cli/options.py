@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 from typer import Argument, Option
 
 from distbn.data.options import Names
+from distbn.declaration import Option as Declared
 from distbn.declaration import Options, flag
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -29,9 +30,9 @@ def with_options(
     """Give a command a flag for each option. In its `**options`, one that is not given is None."""
 
     def extend(command: Command) -> Command:
-        own = inspect.signature(command).parameters
+        own, declared = inspect.signature(command).parameters, options.declared()
         parameters = list(own.values())[:-1] + [
-            _as_flag(each, options, each.name in required)
+            _as_flag(each, declared[each.name], each.name in required)
             for each in options.parameters()
             if each.name not in (*own, *without, "progress")
         ]
@@ -42,10 +43,8 @@ def with_options(
     return extend
 
 
-def _as_flag(
-    parameter: inspect.Parameter, options: type[Options], required: bool
-) -> inspect.Parameter:
-    name, declared = parameter.name, options.declared()[parameter.name]
+def _as_flag(parameter: inspect.Parameter, declared: Declared, required: bool) -> inspect.Parameter:
+    name = parameter.name
     simple = [kind for kind in (bool, int, float) if parameter.annotation in (kind, kind | None)]
     repeated = parameter.annotation == Names or name == "set"
     kind: Any = simple[0] if simple else list[str] if repeated else str

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
+    from rich.console import Console, RenderableType
 
     from distbn.history import HistoryRow
 
@@ -21,13 +22,12 @@ Best = Callable[[Iterable[float]], float]
 
 @contextmanager
 def island_progress(best: Best = max) -> Iterator[Callable[[Sequence[HistoryRow]], None]]:
-    from rich.console import Console
-    from rich.live import Live
-
-    console, islands = Console(stderr=True, highlight=False), _IslandTable(best)
-    if not console.is_terminal:
+    console, islands = _terminal(), _IslandTable(best)
+    if console is None:
         yield _throttled(islands.line)
         return
+    from rich.live import Live
+
     with Live(islands, console=console, redirect_stdout=False, transient=True):
         yield islands.show
 
@@ -35,13 +35,11 @@ def island_progress(best: Best = max) -> Iterator[Callable[[Sequence[HistoryRow]
 @contextmanager
 def count_progress() -> Iterator[Callable[[str, int, int], None]]:
     """Yield a function of a description, the items that are done, and all items."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True, highlight=False)
-    if not console.is_terminal:
+    if (console := _terminal()) is None:
         yield _throttled(lambda text, *_: text)
         return
+    from rich.progress import Progress
+
     with Progress(console=console, redirect_stdout=False, transient=True) as bars:
         bar = bars.add_task("starting", total=None)
         yield lambda text, done, total: bars.update(
@@ -53,6 +51,17 @@ def count_progress() -> Iterator[Callable[[str, int, int], None]]:
 def member_progress() -> Iterator[Callable[[Any], None]]:
     with count_progress() as show:
         yield lambda now: show(str(now), now.finished + now.failed, now.members)
+
+
+def _terminal() -> Console | None:
+    """Rich decides, but is slow to import, so it is not asked about a plain file or pipe."""
+    forced = {"FORCE_COLOR", "TTY_COMPATIBLE"} & os.environ.keys()
+    if not (forced or (sys.stderr and sys.stderr.isatty())):
+        return None
+    from rich.console import Console
+
+    console = Console(stderr=True, highlight=False)
+    return console if console.is_terminal else None
 
 
 def _throttled(line: Callable[..., str]) -> Callable[..., None]:

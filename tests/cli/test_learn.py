@@ -4,6 +4,7 @@ import re
 import pytest
 
 import distbn
+from distbn.compiler import KNOWN_PLATFORM
 from tests.support import as_frame, random_table, run_distbn
 
 FRAME = as_frame(random_table(seed=4, variables=6, rows=200))
@@ -20,12 +21,12 @@ def contents(folder):
 
 
 def imported_by(done):
-    """The top-level packages in the log that PYTHONPROFILEIMPORTTIME leaves on stderr."""
-    return set(re.findall(r"^import time:.*\| +(\w+)", done.stderr, re.MULTILINE))
+    """The modules in the log that PYTHONPROFILEIMPORTTIME leaves on stderr."""
+    return set(re.findall(r"^import time:.*\| +([\w.]+)", done.stderr, re.MULTILINE))
 
 
 def test_results_go_to_stdout_and_progress_to_stderr(folder):
-    done = run_distbn("learn", "data.csv", "--out", "run", cwd=folder, PYTHONPROFILEIMPORTTIME="1")
+    done = run_distbn("learn", "data.csv", "--out", "run", cwd=folder)
     assert done.returncode == 0, done.stderr
     fields = dict(re.split("  +", line) for line in done.stdout.splitlines())
     assert fields["Network"] == f"6 variables, {len(distbn.load(folder / 'run').arcs)} arcs"
@@ -33,8 +34,18 @@ def test_results_go_to_stdout_and_progress_to_stderr(folder):
     assert (fields["Stopped"], fields["Saved in"]) == ("converged", "run")
     assert "Running in this process" in done.stderr
     assert re.search(r"\d s  best -[\d,.]+  islands( +-[\d,.]+){4}\n", done.stderr)
-    assert "numba" in imported_by(done)
-    assert not imported_by(done) & {"ray", "pandas", "pgmpy", "matplotlib", "sklearn"}
+
+
+def test_a_plain_run_loads_only_what_it_needs(folder):
+    distbn.learn(FRAME)  # compiling needs more
+    done = run_distbn("learn", "data.csv", "--out", "run", cwd=folder, PYTHONPROFILEIMPORTTIME="1")
+    imported = imported_by(done)
+    assert {"numba", "distbn.report.page"} <= imported
+    assert not imported & {"ray", "pandas", "pgmpy", "matplotlib", "sklearn", "rich", "asyncio"}
+    assert not imported & {"scipy.special", "pyarrow.compute", "pyarrow.dataset"}
+    assert not imported & {"distbn.classify", "distbn.search.matrices", "distbn.scoring.plugin"}
+    if KNOWN_PLATFORM:
+        assert not imported & {"scipy.linalg", "numba.np.linalg"}  # the tables of Numba's compiler
 
 
 def test_every_option_reaches_the_search(folder):
