@@ -39,13 +39,9 @@ class Rates(NamedTuple):
 
 
 @inline_kernel
-def flips(differ: bool, rates: Rates, rng: Rng) -> bool:
-    """Whether a bit mutates, given whether two other individuals differ on it."""
-    pressure = min(1.0, rates.scale * differ + rates.disturbance)
-    if rates.by_threshold:
-        # Without `differ`, every bit would flip once w has fallen to σ.
-        return differ and pressure >= rates.inertia
-    return uniform(rng) < pressure
+def pressure(differ: bool, rates: Rates) -> float:
+    """On a bit to mutate, given whether two other individuals differ on it."""
+    return min(1.0, rates.scale * differ + rates.disturbance)
 
 
 @allocating_kernel
@@ -62,10 +58,17 @@ def mutate(trial: FlagMatrix, members: Graphs, member: int, rates: Rates, rng: R
         base, second = second, base
     copy_matrix(members.arcs[base], trial)
     disturbed = members.totals[member] > members.totals[base]
-    for child in range(len(trial)):
-        for parent in range(len(trial)):
-            differ = members.arcs[first, child, parent] != members.arcs[second, child, parent]
-            trial[child, parent] ^= flips(disturbed and differ, rates, rng)
+    one, other = members.arcs[first], members.arcs[second]
+    if not rates.by_threshold:
+        for child in range(len(trial)):
+            for parent in range(len(trial)):
+                differ = disturbed and one[child, parent] != other[child, parent]
+                trial[child, parent] ^= uniform(rng) < pressure(differ, rates)
+    elif disturbed and pressure(True, rates) >= rates.inertia:
+        # Only bits that differ, or every bit would flip once w has fallen to σ.
+        for child in range(len(trial)):
+            for parent in range(len(trial)):
+                trial[child, parent] ^= one[child, parent] != other[child, parent]
 
 
 @kernel
