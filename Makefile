@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RAY ?= $(shell sed -n 's/.*"ray\[default\]>=\([0-9.]*\),.*/\1/p' pyproject.toml)
+RAY_TESTS ?= tests/cluster
 
-.PHONY: demo docs test test-ssh lint wheel
+.PHONY: demo docs test install-ray test-ray test-ssh lint wheel
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -19,6 +21,17 @@ docs: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -n 2 --dist loadfile
+
+.venv/ray-%/installed: | .venv/installed
+	$(BIN)/pip install --quiet --upgrade --no-warn-conflicts --target $(@D) 'ray[default]==$*'
+	touch $@
+
+install-ray: .venv/ray-$(RAY)/installed
+
+# The cluster tests on another release of Ray, by default the oldest that pyproject.toml allows.
+test-ray: install-ray
+	PYTHONPATH="$(CURDIR)/.venv/ray-$(RAY)$${PYTHONPATH:+:$$PYTHONPATH}" \
+		$(BIN)/pytest -n 2 --dist loadfile $(RAY_TESTS)
 
 # `ray up` and `ray submit` on three throwaway hosts. Needs root, sshd, rsync and iproute2.
 test-ssh: .venv/installed

@@ -62,6 +62,12 @@ def test_an_import_is_noticed():
     assert ("cluster/session.py", "ray") in offenders("cluster", {"ray"})
 
 
+def test_one_file_uses_rays_private_names():
+    private = re.compile(r"\bray(\.\w+)*(\.| import )_[a-z]")
+    users = [path for path in (ROOT / "cluster").glob("*.py") if private.search(path.read_text())]
+    assert [path.name for path in users] == ["ray_internals.py"]
+
+
 def test_no_imports_form_a_cycle():
     """Imports inside functions and those for type checkers count too."""
     imported = defaultdict(set)

@@ -16,7 +16,7 @@ from zipfile import ZipFile
 import ray
 from ray.cluster_utils import Cluster
 
-from cluster.session import loopback_only, private_home
+from cluster.ray_internals import loopback_only, private_home
 from tests.support import ROOT
 
 import psutil  # isort: skip (Ray brings it)

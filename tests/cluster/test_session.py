@@ -15,7 +15,7 @@ import pytest
 import ray
 from platformdirs import user_cache_dir
 
-from cluster import session
+from cluster import ray_internals, session
 from cluster.errors import ClusterError
 from cluster.opening import open_pool
 from distbn.run import members
@@ -64,7 +64,7 @@ def test_a_password_in_an_address_is_not_shown():
 def test_ray_gets_an_absolute_folder_in_which_its_sockets_fit(given, used, monkeypatch):
     monkeypatch.chdir("/")
     monkeypatch.setenv("RAY_TMPDIR", given)
-    assert session.temp_folder() == used
+    assert ray_internals.temp_folder() == used
 
 
 @pytest.fixture
@@ -90,6 +90,18 @@ def test_a_run_that_was_told_to_use_ray_says_why_it_cannot(broken_ray):
     assert not ray.is_initialized()
 
 
+def test_a_private_instance_refuses_a_driver_without_its_token(monkeypatch):
+    monkeypatch.delenv("RAY_AUTH_MODE", raising=False)
+    with session.ray_session(1, None):
+        code = f"import ray; ray.init({ray.get_runtime_context().gcs_address!r})"
+        stranger = os.environ | {"RAY_AUTH_TOKEN": "f" * 64}
+        done = subprocess.run(
+            [sys.executable, "-c", code], env=stranger, capture_output=True, text=True, timeout=120
+        )
+    assert "AuthenticationError" in done.stderr
+    assert "RAY_AUTH_MODE" not in os.environ
+
+
 def addresses_in(trace):
     """Each call that names an IP address, with the address."""
     pattern = r'(\w+)\(.*?(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"'
@@ -103,6 +115,20 @@ def test_the_trace_reader_notices_other_addresses():
         '7 bind(4, {sa_family=AF_INET6, inet_pton(AF_INET6, "::", &sin6_addr)}, 28) = 0\n'
     )
     assert addresses_in(trace) == {("connect", ip_address("192.0.2.1")), ("bind", ip_address("::"))}
+
+
+def without_port_probes(trace):
+    """Older releases of Ray find a free port by binding to it everywhere, and never listen."""
+    listeners = set(re.findall(r"listen\(\d+<socket:\[(\d+)", trace))
+    probe = r'bind\(\d+<socket:\[(\d+).*"0\.0\.0\.0".*'
+    return re.sub(probe, lambda bind: bind[0] if bind[1] in listeners else "", trace)
+
+
+def test_a_socket_that_listens_is_no_probe():
+    bind = '7 bind(3<socket:[{}]>, {{sa_family=AF_INET, sin_addr=inet_addr("0.0.0.0")}}, 16)\n'
+    listen = "8 listen(3<socket:[12]>, 128) = 0\n"
+    assert not addresses_in(without_port_probes(bind.format(11) + listen))
+    assert addresses_in(without_port_probes(bind.format(12) + listen))
 
 
 def can_trace():
@@ -119,20 +145,24 @@ def test_a_local_run_listens_on_loopback_and_tries_no_other_address(tmp_path):
     environment["RAY_worker_niceness"] = "0"
     environment["XDG_CACHE_HOME"] = user_cache_dir()
     calls = "trace=bind,listen,connect,sendto,sendmsg,sendmmsg"
-    strace = ["strace", "-f", "--seccomp-bpf", "-e", calls, "-o", "trace"]
+    strace = ["strace", "-f", "-y", "--seccomp-bpf", "-e", calls, "-o", "trace"]
     learn = ["learn", "table.csv", "--out=run", "--workers=2", "--generations=6"]
-    subprocess.run(
+    done = subprocess.run(
         [*strace, Path(sys.executable).with_name("distbn"), *learn],
         cwd=tmp_path,
         env=environment | dict.fromkeys(["HOME", "TMPDIR"], str(home)),
-        check=True,
+        capture_output=True,
+        text=True,
         timeout=400,
     )
+    assert done.returncode == 0, done.stderr
+    assert "Warning" not in done.stderr
     trace = (tmp_path / "trace").read_text(errors="replace")
     workers = set(pd.read_parquet(tmp_path / "run" / "history.parquet").pid)
     assert len(workers) == 2
     assert workers <= {int(pid) for pid in re.findall(r"^(\d+) +bind", trace, re.MULTILINE)}
-    addresses = addresses_in(trace)
+    probes_ports = tuple(map(int, ray.__version__.split(".")[:2])) < (2, 61)
+    addresses = addresses_in(without_port_probes(trace) if probes_ports else trace)
     assert {"bind", "connect"} <= {call for call, _ in addresses}
     assert [each for each in addresses if not each[1].is_loopback] == []
     assert "htons(53)" not in trace  # a name server on loopback would pass a question on

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pytest
 import ray
-from ray.autoscaler.v2.sdk import get_cluster_resource_state
+from ray.autoscaler.v2.sdk import get_cluster_status
 
 import distbn
 from cluster.errors import ClusterError
@@ -130,8 +130,10 @@ def test_a_node_that_joins_takes_islands(cluster):
 
 def cpus_in_demand():
     """What an autoscaler would be asked to find room for."""
-    state = get_cluster_resource_state(ray._private.worker.global_worker.gcs_client)
-    return sum(each.count for each in state.pending_resource_requests)
+    demands = get_cluster_status(ray.get_runtime_context().gcs_address).resource_demands
+    return sum(
+        each.count for demand in demands.ray_task_actor_demand for each in demand.bundles_by_count
+    )
 
 
 @pytest.fixture
