@@ -35,7 +35,10 @@ class ActorGroup(Protocol):
     def ready(self) -> list[int]:
         """The actors that are ready for calls. For a while after a loss there may be none."""
 
-    def send(self, actor_id: int, method: Callable[[Any, Any], Any], argument: Any) -> None:
+    def broadcast(self, value: Any) -> Any:
+        """Stands for `value` among the arguments of calls, and is sent to each node only once."""
+
+    def send(self, actor_id: int, method: Callable[..., Any], *arguments: Any) -> None:
         """Start a call on an idle actor."""
 
     def receive(self) -> dict[int, Any]:
@@ -63,17 +66,20 @@ class WorkerPool(Protocol):
 class InProcessActorGroup:
     can_fail = False
 
-    def __init__(self, instance: object) -> None:
-        self._instance = instance
+    def __init__(self, instances: list[object]) -> None:
+        self._instances = instances
 
     def ready(self) -> list[int]:
-        return [0]
+        return list(range(len(self._instances)))
 
-    def send(self, actor_id: int, method: Callable[[Any, Any], Any], argument: Any) -> None:
-        self._result = method(self._instance, argument)
+    def broadcast(self, value: Any) -> Any:
+        return value
+
+    def send(self, actor_id: int, method: Callable[..., Any], *arguments: Any) -> None:
+        self._results = {actor_id: method(self._instances[actor_id], *arguments)}
 
     def receive(self) -> dict[int, Any]:
-        return {0: self._result}
+        return self._results
 
 
 class InProcessPool:
@@ -81,7 +87,7 @@ class InProcessPool:
     def actors(
         self, build: Callable[[Argument], object], shared: Argument, max_actors: int
     ) -> Iterator[ActorGroup]:
-        yield InProcessActorGroup(build(shared))
+        yield InProcessActorGroup([build(shared)])
 
     def map(
         self,

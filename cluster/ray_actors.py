@@ -28,8 +28,8 @@ class WorkerActor:
         check_release()
         self._instance = build(shared)
 
-    def call(self, method: Callable[[Any, Any], Any], argument: Any) -> Any:
-        return method(self._instance, argument)
+    def call(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        return method(self._instance, *arguments)
 
     def interrupt(self) -> None:
         interruption.request()
@@ -85,8 +85,11 @@ class RayActorGroup:
             self._collect_built(0 if self._ready else POLL_SECONDS)
         return list(self._ready)
 
-    def send(self, actor_id: int, method: Callable[[Any, Any], Any], argument: Any) -> None:
-        self._calls[self._ready[actor_id].call.remote(method, argument)] = actor_id
+    def broadcast(self, value: Any) -> Any:
+        return ray.put(value)
+
+    def send(self, actor_id: int, method: Callable[..., Any], *arguments: Any) -> None:
+        self._calls[self._ready[actor_id].call.remote(method, *arguments)] = actor_id
 
     def receive(self) -> dict[int, Any]:
         while not ray.wait(list(self._calls), timeout=POLL_SECONDS)[0]:

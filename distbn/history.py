@@ -24,11 +24,13 @@ class HistoryRow(NamedTuple):
     generation: int
     seconds: float
     best_generation: int = 0  # in which the island last improved
+    cpu_seconds: float | None = None  # in this epoch; None in a history of release 0.1
 
 
 _ARROW_TYPES = {
     int: pa.int64(),
     float: pa.float64(),
+    float | None: pa.float64(),
     str: pa.string(),
     list[int]: pa.list_(pa.int64()),
 }

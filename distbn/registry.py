@@ -63,6 +63,7 @@ class AlgorithmSpec:
     values: Mapping[str, Any] = field(default_factory=dict)
     score: str = "bic"
     islands: int = 1
+    team_islands: int | None = None  # instead, if it runs alone and they divide its work
     topology: str = "ring"
     migrate_every: int = 5  # measured by benchmarks/migration.py
     refine: bool = False
@@ -79,8 +80,9 @@ class AlgorithmSpec:
     def settings(self) -> Any:
         return self.load().settings_type.model_validate(self.values)
 
-    def start(self, problem: Any, rng: Any) -> Any:
-        return self.load()(problem, self.settings, rng)
+    def start(self, problem: Any, rng: Any, team: Any = None) -> Any:
+        """Only a `CooperativeSearch` takes a team."""
+        return self.load()(problem, self.settings, rng, *([team] if team else []))
 
     def refined(self) -> "AlgorithmSpec":
         if self.name == "order-ga" or self.refine:
@@ -125,7 +127,9 @@ _BNC_PSO = {  # as Wang and Liu (2018) ran it
     "social_end": 0.83,
 }
 ALGORITHMS = _by_name(
-    AlgorithmSpec("order-ga", "search.order_ga:OrderGA", islands=4, migrate_every=3),
+    AlgorithmSpec(
+        "order-ga", "search.order_ga:OrderGA", islands=4, team_islands=16, migrate_every=1
+    ),
     AlgorithmSpec("hc", "search.tabu:Tabu", {"tenure": 0, "patience": 0}, migrate_every=1),
     AlgorithmSpec("tabu", "search.tabu:Tabu", migrate_every=1),
     _genetic("esl-ga"),

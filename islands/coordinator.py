@@ -1,20 +1,25 @@
-"""Run every island to the end of the epoch, on the hosts that are available.
+"""Run every island to the end of an epoch, on the hosts that are available.
 
 Hosts report back every few seconds, so that snapshots need not wait for the end of a long epoch.
-The islands of a lost host are rebuilt on the others from their migration logs.
+When a host is lost or joins, all go back to the last snapshot, and do the same work again.
+With a lag, a host that ends an epoch begins the next without waiting for the others.
 """
 
 import logging
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from cluster import interruption
 from cluster.errors import ClusterError
 from cluster.pool import ActorGroup, Failure
-from islands.host import AdvanceRequest, Host, Report
-from islands.migration_log import MigrationLog
+from islands.host import AdvanceRequest, Assignment, Host, Report, Restart, States
+from islands.migration import Arrivals, Migration
+from islands.population import Migrant, PopulationFactory
+from islands.progress import Progress
 from islands.schedule import Schedule
 from islands.snapshot import Snapshot
+from islands.topology import Archipelago
 
 RETRIES = 5
 """Lost workers allowed in one epoch, in case a generation always kills its worker."""
@@ -25,121 +30,215 @@ _logger = logging.getLogger("distbn")
 class Coordinator:
     def __init__(
         self,
+        archipelago: Archipelago,
+        factory: PopulationFactory,
         actors: ActorGroup,
-        logs: Sequence[MigrationLog],
-        emigrants: int,
         schedule: Schedule,
         on_snapshot: Callable[[Snapshot], None],
     ) -> None:
-        self._actors, self._logs, self._emigrants = actors, logs, emigrants
+        self._archipelago, self._actors = archipelago, actors
+        self._migration = Migration(archipelago, factory, actors)
         self._schedule, self._on_snapshot = schedule, on_snapshot
-        self._placement: dict[int, Sequence[MigrationLog]] = {}
-        self._epoch = 0
-        self._saved: set[int] = set()  # the islands already saved for the next snapshot
-        self._saving_seconds = 0.0
-        self._advanced = False  # since the last snapshot
+        self._placement: dict[int, Sequence[Progress]] = {}
+        self._reports: dict[int, Report] = {}  # the latest, even while earlier work is done again
+        self._newly_saved: set[int] = set()  # the islands already saved for the next snapshot
+        self._busy: set[int] = set()
+        self._ahead: dict[int, Sequence[Report]] = {}  # hosts in the next epoch, and their replies
 
     @property
     def reports(self) -> list[Report]:
-        return [log.report for log in self._logs if log.report]
+        return [self._reports[island] for island in sorted(self._reports)]
+
+    @property
+    def finished(self) -> bool:
+        return self._epoch == self._target and all(each.finished for each in self._islands)
+
+    @property
+    def has_begun_next_epoch(self) -> bool:
+        """Then the run cannot be saved before all hosts are in that epoch."""
+        return bool(self._ahead)
+
+    def start_from(self, snapshot: Snapshot, immigrants: Sequence[Migrant]) -> None:
+        """`immigrants` go to every island."""
+        self._snapshot, self._first_immigrants = snapshot, immigrants
+        self._restart([])
 
     def run_epoch(self, number: int) -> None:
         """Returns early if the schedule says to stop."""
-        self._epoch = number
-        self._saved.clear()
+        self._target = number
+        for island, report in self._reports.items():
+            self._reports[island] = replace(report, generations=0, immigrants=0, cpu_seconds=0.0)
         for _ in range(1 + RETRIES):
             self._place_islands()
-            failure = self._dispatch(self._next_call)
+            failure = self._reach_target()
             if failure is None or self._must_stop():
                 return
-            _logger.warning("Lost a worker. Its islands go on from their last snapshot.")
+            _logger.warning("Lost a worker. The islands go on from their last snapshot.")
         raise ClusterError(
             f"Ray lost workers {1 + RETRIES} times in one epoch, perhaps for want of memory. "
             f"The last: {failure and failure.reason}"
         )
 
-    def last_snapshot(self) -> Snapshot | None:
+    def current_snapshot(self) -> Snapshot | None:
         """The run as it stands, or None if an island was stopped where it cannot be saved."""
-        if not all(log.saved_in_epoch or log.can_be_saved for log in self._logs):
+        if self._ahead or not all(each.saved or each.can_be_saved for each in self._islands):
             return None
-        self._saved = {log.island for log in self._logs if not log.can_be_saved}
+        self._newly_saved = {each.island for each in self._islands if not each.can_be_saved}
         self._dispatch(self._ask_for_states)
-        return self._snapshot() if all(log.saved_in_epoch for log in self._logs) else None
+        return self._assemble_snapshot()
 
     def _must_stop(self) -> bool:
         """However short its time limit, a run waits for one report, so that it has a result."""
         if not self._schedule.stopping:
             return False
-        if not self.reports and interruption.requested():
+        if not self._reports and interruption.requested():
             raise KeyboardInterrupt
-        return bool(self.reports)
+        return bool(self._reports)
 
     def _place_islands(self) -> None:
-        while not (hosts := self._actors.ready()) and not self._must_stop():
-            pass
-        if hosts != list(self._placement) or any(log.host is None for log in self._logs):
-            self._placement = {host: self._logs[i :: len(hosts)] for i, host in enumerate(hosts)}
-            for host, logs in self._placement.items():
-                for log in logs:
-                    log.host = host if log.host == host else None
+        self._hosts_changed = self._actors.ready() != list(self._placement)
+        if self._placement and self._hosts_changed and not self._ahead:
+            self._keep(self.current_snapshot())
+            self._placement = {}
+        while not self._placement and not self._must_stop():
+            self._restart(self._actors.ready())
+
+    def _restart(self, hosts: Sequence[int]) -> None:
+        snapshot, every = self._snapshot, self._archipelago.migrate_every
+        self._islands = [Progress(i, saved, every) for i, saved in enumerate(snapshot.islands)]
+        self._placement = {host: self._islands[i :: len(hosts)] for i, host in enumerate(hosts)}
+        self._begin_epoch(snapshot.epoch)
+        self._migration.restore(snapshot.exchange, snapshot.epoch)
+        self._hosts_changed = False
+        self._restarting, self._shared = set(hosts), snapshot.shared
+        self._advanced = False  # since the last snapshot
+        for island in self._islands if self._first_immigrants else ():
+            island.begin_epoch(self._first_immigrants)
+
+    def _begin_epoch(self, number: int) -> None:
+        self._epoch, self._shared = number, None  # the shared state, once saved in this epoch
+        self._undelivered: dict[int, Arrivals] = {}
+        self._behind: set[int] = set()  # hosts that must begin it even if the run is to stop
+        self._working = set(self._placement)
+        self._newly_saved.clear()
+        self._saving_seconds = 0.0
+
+    def _reach_target(self) -> Failure | None:
+        while not (failure := self._dispatch(self._next_call)):
+            if self._epoch == self._target or (self._must_stop() and not self._ahead):
+                break
+            self._exchange()
+        return failure
+
+    def _exchange(self) -> None:
+        reports = [each.report for each in self._islands if each.report]
+        arrivals = self._migration.end_epoch(self._epoch, reports)
+        self._begin_epoch(self._epoch + 1)
+        for island, immigrants in zip(self._islands, arrivals.immigrants, strict=True):
+            island.begin_epoch(immigrants)
+        ahead, self._ahead = self._ahead, {}
+        self._undelivered = {host: arrivals for host in self._placement if host not in ahead}
+        self._behind = set(self._undelivered if ahead else ())
+        for host in ahead.keys() - self._busy:
+            self._record_reports(host, ahead[host])
 
     def _dispatch(self, call: Callable[[int], bool]) -> Failure | None:
         """Call idle hosts until none has more to do, or one is lost and the rest have replied."""
-        busy: set[int] = set()
-        failure = None
+        busy, failure = self._busy, None
         while True:
-            if failure is None:
-                busy.update([host for host in self._placement if host not in busy and call(host)])
-            if not busy:
+            busy.update([host for host in self._placement if host not in busy and call(host)])
+            if busy <= self._ahead.keys():
                 return failure
             for host, result in self._actors.receive().items():
                 busy.remove(host)
                 if isinstance(result, Failure):
-                    failure = result
-                    for log in self._placement.pop(host):
-                        log.host = None
-                elif isinstance(result, list):
-                    self._advanced = True
-                    for report in result:
-                        self._logs[report.island].record_report(report, host)
-                else:
-                    self._record_states(*result)
+                    failure, self._placement, self._ahead = result, {}, {}
+                elif isinstance(result, States):
+                    self._record_states(result)
+                elif host in self._ahead:
+                    self._ahead[host] = result
+                elif not (failure and self._archipelago.lag):  # else it may be of the next epoch
+                    self._record_reports(host, result)
 
     def _next_call(self, host: int) -> bool:
         """Send the host whatever comes next for it, and say whether there was anything."""
-        logs, schedule = self._placement[host], self._schedule
-        if len(self._saved) == len(self._logs):
+        if len(self._newly_saved) == len(self._islands):
             self._take_snapshot()
-        if self._must_stop():
+        if host in self._ahead or (self._must_stop() and host not in self._behind):
             return False
-        if self._advanced and schedule.snapshot_due and self._ask_for_states(host):
+        saving = self._advanced and self._schedule.snapshot_due
+        if saving and not self._ahead and self._ask_for_states(host):
             return True
-        if all(log.at_barrier and log.host == host for log in logs):
+        if host in self._working:
+            assignments = [each.assignment() for each in self._placement[host]]
+            self._advance(host, assignments, self._undelivered.pop(host, None))
+            return True
+        return not (saving or self._hosts_changed) and self._go_ahead(host)
+
+    def _go_ahead(self, host: int) -> bool:
+        """Not if its islands have finished, since this may then be the last epoch."""
+        islands, arrivals = self._placement[host], self._migration.early
+        if not arrivals or len(self._placement) == 1 or all(each.finished for each in islands):
             return False
-        pause_after = schedule.pause_after(all(log.island in self._saved for log in logs))
-        assignments = [log.assignment() for log in logs]
-        request = AdvanceRequest(assignments, self._emigrants, pause_after, schedule.left)
-        self._actors.send(host, Host.advance, request)
+        every, numbers = self._archipelago.migrate_every, [each.island for each in islands]
+        assignments = [Assignment(each, arrivals.immigrants[each], every, None) for each in numbers]
+        self._advance(host, assignments, arrivals)
+        self._ahead[host] = ()
         return True
 
+    def _advance(
+        self, host: int, assignments: Sequence[Assignment], arrivals: Arrivals | None
+    ) -> None:
+        request = AdvanceRequest(
+            assignments=assignments,
+            emigrants=self._archipelago.emigrants,
+            pause_after=self._schedule.pause_after(assignments[0].island in self._newly_saved),
+            time_left=self._schedule.left,
+            restart=Restart(self._snapshot.shared) if host in self._restarting else None,
+            new_epoch=arrivals is not None,
+        )
+        self._restarting.discard(host)
+        self._behind.discard(host)
+        self._actors.send(host, Host.advance, request, arrivals and arrivals.findings)
+
+    def _record_reports(self, host: int, reports: Sequence[Report]) -> None:
+        self._advanced = True
+        for report in reports:
+            summed = self._islands[report.island].record_report(report)
+            if self._epoch == self._target:
+                self._reports[report.island] = summed
+        if all(each.at_barrier for each in self._placement.get(host, ())):
+            self._working.discard(host)
+
     def _ask_for_states(self, host: int) -> bool:
-        unsaved = [log.island for log in self._placement[host] if log.can_be_saved]
-        if unsaved := [island for island in unsaved if island not in self._saved]:
-            self._actors.send(host, Host.save, unsaved)
+        """The host of island 0 also saves the shared state, which is the same on every host."""
+        unsaved = [each.island for each in self._placement[host] if each.can_be_saved]
+        if unsaved := [island for island in unsaved if island not in self._newly_saved]:
+            self._actors.send(host, Host.save, unsaved, 0 in unsaved and self._shared is None)
         return bool(unsaved)
 
-    def _record_states(self, states: dict[int, bytes], seconds: float) -> None:
-        for island, state in states.items():
-            self._logs[island].record_state(state)
-        self._saved.update(states)
-        self._saving_seconds = max(self._saving_seconds, seconds)
+    def _record_states(self, states: States) -> None:
+        for island, state in states.islands.items():
+            self._islands[island].record_state(state)
+        self._newly_saved.update(states.islands)
+        self._shared = self._shared or states.shared
+        self._saving_seconds = max(self._saving_seconds, states.seconds)
 
     def _take_snapshot(self) -> None:
         start = time.perf_counter()
-        self._on_snapshot(self._snapshot())
+        self._keep(self._assemble_snapshot())
+        self._on_snapshot(self._snapshot)
         self._schedule.record_snapshot(self._saving_seconds + time.perf_counter() - start)
-        self._saved.clear()
+        self._newly_saved.clear()
         self._saving_seconds, self._advanced = 0.0, False
 
-    def _snapshot(self) -> Snapshot:
-        return Snapshot(self._epoch, self._schedule.seconds, [log.saved for log in self._logs])
+    def _keep(self, snapshot: Snapshot | None) -> None:
+        if snapshot:
+            self._snapshot, self._first_immigrants = snapshot, ()
+
+    def _assemble_snapshot(self) -> Snapshot | None:
+        saved = [each.saved for each in self._islands if each.saved]
+        if len(saved) < len(self._islands):
+            return None
+        exchange = self._migration.save()
+        return Snapshot(self._epoch, self._schedule.seconds, saved, self._shared, exchange)

@@ -15,6 +15,7 @@ class SavedIsland(NamedTuple):
     state: bytes | None = None  # None before it is created
     generations: int = 0  # that it has run in this epoch
     immigrants: int = 0
+    cpu_seconds: float = 0.0
 
 
 class Snapshot(NamedTuple):
@@ -23,6 +24,8 @@ class Snapshot(NamedTuple):
     epoch: int
     seconds: float
     islands: Sequence[SavedIsland]
+    shared: bytes | None = None  # the state that they share, which changes only between epochs
+    exchange: bytes | None = None  # that a lag holds back until the next epoch
 
 
 def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:

@@ -1,6 +1,7 @@
 """Who sends migrants to whom. A topology lists the islands that one island receives from."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -34,3 +35,23 @@ def sources(topology: str, islands: int, seed: int, epoch: int) -> list[list[int
 
     connect = TOPOLOGIES[topology] if islands > 1 else none
     return connect(islands, default_rng([seed, epoch]))
+
+
+@dataclass(frozen=True)
+class Archipelago:
+    islands: int
+    topology: str
+    migrate_every: int
+    migrants: int
+    seed: int
+    lag: int = 0  # epochs by which an exchange arrives late: 0 or 1
+
+    @property
+    def emigrants(self) -> int:
+        """How many migrants an island sends at each barrier."""
+        return 0 if self.topology == "none" else self.migrants
+
+    def routes(self, epoch: int) -> list[list[int]]:
+        """Whose migrants each island takes in at the start of `epoch`."""
+        topology = self.topology if epoch else "none"
+        return sources(topology, self.islands, self.seed, max(epoch - 1, 0))

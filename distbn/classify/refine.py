@@ -25,8 +25,8 @@ from distbn.scoring.fixed_point import UNIT
 from distbn.search.order_ga import OrderGA, OrderGASettings
 from distbn.search.rng import Rng
 
-MDL_PATIENCE = 8
-"""Generations without a gain, after which the `order-ga` run that seeds the archive stops."""
+MDL_SEARCH = OrderGASettings(population=4, patience=8)
+"""Of the short `order-ga` run that seeds the archive."""
 
 
 class RefinedSettings(MopsoSettings):
@@ -65,7 +65,7 @@ class RefinedMopso(Mopso[RefinedSettings]):
         return {**super().arrays(), "visited": self.visited}
 
     def _least_mdl(self, halt: Flags) -> ParentSets:
-        search = OrderGA(self.problem, OrderGASettings(patience=MDL_PATIENCE), self.rng)
+        search = OrderGA(self.problem, MDL_SEARCH, self.rng)
         while not (search.finished or halt[0]):
             search.step(halt)
         return search.best.graph

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from distbn.history import HistoryRow
 
+ISLANDS_IN_A_LINE = 4
 MOST_ISLANDS_SHOWN = 16
 SECONDS_BETWEEN_LINES = 5
 
@@ -103,6 +104,7 @@ class _IslandTable:
         return Group(f"{clock}  best {self._best(row.best for row in rows):,.1f}", table, *rest)
 
     def line(self, rows: Sequence[HistoryRow]) -> str:
-        islands = "  ".join(f"{row.best:,.1f}" for row in rows[:MOST_ISLANDS_SHOWN])
+        islands = "  ".join(f"{row.best:,.1f}" for row in rows[:ISLANDS_IN_A_LINE])
+        rest = f"  and {len(rows) - ISLANDS_IN_A_LINE} more" if rows[ISLANDS_IN_A_LINE:] else ""
         best = self._best(row.best for row in rows)
-        return f"{rows[0].seconds:.1f} s  best {best:,.1f}  islands {islands}"
+        return f"{rows[0].seconds:.1f} s  best {best:,.1f}  islands {islands}{rest}"

@@ -19,14 +19,15 @@ from distbn.record import RunRecord
 from distbn.run.checkpoint import Checkpoint, CheckpointStore
 from distbn.run.job import Job, JobResult
 from distbn.run.options import IslandOptions
-from distbn.run.population import IslandFactory
+from distbn.run.population import IslandFactory, Status
 from distbn.run.workers import choose_workers, open_workers
 from distbn.search.problem import Candidate
-from islands.archipelago import Archipelago, Epoch, evolve
+from islands.archipelago import Epoch, evolve
 from islands.host import Report
 from islands.snapshot import SavedIsland, Snapshot
+from islands.topology import Archipelago
 
-HISTORY = "history.parquet"
+HISTORY, SHARED, EXCHANGE = "history.parquet", "shared.npy.zst", "exchange.npy.zst"
 
 IslandJobOptions = TypeVar("IslandJobOptions", bound=IslandOptions)
 
@@ -52,21 +53,34 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
     def worth_ray(self) -> bool:
         """Whether the search is long enough to start Ray for."""
 
+    def worth_threads(self) -> bool:
+        """Whether, without Ray, it is long enough to build a copy of the caches for each core."""
+        return False
+
+    def choose_lag(self, divided: bool) -> int:
+        """`divided` is whether all islands divide the work of one search."""
+        return 0
+
     @cached_property
     def archipelago(self) -> Archipelago:
         options, algorithms = self.options, self.algorithms
+        topology = options.topology or algorithms[0].topology
+        one_team = len(algorithms) == 1 and topology != "none" and options.migrants > 0
+        islands = options.islands or (one_team and algorithms[0].team_islands)
         return Archipelago(
-            islands=options.islands or max(len(algorithms), *(each.islands for each in algorithms)),
-            topology=options.topology or algorithms[0].topology,
+            islands=islands or max(len(algorithms), *(each.islands for each in algorithms)),
+            topology=topology,
             migrate_every=options.migrate_every or min(each.migrate_every for each in algorithms),
             migrants=options.migrants,
             seed=options.seed,
+            lag=self.choose_lag(bool(one_team and algorithms[0].team_islands)),
         )
 
     @cached_property
     def factory(self) -> IslandFactory:
         total, islands = self.options.max_evaluations, self.archipelago.islands
-        return self.factory_type(self.problem, self.algorithms, total and -(-total // islands))
+        budget, connected = total and -(-total // islands), self.archipelago.emigrants and islands
+        return self.factory_type(self.problem, self.algorithms, budget, connected)
 
     def check(self) -> None:
         if self.archipelago.islands < len(self.algorithms):
@@ -78,7 +92,8 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
     def search(self, store: CheckpointStore) -> Outcome:
         options, islands = self.options, self.archipelago.islands
         saved = IslandCheckpoints(store, self.factory, islands)
-        workers = choose_workers(options.workers, options.address, islands, self.worth_ray())
+        worth = self.worth_ray(), self.worth_threads()
+        workers = choose_workers(options.workers, options.address, islands, *worth)
         with open_workers(workers, options.address) as pool:
             for epoch in evolve(
                 self.archipelago,
@@ -89,11 +104,14 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
                 initial_migrants=saved.initial_migrants,
                 on_snapshot=saved.save if store.folder else None,
             ):
-                saved.history += (rows := _history_rows(epoch))
+                statuses = [report.status for report in epoch.reports]
+                if epoch.last:
+                    statuses = self.factory.after_exchange(statuses)
+                saved.history += (rows := _history_rows(epoch, statuses))
                 if options.progress:
                     options.progress(rows)
         return Outcome(
-            statuses=[report.status for report in epoch.reports],
+            statuses=statuses,
             earlier=() if epoch.finished else saved.earlier,
             history=saved.history,
             stopped_because=self._why_stopped(epoch),
@@ -136,15 +154,17 @@ class IslandCheckpoints:
             self.snapshot, self.initial_migrants = snapshot, ()
         elif self.initial_migrants:
             return  # the other release's checkpoint is still the place to start from
-        epoch, seconds, islands = self.snapshot
+        epoch, seconds, islands, shared, exchange = self.snapshot
         elite = self._factory.elite([report.status for report in reports], self.earlier)
         progress = {
             "networks": [self._factory.problem.dag_of(each.graph).arcs for each in elite],
             "epoch": epoch,
             "seconds": seconds,
-            "islands": [[island.generations, island.immigrants] for island in islands],
+            "islands": [island[1:] for island in islands],
         }
-        states = {_file(i): island.state for i, island in enumerate(islands) if island.state}
+        files = {_file(number): island.state for number, island in enumerate(islands)}
+        files |= {SHARED: shared, EXCHANGE: exchange}
+        states = {name: state for name, state in files.items() if state}
         self._store.supersede(progress, {HISTORY: self._history_before(epoch), **states})
 
     def _resume(self, checkpoint: Checkpoint) -> None:
@@ -163,7 +183,8 @@ class IslandCheckpoints:
             SavedIsland(files.get(_file(island)), *counts)
             for island, counts in enumerate(progress["islands"])
         ]
-        self.snapshot = Snapshot(progress["epoch"], progress["seconds"], islands)
+        common = files.get(SHARED), files.get(EXCHANGE)
+        self.snapshot = Snapshot(progress["epoch"], progress["seconds"], islands, *common)
         self.history = parse_history(files[HISTORY])
         _log.info("Resuming in epoch %d, after %.1f s of search.", *self.snapshot[:2])
 
@@ -179,21 +200,22 @@ def _file(island: int) -> str:
     return f"island-{island}.npy.zst"
 
 
-def _history_rows(epoch: Epoch) -> list[HistoryRow]:
+def _history_rows(epoch: Epoch, statuses: Sequence[Status]) -> list[HistoryRow]:
     return [
         HistoryRow(
             epoch=epoch.number,
             island=report.island,
-            algorithm=report.status.algorithm,
-            best=report.status.score,
-            evaluations=report.status.evaluations,
+            algorithm=status.algorithm,
+            best=status.score,
+            evaluations=status.evaluations,
             immigrants=report.immigrants,
             host=report.host,
             pid=report.pid,
             sources=list(epoch.sources[report.island]) if report.immigrants else [],
-            generation=report.status.generation,
+            generation=status.generation,
             seconds=epoch.seconds,
-            best_generation=report.status.best_generation,
+            best_generation=status.best_generation,
+            cpu_seconds=report.cpu_seconds,
         )
-        for report in epoch.reports
+        for report, status in zip(epoch.reports, statuses, strict=True)
     ]

@@ -47,7 +47,7 @@ CORRECTION = 0.5
 corrected bootstrap takes off (Steck and Jaakkola 2003)."""
 # A resample moves the best network far more than a long search does, so members search briefly.
 MEMBER_SETTINGS: Mapping[str, Mapping[str, int]] = {
-    "order-ga": {"generations": 3},
+    "order-ga": {"generations": 3, "population": 4},
     "esl-ga+refine": {"generations": 5, "population": 10, "kicks": 20},
 }
 

@@ -15,7 +15,7 @@ from distbn.version import release
 
 ALWAYS_FREE = ("workers", "address", "reading")
 """Reading options matter only through the table, so a CSV file may come back as Parquet."""
-TUNING = ("set", "islands", "topology", "migrate_every", "migrants")
+TUNING = ("set", "islands", "topology", "migrate_every", "migrants", "lag")
 """Their defaults may change with a release, which takes only networks from the checkpoint."""
 
 

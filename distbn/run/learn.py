@@ -8,6 +8,7 @@ from distbn.registry import (
     AlgorithmSpec,
     ScoreSpec,
     find_algorithms,
+    plugin_digests,
 )
 from distbn.run.archipelago import IslandJob
 from distbn.run.checkpoint import CheckpointStore
@@ -19,9 +20,11 @@ from distbn.scoring.fixed_point import in_nats
 from distbn.scoring.graphs import score_losses
 
 # From about this size, a search takes longer than RAY_SECONDS.
-RAY_VARIABLES = 400
+RAY_VARIABLES = 600
 RAY_VARIABLE_GENERATIONS = 100_000
 RAY_CELLS = 10_000_000
+# From about this size, it takes a second.
+THREAD_VARIABLES, THREAD_CELLS = 50, 500_000
 
 _log = logging.getLogger("distbn")
 
@@ -38,6 +41,11 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         default = self.algorithms[0].score if alone else "bic"
         return self.options.find_score(default)
 
+    def choose_lag(self, divided: bool) -> int:
+        """Whoever sets the length of an epoch gets migrants at its end, unless they say so."""
+        default = divided and self.options.migrate_every is None
+        return int(default if self.options.lag is None else self.options.lag)
+
     def worth_ray(self) -> bool:
         options, variables = self.options, len(self.problem.data.variables)
         if options.time_limit is not None and options.time_limit < RAY_SECONDS:
@@ -47,6 +55,14 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         if options.generations:
             return variables * options.generations >= RAY_VARIABLE_GENERATIONS
         return variables >= RAY_VARIABLES
+
+    def worth_threads(self) -> bool:
+        """A plug-in holds Python's lock, and need not be safe to run on several threads."""
+        data, limit = self.problem.data, self.options.time_limit
+        if plugin_digests(self.problem.score, *self.algorithms) or (limit and limit < 1):
+            return False
+        variables = len(data.variables)
+        return variables >= THREAD_VARIABLES or variables * data.rows >= THREAD_CELLS
 
     def execute(self, store: CheckpointStore) -> Result:
         problem, outcome = self.problem, self.search(store)

@@ -103,7 +103,7 @@ class RunOptions(ReadOptions):
 
 class IslandOptions(RunOptions):
     islands: int | None = option(
-        None, "Populations.", "N", shown="4 for order-ga, else one each", ge=1, le=MAX_ISLANDS
+        None, "Populations.", "N", shown="16 for order-ga, else one each", ge=1, le=MAX_ISLANDS
     )
     topology: str | None = option(
         "ring", "Who gets whose migrants.", choices=tuple(TOPOLOGIES), noun="topology"
@@ -122,6 +122,14 @@ class LearnOptions(ScoreOptions, IslandOptions):
 
     algorithm: SkipValidation[str | type | Sequence[str | type]] = option(
         "order-ga", f"One or more of {_ALGORITHMS}.", "A[,B...]"
+    )
+    lag: int | None = option(
+        None,
+        "With 1, migrants arrive an epoch late, so that no worker waits for another.",
+        "L",
+        shown="1 for order-ga without --migrate-every, else 0",
+        ge=0,
+        le=1,
     )
 
 

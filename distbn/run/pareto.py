@@ -136,7 +136,7 @@ class FrontIsland(Island):
 class FrontFactory(IslandFactory):
     problem: Classification
 
-    def create(self, island: int) -> FrontIsland:
+    def create(self, island: int, shared: None) -> FrontIsland:
         return FrontIsland(self.problem, self.algorithms[0], island, self.budget)
 
     def elite(self, statuses: Sequence[Any], earlier: Sequence[Candidate]) -> list[Candidate]:

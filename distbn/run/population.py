@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,10 @@ from numpy.typing import NDArray
 from distbn.jit import Flags, load_kernels
 from distbn.registry import AlgorithmSpec
 from distbn.scoring.fixed_point import in_nats
+from distbn.search.cooperation import CooperativeSearch, Team
 from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import make_rng
+from islands.population import Exchange
 
 KEPT_NETWORKS = 4
 LEAST_GAIN = 1e-4
@@ -26,23 +30,34 @@ class Status:
     generation: int
     evaluations: int
     best_generation: int
+    findings: Any = field(default=None, kw_only=True)  # for its team, if it has one
 
     @property
     def score(self) -> float:
         """As the history shows it."""
         return in_nats(self.best.total)
 
+    def with_best(self, best: Candidate) -> "Status":
+        gained = in_nats(best.total - self.best.total) > LEAST_GAIN
+        generation = self.generation if gained else self.best_generation
+        return replace(self, best=best, best_generation=generation)
+
 
 class Island:
     def __init__(
-        self, problem: Problem, algorithm: AlgorithmSpec, number: int, budget: int | None = None
+        self,
+        problem: Problem,
+        algorithm: AlgorithmSpec,
+        number: int,
+        budget: int | None = None,
+        team: Team | None = None,
     ) -> None:
         self._name, self._counter = algorithm.name, problem.scorer.evaluations
         self._evaluations, self._budget = 0, budget
-        self._best_generation = 0
+        self._best_generation, self._in_team = 0, team is not None
         seed = np.random.SeedSequence(problem.seed, spawn_key=(number,))
         with self._counting():
-            self._search = algorithm.start(problem, make_rng(seed))
+            self._search = algorithm.start(problem, make_rng(seed), team)
 
     @property
     def finished(self) -> bool:
@@ -62,17 +77,21 @@ class Island:
 
     def admit(self, immigrants: Sequence[Candidate]) -> None:
         with self._counting(), self._noting_gain():
+            if self._in_team:
+                self._search.catch_up()
             for immigrant in immigrants:
                 self._search.admit(immigrant.copy())  # Ray's arrays are read-only
 
     def status(self) -> Status:
         search = self._search
+        findings = search.findings() if self._in_team else None
         return Status(
             self._name,
-            search.best.copy(),
+            findings.best if findings else search.best.copy(),  # one object is sent only once
             search.generation,
             self._evaluations,
             self._best_generation,
+            findings=findings,
         )
 
     def save(self) -> dict[str, NDArray[Any]]:
@@ -106,18 +125,63 @@ class IslandFactory:
     problem: Problem
     algorithms: Sequence[AlgorithmSpec]
     budget: int | None = None  # of evaluations, for each island
+    connected: int = 0  # the number of islands, if they may exchange anything
 
     def prepare(self) -> None:
         load_code(self.problem, self.algorithms)
 
-    def create(self, island: int) -> Island:
-        algorithm = self.algorithms[island % len(self.algorithms)]
-        return Island(self.problem, algorithm, island, self.budget)
+    def create_shared(self) -> Any:
+        if not self._team:
+            return None
+        algorithm = self._algorithm(self._team[0])
+        return algorithm.load().make_shared(self.problem, algorithm.settings)
+
+    def create(self, island: int, shared: Any) -> Island:
+        team = self._team
+        place = Team(shared, team.index(island), len(team)) if island in team else None
+        return Island(self.problem, self._algorithm(island), island, self.budget, place)
+
+    def combine(self, statuses: Sequence[Status]) -> Any:
+        findings = [status.findings for status in statuses if status.findings]
+        return self._team_type.combine(findings) if findings else None
+
+    def save_exchange(self, exchange: Exchange) -> dict[str, NDArray[Any]]:
+        networks = [each for emigrants in exchange.emigrants for each in emigrants]
+        return {
+            "counts": np.array([len(each) for each in exchange.emigrants]),
+            "graphs": np.array([each.graph for each in networks]),
+            "scores": np.array([each.scores for each in networks]),
+            **(exchange.findings.arrays() if exchange.findings else {}),
+        }
+
+    def restore_exchange(self, saved: Mapping[str, NDArray[Any]]) -> Exchange:
+        networks = map(Candidate, saved["graphs"], saved["scores"])
+        findings = self._team_type.findings_type.from_arrays(saved) if self._team else None
+        return Exchange([list(islice(networks, count)) for count in saved["counts"]], findings)
+
+    def after_exchange(self, statuses: Sequence[Status]) -> list[Status]:
+        """The statuses once the team has put its networks together, as it does between epochs."""
+        combined = self.combine(statuses)
+        return [each.with_best(combined.best) if each.findings else each for each in statuses]
 
     def elite(self, statuses: Sequence[Status], earlier: Sequence[Candidate]) -> list[Candidate]:
         """The networks worth keeping, the best first. `earlier` are those kept before a resume."""
-        found = [*(status.best for status in statuses), *earlier]
+        found = [*(status.best for status in self.after_exchange(statuses)), *earlier]
         return sorted(found, key=lambda candidate: -candidate.total)[:KEPT_NETWORKS]
+
+    def _algorithm(self, island: int) -> AlgorithmSpec:
+        return self.algorithms[island % len(self.algorithms)]
+
+    @property
+    def _team_type(self) -> Any:
+        return self._algorithm(self._team[0]).load()
+
+    @cached_property
+    def _team(self) -> list[int]:
+        """The islands that divide their work: those of the first algorithm that can."""
+        able = [each.name for each in self.algorithms if issubclass(each.load(), CooperativeSearch)]
+        islands = [i for i in range(self.connected) if self._algorithm(i).name in able[:1]]
+        return islands if len(islands) > 1 else []
 
 
 def load_code(problem: Problem, algorithms: Sequence[AlgorithmSpec]) -> None:

@@ -79,16 +79,23 @@ class Search(ABC, Generic[S]):
         return {"rng": self.rng, "best": best, "generation": self._generation, **self.arrays()}
 
     def save(self, prefix: str = "state") -> dict[str, NDArray[Any]]:
-        return {name: array.copy() for name, array in _leaves(prefix, self._state())}
+        return {name: array.copy() for name, array in leaves(prefix, self._state())}
 
     def restore(self, saved: Mapping[str, NDArray[Any]], prefix: str = "state") -> None:
-        for name, array in _leaves(prefix, self._state()):
+        for name, array in leaves(prefix, self._state()):
             array[...] = saved[name]
 
 
-def _leaves(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+def leaves(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    """The arrays in nested mappings, under dotted names."""
     if isinstance(value, np.ndarray):
         yield name, value
     else:
         for key, part in value.items():
-            yield from _leaves(f"{name}.{key}", part)
+            yield from leaves(f"{name}.{key}", part)
+
+
+def saved_under(name: str, saved: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Copies of the `leaves` of one mapping, for state whose shape is not fixed."""
+    keys = [key for key in saved if key.startswith(f"{name}.")]
+    return {key.removeprefix(f"{name}."): saved[key].copy() for key in keys}

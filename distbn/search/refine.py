@@ -11,8 +11,9 @@ from pydantic import NonNegativeInt, create_model
 from distbn.jit import Flags
 from distbn.search.base import Search
 from distbn.search.orderings.climber import Climber
+from distbn.search.orderings.enumeration import enumerate_sets
+from distbn.search.orderings.lists import make_lists
 from distbn.search.orderings.recombination import recombine
-from distbn.search.orderings.variation import mutate
 from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import Rng
 
@@ -28,7 +29,7 @@ class Refined(Search[Any]):
     def __init__(self, problem: Problem, settings: Any, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
         self.method = self.method_type(problem, settings, rng)
-        self.climber = Climber(problem, rng)
+        self.climber = Climber(problem, make_lists(self.best), rng)
         self.climbed = np.zeros(ELITES, np.int64)  # the scores of the last elites
 
     def run_generation(self, halt: Flags) -> None:
@@ -40,12 +41,11 @@ class Refined(Search[Any]):
                 self._keep(self.climber.climb(self.climber.order_of(elite), halt))
         self.climbed[: len(elites)] = [elite.total for elite in elites]
         if self.generation == 0:
-            self.climber.offer_small_sets(halt)
+            enumerate_sets(self.climber.lists, self.problem, np.arange(self.problem.size), halt)
         for _ in range(self._kicks_due()):
             if halt[0]:
                 return
-            self.climber.offer_distant_sets(self.best, halt)
-            self._keep(self.climber.climb(mutate(self.climber.order_of(self.best), self.rng), halt))
+            self._keep(self.climber.vary(self.best, None, halt))
         if self.best.total > before:
             self.method.admit(self.best.copy())
 
@@ -59,7 +59,7 @@ class Refined(Search[Any]):
         self._keep(self.method.best)
 
     def arrays(self) -> Mapping[str, Any]:
-        return {"lists": self.climber.lists.arrays(), "climbed": self.climbed}
+        return {"lists": self.climber.lists._asdict(), "climbed": self.climbed}
 
     def save(self, prefix: str = "state") -> dict[str, NDArray[Any]]:
         return super().save(prefix) | self.method.save(f"{prefix}.method")

@@ -73,7 +73,7 @@ def test_a_whole_data_file_reaches_its_cells_intact(tmp_path):
 def test_ray_gives_the_same_results_with_nested_work_and_a_lost_worker(
     tmp_path, ray_instance, monkeypatch
 ):
-    monkeypatch.setattr("cluster.ray_pool.RETRIES", 0)  # each retry would start a worker
+    monkeypatch.setattr("cluster.batches.RETRIES", 0)  # each retry would start a worker
     (tmp_path / "trouble.py").write_text(TROUBLE)
     killer = '{ function = "trouble:kills_its_ray_worker", seeds = [1] }'
     _, on_ray = run(tmp_path, f"{ASIA}seeds = 3\nalgorithms = [{NESTED}, {killer}]", workers=2)

@@ -33,7 +33,7 @@ def test_results_go_to_stdout_and_progress_to_stderr(folder):
     assert fields["Score"] == f"{distbn.score(folder / 'run', FRAME):,.1f} (bic)"
     assert (fields["Stopped"], fields["Saved in"]) == ("converged", "run")
     assert "Running in this process" in done.stderr
-    assert re.search(r"\d s  best -[\d,.]+  islands( +-[\d,.]+){4}\n", done.stderr)
+    assert re.search(r"\d s  best -[\d,.]+  islands( +-[\d,.]+){4}  and 12 more\n", done.stderr)
 
 
 def test_a_plain_run_loads_only_what_it_needs(folder):

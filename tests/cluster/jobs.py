@@ -35,12 +35,12 @@ def run(command, midway=None, **options):
     islands = {"islands": 3, "generations": 2 * STEPS, "migrate_every": 2, "topology": "ring"}
     if command == "pareto":
         return distbn.learn_pareto(FRAME, "v003", set={"population": 8}, **islands, **options)
-    return distbn.learn(FRAME, algorithm="order-ga,esl-ga", **islands, **options)
+    return distbn.learn(FRAME, algorithm="order-ga,esl-ga", lag=1, **islands, **options)
 
 
 def comparable(result):
     """All that must not depend on where, and with what failures, a run took place."""
-    history = result.history.drop(columns=["host", "pid", "seconds"])
+    history = result.history.drop(columns=["host", "pid", "seconds", "cpu_seconds"])
     return format_network(model_of(result.network)), result.score, history.to_csv()
 
 

@@ -12,7 +12,8 @@ from cluster.opening import open_pool
 from cluster.pool import Failure
 from distbn import version
 from islands import coordinator
-from islands.archipelago import Archipelago, evolve
+from islands.archipelago import evolve
+from islands.topology import Archipelago
 from tests.islands.support import CounterFactory, reference_statuses, statuses_of
 
 
@@ -83,8 +84,8 @@ def crashing_factory(folder, crashes):
     """Makes counters whose island 1 kills its host in the third generation, `crashes` times."""
 
     class CrashingFactory(CounterFactory):
-        def create(self, island):
-            counter = super().create(island)
+        def create(self, island, shared):
+            counter = super().create(island, shared)
             step = counter.step
 
             def step_or_die(halt):

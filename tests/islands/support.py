@@ -8,6 +8,7 @@ from itertools import count
 import numpy as np
 
 from cluster.pool import Failure
+from islands.population import Exchange
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,40 @@ class CounterFactory:
     def prepare(self):
         pass
 
-    def create(self, island):
-        return Counter(self, island)
+    def create_shared(self):
+        return Tally()
+
+    def create(self, island, shared):
+        return Counter(self, island, shared)
+
+    def combine(self, statuses):
+        return sum(place * checksum for place, (_, checksum) in enumerate(statuses, 1)) % 1009
+
+    def save_exchange(self, exchange):
+        return {"emigrants": np.array(exchange.emigrants), "findings": np.array(exchange.findings)}
+
+    def restore_exchange(self, saved):
+        return Exchange(saved["emigrants"].tolist(), int(saved["findings"]))
+
+
+class Tally:
+    """Shared state, which shows findings that were absorbed twice, out of turn or never."""
+
+    value = 0
+
+    def absorb(self, findings):
+        self.value = (self.value * 31 + (1 if findings is None else findings + 2)) % 1_000_003
+
+    def save(self):
+        return {"value": np.array(self.value)}
+
+    def restore(self, saved):
+        self.value = int(saved["value"])
 
 
 class Counter:
-    def __init__(self, factory, island):
-        self.factory, self.island = factory, island
+    def __init__(self, factory, island, shared):
+        self.factory, self.island, self.shared = factory, island, shared
         self.generation, self.checksum = 0, island
 
     @property
@@ -36,7 +64,7 @@ class Counter:
         while time.perf_counter() < end and not halt[0]:
             time.sleep(0.001)
         self.generation += 1
-        self._mix(-1 if halt[0] else 1)
+        self._mix(-1 if halt[0] else 1 + self.shared.value)
 
     def emigrants(self, count):
         return [(self.island, self.checksum + rank) for rank in range(count)]
@@ -60,10 +88,13 @@ class Counter:
 
 def reference_statuses(archipelago, factory):
     """The island model in its plainest form. Returns the islands' statuses after each epoch."""
-    islands = [factory.create(island) for island in range(archipelago.islands)]
-    statuses = []
+    shared = factory.create_shared()
+    islands = [factory.create(island, shared) for island in range(archipelago.islands)]
+    statuses, sent = [], {}
     for epoch in count():
-        leaving = [island.emigrants(archipelago.migrants) for island in islands]
+        leaving, findings = sent.get(epoch, ([[]] * len(islands), None))
+        if epoch:
+            shared.absorb(findings)
         for island, route in zip(islands, archipelago.routes(epoch), strict=True):
             island.admit([migrant for source in route for migrant in leaving[source]])
             for _ in range(archipelago.migrate_every):
@@ -72,6 +103,8 @@ def reference_statuses(archipelago, factory):
         statuses.append([island.status() for island in islands])
         if all(island.finished for island in islands):
             return statuses
+        leaving = [island.emigrants(archipelago.migrants) for island in islands]
+        sent[epoch + 1 + (epoch > 0) * archipelago.lag] = leaving, factory.combine(statuses[-1])
 
 
 def statuses_of(epochs):
@@ -103,11 +136,14 @@ class FlakyPool:
             self._actors[next(self._ids)] = self._build()
         return list(self._actors)
 
-    def send(self, actor_id, method, argument):
+    def broadcast(self, value):
+        return value
+
+    def send(self, actor_id, method, *arguments):
         assert actor_id not in self._results
         fatal = next(self._calls) in self._fatal
         self._results[actor_id] = (
-            Failure("crash") if fatal else method(self._actors[actor_id], argument)
+            Failure("crash") if fatal else method(self._actors[actor_id], *arguments)
         )
 
     def receive(self):

@@ -1,5 +1,7 @@
 import os
 import signal
+import time
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -8,13 +10,15 @@ from hypothesis import strategies as st
 from cluster import interruption
 from cluster.errors import ClusterError
 from cluster.pool import InProcessPool
+from cluster.threads import ThreadPool
 from islands import schedule, timer
-from islands.archipelago import Archipelago, evolve
-from islands.topology import TOPOLOGIES
+from islands.archipelago import evolve
+from islands.topology import TOPOLOGIES, Archipelago
 from tests.islands.support import (
     Counter,
     CounterFactory,
     FlakyPool,
+    Tally,
     reference_statuses,
     statuses_of,
 )
@@ -27,6 +31,7 @@ ARCHIPELAGOS = st.builds(
     migrate_every=st.integers(1, 4),
     migrants=st.integers(0, 2),
     seed=st.integers(0, 9),
+    lag=st.integers(0, 1),
 )
 
 
@@ -52,6 +57,25 @@ def test_epochs_are_as_long_as_asked_and_migrants_follow_the_routes():
 def test_neither_hosts_nor_snapshots_change_what_islands_do(archipelago, hosts, interval):
     epochs, _ = run(archipelago, CounterFactory(9), FlakyPool(hosts), interval=interval)
     assert statuses_of(epochs) == reference_statuses(archipelago, CounterFactory(9))
+
+
+@given(ARCHIPELAGOS, st.integers(2, 4))
+def test_nor_do_threads(archipelago, threads):
+    epochs, _ = run(archipelago, CounterFactory(9), ThreadPool(threads))
+    assert statuses_of(epochs) == reference_statuses(archipelago, CounterFactory(9))
+
+
+def test_an_island_is_charged_for_its_cpu_time_and_its_part_of_the_shared_work(monkeypatch):
+    ticks = [0.0]
+
+    def costing(seconds):
+        return lambda *_: ticks.append(ticks[-1] + seconds)
+
+    monkeypatch.setattr(time, "thread_time", lambda: ticks[-1])
+    monkeypatch.setattr(Counter, "admit", costing(1))
+    monkeypatch.setattr(Tally, "absorb", costing(30))
+    epochs, _ = run(RING, CounterFactory(4))
+    assert [[each.cpu_seconds for each in epoch.reports] for epoch in epochs] == [[1] * 3, [11] * 3]
 
 
 @given(
@@ -160,3 +184,24 @@ def test_an_interrupted_run_saves_all_it_did(sigterm_in_generation_3):
     assert (snapshot.epoch, [island.generations for island in snapshot.islands]) == (1, [2, 1, 0])
     epochs, _ = run(RING, CounterFactory(9), start=snapshot)
     assert statuses_of(epochs) == reference_statuses(RING, CounterFactory(9))[1:]
+
+
+@pytest.mark.parametrize("lag", [0, 1])
+def test_only_with_a_lag_do_hosts_begin_an_epoch_before_the_last_one_has_ended(lag, monkeypatch):
+    begun, step = [], Counter.step
+    monkeypatch.setattr(Counter, "step", lambda *a: (begun.append(a[0].generation), step(*a)))
+    epochs = evolve(replace(RING, migrate_every=1, lag=lag), CounterFactory(9), FlakyPool(3))
+    assert [max(begun) - epoch.number for epoch in epochs] == [0, *[lag] * 7, 0]
+
+
+@given(st.integers(2, 3), st.integers(0, 8), st.integers(0, 99))
+def test_a_run_that_is_interrupted_while_hosts_are_ahead_saves_all_it_did(hosts, last, seed):
+    lagging, factory, kept = replace(RING, migrate_every=1, lag=1), CounterFactory(12), []
+    options = {"on_snapshot": lambda snapshot, _reports: kept.append(snapshot)}
+    with interruption.handling_signals():
+        for epoch in evolve(lagging, factory, FlakyPool(hosts, seed=seed), **options):
+            if epoch.number == last:
+                interruption.request()
+    assert last <= kept[-1].epoch <= last + 1
+    epochs, _ = run(lagging, factory, start=kept[-1])
+    assert statuses_of(epochs) == reference_statuses(lagging, factory)[kept[-1].epoch :]

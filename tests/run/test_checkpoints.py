@@ -94,7 +94,9 @@ def test_the_command_saves_and_exits_130_when_its_whole_group_is_signalled(
     assert comparable(resumed) == comparable(distbn.learn(FRAME, generations=generations))
 
 
-@pytest.mark.parametrize("budgets", [{"generations": (4, 10)}, {"max_evaluations": (9000, 90000)}])
+@pytest.mark.parametrize(
+    "budgets", [{"generations": (4, 10)}, {"max_evaluations": (9000, 250_000)}]
+)
 def test_a_larger_budget_continues_a_finished_run(budgets, tmp_path):
     ((name, (small, large)),) = budgets.items()
     first, epochs = distbn.learn(FRAME, out=tmp_path, **{name: small}), []
@@ -116,7 +118,7 @@ def test_a_resume_that_is_stopped_early_never_loses_the_better_network(tmp_path,
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         # As after a cut.
-        patch.setattr("islands.coordinator.Coordinator.last_snapshot", lambda _: None)
+        patch.setattr("islands.coordinator.Coordinator.current_snapshot", lambda _: None)
         distbn.learn(FRAME, out=tmp_path, progress=interrupt)
     arcs = distbn.load(tmp_path).arcs
     for _ in range(2):
@@ -138,9 +140,9 @@ def test_resume_starts_afresh_in_an_empty_folder_but_spares_a_saved_result(tmp_p
     [
         ({"resume": False}, "already holds a run.*--resume"),
         ({"seed": 1}, "--seed was 0, and is now 1"),
-        ({"islands": 2, "score": "aic"}, "--score was bic, and is now aic; --islands was 4"),
+        ({"islands": 2, "score": "aic"}, "--score was bic, and is now aic; --islands was 16"),
         ({"algorithm": "tabu"}, "--algorithm was order-ga, and is now tabu"),
-        ({"set": {"population": 5}}, "--set order-ga.population was 3, and is now 5"),
+        ({"set": {"population": 5}}, "--set order-ga.population was 8, and is now 5"),
         ({"knowledge": {"forbidden": [["v000", "v001"]]}}, "--knowledge differs in forbidden"),
         ({"data": SMALL[1:]}, "the data had 200 rows, and now has 199"),
         ({"data": SMALL.assign(v002=SMALL.v001)}, "other values in 'v002'"),

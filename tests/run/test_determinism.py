@@ -11,13 +11,15 @@ from tests.support import as_frame, random_table, run_distbn
 
 # Too large to solve in these generations, so that any stray difference shows in the result.
 FRAME = as_frame(random_table(seed=1, variables=60, rows=300))
+LARGE = as_frame(random_table(seed=1, variables=260, rows=200))
 OPTIONS = {"generations": 5, "migrate_every": 2}
 
 
 def story(result):
     """All that may not depend on where, or from what kind of file, a run was made."""
     history = result.history.assign(sources=result.history.sources.map(list))
-    return result.network.arcs, history.drop(columns=["host", "pid", "seconds"]).to_dict("list")
+    varying = ["host", "pid", "seconds", "cpu_seconds"]
+    return result.network.arcs, history.drop(columns=varying).to_dict("list")
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +57,21 @@ def test_the_hash_seed(tmp_path):
         assert json.loads(done.stdout)["evaluations"] == here.evaluations
         assert distbn.load(tmp_path / seed).arcs == here.network.arcs
     assert len({(tmp_path / seed / "network.json").read_bytes() for seed in "12"}) == 1
+
+
+@pytest.mark.parametrize("frame", [FRAME, LARGE], ids=["children", "regions"])
+def test_the_number_of_threads(frame, monkeypatch, caplog):
+    monkeypatch.setattr("distbn.run.workers._usable_cpus", lambda: 3)
+    with caplog.at_level("INFO", "distbn"):
+        threaded = distbn.learn(frame, generations=2)
+    assert "on 3 threads" in caplog.text
+    assert story(threaded) == story(distbn.learn(frame, workers=1, generations=2))
+
+
+def test_the_number_of_workers_that_divide_a_large_graph(ray_instance):
+    here, there = (distbn.learn(LARGE, workers=workers, generations=2) for workers in (1, 2))
+    assert story(here) == story(there)
+    assert (there.history.cpu_seconds > 0).all()
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_a_constant_column_stays_isolated_unless_an_arc_is_required():
     ],
 )
 def test_every_migration_is_in_the_history_and_lifts_its_host(topology, expected):
-    history = distbn.learn(WIDE, topology=topology, generations=4, migrate_every=1).history
+    history = distbn.learn(WIDE, topology=topology, islands=4, generations=4, lag=0).history
     best = history.set_index(["epoch", "island"]).best
     assert history.query("epoch == 0").immigrants.sum() == 0
     for row in history.query("epoch > 0").itertuples():
@@ -101,9 +101,23 @@ def test_every_migration_is_in_the_history_and_lifts_its_host(topology, expected
         assert row.best >= max(best[row.epoch - 1, island] for island in [row.island, *row.sources])
 
 
+@pytest.mark.parametrize(
+    ("options", "arrivals"),
+    [
+        ({}, [0, 1, 0, 1, 1]),
+        ({"migrate_every": 1}, [0, 1, 1, 1, 1]),
+        ({"algorithm": "esl-ga"}, [0, 1, 1, 1, 1]),
+        ({"algorithm": "esl-ga", "lag": 1}, [0, 1, 0, 1, 1]),
+    ],
+)
+def test_migrants_arrive_an_epoch_late_only_for_the_default_or_on_request(options, arrivals):
+    history = distbn.learn(WIDE, islands=2, generations=5, **options).history
+    assert history.query("island == 0").immigrants.tolist() == arrivals
+
+
 def test_an_island_sends_as_many_migrants_as_asked():
     for migrants in (0, 3):
-        history = distbn.learn(WIDE, migrants=migrants, generations=2, migrate_every=1).history
+        history = distbn.learn(WIDE, migrants=migrants, generations=3, migrate_every=1).history
         assert history.immigrants.max() == migrants
 
 

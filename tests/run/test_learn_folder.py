@@ -15,7 +15,7 @@ FRAME = pd.read_csv(STORED / "data.csv")
 
 @pytest.fixture(scope="module")
 def result():
-    return distbn.learn(STORED / "data.csv", islands=2, generations=4, seed=7)
+    return distbn.learn(STORED / "data.csv", islands=2, generations=2, seed=7)
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_the_record(result, folder):
     record = record_in(folder)
     for key in ("score", "seconds", "evaluations", "stopped_because", "settings"):
         assert record[key] == getattr(result, key)
-    given = {"islands": 2, "generations": 4, "seed": 7}
+    given = {"islands": 2, "generations": 2, "seed": 7}
     defaults = {"algorithm": "order-ga", "score": "bic", "topology": "ring", "workers": 1}
     assert record["settings"].items() >= (given | defaults).items()
     assert record["versions"]["distbn"] == distbn.__version__

@@ -40,11 +40,10 @@ def order_ga(generations, islands=1, **settings):
 # The operators of order-ga make up for each other, so these leave the work to one at a time.
 VARIANTS = {
     "order-ga patience": {"islands": 1},
-    "order-ga annealing": order_ga(3, population=1),
+    "order-ga annealing": order_ga(16, population=1, lifetime=99),
     "order-ga mutation": order_ga(25, population=1, annealing=0, lifetime=99),
     "order-ga crossover": order_ga(12, population=2, annealing=0, lifetime=99, crossover=1),
-    "order-ga grafting": order_ga(2, 6, population=1, annealing=0)
-    | {"topology": "complete", "migrate_every": 1},
+    "order-ga regions": order_ga(1, islands=16),
     "order-ga survey": order_ga(4),
     "order-ga probing": order_ga(150, annealing=0),
     "hc restarts": {"algorithm": "hc", "generations": 20},
@@ -59,7 +58,7 @@ BIC = [
     ("order-ga annealing", "andes", 4, -48_064, 37),
     ("order-ga mutation", "win95pts", 4, -10_120, 53),
     ("order-ga crossover", "win95pts", 16, -10_146, 33),
-    ("order-ga grafting", "pigs", 2, -79_383, 88),
+    ("order-ga regions", "pigs", 2, -79_383, 88),
     ("order-ga survey", "parity-36", 2, -6_367, 7),
     ("order-ga probing", "parity-48", 2, -8_638, 469),
     ("hc", "alarm", 4, -11_787, 110),

@@ -1,101 +1,41 @@
-"""Find parent sets that no chain of single improvements leads to.
-
-If C is A xor B, neither A nor B alone says anything about C.
-"""
-
-from math import comb
-
-import numpy as np
+"""Offer parent sets that lie more than one step from those of a network."""
 
 from distbn.graph.parent_sets import (
     NONE,
-    WIDTH,
     ParentSet,
     ParentSets,
     add_parent,
     contains,
+    copy_set,
     drop_parent,
     size_of,
 )
-from distbn.jit import Flags, allocating_kernel, kernel, subkernel
-from distbn.scoring.fixed_point import IMPOSSIBLE
-from distbn.scoring.scorer import Scorer, local_score, upper_bound
+from distbn.jit import Flags, Ints, kernel, subkernel
+from distbn.scoring.scorer import Scorer, fits, local_score
+from distbn.search.orderings.extensions import Extensions, best_extensions
 from distbn.search.orderings.lists import ParentLists, offer
 from distbn.search.problem import Rules
 from distbn.search.rng import Rng, below, uniform
 
-ENUMERATED_FAMILIES = 25_000
-"""Enough for every parent set of 12 variables, or every pair of parents of 37."""
+REVERSAL_RATE, RANDOM_STEP_RATE = 0.5, 0.25
 
 
-def enumeration_depth(nodes: int) -> int:
-    """The most parents for which every set of every node can be scored."""
-    depth, families = 0, nodes
-    while depth < nodes - 1:
-        families += nodes * comb(nodes - 1, depth + 1)
-        if families > ENUMERATED_FAMILIES:
-            break
-        depth += 1
-    return depth
-
-
-@allocating_kernel
-def offer_small_sets(
-    lists: ParentLists, scorer: Scorer, rules: Rules, node: int, depth: int, halt: Flags
-) -> None:
-    """Offer every set of up to `depth` optional parents, depth first."""
-    parents, nodes = rules.required[node].copy(), len(rules.required)
-    depth = min(depth, rules.max_parents - size_of(parents))
-    added, to_beat = np.zeros(WIDTH, np.int64), np.zeros(WIDTH, np.int64)
-    to_beat[0] = local_score(scorer, node, parents)
-    level = other = 0
-    while not halt[0] and (level > 0 or (other < nodes and depth > 0)):
-        if level == depth or other == nodes:
-            level -= 1
-            other = added[level]
-            drop_parent(parents, other)
-        elif rules.optional[node, other]:
-            add_parent(parents, other)
-            bound = upper_bound(scorer, node, parents)
-            score = local_score(scorer, node, parents) if bound > to_beat[level] else IMPOSSIBLE
-            if score > to_beat[level]:
-                offer(lists, node, parents, score)
-            if score == IMPOSSIBLE:
-                drop_parent(parents, other)
-            else:
-                added[level], to_beat[level + 1] = other, max(score, to_beat[level])
-                level += 1
-        other += 1
-
-
-@kernel
-def perturb(parents: ParentSet, lists: ParentLists, rules: Rules, node: int, rng: Rng) -> None:
-    """Drop a third of `parents` and add a random one, often a neighbour in the lists."""
-    for slot in range(size_of(parents) - 1, NONE, -1):
-        if rules.optional[node, parents[slot]] and uniform(rng) < 1 / 3:
-            drop_parent(parents, parents[slot])
-    nodes = len(lists.length)
-    other = below(rng, nodes)
-    for _ in range(nodes if uniform(rng) < 0.5 else 0):
-        if lists.mentions[other, node] or lists.mentions[node, other]:
-            break
-        other = below(rng, nodes)
+@subkernel
+def _add_if_allowed(parents: ParentSet, rules: Rules, node: int, other: int) -> None:
     has_room = size_of(parents) < rules.max_parents
     if has_room and rules.optional[node, other] and not contains(parents, other):
         add_parent(parents, other)
 
 
 @subkernel
-def _add_allowed(parents: ParentSet, donated: ParentSet, rules: Rules, node: int, but: int) -> None:
-    for other in donated[: size_of(donated)]:
-        allowed = rules.optional[node, other] and size_of(parents) < rules.max_parents
-        if allowed and other != but and not contains(parents, other):
-            add_parent(parents, other)
-
-
-@allocating_kernel
-def offer_reversal(
-    lists: ParentLists, scorer: Scorer, rules: Rules, graph: ParentSets, parent: int, child: int
+def _offer_reversal(
+    lists: ParentLists,
+    scorer: Scorer,
+    rules: Rules,
+    graph: ParentSets,
+    parent: int,
+    child: int,
+    parents: ParentSet,
 ) -> None:
     """Offer each end of an arc the other's parents, which it needs if the arc is reversed.
 
@@ -103,9 +43,77 @@ def offer_reversal(
     one parent at a time would not find it for the second.
     """
     for node, donor in ((child, parent), (parent, child)):
-        parents = rules.required[node].copy()
-        if node == parent and rules.optional[node, child] and size_of(parents) < rules.max_parents:
-            add_parent(parents, child)
+        copy_set(rules.required[node], parents)
+        _add_if_allowed(parents, rules, node, child)
         for source in (donor, node):
-            _add_allowed(parents, graph[source], rules, node, parent)
+            for other in graph[source, : size_of(graph[source])]:
+                if other != parent:
+                    _add_if_allowed(parents, rules, node, other)
             offer(lists, node, parents, local_score(scorer, node, parents))
+
+
+@subkernel
+def _offer_other_causes(
+    lists: ParentLists, extensions: Extensions, scorer: Scorer, rules: Rules, node: int, child: int
+) -> None:
+    """Give a node its child as a parent, then the best parents that say nothing of it alone.
+
+    The child's other causes are such parents: they tell about the node once the child is known.
+    """
+    parents, informative = extensions.base, extensions.informative
+    copy_set(rules.required[node], parents)
+    if size_of(parents) >= rules.max_parents:
+        return
+    informative[:] = False
+    for other in extensions.added[best_extensions(extensions, scorer, rules, node, parents)]:
+        if other == NONE:
+            break
+        informative[other] = True
+    _add_if_allowed(parents, rules, node, child)
+    while size_of(parents) < rules.max_parents and fits(scorer, node, parents):
+        slot, rank = best_extensions(extensions, scorer, rules, node, parents), 0
+        while extensions.added[slot, rank] != NONE and informative[extensions.added[slot, rank]]:
+            rank += 1
+        if extensions.added[slot, rank] == NONE:
+            return
+        add_parent(parents, extensions.added[slot, rank])
+        offer(lists, node, parents, extensions.scores[slot, rank])
+
+
+@subkernel
+def _perturb(parents: ParentSet, rules: Rules, node: int, others: Ints, rng: Rng) -> None:
+    """Drop a third of `parents`, and add one of `others`."""
+    for slot in range(size_of(parents) - 1, NONE, -1):
+        if rules.optional[node, parents[slot]] and uniform(rng) < 1 / 3:
+            drop_parent(parents, parents[slot])
+    _add_if_allowed(parents, rules, node, others[below(rng, len(others))])
+
+
+@kernel
+def offer_distant_sets(
+    lists: ParentLists,
+    extensions: Extensions,
+    scorer: Scorer,
+    rules: Rules,
+    graph: ParentSets,
+    nodes: Ints,
+    rng: Rng,
+    halt: Flags,
+) -> None:
+    """For some of `nodes`, reverse an arc, or take a random step and then the best next one."""
+    parents = extensions.base
+    for node in nodes:
+        if halt[0]:
+            return
+        parent = graph[node, below(rng, size_of(graph[node]))]
+        if parent != NONE and uniform(rng) < REVERSAL_RATE:
+            _offer_reversal(lists, scorer, rules, graph, parent, node, parents)
+            _offer_other_causes(lists, extensions, scorer, rules, parent, node)
+        if uniform(rng) < RANDOM_STEP_RATE:
+            copy_set(graph[node], parents)
+            _perturb(parents, rules, node, nodes, rng)
+            if size_of(parents) < rules.max_parents and fits(scorer, node, parents):
+                slot = best_extensions(extensions, scorer, rules, node, parents)
+                if extensions.added[slot, 0] != NONE:
+                    add_parent(parents, extensions.added[slot, 0])
+                    offer(lists, node, parents, extensions.scores[slot, 0])

@@ -1,41 +1,83 @@
-"""The parents that improve a given parent set most, under a cache of fixed size."""
+"""The parents that improve a given parent set most, under a cache of fixed size.
 
-from typing import Annotated, NamedTuple
+A sweep over all further parents is the search's main cost, so islands pass their sweeps on. That
+only fills a cache: it changes no result.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from distbn.graph.parent_sets import NONE, ParentSet, no_parents
-from distbn.jit import IntMatrix, Ints, kernel, subkernel
+from distbn.graph.parent_sets import NONE, ParentSet, ParentSets, no_parents
+from distbn.jit import Flags, IntMatrix, Ints, subkernel
 from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
 from distbn.scoring.scorer import Scorer, local_score, score_extensions
 from distbn.search.problem import Rules
 
-MOST_KEPT = 48
-MOST_SLOTS = 1 << 17
+MOST_KEPT = 31
+MOST_SLOTS = 1 << 18
 
 
 class Extensions(NamedTuple):
     keys: FamilyKeys
+    base_scores: Ints
     added: Annotated[NDArray[np.int16], types.int16[:, ::1]]  # [slot, rank], ended by NONE
     scores: IntMatrix
+    new: Flags  # the slots that were filled since `take_sweeps`
     swept: Ints  # scratch: the score with each further parent
-    base: ParentSet  # scratch, for callers that build sets to extend
+    chosen: ParentSet  # scratch, for callers that build sets to extend
+    base: ParentSet
     extended: ParentSet
+    informative: Flags
+
+
+class Sweeps(NamedTuple):
+    """Some slots of the cache. Every process gives a family the same slot."""
+
+    slots: Ints
+    nodes: Ints
+    bases: ParentSets
+    base_scores: Ints
+    added: NDArray[np.int16]
+    scores: IntMatrix
 
 
 def make_extensions(nodes: int) -> Extensions:
-    keys = make_keys(min(MOST_SLOTS, 1024 * nodes))
-    shape = len(keys.node), min(nodes, MOST_KEPT) + 1
+    keys = make_keys(min(MOST_SLOTS, 64 * nodes**2))
+    slots, ranks = len(keys.node), min(nodes, MOST_KEPT) + 1
     return Extensions(
         keys=keys,
-        added=np.zeros(shape, np.int16),
-        scores=np.zeros(shape, np.int64),
+        base_scores=np.zeros(slots, np.int64),
+        added=np.zeros((slots, ranks), np.int16),
+        scores=np.zeros((slots, ranks), np.int64),
+        new=np.zeros(slots, np.bool_),
         swept=np.zeros(nodes, np.int64),
+        chosen=no_parents(),
         base=no_parents(),
         extended=no_parents(),
+        informative=np.zeros(nodes, np.bool_),
     )
+
+
+def take_sweeps(extensions: Extensions) -> Sweeps:
+    """Those that this process has computed since the last call."""
+    slots = np.flatnonzero(extensions.new)
+    extensions.new[slots] = False
+    return Sweeps(slots, *(array[slots] for array in _by_slot(extensions)))
+
+
+def store_sweeps(extensions: Extensions, sweeps: Sweeps) -> None:
+    slots, first = np.unique(sweeps.slots, return_index=True)
+    fields: Sequence[NDArray[Any]] = sweeps[1:]
+    for array, values in zip(_by_slot(extensions), fields, strict=True):
+        array[slots] = values[first]
+
+
+def _by_slot(extensions: Extensions) -> tuple[NDArray[Any], ...]:
+    return *extensions.keys, extensions.base_scores, extensions.added, extensions.scores
 
 
 @subkernel
@@ -52,16 +94,17 @@ def _keep_best(extensions: Extensions, slot: int, floor: int) -> None:
     added[kept] = NONE
 
 
-@kernel
+@subkernel
 def best_extensions(
     extensions: Extensions, scorer: Scorer, rules: Rules, node: int, base: ParentSet
 ) -> int:
-    """Returns the slot that lists, best first, the parents worth adding to `base`."""
-    floor = local_score(scorer, node, base)
+    """Returns the slot with the score of `base` and, best first, the parents worth adding."""
     slot = slot_for(extensions.keys, node, base)
     if claim(extensions.keys, slot, node, base):
+        floor = extensions.base_scores[slot] = local_score(scorer, node, base)
         score_extensions(scorer, node, base, rules.optional[node], floor, extensions.swept)
         _keep_best(extensions, slot, floor)
+        extensions.new[slot] = True
     else:
-        scorer.evaluations[0] += len(extensions.swept) - 1  # a count must not depend on a cache
+        scorer.evaluations[0] += len(extensions.swept)  # a count must not depend on a cache
     return slot

@@ -4,53 +4,82 @@ A set that scores no better than one of its subsets could never be chosen, and i
 each list ends with the node's required parents, which fit every ordering that the search visits.
 """
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from distbn.graph.parent_sets import NONE, WIDTH, ParentSet, contains, copy_set, size_of
-from distbn.jit import FlagMatrix, IntMatrix, Ints, inline_kernel, kernel, subkernel
+from distbn.graph.parent_sets import (
+    NONE,
+    WIDTH,
+    ParentSet,
+    ParentSets,
+    contains,
+    copy_set,
+    size_of,
+)
+from distbn.jit import WORD, FlagMatrix, Flags, IntMatrix, Ints, kernel, subkernel
 from distbn.search.problem import Candidate
 
-ENTRIES_IN_ALL = 1 << 17
-FEWEST_ENTRIES, MOST_ENTRIES = 64, 2048
+ENTRIES_IN_ALL = 1 << 18
+FEWEST_ENTRIES, MOST_ENTRIES = 64, 768
 
 
 class ParentLists(NamedTuple):
     sets: Annotated[NDArray[np.int16], types.int16[:, :, ::1]]  # [node, entry]
     scores: IntMatrix
-    last_used: IntMatrix  # a full list drops its least recently used entry
+    signatures: IntMatrix  # the `bit_of` each parent: one word rules out most sets
+    added_at: IntMatrix  # on the clock; a full list drops those older than their mean
     length: Ints
     mentions: FlagMatrix  # [parent, node]: whether a set of the node's may hold that parent
-    clock: Ints
+    changed: Flags  # the lists that `revert` has to copy
+    clock: Ints  # one number: how many sets were added
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        """By their names in a checkpoint."""
-        names = "sets", "scores", "last_used", "length", "mentions", "clock"
-        return dict(zip(names, self, strict=True))
+
+class Families(NamedTuple):
+    """Some nodes, each with a parent set and its score."""
+
+    nodes: Ints
+    sets: ParentSets
+    scores: Ints
 
 
 def make_lists(start: Candidate) -> ParentLists:
     nodes = len(start.graph)
-    capacity = min(max(ENTRIES_IN_ALL // nodes, FEWEST_ENTRIES), MOST_ENTRIES)
+    shape = nodes, min(max(ENTRIES_IN_ALL // nodes, FEWEST_ENTRIES), MOST_ENTRIES)
     lists = ParentLists(
-        sets=np.zeros((nodes, capacity, WIDTH), np.int16),
-        scores=np.zeros((nodes, capacity), np.int64),
-        last_used=np.zeros((nodes, capacity), np.int64),
+        sets=np.zeros((*shape, WIDTH), np.int16),
+        scores=np.zeros(shape, np.int64),
+        signatures=np.zeros(shape, np.int64),
+        added_at=np.zeros(shape, np.int64),
         length=np.zeros(nodes, np.int64),
         mentions=np.zeros((nodes, nodes), np.bool_),
+        changed=np.zeros(nodes, np.bool_),
         clock=np.zeros(1, np.int64),
     )
     offer_graph(lists, start)
     return lists
 
 
-@inline_kernel
-def touch(lists: ParentLists, node: int, entry: int) -> None:
-    lists.clock[0] += 1
-    lists.last_used[node, entry] = lists.clock[0]
+def offer_graph(lists: ParentLists, candidate: Candidate) -> None:
+    offer_families(lists, Families(np.arange(len(candidate.graph)), *candidate))
+
+
+def added_since(lists: ParentLists, original: ParentLists) -> Families:
+    """The sets that `lists` has gained since it was reverted to `original`."""
+    changed = np.flatnonzero(lists.changed)
+    in_use = np.arange(lists.length.max()) < lists.length[changed, None]
+    rows, entries = np.nonzero(
+        in_use & (lists.added_at[changed, : in_use.shape[1]] > original.clock)
+    )
+    nodes = changed[rows]
+    return Families(nodes, lists.sets[nodes, entries], lists.scores[nodes, entries])
+
+
+@subkernel
+def bit_of(node: int) -> int:
+    return 1 << (node & WORD - 1)
 
 
 @subkernel
@@ -62,56 +91,95 @@ def _is_subset(small: ParentSet, large: ParentSet) -> bool:
 
 
 @subkernel
-def _move_entry(lists: ParentLists, node: int, source: int, target: int) -> None:
-    copy_set(lists.sets[node, source], lists.sets[node, target])
-    lists.scores[node, target] = lists.scores[node, source]
-    lists.last_used[node, target] = lists.last_used[node, source]
+def _copy_entry(source: ParentLists, node: int, entry: int, target: ParentLists, to: int) -> None:
+    copy_set(source.sets[node, entry], target.sets[node, to])
+    target.scores[node, to] = source.scores[node, entry]
+    target.signatures[node, to] = source.signatures[node, entry]
+    target.added_at[node, to] = source.added_at[node, entry]
 
 
 @subkernel
-def _make_room(lists: ParentLists, node: int, parents: ParentSet, score: int) -> None:
-    """Remove the new set's supersets that score no better and, if full, the oldest entry."""
-    length, oldest = lists.length[node], NONE
+def _make_room(
+    lists: ParentLists, node: int, parents: ParentSet, score: int, signature: int
+) -> None:
+    """Remove the new set's supersets that score no better and, if full, the older inner entries."""
+    length, too_old, supersets = lists.length[node], NONE, 0
+    for entry in range(length):
+        supersets += (signature & ~lists.signatures[node, entry] == 0) & (
+            lists.scores[node, entry] <= score
+        )
     if length == lists.scores.shape[1]:
-        oldest = 0
-        for entry in range(length - 1):
-            if lists.last_used[node, entry] < lists.last_used[node, oldest]:
-                oldest = entry
+        too_old = 0
+        for entry in range(1, length - 1):
+            too_old += lists.added_at[node, entry]
+        too_old //= length - 2
+    elif supersets == 0:
+        return
     kept = 0
     for entry in range(length):
-        dominated = lists.scores[node, entry] <= score and _is_subset(
-            parents, lists.sets[node, entry]
+        dominated = (
+            signature & ~lists.signatures[node, entry] == 0
+            and lists.scores[node, entry] <= score
+            and _is_subset(parents, lists.sets[node, entry])
         )
-        if not dominated and entry != oldest:
+        old = 0 < entry < length - 1 and lists.added_at[node, entry] <= too_old
+        if not (dominated or old):
             if kept != entry:
-                _move_entry(lists, node, entry, kept)
+                _copy_entry(lists, node, entry, lists, kept)
             kept += 1
     lists.length[node] = kept
 
 
-@kernel
+@subkernel
+def _shift(words: Ints) -> None:
+    for place in range(len(words) - 1, 0, -1):
+        words[place] = words[place - 1]
+
+
+@subkernel
 def offer(lists: ParentLists, node: int, parents: ParentSet, score: int) -> bool:
     """Add a set to the node's list, unless it or a subset that scores as well is there."""
+    signature = 0
+    for slot in range(size_of(parents)):
+        signature |= bit_of(parents[slot])
     for entry in range(lists.length[node]):
         if lists.scores[node, entry] < score:
             break
-        if _is_subset(lists.sets[node, entry], parents):
+        within = lists.signatures[node, entry] & ~signature == 0
+        if within and _is_subset(lists.sets[node, entry], parents):
             return False
-    _make_room(lists, node, parents, score)
-    entry = lists.length[node]
-    while entry > 0 and lists.scores[node, entry - 1] < score:
-        _move_entry(lists, node, entry - 1, entry)
-        entry -= 1
+    _make_room(lists, node, parents, score, signature)
+    entry, length = 0, lists.length[node]
+    for other in lists.scores[node, :length]:
+        entry += other >= score
+    for words in (lists.scores, lists.signatures, lists.added_at):
+        _shift(words[node, entry : length + 1])
+    sets = lists.sets[node]
+    for later in range(length, entry, -1):
+        copy_set(sets[later - 1], sets[later])
+    lists.clock[0] += 1
     copy_set(parents, lists.sets[node, entry])
-    lists.scores[node, entry] = score
+    lists.scores[node, entry], lists.signatures[node, entry] = score, signature
+    lists.added_at[node, entry], lists.changed[node] = lists.clock[0], True
     lists.length[node] += 1
-    touch(lists, node, entry)
     for slot in range(size_of(parents)):
         lists.mentions[parents[slot], node] = True
     return True
 
 
 @kernel
-def offer_graph(lists: ParentLists, candidate: Candidate) -> None:
-    for node in range(len(candidate.graph)):
-        offer(lists, node, candidate.graph[node], candidate.scores[node])
+def offer_families(lists: ParentLists, families: Families) -> None:
+    for each, node in enumerate(families.nodes):
+        offer(lists, node, families.sets[each], families.scores[each])
+
+
+@kernel
+def revert(lists: ParentLists, original: ParentLists) -> None:
+    """Make `lists` equal to `original` again. The two must have one array of `mentions`."""
+    for node in range(len(lists.length)):
+        if lists.changed[node] or original.changed[node]:
+            for entry in range(original.length[node]):
+                _copy_entry(original, node, entry, lists, entry)
+            lists.length[node] = original.length[node]
+            lists.changed[node] = original.changed[node] = False
+    lists.clock[0] = original.clock[0]

@@ -1,16 +1,16 @@
 """Move a node to another place in an ordering.
 
-A move changes only one predecessor of each node that it passes, so the gain at every place
-follows from one table of such changes.
+A move changes only one predecessor of each node that it passes, so the gain at every place is a
+running sum of such changes.
 """
 
 import math
 
-from distbn.graph.parent_sets import size_of
-from distbn.jit import Ints, kernel, subkernel
+from distbn.graph.parent_sets import NONE
+from distbn.jit import Floats, Ints, kernel, subkernel
 from distbn.search.orderings.lists import ParentLists
-from distbn.search.orderings.ordering import Ordering, choose_parents
-from distbn.search.rng import Rng, below, uniform
+from distbn.search.orderings.ordering import Ordering, choose_parents, entry_if_swapped, put
+from distbn.search.rng import Rng, below, shuffle, uniform
 
 WORST_LOSS = 8
 """In multiples of the temperature. A move that loses more is too unlikely to consider."""
@@ -26,9 +26,10 @@ def _gains_of_others(
     while 0 <= place + step < len(ordering.order):
         other = ordering.order[place + step]
         if lists.mentions[node, other]:
-            if ordering.stale[other]:
-                choose_parents(ordering, lists, other)
-            total += ordering.swap_gain[other, node]
+            entry = ordering.if_passed[other] = entry_if_swapped(ordering, lists, other, node)
+            if entry == NONE:
+                break
+            total += lists.scores[other, entry] - ordering.scores[other]
             if total + headroom < -slack:
                 break
         place += step
@@ -43,12 +44,14 @@ def _add_own_gains(ordering: Ordering, lists: ParentLists, node: int, last: int,
     first = last + 1
     for entry in range(lists.length[node]):
         gain = lists.scores[node, entry] - ordering.scores[node]
-        if gain + most_for_others < -slack:
+        if first == 0 or gain + most_for_others < -slack:
             break
-        parents, earliest = lists.sets[node, entry], 0
-        for slot in range(size_of(parents)):
+        if lists.signatures[node, entry] & ~ordering.up_to[first - 1]:
+            continue
+        parents, earliest, slot = lists.sets[node, entry], 0, 0
+        while parents[slot] != NONE and earliest < first:
             place = ordering.place[parents[slot]]
-            earliest = max(earliest, place + (place < here))
+            earliest, slot = max(earliest, place + (place < here)), slot + 1
         while first > earliest:
             first -= 1
             ordering.gains[first] += gain
@@ -76,39 +79,47 @@ def _drawn_place(gains: Ints, first: int, last: int, temperature: float, rng: Rn
     highest, drawn, start = -math.inf, first, first
     for end in range(first + 1, last + 2):
         if end > last or gains[end] != gains[start]:
-            with_noise = gains[start] - temperature * math.log(-math.log(uniform(rng)))  # Gumbel's
-            if with_noise > highest:
-                highest, drawn = with_noise, start + below(rng, end - start)
+            if gains[start] >= -WORST_LOSS * temperature:
+                noisy = gains[start] - temperature * math.log(-math.log(uniform(rng)))  # Gumbel's
+                if noisy > highest:
+                    highest, drawn = noisy, start + below(rng, end - start)
             start = end
     return drawn
 
 
 @subkernel
 def _move(ordering: Ordering, lists: ParentLists, node: int, target: int) -> None:
-    step = 1 if target > ordering.place[node] else -1
-    for place in range(ordering.place[node], target, step):
+    here = ordering.place[node]
+    step = 1 if target > here else -1
+    for place in range(here, target, step):
         other = ordering.order[place] = ordering.order[place + step]
-        ordering.place[other] = place
-        ordering.stale[other] |= lists.mentions[node, other]
-        ordering.stale[node] |= lists.mentions[other, node]
+        if lists.mentions[node, other]:
+            entry = ordering.chosen[other] = ordering.if_passed[other]
+            ordering.scores[other] = lists.scores[other, entry]
     ordering.order[target] = node
-    ordering.place[node] = target
+    for place in range(min(here, target), max(here, target) + 1):
+        put(ordering, ordering.order[place], place)
+    choose_parents(ordering, lists, node)
 
 
 @kernel
 def move_nodes(
-    ordering: Ordering, lists: ParentLists, nodes: Ints, temperature: float, rng: Rng
+    ordering: Ordering, lists: ParentLists, nodes: Ints, temperatures: Floats, rng: Rng
 ) -> None:
-    """Move each of `nodes` in turn: to its best place or, above zero, to one drawn by its gain."""
-    slack, gains = int(WORST_LOSS * temperature), ordering.gains
-    for node in nodes:
-        if ordering.stale[node]:
-            choose_parents(ordering, lists, node)
-        gains[ordering.place[node]] = 0
-        _gains_of_others(ordering, lists, node, -1, slack)
-        last = _gains_of_others(ordering, lists, node, 1, slack)
-        first = _add_own_gains(ordering, lists, node, last, slack)
-        if temperature > 0:
-            _move(ordering, lists, node, _drawn_place(gains, first, last, temperature, rng))
-        else:
-            _move(ordering, lists, node, _best_place(gains, first, last, rng))
+    """At each temperature, shuffle `nodes` and move each to a place drawn by its gain.
+
+    At zero, that is its best place.
+    """
+    for temperature in temperatures:
+        slack, gains = int(WORST_LOSS * temperature), ordering.gains
+        shuffle(rng, nodes)
+        for node in nodes:
+            gains[ordering.place[node]] = 0
+            for step in (-1, 1):
+                last = _gains_of_others(ordering, lists, node, step, slack)
+            first = _add_own_gains(ordering, lists, node, last, slack)
+            if temperature > 0:
+                target = _drawn_place(gains, first, last, temperature, rng)
+            else:
+                target = _best_place(gains, first, last, rng)
+            _move(ordering, lists, node, target)

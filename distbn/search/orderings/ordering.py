@@ -7,106 +7,82 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distbn.graph.parent_sets import (
-    NONE,
-    ParentSet,
-    ParentSets,
-    contains,
-    copy_set,
-    no_parents,
-    size_of,
-)
-from distbn.jit import Flags, IntMatrix, Ints, kernel, subkernel
-from distbn.scoring.fixed_point import IMPOSSIBLE
-from distbn.search.orderings.lists import ParentLists, touch
+from distbn.graph.parent_sets import NONE, ParentSet, contains
+from distbn.jit import Ints, kernel, subkernel
+from distbn.search.orderings.lists import ParentLists, bit_of
+from distbn.search.problem import Candidate
 
 
 class Ordering(NamedTuple):
     order: Ints
     place: Ints  # the inverse of `order`
-    graph: ParentSets
+    up_to: Ints  # for each place, the signature of the nodes up to and including it
+    chosen: Ints  # each node's entry in its list
     scores: Ints
-    swap_gain: IntMatrix  # [node, other]: the node's gain if only these two changed their order
-    stale: Flags  # nodes whose parents, score and swap gains are out of date
-    gains: Ints  # of the node being moved, at each place
+    gains: Ints  # scratch: of the node being moved, at each place
+    if_passed: Ints  # scratch: each node's entry if the node being moved passes it
 
 
 def make_ordering(nodes: int) -> Ordering:
-    return Ordering(
-        order=np.arange(nodes),
-        place=np.arange(nodes),
-        graph=no_parents(nodes),
-        scores=np.zeros(nodes, np.int64),
-        swap_gain=np.zeros((nodes, nodes), np.int64),
-        stale=np.ones(nodes, np.bool_),
-        gains=np.zeros(nodes, np.int64),
-    )
+    return Ordering(*(np.arange(nodes) for _ in Ordering._fields))
 
 
-def arrange(ordering: Ordering, order: Ints) -> None:
-    """Start from `order`, in which required parents must precede their children."""
-    ordering.order[:] = order
-    ordering.place[order] = np.arange(len(order))
-    ordering.stale[:] = True
+def network_of(ordering: Ordering, lists: ParentLists) -> Candidate:
+    nodes = np.arange(len(ordering.order))
+    return Candidate(lists.sets[nodes, ordering.chosen], ordering.scores.copy())
 
 
 @subkernel
-def _count_late(place: Ints, node: int, parents: ParentSet) -> int:
-    late = slot = 0
-    while parents[slot] != NONE:
-        late += place[parents[slot]] > place[node]
+def _precede(place: Ints, parents: ParentSet, node: int, but: int) -> bool:
+    """Whether all of `parents`, but one, precede the node."""
+    slot = 0
+    while parents[slot] != NONE and (place[parents[slot]] < place[node] or parents[slot] == but):
         slot += 1
-    return late
+    return parents[slot] == NONE
 
 
 @subkernel
-def _note_losses(ordering: Ordering, lists: ParentLists, node: int, chosen: int) -> None:
-    """For each chosen parent, find the next set that fits and does without it."""
-    parents, swap_gain = lists.sets[node, chosen], ordering.swap_gain[node]
-    unsettled = size = size_of(parents)
-    for slot in range(size):
-        swap_gain[parents[slot]] = IMPOSSIBLE
-    for entry in range(chosen + 1, lists.length[node]):
-        if unsettled == 0:
-            return
-        fallback = lists.sets[node, entry]
-        if _count_late(ordering.place, node, fallback) == 0:
-            for slot in range(size):
-                if swap_gain[parents[slot]] == IMPOSSIBLE and not contains(fallback, parents[slot]):
-                    swap_gain[parents[slot]] = lists.scores[node, entry] - ordering.scores[node]
-                    unsettled -= 1
-
-
-@kernel
 def choose_parents(ordering: Ordering, lists: ParentLists, node: int) -> None:
-    """Bring a stale node up to date."""
-    place, swap_gain = ordering.place, ordering.swap_gain[node]
-    for other in range(len(swap_gain)):
-        swap_gain[other] = IMPOSSIBLE
-    for chosen in range(lists.length[node]):
-        parents = lists.sets[node, chosen]
-        late = _count_late(place, node, parents)
-        if late == 0:
-            break
-        if late == 1:
-            slot = 0
-            while place[parents[slot]] < place[node]:
-                slot += 1
-            swap_gain[parents[slot]] = max(swap_gain[parents[slot]], lists.scores[node, chosen])
-    score = ordering.scores[node] = lists.scores[node, chosen]
-    for other in range(len(swap_gain)):
-        swap_gain[other] = max(swap_gain[other] - score, 0)
-    copy_set(lists.sets[node, chosen], ordering.graph[node])
-    _note_losses(ordering, lists, node, chosen)
-    touch(lists, node, chosen)
-    ordering.stale[node] = False
+    """Bring a node up to date, after it has moved or its list has changed."""
+    entry, later = 0, ~ordering.up_to[ordering.place[node]]
+    sets, signatures = lists.sets[node], lists.signatures[node]
+    while signatures[entry] & later or not _precede(ordering.place, sets[entry], node, node):
+        entry += 1
+    ordering.chosen[node], ordering.scores[node] = entry, lists.scores[node, entry]
+
+
+@subkernel
+def entry_if_swapped(ordering: Ordering, lists: ParentLists, node: int, other: int) -> int:
+    """What the node would choose if only it and `other` changed their order. NONE if nothing."""
+    place, chosen, bit = ordering.place, ordering.chosen[node], bit_of(other)
+    sets, signatures = lists.sets[node], lists.signatures[node]
+    later = ~ordering.up_to[place[node]]
+    if place[other] > place[node]:
+        for entry in range(chosen):
+            likely = signatures[entry] & (later | bit) == bit
+            if likely and _precede(place, sets[entry], node, other):
+                return entry
+        return chosen
+    if not (signatures[chosen] & bit and contains(sets[chosen], other)):
+        return chosen
+    for entry in range(chosen + 1, lists.length[node]):
+        likely = signatures[entry] & later == 0
+        if likely and _precede(place, sets[entry], node, node) and not contains(sets[entry], other):
+            return entry
+    return NONE
+
+
+@subkernel
+def put(ordering: Ordering, node: int, place: int) -> None:
+    """All earlier places must be up to date."""
+    ordering.order[place], ordering.place[node] = node, place
+    ordering.up_to[place] = bit_of(node) | (ordering.up_to[place - 1] if place else 0)
 
 
 @kernel
-def total_score(ordering: Ordering, lists: ParentLists) -> int:
-    total = 0
-    for node in range(len(ordering.order)):
-        if ordering.stale[node]:
-            choose_parents(ordering, lists, node)
-        total += ordering.scores[node]
-    return total
+def arrange(ordering: Ordering, lists: ParentLists, order: Ints) -> None:
+    """Start from `order`, in which required parents must precede their children."""
+    for place, node in enumerate(order):
+        put(ordering, node, place)
+    for node in order:
+        choose_parents(ordering, lists, node)

@@ -4,6 +4,9 @@ Two good networks of any size differ in separate regions, and each is better in 
 every region from the better side gains more than choosing between the two.
 """
 
+from collections.abc import Sequence
+from functools import reduce
+
 import numpy as np
 
 from distbn.graph.parent_sets import contains, linearise, same_set, size_of
@@ -52,6 +55,16 @@ def _take_better_regions(base: Candidate, donor: Candidate, nodes: Ints) -> None
             _exchange(base, donor, region, root)
             if not linearise(base.graph, nodes, order):
                 _exchange(base, donor, region, root)
+
+
+def recombine_all(networks: Sequence[Candidate]) -> Candidate:
+    """Each node's best family if together they form no cycle, else the best regions in turn."""
+    graphs, scores = map(np.stack, zip(*networks, strict=True))
+    nodes = np.arange(scores.shape[1])
+    best = scores.argmax(axis=0), nodes
+    if linearise(graphs[best], nodes, nodes.copy()):
+        return Candidate(graphs[best], scores[best])
+    return reduce(recombine, networks)
 
 
 def recombine(first: Candidate, second: Candidate) -> Candidate:

@@ -8,6 +8,10 @@ from distbn.search.rng import Rng, below, permutation, uniform
 LEAST_MOVED, MOST_MOVED = 0.02, 0.5
 
 
+def log_uniform(rng: Rng, least: float, most: float) -> float:
+    return least * (most / least) ** uniform(rng)
+
+
 def cross(order: Ints, mate: Ints, rng: Rng) -> Ints:
     """Put some nodes in the order that they have in `mate`: a tail, or a random half."""
     size = len(order)
@@ -25,7 +29,7 @@ def mutate(order: Ints, rng: Rng) -> Ints:
     The share that moves is log-uniform: what a table needs is not known beforehand.
     """
     size = len(order)
-    share = LEAST_MOVED * (MOST_MOVED / LEAST_MOVED) ** uniform(rng)
+    share = log_uniform(rng, LEAST_MOVED, MOST_MOVED)
     moved = permutation(rng, size)[: max(2, int(share * size))]
     targets = permutation(rng, size)[: len(moved)]
     if uniform(rng) < 0.5:

@@ -1,78 +1,112 @@
 import numpy as np
 import pytest
 
-from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
+from distbn.graph.parent_sets import NONE
+from distbn.scoring.fixed_point import UNIT
 from distbn.search.orderings.moves import move_nodes
-from distbn.search.orderings.ordering import arrange, total_score
+from distbn.search.orderings.ordering import arrange, entry_if_swapped, network_of
 from tests.search.matrices.support import rng_of
 from tests.search.orderings.support import (
     best_among,
-    empty_lists,
     entries,
     full_lists,
+    lists_for,
     random_ordering,
-    score_of_order,
+    scores_of_orders,
+    wide_lists,
 )
 from tests.search.support import random_problem, set_of
 
+COLD = np.zeros(1)
+each_case = pytest.mark.parametrize(
+    ("seed", "wide"), [*((seed, False) for seed in range(10)), (0, True), (1, True)]
+)
 
-@pytest.mark.parametrize("seed", range(10))
-def test_each_node_takes_its_best_set_and_knows_what_a_swap_would_change(seed):
-    problem = random_problem(seed)
-    lists, ordering = full_lists(problem), random_ordering(problem, np.random.default_rng(seed))
-    order = ordering.order.tolist()
-    assert total_score(ordering, lists) == score_of_order(lists, order)
+
+def lists_and_nodes(seed, wide):
+    """Some lists, and the nodes whose places matter."""
+    if wide:
+        return wide_lists(np.random.default_rng(seed))
+    return full_lists(random_problem(seed)), list(range(7))
+
+
+def assert_up_to_date(ordering, lists):
+    order, network = ordering.order.tolist(), network_of(ordering, lists)
+    assert np.array_equal(ordering.place, np.argsort(order))
     for place, node in enumerate(order):
-        scores, before = entries(lists, node), set(order[:place])
-        chosen = set_of(ordering.graph[node])
-        assert chosen <= before
-        assert scores[chosen] == ordering.scores[node] == best_among(scores, before)
-        for other in set(order) - {node}:
-            gain = best_among(scores, before ^ {other}) - scores[chosen]
-            assert ordering.swap_gain[node, other] == max(gain, IMPOSSIBLE)
+        scores, chosen = entries(lists, node), set_of(network.graph[node])
+        assert chosen <= set(order[:place])
+        assert scores[chosen] == network.scores[node] == best_among(scores, order[:place])
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_a_node_moves_to_the_best_of_all_places(seed):
-    problem, rng = random_problem(seed), np.random.default_rng(seed)
-    lists, rng_state = full_lists(problem), rng_of(seed)
-    for _ in range(5):
-        ordering = random_ordering(problem, rng)
-        for node in rng.permutation(problem.size).tolist():  # with no refresh between moves
-            rest = [other for other in ordering.order.tolist() if other != node]
-            orders = [[*rest[:place], node, *rest[place:]] for place in range(problem.size)]
-            move_nodes(ordering, lists, np.array([node]), 0.0, rng_state)
-            moved = ordering.order.tolist()
-            assert moved in orders
-            assert score_of_order(lists, moved) == max(score_of_order(lists, o) for o in orders)
-        assert total_score(ordering, lists) == score_of_order(lists, moved)
-        assert np.array_equal(ordering.place, np.argsort(moved))
+def orders_with_a_move(order, node):
+    rest = [other for other in order if other != node]
+    return [[*rest[:place], node, *rest[place:]] for place in range(len(order))]
+
+
+@each_case
+def test_each_node_takes_its_best_set_and_knows_what_a_swap_would_change(seed, wide):
+    lists, nodes = lists_and_nodes(seed, wide)
+    ordering = random_ordering(lists, np.random.default_rng(seed))
+    assert_up_to_date(ordering, lists)
+    for node in nodes:
+        scores, before = entries(lists, node), set(ordering.order[: ordering.place[node]].tolist())
+        for other in set(nodes) - {node}:
+            entry = entry_if_swapped(ordering, lists, node, other)
+            score = -np.inf if entry == NONE else lists.scores[node, entry]
+            assert score == best_among(scores, before ^ {other})
+
+
+@each_case
+def test_a_node_moves_to_the_best_of_all_places(seed, wide):
+    lists, nodes = lists_and_nodes(seed, wide)
+    rng, rng_state = np.random.default_rng(seed), rng_of(seed)
+    for _ in range(1 if wide else 5):
+        ordering = random_ordering(lists, rng)
+        for node in rng.permutation(nodes)[:7].tolist():  # with no refresh between moves
+            orders = orders_with_a_move(ordering.order.tolist(), node)
+            move_nodes(ordering, lists, np.array([node]), COLD, rng_state)
+            assert ordering.order.tolist() in orders
+            assert ordering.scores.sum() == max(scores_of_orders(lists, orders))
+            assert_up_to_date(ordering, lists)
+
+
+@each_case
+def test_hot_passes_keep_the_choices_up_to_date_whatever_earlier_work_left_behind(seed, wide):
+    """The islands of a process share the scratch arrays, and `mentions`."""
+    (lists, _), orders = lists_and_nodes(seed, wide), []
+    for dirty in (False, True):
+        ordering = random_ordering(lists, np.random.default_rng(seed))
+        if dirty:
+            ordering.gains[:], ordering.if_passed[:], lists.mentions[:] = -(1 << 50), 0, True
+        nodes, temperatures = np.arange(len(lists.length)), np.array([30.0, 3.0, 0.3, 0]) * UNIT
+        move_nodes(ordering, lists, nodes, temperatures, rng_of(seed))
+        assert_up_to_date(ordering, lists)
+        orders.append(ordering.order.tolist())
+    assert orders[0] == orders[1]
 
 
 def test_equally_good_places_are_equally_likely():
-    problem, rng_state, places = random_problem(0), rng_of(0), []
-    lists, ordering = empty_lists(problem), random_ordering(problem, np.random.default_rng(0))
+    lists, rng_state, places = lists_for(7), rng_of(0), []
+    ordering = random_ordering(lists, np.random.default_rng(0))
     for _ in range(1400):
-        arrange(ordering, np.arange(7))
-        move_nodes(ordering, lists, np.array([2]), 0.0, rng_state)
+        arrange(ordering, lists, np.arange(7))
+        move_nodes(ordering, lists, np.array([2]), COLD, rng_state)
         places.append(ordering.place[2])
     assert np.bincount(places) == pytest.approx([200] * 7, rel=0.25)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_above_zero_a_place_is_drawn_with_the_odds_of_its_score(seed):
-    problem, rng_state, drawn = random_problem(seed), rng_of(seed), []
-    lists, ordering = full_lists(problem), random_ordering(problem, np.random.default_rng(0))
-    node = int(lists.length.argmax())
-    rest = [other for other in range(problem.size) if other != node]
-    orders = [[*rest[:place], node, *rest[place:]] for place in range(problem.size)]
-    scores, temperature = [score_of_order(lists, order) for order in orders], 20.0 * UNIT
+    lists, rng_state, drawn = full_lists(random_problem(seed)), rng_of(seed), []
+    ordering, node = random_ordering(lists, np.random.default_rng(0)), int(lists.length.argmax())
+    start, temperature = ordering.order.copy(), 20.0 * UNIT
+    scores = np.array(scores_of_orders(lists, orders_with_a_move(start.tolist(), node)))
     for _ in range(2000):
-        arrange(ordering, np.arange(problem.size))
-        move_nodes(ordering, lists, np.array([node]), temperature, rng_state)
+        arrange(ordering, lists, start)
+        move_nodes(ordering, lists, np.array([node]), np.array([temperature]), rng_state)
         drawn.append(ordering.place[node])
-    stretch = np.cumsum(np.diff(scores, prepend=scores[0]) != 0)
-    odds = np.exp((np.array(scores) - max(scores)) / temperature) / np.bincount(stretch)[stretch]
-    shares = np.bincount(drawn, minlength=problem.size) / 2000
-    assert len(set(scores)) > 1
-    assert shares == pytest.approx(odds / odds.sum(), abs=0.04)
+    stretch = np.cumsum([False, *(scores[1:] != scores[:-1])])
+    odds = np.exp((scores - scores.max()) / temperature) / np.bincount(stretch)[stretch]
+    assert len(set(scores[np.isfinite(scores)])) > 1
+    assert np.bincount(drawn, minlength=7) / 2000 == pytest.approx(odds / odds.sum(), abs=0.04)
