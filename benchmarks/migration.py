@@ -15,14 +15,7 @@ from benchmarks.support import mean_and_interval, parser, print_table
 
 ROWS = 1000
 ISLANDS = 4
-# order-ga finds the same network on the small tables whatever the layout, so it gets larger ones.
-CASES = {
-    "order-ga": (["win95pts", "andes"], {"generations": 20}),
-    "esl-ga": (["insurance", "alarm"], {}),
-    "bvd-mpso": (["insurance", "alarm"], {}),
-    "op-pso-de": (["insurance", "alarm"], {}),
-    "bnc-pso": (["insurance", "alarm"], {}),
-}
+ALGORITHMS, NETWORKS = ("esl-ga", "bvd-mpso", "op-pso-de", "bnc-pso"), ("insurance", "alarm")
 JOINED = {
     "ring, every 1": {"topology": "ring", "migrate_every": 1},
     "ring, every 5": {"topology": "ring", "migrate_every": 5},
@@ -37,7 +30,6 @@ def scores_for_seed(frame: pd.DataFrame, algorithm: str, seed: int) -> list[floa
     """Isolated islands, one population, and then each layout of JOINED."""
 
     def run(**options: Any) -> distbn.Result:
-        options |= CASES[algorithm][1]
         return distbn.learn(frame, algorithm=algorithm, seed=seed, workers=1, **options)
 
     isolated = run(islands=ISLANDS, topology="none", migrate_every=1)
@@ -57,7 +49,7 @@ def best_within(history: pd.DataFrame, budget: int) -> float:
 
 def rows(algorithms: list[str], seeds: int) -> Iterator[list[str]]:
     for algorithm in algorithms:
-        for network in CASES[algorithm][0]:
+        for network in NETWORKS:
             frame = distbn.load(network).sample(ROWS)
             scores = np.array([scores_for_seed(frame, algorithm, seed) for seed in range(seeds)])
             gains = map(mean_and_interval, (scores[:, 1:] - scores[:, :1]).T)
@@ -67,7 +59,7 @@ def rows(algorithms: list[str], seeds: int) -> Iterator[list[str]]:
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--seeds", type=int, default=10)
-    arguments.add_argument("--algorithms", nargs="+", choices=list(CASES), default=list(CASES))
+    arguments.add_argument("--algorithms", nargs="+", choices=ALGORITHMS, default=ALGORITHMS)
     options = arguments.parse_args()
     header = ["Algorithm", "Network", "Isolated", "one population", *JOINED]
     print_table(header, rows(options.algorithms, options.seeds))
