@@ -66,14 +66,15 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
         options, algorithms = self.options, self.algorithms
         topology = options.topology or algorithms[0].topology
         one_team = len(algorithms) == 1 and topology != "none" and options.migrants > 0
-        islands = options.islands or (one_team and algorithms[0].team_islands)
+        team_islands = algorithms[0].team_islands if one_team else None
+        islands = options.islands or team_islands
         return Archipelago(
             islands=islands or max(len(algorithms), *(each.islands for each in algorithms)),
             topology=topology,
             migrate_every=options.migrate_every or min(each.migrate_every for each in algorithms),
             migrants=options.migrants,
             seed=options.seed,
-            lag=self.choose_lag(bool(one_team and algorithms[0].team_islands)),
+            lag=self.choose_lag(divided=team_islands is not None),
         )
 
     @cached_property

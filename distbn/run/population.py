@@ -133,8 +133,7 @@ class IslandFactory:
     def create_shared(self) -> Any:
         if not self._team:
             return None
-        algorithm = self._algorithm(self._team[0])
-        return algorithm.load().make_shared(self.problem, algorithm.settings)
+        return self._team_type.make_shared(self.problem, self._algorithm(self._team[0]).settings)
 
     def create(self, island: int, shared: Any) -> Island:
         team = self._team
