@@ -21,6 +21,7 @@ from cluster.pool import InProcessPool
 from distbn.data.read import read_table
 from distbn.data.table import Table
 from distbn.registry import ALGORITHMS, find_score
+from distbn.run.learn import lag_pays
 from distbn.run.population import IslandFactory
 from distbn.search.problem import Problem
 from islands.archipelago import evolve
@@ -43,8 +44,9 @@ def load(folder: Path, name: str) -> Table:
 def seconds_to_yardstick(name: str, table: Table, seed: int, islands: int, pool: Any) -> float:
     """The search's own stopping rule is off."""
     endless = replace(DEFAULT, values={"generations": 10**9})
-    factory = IslandFactory(Problem(table, find_score("bic"), seed), [endless], None, islands)
-    archipelago = Archipelago(islands, DEFAULT.topology, DEFAULT.migrate_every, 1, seed, lag=1)
+    problem = Problem(table, find_score("bic"), seed)
+    factory, lag = IslandFactory(problem, [endless], None, islands), int(lag_pays(problem))
+    archipelago = Archipelago(islands, DEFAULT.topology, DEFAULT.migrate_every, 1, seed, lag)
     replayed = isinstance(pool, Replay)
     for epoch in evolve(archipelago, factory, pool):
         with pool.paused() if replayed else nullcontext():

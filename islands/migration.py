@@ -1,8 +1,7 @@
 """What passes between epochs: migrants along their routes, and the findings of all to every host.
 
 With a lag, what the islands send at the end of an epoch arrives one epoch later than it could. A
-host then knows what it needs for the next epoch before the others have ended this one. The first
-epoch is exempt, since nothing is known before it.
+host then knows what it needs for the next epoch before the others have ended this one.
 """
 
 from collections.abc import Sequence
@@ -13,6 +12,9 @@ from islands.host import Report
 from islands.population import Exchange, Migrant, PopulationFactory
 from islands.snapshot import pack, unpack
 from islands.topology import Archipelago
+
+EPOCHS_WITHOUT_LAG = 4
+"""In these a search changes so much that islands with old news would repeat each other's work."""
 
 
 class Arrivals(NamedTuple):
@@ -45,7 +47,7 @@ class Migration:
 
     def _delay(self, exchange: Exchange | None, epoch: int) -> None:
         """Hold it back until `epoch` ends."""
-        lags = self._archipelago.lag and epoch > 0
+        lags = self._archipelago.lag and epoch >= EPOCHS_WITHOUT_LAG
         self._delayed, self.early = exchange, self._arrivals(exchange, epoch + 1) if lags else None
 
     def _arrivals(self, exchange: Exchange | None, epoch: int) -> Arrivals:

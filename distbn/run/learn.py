@@ -18,6 +18,7 @@ from distbn.run.result import Result
 from distbn.run.workers import RAY_SECONDS
 from distbn.scoring.fixed_point import in_nats
 from distbn.scoring.graphs import score_losses
+from distbn.search.problem import Problem
 
 # From about this size, a search takes longer than RAY_SECONDS.
 RAY_VARIABLES = 600
@@ -26,7 +27,14 @@ RAY_CELLS = 10_000_000
 # From about this size, it takes a second.
 THREAD_VARIABLES, THREAD_CELLS = 50, 500_000
 
+MOST_VARIABLES_WITH_LAG = 1000
+
 _log = logging.getLogger("distbn")
+
+
+def lag_pays(problem: Problem) -> bool:
+    """On a wide table an epoch is long, and old news costs more than waiting does."""
+    return problem.size <= MOST_VARIABLES_WITH_LAG
 
 
 class LearnJob(IslandJob[LearnOptions, Result]):
@@ -43,7 +51,7 @@ class LearnJob(IslandJob[LearnOptions, Result]):
 
     def choose_lag(self, divided: bool) -> int:
         """Whoever sets the length of an epoch gets migrants at its end, unless they say so."""
-        default = divided and self.options.migrate_every is None
+        default = divided and self.options.migrate_every is None and lag_pays(self.problem)
         return int(default if self.options.lag is None else self.options.lag)
 
     def worth_ray(self) -> bool:

@@ -127,7 +127,7 @@ class LearnOptions(ScoreOptions, IslandOptions):
         None,
         "With 1, migrants arrive an epoch late, so that no worker waits for another.",
         "L",
-        shown="1 for order-ga without --migrate-every, else 0",
+        shown="1 for order-ga on up to 1,000 variables without --migrate-every, else 0",
         ge=0,
         le=1,
     )

@@ -12,15 +12,13 @@ from numpy.typing import NDArray
 
 from distbn.jit import Flags, load_kernels
 from distbn.registry import AlgorithmSpec
-from distbn.scoring.fixed_point import in_nats
+from distbn.scoring.fixed_point import SAME_SCORE, in_nats
 from distbn.search.cooperation import CooperativeSearch, Team
 from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import make_rng
 from islands.population import Exchange
 
 KEPT_NETWORKS = 4
-LEAST_GAIN = 1e-4
-"""In nats. Equivalent networks differ by rounding."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Status:
         return in_nats(self.best.total)
 
     def with_best(self, best: Candidate) -> "Status":
-        gained = in_nats(best.total - self.best.total) > LEAST_GAIN
+        gained = best.total - self.best.total > SAME_SCORE
         generation = self.generation if gained else self.best_generation
         return replace(self, best=best, best_generation=generation)
 
@@ -114,7 +112,7 @@ class Island:
     def _noting_gain(self) -> Iterator[None]:
         before = self._search.best.total
         yield
-        if in_nats(self._search.best.total - before) > LEAST_GAIN:
+        if self._search.best.total - before > SAME_SCORE:
             self._best_generation = self._search.generation
 
 

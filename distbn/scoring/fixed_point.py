@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 UNIT = 1 << 26
 IMPOSSIBLE = -(1 << 61)
 """The score of a family that is not allowed."""
+SAME_SCORE = UNIT // 10_000
+"""Equivalent networks differ by rounding, and by no more than this."""
 
 
 def fixed(nats: NDArray[np.float64]) -> NDArray[np.int64]:

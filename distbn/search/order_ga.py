@@ -13,14 +13,14 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from distbn.graph.parent_sets import NONE
 from distbn.jit import Flags, Ints
-from distbn.scoring.fixed_point import in_nats
+from distbn.scoring.fixed_point import SAME_SCORE, in_nats
 from distbn.search.base import Settings, leaves, saved_under
 from distbn.search.cooperation import CooperativeSearch, Team
 from distbn.search.orderings.climber import Climber
 from distbn.search.orderings.enumeration import enumerate_sets
 from distbn.search.orderings.extensions import Sweeps, make_extensions, take_sweeps
 from distbn.search.orderings.lists import Families, added_since
-from distbn.search.orderings.members import SAME_SCORE, Children, child_of
+from distbn.search.orderings.members import Children, child_of
 from distbn.search.orderings.recombination import recombine
 from distbn.search.orderings.regions import cover
 from distbn.search.orderings.shared import Findings, Shared, combine, joined

@@ -8,6 +8,7 @@ from itertools import count
 import numpy as np
 
 from cluster.pool import Failure
+from islands import migration
 from islands.population import Exchange
 
 
@@ -104,7 +105,8 @@ def reference_statuses(archipelago, factory):
         if all(island.finished for island in islands):
             return statuses
         leaving = [island.emigrants(archipelago.migrants) for island in islands]
-        sent[epoch + 1 + (epoch > 0) * archipelago.lag] = leaving, factory.combine(statuses[-1])
+        lag = archipelago.lag if epoch >= migration.EPOCHS_WITHOUT_LAG else 0
+        sent[epoch + 1 + lag] = leaving, factory.combine(statuses[-1])
 
 
 def statuses_of(epochs):

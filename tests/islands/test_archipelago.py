@@ -35,6 +35,12 @@ ARCHIPELAGOS = st.builds(
 )
 
 
+@pytest.fixture(autouse=True)
+def early_lag(monkeypatch):
+    """So that short runs have a lag in most of their epochs."""
+    monkeypatch.setattr("islands.migration.EPOCHS_WITHOUT_LAG", 1)
+
+
 def run(archipelago, factory, pool=None, time_limit=None, interval=600, **options):
     """Returns the epochs, and the snapshots passed to `on_snapshot`."""
     kept = []

@@ -104,15 +104,20 @@ def test_every_migration_is_in_the_history_and_lifts_its_host(topology, expected
 @pytest.mark.parametrize(
     ("options", "arrivals"),
     [
-        ({}, [0, 1, 0, 1, 1]),
-        ({"migrate_every": 1}, [0, 1, 1, 1, 1]),
-        ({"algorithm": "esl-ga"}, [0, 1, 1, 1, 1]),
-        ({"algorithm": "esl-ga", "lag": 1}, [0, 1, 0, 1, 1]),
+        ({}, [0, 1, 1, 1, 1, 0, 1]),
+        ({"migrate_every": 1}, [0, 1, 1, 1, 1, 1, 1]),
+        ({"algorithm": "esl-ga"}, [0, 1, 1, 1, 1, 1, 1]),
+        ({"algorithm": "esl-ga", "lag": 1}, [0, 1, 1, 1, 1, 0, 1]),
     ],
 )
 def test_migrants_arrive_an_epoch_late_only_for_the_default_or_on_request(options, arrivals):
-    history = distbn.learn(WIDE, islands=2, generations=5, **options).history
+    history = distbn.learn(WIDE, islands=2, generations=7, **options).history
     assert history.query("island == 0").immigrants.tolist() == arrivals
+
+
+def test_a_very_wide_table_has_no_lag_by_default(monkeypatch):
+    monkeypatch.setattr("distbn.run.learn.MOST_VARIABLES_WITH_LAG", 3)
+    assert distbn.learn(WIDE, generations=1).settings["lag"] == 0
 
 
 def test_an_island_sends_as_many_migrants_as_asked():

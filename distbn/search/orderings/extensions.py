@@ -12,7 +12,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE, ParentSet, ParentSets, no_parents
-from distbn.jit import Flags, IntMatrix, Ints, subkernel
+from distbn.jit import Flags, IntMatrix, Ints, kernel, subkernel
 from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
 from distbn.scoring.scorer import Scorer, local_score, score_extensions
 from distbn.search.problem import Rules
@@ -35,9 +35,8 @@ class Extensions(NamedTuple):
 
 
 class Sweeps(NamedTuple):
-    """Some slots of the cache. Every process gives a family the same slot."""
+    """Some entries of the cache."""
 
-    slots: Ints
     nodes: Ints
     bases: ParentSets
     base_scores: Ints
@@ -64,20 +63,35 @@ def make_extensions(nodes: int) -> Extensions:
 
 def take_sweeps(extensions: Extensions) -> Sweeps:
     """Those that this process has computed since the last call."""
-    slots = np.flatnonzero(extensions.new)
+    keys = extensions.keys
+    slots = np.flatnonzero(extensions.new[: keys.used[0]])
     extensions.new[slots] = False
-    return Sweeps(slots, *(array[slots] for array in _by_slot(extensions)))
+    values = (array[slots] for array in _values(extensions))
+    return Sweeps(keys.node[slots] - 1, keys.parents[slots], *values)
 
 
 def store_sweeps(extensions: Extensions, sweeps: Sweeps) -> None:
-    slots, first = np.unique(sweeps.slots, return_index=True)
-    fields: Sequence[NDArray[Any]] = sweeps[1:]
-    for array, values in zip(_by_slot(extensions), fields, strict=True):
-        array[slots] = values[first]
+    slots = np.full(len(sweeps.nodes), NONE)
+    # Arrays that came through Ray are read-only, which kernels do not take.
+    _claim_slots(extensions.keys, sweeps.nodes.copy(), sweeps.bases.copy(), slots)
+    latest = np.flatnonzero(slots != NONE)[::-1]
+    slots, first = np.unique(slots[latest], return_index=True)
+    fields: Sequence[NDArray[Any]] = sweeps[2:]
+    for array, values in zip(_values(extensions), fields, strict=True):
+        array[slots] = values[latest[first]]
 
 
-def _by_slot(extensions: Extensions) -> tuple[NDArray[Any], ...]:
-    return *extensions.keys, extensions.base_scores, extensions.added, extensions.scores
+def _values(extensions: Extensions) -> tuple[NDArray[Any], ...]:
+    return extensions.base_scores, extensions.added, extensions.scores
+
+
+@kernel
+def _claim_slots(keys: FamilyKeys, nodes: Ints, bases: ParentSets, slots: Ints) -> None:
+    """Note the slot of each family that was not there. A later one may take it over."""
+    for each, node in enumerate(nodes):
+        slot = slot_for(keys, node, bases[each])
+        if claim(keys, slot, node, bases[each]):
+            slots[each] = slot
 
 
 @subkernel

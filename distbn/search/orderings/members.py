@@ -6,12 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from distbn.jit import IntMatrix, Ints
-from distbn.scoring.fixed_point import UNIT
+from distbn.scoring.fixed_point import SAME_SCORE
 from distbn.search.orderings.recombination import recombine
 from distbn.search.problem import Candidate
-
-SAME_SCORE = UNIT // 10_000
-"""Equivalent networks differ by rounding."""
 
 
 class Children(NamedTuple):
