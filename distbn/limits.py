@@ -12,6 +12,10 @@ MAX_INFERENCE_CELLS = 50_000_000
 """Numbers in the largest table that exact inference builds for one row."""
 MAX_DATA_CELLS = 500_000_000
 """Rows times columns in a table that is read."""
+MAX_CASES = 1_000_000_000
+"""The sum of a column of counts."""
+MAX_CASES_TIMES_BITS = 20_000_000_000
+"""Cases, times the bits that one takes: the sum of log2(states). More would overflow a score."""
 MAX_BINS = 100
 MAX_SWARM_BITS = 25_000_000
 """The particles of one island of `pareto`, times the square of the variables."""

@@ -4,7 +4,7 @@ import json
 import platform
 from functools import cache
 from importlib.metadata import version
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from distbn.data.summary import Summary
 from distbn.version import RELEASE
@@ -14,6 +14,13 @@ FILE_NAME, FORMAT, VERSION = "run.json", "distbn run", 1
 
 class DataRecord(Summary):
     sha256: str
+
+
+class EmRound(TypedDict):
+    log_likelihood: float  # of the observed cells
+    score: float
+    arcs: int
+    seconds: float
 
 
 class RunRecord(TypedDict):
@@ -27,6 +34,9 @@ class RunRecord(TypedDict):
     settings: dict[str, Any]
     data: DataRecord
     versions: dict[str, str]
+    log_prior: NotRequired[float]  # what the beliefs add to `score`
+    blank_arcs: NotRequired[list[list[str]]]  # those that only blanks support
+    em_rounds: NotRequired[list[EmRound]]
 
 
 class EnsembleRecord(RunRecord):

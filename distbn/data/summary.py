@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from operator import itemgetter
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from distbn.errors import listing
 
@@ -33,6 +33,10 @@ class Summary(TypedDict):
     left_out: list[str]
     """Columns that --columns or --drop left out."""
     notices: list[str]
+    effective_rows: NotRequired[float]
+    """With survey weights, Kish's effective sample size."""
+    interventions: NotRequired[list[list[str]]]
+    """The distinct sets of variables that experiments set together."""
 
 
 def describe(summary: Summary) -> list[str]:

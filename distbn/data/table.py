@@ -5,8 +5,10 @@ import json
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +16,10 @@ from numpy.typing import NDArray
 from distbn.data.labels import label_of, number_in, tidy
 from distbn.data.numbers import lone_number
 from distbn.errors import InputError, listing
-from distbn.limits import MAX_TABLE_CELLS
+from distbn.limits import MAX_STATES, MAX_TABLE_CELLS
+
+BLANK = MAX_STATES
+"""The code of a cell that `--missing em` is to fill. It is no state of any variable."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +75,16 @@ def _meaning(label: str) -> str | Decimal:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Immutable data: `codes[v, row]` is an index into `variables[v].states`."""
+    """Immutable data: `codes[v, row]` is an index into `variables[v].states`, or BLANK."""
 
     variables: tuple[Variable, ...]
     codes: NDArray[np.uint8]
+    counts: NDArray[np.int64] | None = None
+    """How many cases each row stands for, at least one, as if it were repeated."""
+    case_weights: NDArray[np.float64] | None = None
+    """What each of a row's cases weighs, more than zero."""
+    intervened: NDArray[np.bool_] | None = None
+    """At [variable, row], whether an experiment set the value."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "codes", np.ascontiguousarray(self.codes))
@@ -89,24 +100,79 @@ class Table:
 
     @property
     def rows(self) -> int:
+        """Those that are stored. Statistics need `size`."""
         return self.codes.shape[1]
+
+    @property
+    def weighted(self) -> bool:
+        return self.counts is not None or self.case_weights is not None
+
+    @property
+    def row_counts(self) -> NDArray[np.int64]:
+        return np.ones(self.rows, np.int64) if self.counts is None else self.counts
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """What each row adds to a count."""
+        return self.row_counts * (1.0 if self.case_weights is None else self.case_weights)
+
+    @cached_property
+    def cases(self) -> int:
+        return int(self.row_counts.sum())
+
+    @cached_property
+    def size(self) -> float:
+        """The sample size: the sum of the weights."""
+        return float(self.weights.sum())
+
+    @cached_property
+    def has_blanks(self) -> bool:
+        return bool(self.codes.max(initial=0) == BLANK)
+
+    def intervention_targets(self) -> list[list[str]]:
+        """The distinct sets of variables that experiments set together."""
+        if self.intervened is None:
+            return []
+        patterns, names = np.unique(self.intervened, axis=1).T, np.array(self.names, object)
+        return sorted(sorted(names[each]) for each in patterns if each.any())
 
     def select(self, names: Sequence[str]) -> "Table":
         """These columns, in this order."""
         index = {name: column for column, name in enumerate(self.names)}
         columns = [index[name] for name in names]
-        return Table(tuple(self.variables[column] for column in columns), self.codes[columns])
+        return replace(
+            self,
+            variables=tuple(self.variables[column] for column in columns),
+            codes=self.codes[columns],
+            intervened=None if self.intervened is None else self.intervened[columns],
+        )
 
     def take(self, rows: NDArray[np.int64]) -> "Table":
         """These rows, with every state kept even if none of them shows it."""
-        return Table(self.variables, self.codes[:, rows])
+        by_row = {name: array[..., rows] for name, array in self._design().items()}
+        return Table(self.variables, self.codes[:, rows], **by_row)
+
+    def with_counts(self, counts: NDArray[np.int64]) -> "Table":
+        """Each row for so many cases, and without the rows that have none."""
+        return replace(self, counts=counts).take(np.flatnonzero(counts))
 
     def fingerprint(self) -> str:
         """A SHA-256 that is the same whichever file format held the data."""
         labels = json.dumps([[variable.name, variable.states] for variable in self.variables])
         digest = hashlib.sha256(labels.encode())
         digest.update(self.codes.data)
+        digest.update(self.design_digest)
         return digest.hexdigest()
+
+    @cached_property
+    def design_digest(self) -> bytes:
+        """Of the counts, weights and interventions. Empty if there are none."""
+        parts = (name.encode() + array.tobytes() for name, array in self._design().items())
+        return b"".join(hashlib.sha256(part).digest() for part in parts)
+
+    def _design(self) -> dict[str, NDArray[Any]]:
+        arrays = {name: getattr(self, name) for name in ("counts", "case_weights", "intervened")}
+        return {name: array for name, array in arrays.items() if array is not None}
 
 
 def stratified_folds(classes: NDArray[np.uint8], folds: int, seed: int) -> NDArray[np.int64]:

@@ -22,22 +22,26 @@ def fit(table: Table, dag: Dag, pseudo_count: float | None = None) -> Network:
     A `pseudo_count` is added to every cell, in place of its share of PRIOR_ROWS.
     """
     by_name = dict(zip(table.names, table.variables, strict=True))
-    codes = dict(zip(table.names, table.codes, strict=True))
-    families = {name: (*dag.parents[name], name) for name in dag.nodes}
-    # Every size is checked before any table is allocated.
-    shapes = {name: table_shape([by_name[each] for each in families[name]]) for name in dag.nodes}
-    tables = {
-        name: _estimate([codes[each] for each in family], shapes[name], pseudo_count)
-        for name, family in families.items()
-    }
+    counted = count_families(table, dag).items()
+    tables = {name: estimate(counts, pseudo_count) for name, counts in counted}
     return Network(Model({name: by_name[name] for name in dag.nodes}, dag, tables))
 
 
-def _estimate(
-    codes: list[NDArray[np.uint8]], shape: tuple[int, ...], pseudo_count: float | None
-) -> Probabilities:
-    cells = math.prod(shape)
-    prior = pseudo_count or PRIOR_ROWS / cells
-    cell_of_row = np.ravel_multi_index(codes, shape)
-    counts = np.bincount(cell_of_row, minlength=cells).reshape(shape) + prior
+def count_families(table: Table, dag: Dag) -> dict[str, NDArray[np.float64]]:
+    """A row does not count for the family of a variable that an experiment set in it."""
+    column, weights = {name: place for place, name in enumerate(table.names)}, table.weights
+    families = {name: [column[each] for each in (*dag.parents[name], name)] for name in dag.nodes}
+    # Every size is checked before any table is allocated.
+    shapes = [table_shape([table.variables[v] for v in each]) for each in families.values()]
+
+    def count(family: list[int], shape: tuple[int, ...]) -> NDArray[np.float64]:
+        counted = weights if table.intervened is None else weights * ~table.intervened[family[-1]]
+        cell_of_row = np.ravel_multi_index(list(table.codes[family]), shape)
+        return np.bincount(cell_of_row, counted, math.prod(shape)).reshape(shape).astype(float)
+
+    return dict(zip(families, map(count, families.values(), shapes), strict=True))
+
+
+def estimate(counts: NDArray[np.float64], pseudo_count: float | None = None) -> Probabilities:
+    counts = counts + (pseudo_count or PRIOR_ROWS / counts.size)
     return counts / counts.sum(axis=-1, keepdims=True)

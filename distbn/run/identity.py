@@ -33,6 +33,7 @@ class Identity(BaseModel):
         for variable, codes in zip(table.variables, table.codes, strict=True):
             digest = hashlib.sha256(json.dumps(variable.states).encode())
             digest.update(codes.data)
+            digest.update(table.design_digest)
             columns[variable.name] = digest.hexdigest()[:16]
         kept = {**settings, "reading": reading.options, "address": None}
         return cls(
