@@ -69,13 +69,13 @@ def learn_pareto(data: Data, target: str, **options: Any) -> ParetoResult:
 def score(network: NetworkSource, data: Data, **options: Any) -> float:
     """The score of a network's graph on a table. Its probabilities play no part."""
     from distbn.data.read import read_like
-    from distbn.scoring.graphs import score_dag
+    from distbn.em.measures import graph_score
 
     checked = GraphScoreOptions.check(options)
     chosen = find_score(checked.score, checked.ess)
     chosen.check()
     model = model_of(_network(network))
-    return score_dag(read_like(data, list(model.variables.values()), checked), model.dag, chosen)
+    return graph_score(read_like(data, list(model.variables.values()), checked), model.dag, chosen)
 
 
 def compare(network: NetworkSource, reference: NetworkSource) -> Comparison:

@@ -19,8 +19,10 @@ class DataRecord(Summary):
 class EmRound(TypedDict):
     log_likelihood: float  # of the observed cells
     score: float
+    log_prior: float
     arcs: int
-    seconds: float
+    evaluations: int
+    seconds: float  # since the run began
 
 
 class RunRecord(TypedDict):

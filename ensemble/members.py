@@ -12,7 +12,7 @@ import numpy as np
 
 from cluster.pool import Failure, WorkerPool
 from ensemble.graphs import Graph
-from ensemble.resampling import Resampler, Rows
+from ensemble.resampling import Resampler, Sample
 
 
 class MemberId(NamedTuple):
@@ -47,7 +47,7 @@ class Learner(Protocol):
     def prepare(self) -> None:
         """Load code. This happens before a member's clock starts."""
 
-    def learn(self, rows: Rows, seed: int, time_limit: float) -> MemberResult: ...
+    def learn(self, sample: Sample, seed: int, time_limit: float) -> MemberResult: ...
 
 
 class Task(NamedTuple):
@@ -80,8 +80,8 @@ class Ensemble:
         member_id, start = task.id, time.perf_counter()
         rng = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=member_id))
         seed = int(rng.integers(1 << 63))
-        rows = self.resampler.draw(member_id.repeat * self.resamples + member_id.number, rng)
-        result = self.learner.learn(rows, seed, task.time_limit)
+        sample = self.resampler.draw(member_id.repeat * self.resamples + member_id.number, rng)
+        result = self.learner.learn(sample, seed, task.time_limit)
         seconds = time.perf_counter() - start
         return Member(member_id, result, seconds, socket.gethostname(), os.getpid())
 

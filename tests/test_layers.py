@@ -48,7 +48,7 @@ def test_an_algorithm_knows_nothing_of_islands_runs_or_data_frames(part):
     assert offenders(f"distbn/{part}", barred) == []
 
 
-LAYERS = ["data", "graph", "scoring", "model", "search", "classify", "report", "run", "api"]
+LAYERS = ["data", "graph", "scoring", "model", "search", "em", "classify", "report", "run", "api"]
 LAYERS += ["estimators", "campaign", "cli"]
 
 

@@ -4,7 +4,8 @@ import logging
 import time
 from abc import abstractmethod
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
@@ -12,16 +13,18 @@ from typing import Any, ClassVar, TypeVar
 import pyarrow as pa
 
 from cluster import interruption
+from cluster.pool import WorkerPool
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.history import HistoryRow, as_parquet, as_table, parse_history
 from distbn.record import RunRecord
+from distbn.registry import AlgorithmSpec
 from distbn.run.checkpoint import Checkpoint, CheckpointStore
 from distbn.run.job import Job, JobResult
 from distbn.run.options import IslandOptions
 from distbn.run.population import IslandFactory, Status
 from distbn.run.workers import choose_workers, open_workers
-from distbn.search.problem import Candidate
+from distbn.search.problem import Candidate, Problem
 from islands.archipelago import Epoch, evolve
 from islands.host import Report
 from islands.snapshot import SavedIsland, Snapshot
@@ -42,7 +45,12 @@ class Outcome:
     history: Sequence[HistoryRow]
     stopped_because: str
     workers: int
+    evaluations: int
     start: float  # on `time.perf_counter`, moved so as to leave out Ray and the last checkpoint
+
+    @property
+    def stopped_early(self) -> bool:
+        return self.stopped_because in ("time limit", "interrupted")
 
 
 class IslandJob(Job[IslandJobOptions, JobResult]):
@@ -79,9 +87,16 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
 
     @cached_property
     def factory(self) -> IslandFactory:
-        total, islands = self.options.max_evaluations, self.archipelago.islands
-        budget, connected = total and -(-total // islands), self.archipelago.emigrants and islands
-        return self.factory_type(self.problem, self.algorithms, budget, connected)
+        return self.make_factory(self.problem, self.algorithms, self.options.max_evaluations)
+
+    def make_factory(
+        self, problem: Problem, algorithms: Sequence[AlgorithmSpec], evaluations: int | None
+    ) -> IslandFactory:
+        islands = self.archipelago.islands
+        budget = evaluations and -(-evaluations // islands)
+        return self.factory_type(
+            problem, algorithms, budget, self.archipelago.emigrants and islands
+        )
 
     def check(self) -> None:
         if self.archipelago.islands < len(self.algorithms):
@@ -91,45 +106,55 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
         return super().settings() | asdict(self.archipelago)
 
     def search(self, store: CheckpointStore) -> Outcome:
-        options, islands = self.options, self.archipelago.islands
-        saved = IslandCheckpoints(store, self.factory, islands)
-        worth = self.worth_ray(), self.worth_threads()
-        workers = choose_workers(options.workers, options.address, islands, *worth)
-        with open_workers(workers, options.address) as pool:
-            for epoch in evolve(
-                self.archipelago,
-                self.factory,
-                pool,
-                options.time_limit,
-                start=saved.snapshot,
-                initial_migrants=saved.initial_migrants,
-                on_snapshot=saved.save if store.folder else None,
-            ):
-                statuses = [report.status for report in epoch.reports]
-                if epoch.last:
-                    statuses = self.factory.after_exchange(statuses)
-                saved.history += (rows := _history_rows(epoch, statuses))
-                if options.progress:
-                    options.progress(rows)
+        saved = IslandCheckpoints(store, self.factory, self.archipelago)
+        if checkpoint := next(store.checkpoints(), None):
+            saved.resume(checkpoint)
+        with self.open_pool() as pool:
+            return self.evolve(saved, pool, self.options.time_limit)
+
+    def open_pool(self) -> AbstractContextManager[WorkerPool]:
+        options, worth = self.options, (self.worth_ray(), self.worth_threads())
+        workers = choose_workers(options.workers, options.address, self.archipelago.islands, *worth)
+        return open_workers(workers, options.address)
+
+    def evolve(
+        self, saved: "IslandCheckpoints", pool: WorkerPool, time_limit: float | None
+    ) -> Outcome:
+        for epoch in evolve(
+            self.archipelago,
+            saved.factory,
+            pool,
+            time_limit,
+            start=saved.snapshot,
+            initial_migrants=saved.initial_migrants,
+            on_snapshot=saved.save if saved.store.folder else None,
+        ):
+            statuses = [report.status for report in epoch.reports]
+            if epoch.last:
+                statuses = saved.factory.after_exchange(statuses)
+            saved.history += (rows := _history_rows(epoch, statuses))
+            if self.options.progress:
+                self.options.progress(rows)
         return Outcome(
             statuses=statuses,
             earlier=() if epoch.finished else saved.earlier,
             history=saved.history,
-            stopped_because=self._why_stopped(epoch),
+            stopped_because=self._why_stopped(epoch, saved.factory.budget),
             workers=len({(row.host, row.pid) for row in rows}),
+            evaluations=sum(status.evaluations for status in statuses),
             start=time.perf_counter() - epoch.seconds,
         )
 
-    def search_record(self, outcome: Outcome, score: float) -> RunRecord:
+    def search_record(self, outcome: Outcome, dag: Dag, score: float) -> RunRecord:
         """Its `seconds` run until this call."""
         seconds = time.perf_counter() - outcome.start
-        evaluations = sum(status.evaluations for status in outcome.statuses)
-        return self.record(score, seconds, evaluations, outcome.stopped_because, outcome.workers)
+        stopped, workers = outcome.stopped_because, outcome.workers
+        record = self.record(score, seconds, outcome.evaluations, stopped, workers)
+        return self.with_remarks(record, dag)
 
-    def _why_stopped(self, last: Epoch) -> str:
+    def _why_stopped(self, last: Epoch, budget: int | None) -> str:
         if not last.finished:
             return "interrupted" if interruption.requested() else "time limit"
-        budget = self.factory.budget
         if budget and any(each.status.evaluations >= budget for each in last.reports):
             return "evaluations"
         counted = all(each.settings.generations for each in self.algorithms)
@@ -139,37 +164,46 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
 class IslandCheckpoints:
     """A checkpoint is a snapshot, the history before it, and the best networks."""
 
-    def __init__(self, store: CheckpointStore, factory: IslandFactory, islands: int) -> None:
-        self._store, self._factory = store, factory
-        self.snapshot = Snapshot(0, 0.0, [SavedIsland()] * islands)
+    def __init__(
+        self,
+        store: CheckpointStore,
+        factory: IslandFactory,
+        archipelago: Archipelago,
+        attachments: Mapping[str, bytes] = {},
+    ) -> None:
+        self.store, self.factory, self._attachments = store, factory, attachments
+        self.snapshot = Snapshot(0, 0.0, [SavedIsland()] * archipelago.islands)
         self.history: list[HistoryRow] = []
         self.earlier: Sequence[Candidate] = ()  # the best networks of earlier invocations
         self.initial_migrants: Sequence[Candidate] = ()  # the same, if islands are not restored
         self._history_table: pa.Table | None = None
-        if checkpoint := next(store.checkpoints(), None):
-            self._resume(checkpoint)
+
+    def begin(self, seconds: float, start: Dag | None) -> None:
+        """After so many seconds of other work, and perhaps from a network."""
+        problem, self.snapshot = self.factory.problem, self.snapshot._replace(seconds=seconds)
+        self.initial_migrants = [problem.candidate(problem.graph_of(start))] if start else []
 
     def save(self, snapshot: Snapshot | None, reports: Sequence[Report]) -> None:
         """With no new snapshot, the last one is written again, with better networks."""
         if snapshot is not None:
             self.snapshot, self.initial_migrants = snapshot, ()
         elif self.initial_migrants:
-            return  # the other release's checkpoint is still the place to start from
+            return  # the checkpoint that they came from is still the place to start from
         epoch, seconds, islands, shared, exchange = self.snapshot
-        elite = self._factory.elite([report.status for report in reports], self.earlier)
+        elite = self.factory.elite([report.status for report in reports], self.earlier)
         progress = {
-            "networks": [self._factory.problem.dag_of(each.graph).arcs for each in elite],
+            "networks": [self.factory.problem.dag_of(each.graph).arcs for each in elite],
             "epoch": epoch,
             "seconds": seconds,
             "islands": [island[1:] for island in islands],
         }
         files = {_file(number): island.state for number, island in enumerate(islands)}
-        files |= {SHARED: shared, EXCHANGE: exchange}
+        files |= {SHARED: shared, EXCHANGE: exchange, **self._attachments}
         states = {name: state for name, state in files.items() if state}
-        self._store.supersede(progress, {HISTORY: self._history_before(epoch), **states})
+        self.store.supersede(progress, {HISTORY: self._history_before(epoch), **states})
 
-    def _resume(self, checkpoint: Checkpoint) -> None:
-        problem = self._factory.problem
+    def resume(self, checkpoint: Checkpoint) -> None:
+        problem = self.factory.problem
         progress, files = checkpoint.progress, checkpoint.attachments
         dags = [Dag(problem.data.names, map(tuple, arcs)) for arcs in progress["networks"]]
         self.earlier = [problem.candidate(problem.graph_of(dag)) for dag in dags]

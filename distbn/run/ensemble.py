@@ -13,6 +13,7 @@ from cluster.folder import Location
 from distbn.data.read import Reading
 from distbn.data.sources import Data
 from distbn.data.stacking import read_tables
+from distbn.em.measures import graph_score
 from distbn.errors import InputError
 from distbn.files import write_csv
 from distbn.history import HistoryRow
@@ -27,10 +28,9 @@ from distbn.run.job import Job, finish
 from distbn.run.members import MemberLearner, MemberRunner
 from distbn.run.options import FUSION_DEFAULTS, EnsembleOptions
 from distbn.run.result import Result
-from distbn.scoring.graphs import score_dag
 from ensemble.fusion import Fusion
 from ensemble.members import Ensemble, Member
-from ensemble.resampling import Blocks, Bootstrap, Resampler, Subsample
+from ensemble.resampling import Blocks, Bootstrap, Counted, Resampler, Subsample
 from ensemble.store import MemberStore
 
 if TYPE_CHECKING:
@@ -169,10 +169,12 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         return super().settings() | self.plan | tables
 
     def execute(self, store: CheckpointStore) -> EnsembleResult:
-        plan, options = self.plan, self.options
-        penalty = CORRECTION if plan["resampling"] == "corrected" else 0
-        learner = MemberLearner(self.problem, self.algorithms[0], penalty)
-        counts = plan["resamples"], options.repeats
+        start, options, learner = time.perf_counter(), self.options, self._learner()
+        counts, spent = (self.plan["resamples"], options.repeats), time.perf_counter() - start
+        if options.time_limit:
+            options = options.model_copy(
+                update={"time_limit": max(options.time_limit - spent, 1e-9)}
+            )
         ensemble = Ensemble(learner, self._resampler(), *counts, options.seed)
         runner = MemberRunner(ensemble, store, options)
         runner.run()
@@ -180,15 +182,26 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
             raise KeyboardInterrupt
         if runner.left and not interruption.requested():
             _warn_of_time_limit(len(runner.members), ensemble.size)
-        return self._fuse(runner)
+        return self._fuse(runner, spent)
+
+    def _learner(self) -> MemberLearner:
+        penalty = CORRECTION if self.plan["resampling"] == "corrected" else 0
+        if not self.problem.data.has_blanks:
+            return MemberLearner(self.problem, self.algorithms[0], penalty)
+        from distbn.run.incomplete import EmMemberLearner, learn_to_fill
+
+        em = learn_to_fill(self.problem, self.options.time_limit)
+        return EmMemberLearner(self.problem, self.algorithms[0], penalty, em.best, em.filled.table)
 
     def _resampler(self) -> Resampler:
         if self.reading.parts:
             return Blocks(self.reading.parts)
         kind = Subsample if self.plan["resampling"] == "subsample" else Bootstrap
-        return kind(self.problem.data.rows)
+        cases, counts = kind(self.problem.data.cases), self.problem.data.counts
+        return cases if counts is None else Counted(cases, counts)
 
-    def _fuse(self, runner: MemberRunner) -> EnsembleResult:
+    def _fuse(self, runner: MemberRunner, spent: float) -> EnsembleResult:
+        """`spent` is the seconds before the first member."""
         problem, plan, options, start = self.problem, self.plan, self.options, time.perf_counter()
         members = runner.members or runner.cut_short
         rules = FusionRules(problem, self._parent_limit())
@@ -199,8 +212,8 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         history = _history(members, self.algorithms[0].name)
         stopped_early = "interrupted" if interruption.requested() else "time limit"
         common = self.record(
-            score=score_dag(problem.data, dag, problem.score),
-            seconds=runner.seconds + time.perf_counter() - start,
+            score=graph_score(problem.data, dag, problem.score),
+            seconds=spent + runner.seconds + time.perf_counter() - start,
             evaluations=sum(row.evaluations for row in history),
             stopped=stopped_early if runner.left else "resamples",
             workers=runner.workers,
@@ -210,7 +223,10 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
             for member_id, reason in sorted(runner.failures.items())
         ]
         record = EnsembleRecord(
-            **common, members=len(members), failures=failures, threshold=consensus.threshold
+            **self.with_remarks(common, dag),
+            members=len(members),
+            failures=failures,
+            threshold=consensus.threshold,
         )
         pairs = [Strength(*rules.named(arc), *shares) for arc, *shares in consensus.strengths]
         return EnsembleResult(network, record, history, pairs, runner.members, self.identity)

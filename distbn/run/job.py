@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
 from pathlib import PurePath
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -12,12 +13,12 @@ from cluster.folder import title_of
 from distbn.data.options import ReadOptions
 from distbn.data.read import Reading, announce, read_quietly
 from distbn.data.sources import Data
+from distbn.em.measures import fit_network
 from distbn.errors import listing
 from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge, read_knowledge
 from distbn.jit import load_kernels
 from distbn.limits import MAX_PARENTS
-from distbn.model.fit import fit
 from distbn.model.network import Network
 from distbn.record import FORMAT, VERSION, DataRecord, RunRecord, versions
 from distbn.registry import AlgorithmSpec, ScoreSpec, plugin_digests
@@ -77,6 +78,8 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         for algorithm in self.algorithms:
             algorithm.settings.check(self.problem)
         self.check()
+        if self.problem.data.has_blanks:
+            import_module("distbn.run.incomplete")  # so that its kernels are loaded with the others
 
     @abstractmethod
     def choose_algorithms(self) -> Sequence[AlgorithmSpec]: ...
@@ -138,8 +141,17 @@ class Job(ABC, Generic[JobOptions, JobResult]):
             versions=dict(versions()),
         )
 
+    def with_remarks(self, record: RunRecord, dag: Dag) -> RunRecord:
+        """Add what the record should say about this graph, and warn of it."""
+        return record
+
 
 def finish(problem: Problem, dag: Dag, pseudo_count: float | None = None) -> Network:
+    check_network(problem, dag)
+    return fit_network(problem.data, dag, pseudo_count)
+
+
+def check_network(problem: Problem, dag: Dag) -> None:
     """The one check at the exit. `Dag` has refused cycles, and `fit` refuses oversized tables."""
     knowledge = problem.knowledge
     faults = [
@@ -154,7 +166,6 @@ def finish(problem: Problem, dag: Dag, pseudo_count: float | None = None) -> Net
     ]
     if faults:
         raise RuntimeError(f"A bug in distbn: the network {listing(faults)}.")
-    return fit(problem.data, dag, pseudo_count)
 
 
 def _file_name(data: object) -> str:

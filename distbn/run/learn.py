@@ -73,14 +73,23 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         return variables >= THREAD_VARIABLES or variables * data.rows >= THREAD_CELLS
 
     def execute(self, store: CheckpointStore) -> Result:
+        result = self._learn_by_em(store) if self.problem.data.has_blanks else self._learn(store)
+        if not result.network.arcs:
+            self._explain_no_arcs(result.stopped_because)
+        return result
+
+    def _learn(self, store: CheckpointStore) -> Result:
         problem, outcome = self.problem, self.search(store)
         best = self.factory.elite(outcome.statuses, outcome.earlier)[0]
         network = finish(problem, dag := problem.dag_of(best.graph))
-        record = self.search_record(outcome, in_nats(best.total))
-        if not network.arcs:
-            self._explain_no_arcs(outcome.stopped_because)
+        record = self.search_record(outcome, dag, in_nats(best.total))
         losses = score_losses(problem.data, dag, problem.score)
         return Result(network, record, outcome.history, losses)
+
+    def _learn_by_em(self, store: CheckpointStore) -> Result:
+        from distbn.run.incomplete import Rounds
+
+        return Rounds(self, store).run()
 
     def _explain_no_arcs(self, stopped_because: str) -> None:
         if stopped_because == "time limit":

@@ -12,24 +12,23 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
-
 from cluster import interruption
 from cluster.errors import ClusterError
 from cluster.opening import job_address
 from cluster.pool import Failure, InProcessPool, WorkerPool
+from distbn.data.table import Table
 from distbn.errors import listing
+from distbn.jit import Flags
 from distbn.registry import AlgorithmSpec
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.fusion import FusionRules
 from distbn.run.options import RunOptions
-from distbn.run.population import load_code
+from distbn.run.population import Found, load_code, search_alone
 from distbn.run.workers import RAY_SECONDS, choose_workers, open_workers
 from distbn.scoring.graphs import score_dag
 from distbn.search.problem import Problem
-from distbn.search.rng import make_rng
 from ensemble.members import Ensemble, MemberId, MemberResult, Task
-from ensemble.resampling import Rows
+from ensemble.resampling import Sample
 from ensemble.store import MemberStore, as_entry, as_member
 from islands.schedule import SNAPSHOT_SECONDS
 from islands.timer import halt_after
@@ -53,21 +52,27 @@ class MemberLearner:
     def prepare(self) -> None:
         load_code(self.whole, [self.algorithm])
 
-    def learn(self, rows: Rows, seed: int, time_limit: float) -> MemberResult:
+    @property
+    def scored_table(self) -> Table:
+        """On which the members' networks are compared."""
+        return self.whole.data
+
+    def search(self, problem: Problem, halt: Flags) -> Found:
+        return search_alone(problem, self.algorithm, halt)
+
+    def learn(self, sample: Sample, seed: int, time_limit: float) -> MemberResult:
         whole, score = self.whole, replace(self.whole.score, extra_penalty=self.extra_penalty)
-        problem = replace(whole, data=whole.data.take(rows), score=score, seed=seed)
+        table = whole.data.take(sample.rows)
+        table = table if sample.counts is None else table.with_counts(sample.counts)
         with halt_after(time_limit) as halt:
-            rng = make_rng(np.random.SeedSequence(seed, spawn_key=[0]))
-            search = self.algorithm.start(problem, rng)
-            while not (search.finished or halt[0]):
-                search.step(halt)
+            found = self.search(replace(whole, data=table, score=score, seed=seed), halt)
             cut_short = bool(halt[0])
-        dag, rules = problem.dag_of(search.best.graph), FusionRules(whole, whole.max_parents)
+        rules = FusionRules(whole, whole.max_parents)
         return MemberResult(
-            graph=rules.classify(rules.numbered(dag.arcs)),
-            score=score_dag(whole.data, dag, whole.score),
-            generations=search.generation,
-            evaluations=int(problem.scorer.evaluations[0]),
+            graph=rules.classify(rules.numbered(found.dag.arcs)),
+            score=score_dag(self.scored_table, found.dag, whole.score),
+            generations=found.generations,
+            evaluations=found.evaluations,
             cut_short=cut_short,
         )
 

@@ -1,6 +1,7 @@
 """`pareto`: search on islands, pool their fronts of MDL against error, and pick a member."""
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from distbn.classify.problem import Classification
 from distbn.classify.target import with_known_classes
 from distbn.data.read import Reading
 from distbn.data.sources import Data
+from distbn.em.measures import arc_losses
 from distbn.errors import InputError
 from distbn.files import write_csv
 from distbn.graph.knowledge import Knowledge
@@ -25,14 +27,13 @@ from distbn.model.native import write_network
 from distbn.model.network import Network, model_of
 from distbn.record import FrontRow, ParetoRecord
 from distbn.registry import BASELINES, MDL, AlgorithmSpec, ScoreSpec, find_classifier, find_score
-from distbn.run.archipelago import IslandJob, Outcome
+from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.job import finish
 from distbn.run.options import ParetoOptions, checked_pick
 from distbn.run.population import Island, IslandFactory, Status
 from distbn.run.result import Result
 from distbn.run.workers import RAY_SECONDS
-from distbn.scoring.graphs import score_losses
 from distbn.search.problem import Candidate
 from islands.timer import halt_after
 
@@ -72,7 +73,7 @@ class ParetoResult(Result):
     ) -> None:
         self._problem, self._members = replace(problem), members  # a copy, without its caches
         self.picked, self.error = record["picked"], record["error"]
-        losses = score_losses(problem.data, members[self.picked].dag, problem.score)
+        losses = arc_losses(problem.data, members[self.picked].dag, problem.score)
         super().__init__(self.member(self.picked), record, history, losses)
 
     @property
@@ -186,14 +187,15 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
         return min(seconds, options.time_limit or math.inf) >= RAY_SECONDS
 
     def execute(self, store: CheckpointStore) -> ParetoResult:
-        outcome = self.search(store)
+        observed = self.problem
+        outcome = self._search_filled(store) if observed.data.has_blanks else self.search(store)
         members = self._front(outcome)
         try:
             picked = _choose(members, self.options.pick)
         except InputError as error:
             advice = " The search is saved: pass --resume with another --pick."
             raise InputError(f"{error}{advice if store.folder else ''}") from None
-        common = self.search_record(outcome, members[picked].row["mdl"])
+        common = self.search_record(outcome, members[picked].dag, members[picked].row["mdl"])
         stopped_early = outcome.stopped_because in ("time limit", "interrupted")
         with halt_after(SECONDS_FOR_BASELINES if stopped_early else math.inf) as halt:
             baselines = measured_baselines(self.problem, halt)
@@ -205,7 +207,23 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
             front=[member.row for member in members],
             baselines=baselines,
         )
-        return ParetoResult(self.problem, members, record, outcome.history)
+        return ParetoResult(observed, members, record, outcome.history)
+
+    def _search_filled(self, store: CheckpointStore) -> Outcome:
+        """From here on, the job's problem has no blanks."""
+        from distbn.run.incomplete import fill_features
+
+        start, limit = time.perf_counter(), self.options.time_limit
+        resumed = next(store.checkpoints(), None)
+        table, attachments = fill_features(self.problem, self._target, limit, resumed)
+        self.problem, spent = replace(self.problem, data=table), time.perf_counter() - start
+        saved = IslandCheckpoints(store, self.factory, self.archipelago, attachments)
+        if resumed:
+            saved.resume(resumed)
+        else:
+            saved.begin(spent, None)
+        with self.open_pool() as pool:
+            return self.evolve(saved, pool, limit and max(limit - spent, 1e-9))
 
     @property
     def _target(self) -> str:

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from distbn.graph.dag import Dag
 from distbn.jit import Flags, load_kernels
 from distbn.registry import AlgorithmSpec
 from distbn.scoring.fixed_point import SAME_SCORE, in_nats
@@ -179,6 +180,25 @@ class IslandFactory:
         able = [each.name for each in self.algorithms if issubclass(each.load(), CooperativeSearch)]
         islands = [i for i in range(self.connected) if self._algorithm(i).name in able[:1]]
         return islands if len(islands) > 1 else []
+
+
+class Found(NamedTuple):
+    dag: Dag
+    generations: int
+    evaluations: int
+
+
+def search_alone(
+    problem: Problem, algorithm: AlgorithmSpec, halt: Flags, start: Dag | None = None
+) -> Found:
+    """A whole search in this process, without islands."""
+    search = algorithm.start(problem, make_rng(np.random.SeedSequence(problem.seed, spawn_key=[0])))
+    if start:
+        search.admit(problem.candidate(problem.graph_of(start)))
+    while not (search.finished or halt[0]):
+        search.step(halt)
+    evaluations = int(problem.scorer.evaluations[0])
+    return Found(problem.dag_of(search.best.graph), search.generation, evaluations)
 
 
 def load_code(problem: Problem, algorithms: Sequence[AlgorithmSpec]) -> None:

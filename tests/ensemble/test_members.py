@@ -12,8 +12,8 @@ def draws(resampler, resamples, repeats=1, seed=0):
     """The rows and the seed that each member's learner gets."""
     calls = []
 
-    def learn(rows, seed, time_limit):
-        calls.append((rows.tolist(), seed))
+    def learn(sample, seed, time_limit):
+        calls.append((sample.rows.tolist(), seed))
         return MemberResult(Graph([], []), 0.0, 1, 1)
 
     ensemble = Ensemble(

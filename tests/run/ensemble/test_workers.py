@@ -41,11 +41,11 @@ def test_the_first_member_tells_whether_the_rest_are_worth_ray(monkeypatch):
 
 
 def test_a_member_outlives_a_lost_worker_and_one_that_raises_is_a_failure(tmp_path):
-    def learn_or_die(rows, seed, time_limit):
-        if rows[0] == 1 and not (died := Path(tmp_path, "died")).exists():
+    def learn_or_die(sample, seed, time_limit):
+        if sample.rows[0] == 1 and not (died := Path(tmp_path, "died")).exists():
             died.touch()
             os._exit(1)
-        return MemberResult(Graph([], []), 1 / int(rows[0]), 1, 1)
+        return MemberResult(Graph([], []), 1 / int(sample.rows[0]), 1, 1)
 
     learner = SimpleNamespace(prepare=dict, learn=learn_or_die)
     ensemble = Ensemble(learner, Blocks([1, 1, 1]), resamples=3, repeats=1, seed=0)

@@ -1,0 +1,1 @@
+"""Learning from a table with blanks, by expectation maximisation."""

@@ -1,0 +1,154 @@
+"""The expectation step: fill a table's blanks from a network, a block of rows to a task."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from cluster.errors import ClusterError
+from cluster.pool import Failure, InProcessPool, WorkerPool
+from distbn.data.table import BLANK, Table
+from distbn.em.buckets import Tables, elimination_order, make_tables
+from distbn.em.completions import Completions, complete, most_completions
+from distbn.graph.dag import Arc
+from distbn.jit import Ints
+from distbn.model.model import Model
+from distbn.search.rng import make_rng
+
+Answer = TypeVar("Answer")
+
+BLOCK_COMPLETIONS = 1 << 15
+MOST_CELLS = 1 << 27
+"""In the completions of a table with large counts, whose rows then get fewer draws."""
+
+
+class Filled(NamedTuple):
+    table: Table
+    """Its `counts` are draws, which together weigh as much as the row that they complete."""
+    rows: Ints
+    """The row that each completes, ascending."""
+    log_likelihood: float
+    """Of the observed cells."""
+
+
+class Filler:
+    """The same seeds give the same draws, whatever the pool and the order of the rows."""
+
+    def __init__(self, table: Table, pool: WorkerPool | None = None) -> None:
+        self.table, self.pool = distinct_rows(table), pool or InProcessPool()
+        self._blocks: dict[int, tuple[Ints, list[slice]]] = {}
+        self._orders: dict[tuple[Arc, ...], Ints] = {}
+
+    def draws_for(self, completions: int, most: int, fewest: int = 1) -> int:
+        """The draws for each case that give about so many in all. A power of two weighs exactly."""
+        return min(max(1 << (completions // self.table.cases).bit_length() >> 1, fewest), most)
+
+    def fill(self, model: Model, draws: int, seed: tuple[int, ...]) -> Filled:
+        tables, rows, logs = zip(*self.map(_whole, model, draws, seed), strict=True)
+        return Filled(_joined(tables), np.concatenate(rows), sum(logs))
+
+    def map(
+        self,
+        function: Callable[[Filled], Answer],
+        model: Model,
+        draws: int,
+        seed: tuple[int, ...],
+    ) -> Iterator[Answer]:
+        """Yield what `function` makes of each filled block, in order. `draws` is for each case."""
+        if model.dag.arcs not in self._orders:
+            self._orders = {model.dag.arcs: elimination_order(model)}
+        if draws not in self._blocks:
+            self._blocks[draws] = _plan_blocks(self.table, draws)
+        row_draws, blocks = self._blocks[draws]
+        tables = make_tables(model, self._orders[model.dag.arcs])
+        step = _Step(self.table, tables, row_draws, blocks, seed, function)
+        pool, early, due = self.pool if len(blocks) > 1 else InProcessPool(), {}, 0
+        for number, answer in pool.map(_Step.run, step, range(len(blocks))):
+            if isinstance(answer, Failure):
+                raise ClusterError(f"Could not fill the blanks: {answer.reason}")
+            early[number] = answer
+            while due in early:
+                yield early.pop(due)
+                due += 1
+
+
+@dataclass(frozen=True)
+class _Step:
+    """All that a task needs besides the number of its block."""
+
+    table: Table
+    tables: Tables
+    draws: Ints
+    blocks: list[slice]
+    seed: tuple[int, ...]
+    function: Callable[[Filled], Any]
+
+    def run(self, number: int) -> Any:
+        rows = np.arange(self.blocks[number].start, self.blocks[number].stop)
+        block, draws = self.table.take(rows), self.draws[rows]
+        codes = block.codes.T.copy()
+        intervened = np.zeros(codes.shape, bool) if block.intervened is None else block.intervened.T
+        tables = Tables(*map(np.array, self.tables))  # Ray's arrays are read-only
+        rng = make_rng(np.random.SeedSequence([*self.seed, number]))
+        found = complete(tables, codes, np.ascontiguousarray(intervened), draws, rng)
+        counts, log_likelihoods = _reweigh(found, draws)
+        filled = Table(
+            block.variables,
+            (codes := found.codes[counts > 0]).T,
+            counts[counts > 0],
+            (block.weights / draws)[sources := found.rows[counts > 0]],
+            None if block.intervened is None else block.intervened[:, sources],
+        )
+        log_likelihood = float((block.weights * log_likelihoods).sum())
+        return self.function(Filled(filled, rows[sources], log_likelihood))
+
+
+def distinct_rows(table: Table) -> Table:
+    """Sorted, and each once. A row of nothing but blanks says nothing, and is left out."""
+    marks = [] if table.intervened is None else [np.packbits(table.intervened, axis=0)]
+    keys = np.concatenate([table.codes, *marks]).T.copy()
+    _, firsts, group = np.unique(
+        keys.view(f"V{keys.shape[1]}").ravel(), return_index=True, return_inverse=True
+    )
+    counts = np.bincount(group, table.row_counts).astype(np.int64)
+    weights = np.bincount(group, table.weights) / counts
+    distinct = replace(table.take(firsts), counts=counts, case_weights=weights)
+    informative = distinct.codes.min(axis=0) != BLANK
+    return distinct.take(np.flatnonzero(informative)) if informative.any() else distinct
+
+
+def _plan_blocks(table: Table, draws_per_case: int) -> tuple[Ints, list[slice]]:
+    """Each row's draws, and blocks with about the same number of completions."""
+    draws = table.row_counts * draws_per_case
+    allowed = max(MOST_CELLS // len(table.variables), 2 * draws_per_case * table.rows)
+    while (ends := most_completions(table.arity, table.codes.T, draws).cumsum())[-1] > allowed:
+        draws = np.minimum(draws, draws.max() // 2)
+    size = min(BLOCK_COMPLETIONS, 2048 * draws_per_case)
+    starts = np.flatnonzero(np.diff(ends // size, prepend=-1)).tolist()
+    return draws, [slice(*ends) for ends in pairwise([*starts, table.rows])]
+
+
+def _reweigh(found: Completions, draws: Ints) -> tuple[Ints, Any]:
+    """Importance sampling, for rows that mini-buckets drew. It leaves the others as they are.
+
+    Returns each completion's draws, and each row's log-likelihood.
+    """
+    starts = np.searchsorted(found.rows, np.arange(len(draws)))
+    peaks = np.maximum.reduceat(found.log_weights, starts)
+    weights = found.draws * np.exp((found.log_weights - peaks[found.rows]).round(6))
+    means = np.add.reduceat(weights, starts) / draws
+    shifts = (weights / means[found.rows] - found.draws).cumsum().round().astype(np.int64)
+    return found.draws + np.diff(shifts, prepend=0), peaks + np.log(means)
+
+
+def _whole(filled: Filled) -> Filled:
+    return filled
+
+
+def _joined(tables: tuple[Table, ...]) -> Table:
+    fields = ("codes", "counts", "case_weights", "intervened")
+    parts = {name: [getattr(each, name) for each in tables] for name in fields}
+    arrays = {name: np.concatenate(part, -1) for name, part in parts.items() if part[0] is not None}
+    return Table(tables[0].variables, **arrays)

@@ -1,0 +1,51 @@
+"""Fit and measure a given graph, on a table with or without blanks.
+
+The filling's kernels are imported only for a table that needs them.
+"""
+
+from typing import TYPE_CHECKING
+
+from distbn.data.table import Table
+from distbn.graph.dag import Arc, Dag
+from distbn.model.fit import fit
+from distbn.model.model import Model
+from distbn.model.network import Network
+from distbn.registry import ScoreSpec
+from distbn.scoring.graphs import score_dag, score_losses
+
+if TYPE_CHECKING:
+    from distbn.em.fitted import FittedByEm
+
+
+def fit_network(table: Table, dag: Dag, pseudo_count: float | None = None) -> Network:
+    if not table.has_blanks:
+        return fit(table, dag, pseudo_count)
+    return Network(_by_em(table, dag, pseudo_count).model)
+
+
+def graph_score(table: Table, dag: Dag, score: ScoreSpec) -> float:
+    return _by_em(table, dag).score(score) if table.has_blanks else score_dag(table, dag, score)
+
+
+def arc_losses(table: Table, dag: Dag, score: ScoreSpec) -> dict[Arc, float]:
+    return _by_em(table, dag).losses(score) if table.has_blanks else score_losses(table, dag, score)
+
+
+def mean_log_likelihood(model: Model, table: Table) -> float:
+    """Of the cells that were observed, and not set by an experiment. In nats for each case."""
+    table = table.select(model.dag.nodes)
+    if table.has_blanks:
+        from distbn.em.fitted import observed_log_likelihood
+
+        return observed_log_likelihood(model, table) / table.size
+    columns, total = dict(zip(table.names, table.codes, strict=True)), 0.0
+    for place, name in enumerate(table.names):
+        logs = table.weights * model.log_probabilities(name, columns)
+        total += logs.sum() if table.intervened is None else logs[~table.intervened[place]].sum()
+    return float(total / table.size)
+
+
+def _by_em(table: Table, dag: Dag, pseudo_count: float | None = None) -> "FittedByEm":
+    from distbn.em.fitted import fit_by_em
+
+    return fit_by_em(table, dag, pseudo_count)
