@@ -1,9 +1,11 @@
 """The picture of a run's network, with what its viewer shows of each variable."""
 
 import re
+from collections.abc import Collection
 
 from markupsafe import Markup
 
+from distbn.graph.dag import Arc
 from distbn.model.arcs import Arcs
 from distbn.model.drawing import inline_svg
 from distbn.model.model import Model
@@ -22,13 +24,16 @@ def network_section(model: Model, arcs: Arcs) -> Section:
     return Section("Network", [*note, _viewer(model, arcs)])
 
 
-def arcs_section(arcs: Arcs) -> Section:
+def arcs_section(arcs: Arcs, from_blanks: Collection[Arc]) -> Section:
+    listed = sorted(arcs.dag.arcs, key=lambda arc: -arcs.strengths.get(arc, 0))
     header = ["From", "To", "Direction"]
-    rows: list[list[object]] = [[*arc, arcs.direction(arc)] for arc in arcs.dag.arcs]
+    rows: list[list[object]] = [[*arc, arcs.direction(arc)] for arc in listed]
     if arcs.strengths:
         header.append(arcs.measure.name)
-        strongest_first = sorted(arcs.dag.arcs, key=lambda arc: -arcs.strengths[arc])
-        rows = [[*arc, arcs.direction(arc), arcs.strengths[arc]] for arc in strongest_first]
+        rows = [[*row, arcs.strengths[arc]] for row, arc in zip(rows, listed, strict=True)]
+    if from_blanks:
+        header.append("Only blanks support it")
+        rows = [[*row, arc in from_blanks] for row, arc in zip(rows, listed, strict=True)]
     caution = (
         "An arc is a dependence that the other arcs do not explain. It is a cause only if no "
         "common cause is missing from the table, and its direction can be told."

@@ -37,12 +37,15 @@ class Cell(NamedTuple):
     """What the column is sorted by, if not the text."""
 
 
-def render_page(title: str, headline: Mapping[str, object], sections: Iterable[Section]) -> str:
-    """A whole document, which asks for no other file. `headline` is a few figures for its top."""
+def render_page(
+    title: str, headline: Mapping[str, object], sections: Iterable[Section], warning: str = ""
+) -> str:
+    """A whole document, which asks for no other file. `headline` and `warning` go at its top."""
     page = fill(
         "page.html",
         title=title,
         headline={label: shown(value) for label, value in headline.items()},
+        warning=warning,
         sections=list(sections),
         style=asset("page.css"),
         script=asset("page.js"),

@@ -8,6 +8,7 @@ from distbn.history import HistoryRow
 from distbn.model.arcs import Arcs
 from distbn.model.network import Network, model_of
 from distbn.record import RunRecord
+from distbn.report.blanks import blank_arcs, blank_arcs_warning, em_section
 from distbn.report.convergence import convergence_section
 from distbn.report.inputs import data_section, settings_section
 from distbn.report.network import arcs_section, network_section
@@ -26,26 +27,33 @@ def render_run(
     arcs = Arcs(model.dag, record, strengths)
     page = [network_section(model, arcs), *sections]
     if network.arcs:
-        page.append(arcs_section(arcs))
+        page.append(arcs_section(arcs, set(blank_arcs(record))))
+    if record.get("em_rounds"):
+        page.append(em_section(record))
     if history and record["command"] != "ensemble":  # whose rows are members, not islands
         page.append(convergence_section(history, record["settings"]["score"]))
     page += [data_section(record["data"], model), settings_section(record)]
     title = f"Network learned from {PurePath(record['data']['source']).name}"
-    return render_page(title, _headline(network, record), page)
+    return render_page(title, _headline(network, record), page, blank_arcs_warning(record))
 
 
 def notebook_view(network: Network, record: RunRecord) -> str:
     """A fragment without scripts or style sheets, which notebooks drop or apply to themselves."""
     headline, picture = _headline(network, record), network._repr_svg_()
-    return str(fill("notebook.html", headline=headline, picture=picture))
+    warning = blank_arcs_warning(record)
+    return str(fill("notebook.html", headline=headline, warning=warning, picture=picture))
 
 
 def _headline(network: Network, record: RunRecord) -> dict[str, str]:
+    data, prior = record["data"], record.get("log_prior")
+    effective = data.get("effective_rows")
     return {
         "Variables": f"{len(network.variables):,}",
         "Arcs": f"{len(network.arcs):,}",
-        "Rows": f"{record['data']['rows']:,}",
+        "Rows": f"{data['rows']:,}",
+        **({} if effective is None else {"Effective rows": f"{effective:,.1f}"}),
         f"Score ({record['settings']['score']})": f"{record['score']:,.1f}",
+        **({} if prior is None else {"Log prior": f"{prior:,.1f}"}),
         "Search": f"{record['seconds']:,.2f} s",
         "Stopped": record["stopped_because"],
     }

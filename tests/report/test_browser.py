@@ -104,3 +104,18 @@ def test_a_click_shows_a_table_and_names_run_nothing(tmp_path):
     assert seen["cells"] == pytest.approx(table.to_numpy().ravel(), abs=0.00051)
     assert (seen["images"], seen["title"]) == (0, "Network learned from survey.csv")
     assert seen["before"] == seen["after"][::-1] == ["1,000.0", "9.0"]
+
+
+def test_the_warning_about_blanks_is_seen_without_scrolling(tmp_path):
+    names = ["<img src=x>", *(f"question {number}" for number in range(200))]
+    arcs = [[names[0], name] for name in names[1:]]
+    star = network(names, map(tuple, arcs))
+    steps = """
+        seen.arcs = texts("[role=alert] span");
+        seen.bottom = one("[role=alert]").getBoundingClientRect().bottom;
+        seen.images = document.images.length;
+    """
+    seen = visit(render_run(star, record(star) | {"blank_arcs": arcs}, ()), steps, tmp_path)
+    assert seen["arcs"] == [" → ".join(arc) for arc in arcs]
+    assert 0 < seen["bottom"] < 450
+    assert seen["images"] == 0

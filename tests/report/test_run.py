@@ -115,6 +115,30 @@ def test_a_kind_of_run_adds_sections_after_the_picture():
     assert re.findall("<h2>(.*)</h2>", html) == ["Network", "Members", "Arcs", "Data", "Settings"]
 
 
+def test_the_page_and_the_notebook_name_every_arc_that_only_blanks_support():
+    names = [f"q{number}" for number in range(60)]
+    star = network(["hub", *names], [("hub", name) for name in names])
+    warned = record(star) | {"blank_arcs": [["hub", name] for name in names[1:]]}
+    for html in (render_run(star, warned, ()), notebook_view(star, warned)):
+        top = Page(html[: html.index("<svg")]).texts
+        assert [text for text in top if "→" in text] == [f"hub → {name}" for name in names[1:]]
+        assert "Only blanks support 59 arcs." in top
+        assert any("--missing em" in text for text in top)
+    marks = {row[1]: row[3] for row in Page(render_run(star, warned, ())).rows if len(row) == 4}
+    assert marks == dict.fromkeys(names, "yes") | {"q0": "no"}
+    assert "blanks" not in render_run(star, record(star) | {"blank_arcs": []}, ())
+
+
+def test_the_rounds_of_em_and_the_log_prior_are_shown():
+    rounds = [
+        {"log_likelihood": -1500.0 + gain, "score": -1600.0 + gain, "arcs": 2, "seconds": 0.25}
+        for gain in (0, 40)
+    ]
+    page = Page(render_run(CHAIN, record(CHAIN) | {"em_rounds": rounds, "log_prior": -7.25}, ()))
+    assert ["2", "-1,460.0", "-1,560.0", "2", "0.25"] in page.rows
+    assert page.texts[page.texts.index("Log prior") + 1] == "-7.2"
+
+
 def test_a_network_without_arcs_says_so():
     empty = network("ab", [])
     assert "The network has no arcs." in Page(render_run(empty, record(empty), (), {})).texts
