@@ -1,25 +1,31 @@
 """Cutting numbers into bins.
 
 Each function returns interior edges, ascending, and ignores NaN. A number equal to an edge
-belongs to the bin below it.
+belongs to the bin below it. With `weights`, each value counts as so many.
 """
 
 from bisect import insort
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from distbn.data.labels import number_label
+from distbn.data.numbers import Numbers
 from distbn.limits import MAX_BINS
 
 Cuts = tuple[float, ...]
 
 
-def quantile_cuts(values: ArrayLike, bins: int) -> Cuts:
+def quantile_cuts(values: ArrayLike, bins: int, weights: Numbers | None = None) -> Cuts:
     """Edges for `bins` bins of nearly equal counts; fewer only if there are fewer values."""
-    distinct, counts = np.unique(_finite(values), return_counts=True)
+    if weights is None:
+        distinct, counts = np.unique(_finite(values), return_counts=True)
+    else:
+        distinct, codes = np.unique(_finite(values), return_inverse=True)
+        counts = np.bincount(codes, weights[np.isfinite(values)])
     if len(distinct) <= bins:
         return tuple(_roundest(low, high) for low, high in pairwise(distinct.tolist()))
     below = _capped_counts(counts, bins).cumsum()
@@ -43,7 +49,7 @@ def uniform_cuts(values: ArrayLike, bins: int) -> Cuts:
     return tuple(sorted({_roundest(edge - slack, edge + slack) for edge in edges}))
 
 
-def caim_cuts(values: ArrayLike, classes: ArrayLike) -> Cuts:
+def caim_cuts(values: ArrayLike, classes: ArrayLike, weights: Numbers | None = None) -> Cuts:
     """Edges by class-attribute interdependence maximisation (Kurgan and Cios, 2004).
 
     The criterion is the mean over bins of (largest class count)² / (rows in the bin). The best
@@ -53,8 +59,8 @@ def caim_cuts(values: ArrayLike, classes: ArrayLike) -> Cuts:
     finite = np.isfinite(numbers)
     distinct, value_codes = np.unique(numbers[finite], return_inverse=True)
     kinds, class_codes = np.unique(np.asarray(classes)[finite], return_inverse=True)
-    below = np.zeros((len(distinct) + 1, len(kinds)), np.int32)
-    np.add.at(below, (value_codes + 1, class_codes), 1)
+    below = np.zeros((len(distinct) + 1, len(kinds)), np.int32 if weights is None else np.float64)
+    np.add.at(below, (value_codes + 1, class_codes), 1 if weights is None else weights[finite])
     below.cumsum(axis=0, out=below)
 
     edges = [0, len(distinct)]
@@ -87,7 +93,7 @@ def bin_labels(cuts: Sequence[float]) -> list[str]:
     return [f"<={edges[0]}", *inner, f">{edges[-1]}"]
 
 
-def _capped_counts(counts: NDArray[np.intp], bins: int) -> NDArray[np.float64]:
+def _capped_counts(counts: NDArray[Any], bins: int) -> NDArray[np.float64]:
     """Counts capped at one bin's share, so that a frequent value such as 0 uses up only one bin."""
     largest = np.sort(counts)[::-1][:bins]
     shares = (counts.sum() - largest.cumsum() + largest) / np.arange(bins, 0, -1)
@@ -99,11 +105,12 @@ def _finite(values: ArrayLike) -> NDArray[np.float64]:
     return numbers[np.isfinite(numbers)]
 
 
-def _quality(counts: NDArray[np.int32]) -> NDArray[np.float64]:
-    return counts.max(axis=-1, initial=0).astype(np.float64) ** 2 / counts.sum(axis=-1).clip(1)
+def _quality(counts: NDArray[Any]) -> NDArray[np.float64]:
+    totals = counts.sum(axis=-1)
+    return counts.max(axis=-1, initial=0).astype(np.float64) ** 2 / np.where(totals, totals, 1)
 
 
-def _gains(below: NDArray[np.int32]) -> NDArray[np.float64]:
+def _gains(below: NDArray[Any]) -> NDArray[np.float64]:
     """What each cut of one bin adds to the summed quality, from its running class counts."""
     inner = below[1:-1]
     return _quality(inner - below[0]) + _quality(below[-1] - inner) - _quality(below[-1] - below[0])

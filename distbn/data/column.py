@@ -9,11 +9,13 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from distbn.data.header import default_name
 from distbn.data.labels import MISSING, Labels, label_of
 from distbn.data.numbers import Numbers, numbers_in
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.integer]
+Counts = NDArray[np.int64]
 
 _BATCH_CELLS = 200_000
 
@@ -32,6 +34,8 @@ class Column:
     """Whether the source declares it categorical, as pandas and ARFF can."""
     decimal: str = "."
     """The decimal mark of its table."""
+    repeats: Counts | None = None
+    """How many times each row counts, if not once."""
 
     @classmethod
     def of(cls, name: str, labels: Sequence[str], codes: Codes, nominal: bool = False) -> "Column":
@@ -44,9 +48,9 @@ class Column:
         return cls(name, texts, _compact(codes, len(texts)), nominal)
 
     @cached_property
-    def counts(self) -> NDArray[np.int64]:
-        """The rows that hold each label."""
-        return np.bincount(self.codes, minlength=len(self.labels))
+    def counts(self) -> Counts:
+        """The rows that hold each label, with their repeats."""
+        return np.bincount(self.codes, self.repeats, len(self.labels)).astype(np.int64)
 
     @cached_property
     def present(self) -> Mask:
@@ -80,13 +84,14 @@ class Column:
         merged = Column.of(self.name, labels, self.codes)
         return replace(self, labels=merged.labels, codes=merged.codes)
 
-    def take(self, rows: Mask) -> "Column":
+    def take(self, rows: Mask, repeats: Counts | None = None) -> "Column":
+        """These rows. `repeats` has an entry for each, and all columns of a table share it."""
         if rows.all():
-            return self
+            return self if repeats is self.repeats else replace(self, repeats=repeats)
         codes = self.codes[rows]
         held = np.bincount(codes, minlength=len(self.labels)) > 0
         renumbered = (held.cumsum() - 1).astype(codes.dtype)
-        return replace(self, labels=self.labels[held], codes=renumbered[codes])
+        return replace(self, labels=self.labels[held], codes=renumbered[codes], repeats=repeats)
 
 
 @dataclass(frozen=True)
@@ -101,8 +106,17 @@ class Source:
     """An upper bound."""
     load: Callable[[Sequence[int]], list[Column]]
     """Read the columns at these positions."""
+    locate: Callable[[int], str]
+    """Where the user finds the row with this index, such as `line 12 of survey.csv`."""
     separator: str | None = None
     notices: list[str] = field(default_factory=list)
+    load_weights: Callable[[], Column | None] = lambda: None
+    """Read the weights that the format itself gives its rows."""
+
+    @cached_property
+    def all_names(self) -> list[str]:
+        """With a default for a column that has none."""
+        return [name or default_name(position) for position, name in enumerate(self.names)]
 
 
 def columns_of(

@@ -64,7 +64,9 @@ def open_delimited(file: DataFile, settings: ReadOptions) -> Source:
     skipped = head[header.start - 1][1] if header.start else 0
     body = _Body(file, settings.encoding, dialect, header, skipped)
     rows = file.count_lines(MAX_DATA_CELLS + skipped + 1) - skipped - 1
-    return Source(file.title, header.names, rows, body.load, dialect.separator, header.notices)
+    return Source(
+        file.title, header.names, rows, body.load, body.locate, dialect.separator, header.notices
+    )
 
 
 def _first(lines: Iterable[str], characters: int) -> list[str]:
@@ -125,11 +127,16 @@ class _Body:
     def load(self, positions: Sequence[int]) -> list[Column]:
         names = self.header.names
         if (table := self._regular_table(positions)) is None:
-            return list(map(_unguarded_column, columns_of(self._rows(), names, positions)))
+            rows = (row for _, row in self._rows())
+            return list(map(_unguarded_column, columns_of(rows, names, positions)))
         return [
             _unguarded_column(arrow_column(names[each], table[str(each)].unify_dictionaries()))
             for each in positions
         ]
+
+    def locate(self, row: int) -> str:
+        line, _ = next(islice(self._rows(), row, None))
+        return f"line {line:,} of {self.file.title}"
 
     def _regular_table(self, positions: Sequence[int]) -> pa.Table | None:
         """What Arrow reads, if it can be trusted with this file."""
@@ -153,22 +160,23 @@ class _Body:
             return None
         return None if any(map(_has_doubtful_quotes, table.columns)) else table
 
-    def _rows(self) -> Iterator[Row]:
+    def _rows(self) -> Iterator[tuple[int, Row]]:
+        """The records that are rows of the table, each with its line."""
         width = len(self.header.names)
         named = max(place for place, name in enumerate(self.header.names) if name) + 1
         notes: list[tuple[int, Row]] = []
         for line, row in self._records():
             if len(row) != width and not any(map(tidy, row)):
                 if width == 1:
-                    yield [""]
+                    yield line, [""]
             elif len(row) == 1 < named and not row[0].isalnum():  # one word may be a cut-off row
                 notes.append((line, row))
             elif notes:
                 raise self._ragged(*notes[0])
             elif len(row) == width:
-                yield row
+                yield line, row
             elif len(row) >= named and not any(map(tidy, row[named:])):
-                yield [*row[:named], *[""] * (width - named)]
+                yield line, [*row[:named], *[""] * (width - named)]
             else:
                 raise self._ragged(line, row)
         if notes:

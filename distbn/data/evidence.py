@@ -1,22 +1,24 @@
 """Reading a table against the variables of a network that is already learned."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from distbn.data.binning import bin_codes
-from distbn.data.column import Column
+from distbn.data.column import Column, Mask, Source
 from distbn.data.header import quoted
-from distbn.data.labels import tidy
-from distbn.data.load import check_choice, with_decimal_mark, without_na
+from distbn.data.labels import MISSING, tidy
+from distbn.data.load import check_choice, load_columns, without_na
 from distbn.data.numbers import doubtful_comma, respelled
 from distbn.data.options import ReadOptions, named
+from distbn.data.roles import Roles, role_positions
 from distbn.data.sources import Data, open_source
 from distbn.data.summary import plural, printable
-from distbn.data.table import Variable
+from distbn.data.table import BLANK, Table, Variable
+from distbn.declaration import flag
 from distbn.errors import InputError, listing
 
 UNOBSERVED = -1
@@ -34,22 +36,65 @@ def read_evidence(
     With `missing_as_state`, a missing value gets the variable's state for it, if there is one.
     """
     settings = ReadOptions.check(options)
-    columns = _load(data, variables, settings)
-    evidence = np.full((len(variables), len(next(iter(columns.values())).codes)), UNOBSERVED, "i2")
-    gaps = []
+    with open_source(data, settings) as source:
+        columns = _load(source, variables, [], settings)
+    evidence, _ = _code(columns.values(), variables, settings, missing_as_state)
+    return evidence
+
+
+def read_held_out(data: Data, variables: Sequence[Variable], settings: ReadOptions) -> Table:
+    """Rows to test a network on, in its own states and with their weights.
+
+    A row is left out if a value has no state, unless it is a blank that `--missing em` allows.
+    """
+    check_roles(variables, settings)
+    with open_source(data, settings) as source:
+        columns = _load(source, variables, role_positions(source, settings), settings)
+        roles = Roles(source, columns, settings)
+    codes, blank = _code(columns.values(), variables, settings, missing_as_state=True)
+    if settings.missing == "em":
+        codes[blank & (codes == UNOBSERVED)] = BLANK
+    if not (usable := (codes != UNOBSERVED).all(axis=0) & roles.unchecked.exist).any():
+        raise InputError(
+            f"Every row of {source.title} has a value that was never seen in training, "
+            "so none can be scored."
+        )
+    return roles.design(usable).table(variables, codes[:, usable].astype(np.uint8))
+
+
+def check_roles(variables: Sequence[Variable], settings: ReadOptions) -> None:
+    for role, name in settings.roles.items():
+        if any(variable.name == name for variable in variables):
+            raise InputError(
+                f"Column {name!r} is a variable of the network, so it cannot be {flag(role)}. "
+                f"Leave out {flag(role)}, or learn the network with it."
+            )
+
+
+def _code(
+    columns: Iterable[Column],
+    variables: Sequence[Variable],
+    settings: ReadOptions,
+    missing_as_state: bool,
+) -> tuple[NDArray[np.int16], Mask]:
+    """The evidence, and which of its cells are blank."""
+    by_name = {column.name: column for column in columns}
+    evidence = np.full((len(variables), len(next(iter(by_name.values())).codes)), UNOBSERVED, "i2")
+    blank, gaps = np.ones(evidence.shape, bool), []
     for place, variable in enumerate(variables):
-        if (column := columns.get(tidy(variable.name))) is None:
+        if (column := by_name.get(tidy(variable.name))) is None:
             continue
         column = _prepared(column, variable, settings)
         states = _states(column, variable)
         if missing_as_state and variable.missing is not None:
             states[~column.present] = variable.missing
-        evidence[place] = states[column.codes]
-        if (states == UNOBSERVED).any():
-            gaps.append(_describe_gaps(column, states))
+        evidence[place], blank[place] = states[column.codes], column.holds(MISSING)
+        # With --missing em, blanks are expected.
+        if (lost := (states == UNOBSERVED) & (column.present | (settings.missing != "em"))).any():
+            gaps.append(_describe_gaps(column, lost))
     if gaps:
         _log.warning("Counted as unobserved: %s.", listing(gaps))
-    return evidence
+    return evidence, blank
 
 
 def in_states(column: Column, variable: Variable, settings: ReadOptions) -> Column:
@@ -83,27 +128,28 @@ def _prepared(column: Column, variable: Variable, settings: ReadOptions) -> Colu
     return column
 
 
-def _load(data: Data, variables: Sequence[Variable], settings: ReadOptions) -> dict[str, Column]:
-    """The columns that are variables, by name."""
-    with open_source(data, settings) as source:
-        wanted = {tidy(variable.name) for variable in variables}
-        wanted &= set(named(settings.columns, source.names) or source.names)
-        wanted -= set(named(settings.drop, source.names))
-        if not wanted:
-            advice = " If it has one column, pass --separator comma." * (source.separator == " ")
-            raise InputError(
-                f"No column of {source.title} is a variable of the network. The columns are "
-                f"{quoted(source.names)}; the variables, {quoted([v.name for v in variables])}."
-                f"{advice}"
-            )
-        positions = [position for position, name in enumerate(source.names) if name in wanted]
-        check_choice(source, positions)
-        columns = with_decimal_mark(source, source.load(positions), settings)
+def _load(
+    source: Source, variables: Sequence[Variable], further: list[int], settings: ReadOptions
+) -> dict[int, Column]:
+    """The columns that are variables and those at `further` positions, by position."""
+    wanted = {tidy(variable.name) for variable in variables}
+    wanted &= set(named(settings.columns, source.names) or source.names)
+    wanted -= set(named(settings.drop, source.names))
+    if not wanted:
+        advice = " If it has one column, pass --separator comma." * (source.separator == " ")
+        raise InputError(
+            f"No column of {source.title} is a variable of the network. The columns are "
+            f"{quoted(source.names)}; the variables, {quoted([v.name for v in variables])}."
+            f"{advice}"
+        )
+    positions = [position for position, name in enumerate(source.names) if name in wanted]
+    check_choice(source, positions + further)
+    columns = load_columns(source, positions + further, settings)
     for notice in source.notices:
         _log.warning("%s", notice)
-    if not len(columns[0].codes):
+    if not len(columns[positions[0]].codes):
         raise InputError(f"There are no rows of data in {source.title}.")
-    return {column.name: column for column in columns}
+    return columns
 
 
 def _states(column: Column, variable: Variable) -> NDArray[np.int16]:
@@ -123,8 +169,7 @@ def _states(column: Column, variable: Variable) -> NDArray[np.int16]:
     return states
 
 
-def _describe_gaps(column: Column, states: NDArray[np.int16]) -> str:
-    unobserved = states == UNOBSERVED
+def _describe_gaps(column: Column, unobserved: Mask) -> str:
     causes = []
     if (unknown := unobserved & column.present).any():
         rows = plural(int(column.counts[unknown].sum()), "row")

@@ -20,7 +20,11 @@ def open_frame(frame: Any) -> Source:
     def load(positions: Sequence[int]) -> list[Column]:
         return [_pandas_column(names[each], frame.iloc[:, each]) for each in positions]
 
-    return Source("the table", names, len(frame), load)
+    def locate(row: int) -> str:
+        (label,) = frame.index[row : row + 1].tolist()
+        return f"the row with index {label!r}" + f" (iloc {row})" * (not frame.index.is_unique)
+
+    return Source("the table", names, len(frame), load, locate)
 
 
 def open_arrow(table: pa.Table) -> Source:
@@ -59,7 +63,7 @@ def _arrow_source(
     def load(positions: Sequence[int]) -> list[Column]:
         return [_typed_column(names[each], fetch(kept[each])) for each in positions]
 
-    return Source(title, names, rows, load)
+    return Source(title, names, rows, load, lambda row: f"row {row + 1:,} of {title}")
 
 
 def _typed_column(name: str, values: pa.ChunkedArray) -> Column:

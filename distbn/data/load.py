@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from distbn.data.column import Column, Source
-from distbn.data.header import default_name, quoted
+from distbn.data.design import Design, take_rows
+from distbn.data.header import quoted
 from distbn.data.labels import number_in
 from distbn.data.numbers import decimal_mark
 from distbn.data.options import ReadOptions, named
+from distbn.data.roles import Roles, role_positions
 from distbn.data.rows import empty_rows, stray_rows
 from distbn.data.sources import Data, open_source
+from distbn.declaration import flag
 from distbn.errors import InputError, listing
 from distbn.limits import MAX_DATA_CELLS, MAX_VARIABLES
 
@@ -23,39 +26,64 @@ class Observations:
 
     source: Source
     columns: list[Column]
+    design: Design
     row_names: str | None
     """The name given to a first column that had none."""
     left_out: list[str]
-    empty_rows: int
-    stray_rows: int
+    roles: list[str]
+    """The columns of counts, weights and interventions."""
+    skipped: Counter[str]
+    """Rows, by reason."""
+    lines: int | None
+    """With counts, the rows of data that the source holds."""
+
+    @property
+    def known_names(self) -> list[str]:
+        """Those that an option may name."""
+        return [column.name for column in self.columns] + self.left_out + self.roles
 
 
 def load_observations(data: Data, settings: ReadOptions) -> Observations:
     with open_source(data, settings) as source:
-        names = [name or default_name(position) for position, name in enumerate(source.names)]
-        positions = _chosen(source, names, settings)
+        special = role_positions(source, settings)
+        positions = _chosen(source, special, settings)
         # A total's caption is in the first column, whether or not that is wanted.
-        extra = [] if positions[0] == 0 else [0]
-        loaded = with_decimal_mark(source, source.load(extra + positions), settings)
-    loaded = [without_na(column, settings.na) for column in loaded]
-    empty = empty_rows(loaded[len(extra) :])
-    stray = stray_rows(loaded, empty, source.notices)
+        first = min(set(range(len(source.names))) - set(special))
+        looked_at = sorted({first, *positions})
+        loaded = load_columns(source, looked_at + special, settings)
+        roles = Roles(source, loaded, settings)
+    design = roles.unchecked
+    columns, design = take_rows([loaded[each] for each in looked_at], design, exist := design.exist)
+    columns = [without_na(column, settings.na) for column in columns]
+    chosen = columns[-len(positions) :]
+    empty = empty_rows(chosen)
+    stray = stray_rows(columns, design.counts, empty, source.notices)
     if not (observed := ~(empty | stray)).any():
-        raise InputError(f"There are no rows of data in {source.title}.")
+        counted = " with a count or weight above 0" * (not exist.all())
+        raise InputError(f"There are no rows of data{counted} in {source.title}.")
+    skipped = Counter({"empty": design.cases(empty), "not data": design.cases(stray)})
+    if weightless := roles.unchecked.cases(~exist):
+        skipped["no weight"] = weightless
+    of_source = exist.copy()
+    of_source[exist] = observed
+    design = roles.design(of_source)
+    source.notices.extend(roles.notices())
     columns = [
-        replace(column.take(observed), name=names[position])
-        for column, position in zip(loaded[len(extra) :], positions, strict=True)
+        replace(column.take(observed, design.repeats), name=source.all_names[position])
+        for column, position in zip(chosen, positions, strict=True)
         if column.name or column.present.any()
     ]
     _check_names(source, [column.name for column in columns])
-    chosen = set(positions)
+    used = {*positions, *special}
     return Observations(
         source,
         columns,
-        row_names=None if source.names[0] else names[0],
-        left_out=[name for place, name in enumerate(source.names) if name and place not in chosen],
-        empty_rows=int(empty.sum()),
-        stray_rows=int(stray.sum()),
+        design,
+        row_names=None if source.names[0] else source.all_names[0],
+        left_out=[name for place, name in enumerate(source.names) if name and place not in used],
+        roles=list(settings.roles.values()),
+        skipped=skipped,
+        lines=int((of_source | ~exist).sum()) if roles.has_counts else None,
     )
 
 
@@ -67,18 +95,21 @@ def too_few_columns(source: Source, names: Sequence[str]) -> InputError:
     )
 
 
-def _chosen(source: Source, names: list[str], settings: ReadOptions) -> list[int]:
-    """The positions of the columns that --columns and --drop leave."""
+def _chosen(source: Source, special: list[int], settings: ReadOptions) -> list[int]:
+    """The positions of the variables that --columns and --drop leave."""
+    names, roles = source.all_names, set(settings.roles.values())
     if len(names) < 2:
         raise too_few_columns(source, names)
-    wanted = set(named(settings.columns, names) or names) - set(named(settings.drop, names))
+    wanted = set(named(settings.columns, names) or names) - set(named(settings.drop, names)) - roles
     positions = [position for position, name in enumerate(names) if name in wanted]
     if len(positions) < 2:
+        options = ", ".join([*map(flag, settings.roles), "--columns"])
         raise InputError(
-            "A network needs at least two columns, but --columns and --drop leave "
+            f"A network needs at least two columns, but {options} and --drop leave "
             f"{listing(map(repr, wanted)) or 'none'}."
         )
     check_choice(source, positions)
+    check_choice(source, special)
     return positions
 
 
@@ -106,12 +137,14 @@ def _check_names(source: Source, names: Sequence[str]) -> None:
         )
 
 
-def with_decimal_mark(
-    source: Source, columns: Sequence[Column], settings: ReadOptions
-) -> list[Column]:
-    labels = {column.name: column.labels for column in columns}
+def load_columns(
+    source: Source, positions: Sequence[int], settings: ReadOptions
+) -> dict[int, Column]:
+    """The columns by position, each with the table's decimal mark."""
+    columns = dict(zip(positions, source.load(positions), strict=True))
+    labels = {column.name: column.labels for column in columns.values()}
     decimal = settings.decimal or decimal_mark(labels, source.separator)
-    return [replace(column, decimal=decimal) for column in columns]
+    return {position: replace(column, decimal=decimal) for position, column in columns.items()}
 
 
 def without_na(column: Column, na: Collection[str]) -> Column:

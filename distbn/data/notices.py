@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 from distbn.data.header import quoted
 from distbn.data.kinds import Useless
@@ -9,7 +10,7 @@ from distbn.data.labels import loose_form
 from distbn.data.numbers import own_mark
 from distbn.data.plan import Plan
 from distbn.data.summary import printable
-from distbn.data.table import Variable
+from distbn.data.table import Table, Variable
 from distbn.errors import listing
 
 _SPELLINGS_OF_MISSING = {"n/a", "n.a", "nan", "null", "<na>", "\\n", "#n/a", "#null!"}
@@ -32,11 +33,20 @@ def state_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> l
     if merged := [
         printable(variable.name)
         for plan, variable in zip(plans, kept, strict=True)
-        if not plan.binning and len(variable.states) < len(plan.column.labels)
+        if not plan.binning and len(_labels(variable)) < plan.column.present.sum()
     ]:
         notices.append(
             f"Spellings of one number, like 1.1 and 1.10, are one state in {listing(merged)}. "
             "--categorical keeps them apart."
+        )
+    if ticks := [
+        printable(variable.name)
+        for plan, variable in zip(plans, kept, strict=True)
+        if plan.missing == "em" and len(variable.states) == 1 and plan.column.missing_count
+    ]:
+        notices.append(
+            f"Constant apart from blanks: {listing(ticks)}. If a blank is an answer there, such as "
+            "a box that was not ticked, pass --keep-missing with their names."
         )
     if codes := [printable(plan.column.name) for plan in plans if plan.may_be_codes]:
         notices.append(
@@ -63,6 +73,15 @@ def state_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> l
             f"Read as labels: {found}. If they stand for missing values, list them with --na."
         )
     return notices
+
+
+def intervention_notices(table: Table) -> list[str]:
+    if table.intervened is None:
+        return []
+    always = compress(table.names, map(all, table.intervened))
+    if not (names := listing(map(printable, always))):
+        return []
+    return [f"Set by experiment in every row, so the data cannot show their causes: {names}."]
 
 
 def _has_own_comma(plan: Plan) -> bool:

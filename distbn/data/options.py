@@ -3,11 +3,11 @@
 import codecs
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
-from distbn.declaration import Options, option
+from distbn.declaration import Options, flag, option
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_BINS
 
@@ -16,7 +16,8 @@ Names = str | Sequence[str]
 
 DEFAULT_NA = ("?", "NA")
 SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_LISTS = ("na", "columns", "drop", "categorical", "continuous")
+_LISTS = ("na", "columns", "drop", "categorical", "continuous", "keep_missing")
+_ROLES = ("counts", "survey_weights", "interventions")
 
 
 class FileOptions(Options):
@@ -32,12 +33,30 @@ class FileOptions(Options):
     na: Names = option(DEFAULT_NA, "What means missing, besides an empty cell.", "LABELS")
 
 
+class RowOptions(Options):
+    """What becomes of a row's blanks, and what the row stands for."""
+
+    missing: str = option(
+        "state",
+        "Make missing a state of its own, drop such rows, or estimate the values by EM.",
+        choices=("state", "drop", "em"),
+    )
+    keep_missing: Names = option((), "In these columns, missing stays a state.", "NAMES")
+    counts: str | None = option(None, "Says how many cases each row stands for.", "COLUMN")
+    survey_weights: str | None = option(None, "Holds each row's sampling weight.", "COLUMN")
+    interventions: str | None = option(
+        None, "Names the variables that an experiment set in each row, as in a;b.", "COLUMN"
+    )
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The columns that are no variables, by the option that names each."""
+        return {role: name for role in _ROLES if (name := getattr(self, role)) is not None}
+
+
 class ColumnOptions(Options):
     """Which columns become variables, and how."""
 
-    missing: str = option(
-        "state", "Make missing a state of its own, or drop such rows.", choices=("state", "drop")
-    )
     columns: Names = option((), "Use just these columns, as in a,b,c.", "NAMES")
     drop: Names = option((), "Leave these columns out.", "NAMES")
     categorical: Names = option((), "Make each value of these columns a state.", "NAMES|all")
@@ -52,7 +71,7 @@ class ColumnOptions(Options):
     target: str | None = option(None, "Bin by CAIM, with this column as the class.", "COLUMN")
 
 
-class ReadOptions(FileOptions, ColumnOptions):
+class ReadOptions(FileOptions, RowOptions, ColumnOptions):
     def as_json(self) -> dict[str, Any]:
         """Keywords that read the same table again."""
         return self.model_dump(mode="json", include=set(ReadOptions.model_fields))
@@ -63,6 +82,27 @@ class ReadOptions(FileOptions, ColumnOptions):
         if given.get("binning") == "caim" and "target" not in given:
             raise InputError("CAIM bins by a class. Name the class column with --target.")
         return {"binning": "caim" if "target" in given else "quantile", **given}
+
+    @model_validator(mode="after")
+    def _one_role_each(self) -> Self:
+        taken = {self.target: "target"}
+        for role, name in self.roles.items():
+            if (other := taken.setdefault(name, role)) != role:
+                raise InputError(
+                    f"Column {name!r} cannot be both {flag(other)} and {flag(role)}. "
+                    "Leave out one of the two, or name another column."
+                )
+        return self
+
+    @field_validator(*_ROLES, mode="before")
+    @classmethod
+    def _column_name(cls, value: Any, field: ValidationInfo) -> str:
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            raise InputError(
+                f"`{field.field_name}` takes the name of one column of the table, "
+                f"not a {type(value).__name__}."
+            )
+        return _label(value)
 
     @field_validator(*_LISTS, mode="before")
     @classmethod

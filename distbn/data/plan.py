@@ -1,6 +1,7 @@
 """Deciding what to do with each column, from what it holds and what the user asked for."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,11 +26,13 @@ class Plan:
     """Whether the user chose this, with --categorical or --continuous."""
     may_be_codes: bool = False
     """Whether it is binned, though its whole numbers are few enough to be states."""
+    missing: str = "state"
+    """What --missing and --keep-missing come to for this column."""
 
 
 def plan_columns(observed: Observations, settings: ReadOptions) -> list[Plan]:
     names = [column.name for column in observed.columns]
-    known = names + observed.left_out
+    known = observed.known_names
     continuous = set(named(settings.continuous, known))
     if settings.categorical == ("all",) and "all" not in known:
         categorical = set(names) - continuous - {observed.row_names}
@@ -52,7 +55,7 @@ def plan_columns(observed: Observations, settings: ReadOptions) -> list[Plan]:
             _require_numbers(column)
             return Plan(column, binning=binning, asked_for=True)
         if column.name not in wanted:
-            if column.name == observed.row_names and column.counts.max() == 1:
+            if column.name == observed.row_names and len(column.labels) == len(column.codes):
                 return Plan(column, Useless.IDENTIFIER)
             if useless := why_useless(column):
                 return Plan(column, useless)
@@ -60,7 +63,15 @@ def plan_columns(observed: Observations, settings: ReadOptions) -> list[Plan]:
             return Plan(column, binning=binning, may_be_codes=_may_be_codes(column.numbers))
         return Plan(column)
 
-    return [plan(column) for column in observed.columns]
+    return with_missing([plan(column) for column in observed.columns], settings, known)
+
+
+def with_missing(plans: Sequence[Plan], settings: ReadOptions, known: Sequence[str]) -> list[Plan]:
+    kept = set(named(settings.keep_missing, known))
+    return [
+        plan if plan.column.name in kept else replace(plan, missing=settings.missing)
+        for plan in plans
+    ]
 
 
 def _target(name: str, observed: Observations) -> str:

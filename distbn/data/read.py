@@ -2,20 +2,21 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from distbn.data.coding import code_table
-from distbn.data.column import Mask, Source
-from distbn.data.evidence import in_states
+from distbn.data.column import Source
+from distbn.data.evidence import check_roles, in_states
+from distbn.data.hints import role_notices
 from distbn.data.load import Observations, load_observations, too_few_columns
-from distbn.data.notices import set_aside_notices, state_notices
+from distbn.data.notices import intervention_notices, set_aside_notices, state_notices
 from distbn.data.options import ReadOptions
-from distbn.data.plan import Plan, plan_columns
+from distbn.data.plan import Plan, plan_columns, with_missing
 from distbn.data.rows import incomplete_rows
 from distbn.data.sources import Data
 from distbn.data.summary import ColumnSummary, Summary, Treatment, describe
 from distbn.data.table import Table, Variable
+from distbn.data.uncoded import Uncoded
 from distbn.errors import InputError, listing
 
 _log = logging.getLogger("distbn")
@@ -28,7 +29,7 @@ class Reading:
     options: dict[str, Any]
     """Every reading option, defaults included."""
     parts: Sequence[int] = ()
-    """The rows of each table, if several were stacked."""
+    """The stored rows of each table, if several were stacked."""
 
 
 def read_table(data: Data, /, **options: Any) -> Reading:
@@ -46,13 +47,14 @@ def announce(reading: Reading) -> Reading:
 
 def read_like(data: Data, variables: Sequence[Variable], options: ReadOptions) -> Table:
     """Read the columns of a network's variables, in its bins but with the data's own states."""
+    check_roles(variables, options)
     known = {variable.name: variable for variable in variables}
-    settings = options.model_copy(update={"columns": tuple(known)})
+    stated = [each.name for each in variables if each.missing is not None]
+    keep = (*options.keep_missing, *(stated if options.missing == "em" else ()))
+    settings = options.model_copy(update={"columns": tuple(known), "keep_missing": keep})
     cuts = {each.name: each.cuts for each in variables if each.cuts is not None}
-    columns = (
-        in_states(column, known[column.name], settings)
-        for column in load_observations(data, settings).columns
-    )
+    observed = load_observations(data, settings)
+    columns = (in_states(column, known[column.name], settings) for column in observed.columns)
     plans = [
         Plan(column, binning=settings.binning if column.name in cuts else None, asked_for=True)
         for column in columns
@@ -60,9 +62,14 @@ def read_like(data: Data, variables: Sequence[Variable], options: ReadOptions) -
     ]
     if not plans:
         raise InputError("The data has no values for any variable of the network.")
-    if settings.missing == "drop":
-        plans = _complete_cases(plans, incomplete_rows([plan.column for plan in plans]))
-    return code_table(plans, settings, cuts)
+    plans = with_missing(plans, settings, observed.known_names)
+    return Uncoded(plans, observed.design, settings).without_dropped_rows().code(cuts)
+
+
+def read_uncoded(data: Data, settings: ReadOptions) -> Uncoded:
+    """The rows and columns that `read_table` would keep."""
+    observed = load_observations(data, settings)
+    return _usable(observed, plan_columns(observed, settings), settings)
 
 
 def read_quietly(data: Data, settings: ReadOptions) -> Reading:
@@ -71,28 +78,16 @@ def read_quietly(data: Data, settings: ReadOptions) -> Reading:
 
 def read_observed(observed: Observations, settings: ReadOptions) -> Reading:
     plans = plan_columns(observed, settings)
-    kept = [plan for plan in plans if not plan.useless]
+    usable = _usable(observed, plans, settings)
+    table = usable.code()
+    summary = _summary(observed, plans, usable, table)
+    return Reading(table, summary, settings.as_json(), usable.design.parts)
+
+
+def _usable(observed: Observations, plans: Sequence[Plan], settings: ReadOptions) -> Uncoded:
     _require_two(observed.source, plans)
-    incomplete = incomplete_rows([plan.column for plan in kept])
-    if settings.missing == "drop":
-        kept = _complete_cases(kept, incomplete)
-    table = code_table(kept, settings, {})
-    variables = dict(zip(table.names, table.variables, strict=True))
-    summary = Summary(
-        source=observed.source.title,
-        decimal=observed.columns[0].decimal,
-        rows=table.rows,
-        incomplete_rows=int(incomplete.sum()),
-        dropped_rows={
-            "empty": observed.empty_rows,
-            "not data": observed.stray_rows,
-            "incomplete": len(incomplete) - table.rows,
-        },
-        columns=[_column_summary(plan, variables.get(plan.column.name)) for plan in plans],
-        left_out=observed.left_out,
-        notices=observed.source.notices + set_aside_notices(plans) + state_notices(kept, variables),
-    )
-    return Reading(table, summary, settings.as_json())
+    kept = [plan for plan in plans if not plan.useless]
+    return Uncoded(kept, observed.design, settings).without_dropped_rows()
 
 
 def _require_two(source: Source, plans: Sequence[Plan]) -> None:
@@ -107,15 +102,40 @@ def _require_two(source: Source, plans: Sequence[Plan]) -> None:
     )
 
 
-def _complete_cases(plans: Sequence[Plan], incomplete: Mask) -> list[Plan]:
-    if incomplete.all():
-        columns = sorted((plan.column for plan in plans), key=lambda each: -each.missing_count)
-        gaps = [f"{each.name!r} ({each.missing_count:,})" for each in columns if each.missing_count]
-        raise InputError(
-            "Every row has a missing value, so --missing drop leaves none. Use --missing state, "
-            f"or --drop the columns that lack most: {listing(gaps)}."
-        )
-    return [replace(plan, column=plan.column.take(~incomplete)) for plan in plans]
+def _summary(
+    observed: Observations, plans: Sequence[Plan], usable: Uncoded, table: Table
+) -> Summary:
+    source, design, settings = observed.source, observed.design, usable.settings
+    variables = dict(zip(table.names, table.variables, strict=True))
+    incomplete = incomplete_rows([plan.column for plan in plans if not plan.useless])
+    summary = Summary(
+        source=source.title,
+        decimal=observed.columns[0].decimal,
+        rows=table.cases,
+        incomplete_rows=design.cases(incomplete),
+        dropped_rows={**observed.skipped, "incomplete": int(design.counts.sum()) - table.cases},
+        columns=[_column_summary(plan, variables.get(plan.column.name)) for plan in plans],
+        left_out=observed.left_out,
+        notices=[
+            *source.notices,
+            *set_aside_notices(plans),
+            *role_notices(plans, source, settings),
+            *state_notices(usable.plans, variables),
+            *intervention_notices(table),
+        ],
+    )
+    if settings.missing != "state":
+        summary["missing"] = settings.missing
+        summary["keep_missing"] = [p.column.name for p in usable.plans if p.missing == "state"]
+    if settings.roles:
+        summary["roles"] = settings.roles
+    if observed.lines is not None:
+        summary["lines"] = observed.lines
+    if design.weights is not None:
+        summary["effective_rows"] = table.size
+    if settings.interventions is not None:
+        summary["interventions"] = table.intervention_targets()
+    return summary
 
 
 def _column_summary(plan: Plan, variable: Variable | None) -> ColumnSummary:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from distbn.data.column import Column, Mask
+from distbn.data.column import Column, Counts, Mask
 from distbn.data.header import quoted
 from distbn.data.labels import MISSING
 
@@ -31,29 +32,32 @@ def incomplete_rows(columns: Sequence[Column]) -> Mask:
     return incomplete
 
 
-def stray_rows(columns: Sequence[Column], empty: Mask, notices: list[str]) -> Mask:
+def stray_rows(columns: Sequence[Column], counts: Counts, empty: Mask, notices: list[str]) -> Mask:
     """Repeated headers, units or question texts below the header, totals and footnotes."""
-    stray = _repeated_headers(columns)
+    stray = _repeated_headers(columns, counts)
     if stray.any():
-        notices.append(f"Skipped {stray.sum():,} repeats of the header.")
+        notices.append(f"Skipped {counts[stray].sum():,} repeats of the header.")
     rows = np.flatnonzero(~(empty | stray))
-    if len(rows) <= _EDGE_ROWS:
+    if counts[rows].sum() <= _EDGE_ROWS:
         return stray
 
     def skip(row: int, what: str) -> None:
         stray[row] = True
         notices.append(f"Skipped {what}: {quoted(_cells(columns, row))}.")
 
-    top = rows[:_EDGE_ROWS].tolist()
+    top = _first_repeated(rows, counts, _EDGE_ROWS).tolist()
+    after = np.arange(top[-1], len(counts))
+    below = _first_repeated(after, counts, top.count(top[-1]) + _PROBE)[top.count(top[-1]) :]
     for row in top:
-        if not _is_heading(columns, row, top):
+        if not _is_heading(columns, row, below):
             break
         skip(row, "a second row of headings")
     for row in rows[: -_EDGE_ROWS - 1 : -1].tolist():
-        if not _is_footer(columns, row):
+        above = rows[(rows < row) & ~stray[rows]]
+        if not (_is_footer(columns, row) or _is_total_count(columns, row, counts, above)):
             break
         skip(row, "a total or note below the table")
-    if not stray[top[0]] and _is_unlike_the_rest(columns, top[0]):
+    if not stray[top[0]] and _is_unlike_the_rest(columns, top[0], int(counts.sum())):
         notices.append(
             f"The first row is unlike all others: {quoted(_cells(columns, top[0]))}. "
             "It was kept; remove it if it holds headings."
@@ -61,25 +65,30 @@ def stray_rows(columns: Sequence[Column], empty: Mask, notices: list[str]) -> Ma
     return stray
 
 
-def _repeated_headers(columns: Sequence[Column]) -> Mask:
+def _first_repeated(rows: NDArray[np.intp], counts: Counts, most: int) -> NDArray[np.intp]:
+    """The first rows, if each were repeated by its count."""
+    return rows[:most].repeat(counts[rows[:most]].clip(max=most))[:most]
+
+
+def _repeated_headers(columns: Sequence[Column], counts: Counts) -> Mask:
     """Rows that are the only place where the columns hold their own names."""
     named = [column for column in columns if column.name] or columns
     repeats = named[0].holds(named[0].name)
-    rare = 0 < 5 * repeats.sum() < len(repeats) + 5
+    rare = 0 < 5 * counts[repeats].sum() < counts.sum() + 5
     if rare and all(np.array_equal(each.holds(each.name), repeats) for each in named):
         return repeats
     return np.zeros_like(repeats)
 
 
-def _is_heading(columns: Sequence[Column], row: int, top: list[int]) -> bool:
+def _is_heading(columns: Sequence[Column], row: int, below: NDArray[np.intp]) -> bool:
     """Whether a row has only cells found nowhere else, and words above columns of numbers."""
     filled = [column for column in columns if column.cell(row)]
     if not all(_is_alone(column, row) for column in filled):
         return False
     if any(_holds_number(column, row) for column in filled):
         return False
-    below = [each.codes[top[-1] + 1 :][:_PROBE] for each in filled]
-    values = (each.numbers[c[each.present[c]]] for each, c in zip(filled, below, strict=True))
+    codes = [each.codes[below] for each in filled]
+    values = (each.numbers[c[each.present[c]]] for each, c in zip(filled, codes, strict=True))
     return any(len(numbers) and not np.isnan(numbers).any() for numbers in values)
 
 
@@ -93,9 +102,18 @@ def _is_footer(columns: Sequence[Column], row: int) -> bool:
     return not others and len(columns) > 2 and first is columns[0] and " " in first.cell(row)
 
 
-def _is_unlike_the_rest(columns: Sequence[Column], row: int) -> bool:
+def _is_total_count(
+    columns: Sequence[Column], row: int, counts: Counts, above: NDArray[np.intp]
+) -> bool:
+    """Whether a row is captioned as a total, and its count is the sum of those above it."""
+    words = [c.cell(row) for c in columns if c.cell(row) and not _holds_number(c, row)]
+    captioned = bool(words) and all(map(_TOTAL.fullmatch, words))
+    return captioned and len(above) > 1 and counts[row] == counts[above].sum()
+
+
+def _is_unlike_the_rest(columns: Sequence[Column], row: int, rows: int) -> bool:
     filled = [column for column in columns if column.cell(row)]
-    repetitive = sum(5 * len(column.labels) < len(column.codes) for column in filled)
+    repetitive = sum(5 * len(column.labels) < rows for column in filled)
     return repetitive > 1 and all(_is_alone(column, row) for column in filled)
 
 

@@ -1,22 +1,20 @@
 """Opening a table, whichever form it has."""
 
 import os
-import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from cluster.folder import title_of
-from distbn.data.column import Column, Source, columns_of
+from distbn.data.arff_file import open_arff
+from distbn.data.column import Source
 from distbn.data.delimited import open_delimited
 from distbn.data.file import DataFile
 from distbn.data.frames import open_arrow, open_frame, open_parquet
-from distbn.data.labels import label_of
 from distbn.data.options import ReadOptions
 from distbn.data.workbook import open_workbook
 from distbn.errors import InputError
@@ -31,9 +29,6 @@ _OTHER_SUFFIXES = {
     *(".7z", ".arrow", ".bz2", ".dta", ".feather", ".json", ".jsonl", ".pdf", ".pkl", ".rda"),
     *(".rdata", ".rds", ".sas7bdat", ".sav", ".tar", ".xz", ".zip", ".zst"),
 }
-_ARFF_TYPE = re.compile(
-    r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)(date\b.*|integer\s*)$""", re.IGNORECASE
-)
 
 
 @contextmanager
@@ -67,32 +62,6 @@ def _open_file(file: DataFile, settings: ReadOptions) -> Source:
         return open_workbook(file, settings)
     if suffix == ".parquet" or (signature == _PARQUET and suffix not in (".csv", ".tsv", ".txt")):
         return open_parquet(file)
-    return _open_arff(file, settings) if suffix == ".arff" else open_delimited(file, settings)
-
-
-def _open_arff(file: DataFile, settings: ReadOptions) -> Source:
-    import arff
-
-    @contextmanager
-    def contents() -> Iterator[dict[str, Any]]:
-        with file.open_text(settings.encoding) as text:
-            # The library knows no dates, and would cut the fractions off `integer` attributes.
-            lines = (_ARFF_TYPE.sub(r"\1string", line.strip()).replace("\t", " ") for line in text)
-            try:
-                yield arff.load(lines, return_type=arff.DENSE_GEN)
-            except UnicodeError:
-                raise
-            except (arff.ArffException, ValueError) as error:
-                raise InputError(f"Cannot read {file.title} as ARFF: {error}") from None
-
-    with contents() as parsed:
-        names = [label_of(name) for name, _ in parsed["attributes"]]
-        nominal = [isinstance(kind, list) for _, kind in parsed["attributes"]]
-
-    def load(positions: Sequence[int]) -> list[Column]:
-        with contents() as parsed:
-            rows = (list(map(label_of, row)) for row in parsed["data"])
-            columns = zip(columns_of(rows, names, positions), positions, strict=True)
-            return [replace(column, nominal=nominal[each]) for column, each in columns]
-
-    return Source(file.title, names, file.count_lines(sys.maxsize), load)
+    if suffix == ".arff":
+        return open_arff(file, settings.encoding)
+    return open_delimited(file, settings)

@@ -1,34 +1,30 @@
 """Several tables read as one, so that all of them have the same states and bins."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from distbn.data.column import Column
+from distbn.data.design import Design, stack_designs
 from distbn.data.load import Observations, check_choice, load_observations
 from distbn.data.options import ReadOptions
 from distbn.data.read import Reading, announce, read_observed
-from distbn.data.rows import incomplete_rows
 from distbn.data.sources import Data
 from distbn.errors import InputError, listing
 
 
 def read_tables(tables: Sequence[Data], settings: ReadOptions) -> Reading:
-    parts = [load_observations(table, settings) for table in tables]
-    joined = _join(parts)
-    reading = announce(read_observed(joined, settings))
-    owners = np.repeat(np.arange(len(parts)), [len(part.columns[0].codes) for part in parts])
-    if settings.missing == "drop":
-        names = set(reading.table.names)
-        owners = owners[~incomplete_rows([each for each in joined.columns if each.name in names])]
-    sizes = np.bincount(owners, minlength=len(parts)).tolist()
-    if 0 in sizes:
-        raise InputError(
-            f"--missing drop leaves no row of the table at index {sizes.index(0)}. "
-            "Use --missing state, or leave that table out."
-        )
-    return replace(reading, parts=sizes)
+    parts = [_load(table, index, settings) for index, table in enumerate(tables)]
+    return announce(read_observed(_join(parts), settings))
+
+
+def _load(table: Data, index: int, settings: ReadOptions) -> Observations:
+    try:
+        return load_observations(table, settings)
+    except InputError as error:
+        raise InputError(f"In the table at index {index}: {error}") from None
 
 
 def _join(parts: Sequence[Observations]) -> Observations:
@@ -48,21 +44,26 @@ def _join(parts: Sequence[Observations]) -> Observations:
     source = replace(
         parts[0].source,
         title=f"the list of {len(parts):,} tables",
-        names=names,
         rows=sum(len(part.columns[0].codes) for part in parts),
         notices=list(dict.fromkeys(notice for part in parts for notice in part.source.notices)),
     )
-    check_choice(source, range(len(names)))
+    check_choice(replace(source, names=names), range(len(names)))
+    design = stack_designs([part.design for part in parts])
+    skipped: Counter[str] = Counter()
+    for part in parts:
+        skipped.update(part.skipped)
+    lines = sum(part.lines or len(part.design.counts) for part in parts)
     return replace(
         parts[0],
         source=source,
-        columns=[_stack([columns[name] for columns in by_name]) for name in names],
-        empty_rows=sum(part.empty_rows for part in parts),
-        stray_rows=sum(part.stray_rows for part in parts),
+        columns=[_stack([columns[name] for columns in by_name], design) for name in names],
+        design=design,
+        skipped=skipped,
+        lines=lines if any(part.lines for part in parts) else None,
     )
 
 
-def _stack(columns: Sequence[Column]) -> Column:
+def _stack(columns: Sequence[Column], design: Design) -> Column:
     labels: list[str] = []
     codes = []
     for column in columns:
@@ -70,4 +71,4 @@ def _stack(columns: Sequence[Column]) -> Column:
         labels += column.labels.tolist()
     nominal = any(column.nominal for column in columns)
     stacked = Column.of(columns[0].name, labels, np.concatenate(codes), nominal)
-    return replace(stacked, decimal=columns[0].decimal)
+    return replace(stacked, decimal=columns[0].decimal, repeats=design.repeats)

@@ -1,6 +1,7 @@
 """The record of what reading did, and its few lines of text."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from operator import itemgetter
 from typing import Literal, NotRequired, TypedDict
 
@@ -23,18 +24,26 @@ class Summary(TypedDict):
     source: str
     decimal: str
     rows: int
-    """Rows in the table."""
+    """Rows in the table. Here and below, a row with a count is so many rows."""
     incomplete_rows: int
     """Rows with a missing value in some variable, whether kept or dropped."""
     dropped_rows: dict[str, int]
-    """By reason: `empty`, `not data` (totals, headings) and `incomplete`."""
+    """By reason: `empty`, `not data` (totals, headings), `incomplete` and, if any, `no weight`."""
     columns: list[ColumnSummary]
     """In the source's order."""
     left_out: list[str]
     """Columns that --columns or --drop left out."""
     notices: list[str]
+    missing: NotRequired[str]
+    """`em` or `drop`, unless missing is a state in every column."""
+    keep_missing: NotRequired[list[str]]
+    """Then the variables in which it is."""
+    roles: NotRequired[dict[str, str]]
+    """The columns that `counts`, `survey_weights` and `interventions` name."""
+    lines: NotRequired[int]
+    """With counts, the rows of data that the source holds."""
     effective_rows: NotRequired[float]
-    """With survey weights, Kish's effective sample size."""
+    """The sum of the weights. With survey weights, that is Kish's effective sample size."""
     interventions: NotRequired[list[list[str]]]
     """The distinct sets of variables that experiments set together."""
 
@@ -43,9 +52,11 @@ def describe(summary: Summary) -> list[str]:
     """Lines that say what was read, and what was done to which column."""
     columns = summary["columns"]
     variables = [column for column in columns if column["states"]]
+    counted = f"{plural(summary['lines'], 'line')} of " if "lines" in summary else ""
     lines = [
         f"Read {plural(summary['rows'], 'row')} and {plural(len(variables), 'variable')} "
-        f"from {summary['source']}."
+        f"from {counted}{summary['source']}.",
+        *_roles(summary),
     ]
     if summary["decimal"] == ",":
         lines.append("Numbers have a decimal comma.")
@@ -61,16 +72,44 @@ def describe(summary: Summary) -> list[str]:
         lines.append(f"Left out: {listing(map(printable, summary['left_out']))}.")
     if empty := summary["dropped_rows"]["empty"]:
         lines.append(f"Skipped {plural(empty, 'empty row')}.")
-    if summary["incomplete_rows"]:
-        rows = plural(summary["incomplete_rows"], "row")
-        gaps = sorted(filter(itemgetter("missing"), variables), key=lambda each: -each["missing"])
-        where = listing((f"{printable(each['name'])} ({each['missing']:,})" for each in gaps), 5)
-        lines.append(
-            f"Dropped {rows} with missing values: {where}."
-            if summary["dropped_rows"]["incomplete"]
-            else f"Missing is a state of its own in {rows}: {where}. --missing drop drops them."
+    if weightless := summary["dropped_rows"].get("no weight"):
+        lines.append(f"Dropped {plural(weightless, 'row')} with a weight of 0.")
+    return [*lines, *_missing_values(summary, variables)]
+
+
+def _roles(summary: Summary) -> Iterator[str]:
+    names = {role: printable(name) for role, name in summary.get("roles", {}).items()}
+    if "counts" in names:
+        yield f"Each line counts as often as {names['counts']} says."
+    if "effective_rows" in summary:
+        weights, size = names.get("survey_weights", "instance"), summary["effective_rows"]
+        yield f"Weighted by {weights}: the effective sample size is {size:,.1f}."
+    if "interventions" in names:
+        targets = sorted({name for each in summary["interventions"] for name in each})
+        found = listing(map(printable, targets)) or "no variable"
+        yield f"Set by experiment, as {names['interventions']} says: {found}."
+
+
+def _missing_values(summary: Summary, variables: list[ColumnSummary]) -> Iterator[str]:
+    gaps = sorted(filter(itemgetter("missing"), variables), key=lambda each: -each["missing"])
+    kept = [each for each in gaps if each["name"] in summary.get("keep_missing", ())]
+    others = [each for each in gaps if each not in kept]
+    if dropped := summary["dropped_rows"].get("incomplete"):
+        yield f"Dropped {plural(dropped, 'row')} with missing values: {_by_column(others)}."
+    elif others and summary.get("missing") == "em":
+        cells = plural(sum(each["missing"] for each in others), "missing value")
+        yield f"EM estimates {cells}: {_by_column(others)}."
+    elif others:
+        yield (
+            f"Missing is a state of its own in {plural(summary['incomplete_rows'], 'row')}: "
+            f"{_by_column(others)}. --missing em estimates the values instead."
         )
-    return lines
+    if kept:
+        yield f"Missing stays a state of its own in {_by_column(kept)}."
+
+
+def _by_column(columns: list[ColumnSummary]) -> str:
+    return listing((f"{printable(each['name'])} ({each['missing']:,})" for each in columns), 5)
 
 
 def plural(count: int, noun: str) -> str:

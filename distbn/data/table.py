@@ -114,7 +114,8 @@ class Table:
     @property
     def weights(self) -> NDArray[np.float64]:
         """What each row adds to a count."""
-        return self.row_counts * (1.0 if self.case_weights is None else self.case_weights)
+        counts = self.row_counts.astype(np.float64)
+        return counts if self.case_weights is None else counts * self.case_weights
 
     @cached_property
     def cases(self) -> int:

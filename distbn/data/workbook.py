@@ -44,7 +44,11 @@ def open_workbook(file: DataFile, settings: ReadOptions) -> Source:
     def load(positions: Sequence[int]) -> list[Column]:
         return columns_of(islice(_rows(sheet), header.start, None), header.names, positions)
 
-    return Source(file.title, header.names, sheet.height, load, notices=notices + header.notices)
+    def locate(row: int) -> str:
+        return f"row {sheet.start[0] + header.start + row + 1:,} of {file.title}"
+
+    notices += header.notices
+    return Source(file.title, header.names, sheet.height, load, locate, notices=notices)
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
