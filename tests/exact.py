@@ -14,21 +14,23 @@ from distbn.limits import MAX_TABLE_CELLS
 
 def family_scorer(table, score, ess=1.0):
     """A function from a child and its parents, as column numbers, to their score in nats."""
-    arity, rows = table.arity.tolist(), table.rows
+    arity, rows = table.arity.tolist(), table.size
 
     @cache
-    def seen(columns):
-        """How often each combination of states occurs, of those that do."""
-        cells = np.zeros(rows, np.int64)
+    def seen(columns, child):
+        """The weight of each combination of states that occurs where `child` was not set."""
+        cells = np.zeros(table.rows, np.int64)
         for column in columns:
             cells = cells * arity[column] + table.codes[column]
-        return np.unique(cells, return_counts=True)[1]
+        kept = slice(None) if child is None else ~table.intervened[child]
+        return np.bincount(np.unique(cells[kept], return_inverse=True)[1], table.weights[kept])
 
     def family_score(child, parents):
         r, q = arity[child], prod(arity[parent] for parent in parents)
         if q * r > MAX_TABLE_CELLS:
             return -inf
-        n_j, n_jk = seen(frozenset(parents)), seen(frozenset([*parents, child]))
+        unset = None if table.intervened is None else child
+        n_j, n_jk = seen(frozenset(parents), unset), seen(frozenset([*parents, child]), unset)
         if score in ("bdeu", "bds", "k2"):
             prior = {"k2": 1, "bdeu": ess / (q * r), "bds": ess / (len(n_j) * r)}[score]
             return _ln_rising(prior, n_jk) - _ln_rising(prior * r, n_j)
@@ -39,7 +41,7 @@ def family_scorer(table, score, ess=1.0):
             return likelihood - sum(local_regret(n, r) for n in n_j.tolist())
         if score == "ebic":
             likelihood -= 2 * len(parents) * log(max(sum(states > 1 for states in arity), 1))
-        return likelihood - q * (r - 1) * (1 if score == "aic" else log(rows) / 2)
+        return likelihood - q * (r - 1) * (1 if score == "aic" else log(max(rows, 1)) / 2)
 
     return family_score
 

@@ -1,7 +1,8 @@
 """Count a family: how often a node shows each state under each configuration of its parents.
 
 Both ways fill `counts[configuration * states + state]` and return how many configurations they
-wrote. Either may skip or renumber configurations, which no score depends on.
+wrote. Either may skip or renumber configurations, which no score depends on. A row in which an
+experiment set the node does not count.
 """
 
 from typing import Annotated, NamedTuple
@@ -31,12 +32,13 @@ class Columns(NamedTuple):
     """A table indexed for counting, with the room that counting needs."""
 
     codes: Codes
-    weights: Counts  # how many rows each stands for, heaviest first
+    weights: Counts  # of each row, in whole units, heaviest first
     stretches: Ints  # cuts the words into runs of one weight and at most STRETCH
     arity: Ints
     first_bit: Ints  # a variable's first row in `bit_sets`, or NONE
     bit_sets: WordMatrix  # for each state of each variable, the rows that show it
-    masks: WordMatrix  # masks[d]: the rows that match the first d parents
+    intervened: WordMatrix  # for each variable, the rows that set it. Empty without experiments
+    masks: WordMatrix  # masks[d]: the rows that count, and match the first d parents
     next_state: Ints
     labels: Counts  # each row's parent configuration
     renumbered: Counts  # all zero between calls
@@ -44,7 +46,7 @@ class Columns(NamedTuple):
 
 
 def index_columns(table: Table, weights: Counts | None = None) -> Columns:
-    """`weights` may change only between words."""
+    """`weights` stand in for the table's own, and may change only between words."""
     weights = np.ones(table.rows, np.uint32) if weights is None else weights
     arity = table.arity
     bits = np.where(arity <= MOST_STATES_AS_BITS, arity, 0)
@@ -59,6 +61,7 @@ def index_columns(table: Table, weights: Counts | None = None) -> Columns:
         arity=arity,
         first_bit=np.where(bits > 0, np.cumsum(bits) - bits, NONE),
         bit_sets=np.zeros((bits.sum(), words), np.uint64),
+        intervened=_intervened_rows(table, words),
         masks=masks,
         next_state=np.zeros(WIDTH, np.int64),
         labels=np.zeros(table.rows, np.uint32),
@@ -70,6 +73,15 @@ def index_columns(table: Table, weights: Counts | None = None) -> Columns:
         shown = codes == np.arange(states, dtype=np.uint8)[:, None]
         as_bytes[first : first + states] = np.packbits(shown, axis=1, bitorder="little")
     return columns
+
+
+def _intervened_rows(table: Table, words: int) -> WordMatrix:
+    if table.intervened is None:
+        return np.zeros((0, words), np.uint64)
+    bit_sets = np.zeros((len(table.variables), words), np.uint64)
+    packed = np.packbits(table.intervened, axis=1, bitorder="little")
+    bit_sets.view(np.uint8)[:, : packed.shape[1]] = packed
+    return bit_sets
 
 
 @inline_kernel
@@ -119,6 +131,8 @@ def count_by_bits(columns: Columns, node: int, parents: ParentSet) -> int:
     """Walk the tree of parent states depth first, leaving out branches that no row takes."""
     size, states = size_of(parents), columns.arity[node]
     masks, next_state, bit_sets = columns.masks, columns.next_state, columns.bit_sets
+    for word in range(masks.shape[1] if len(columns.intervened) else 0):
+        masks[0, word] = ~columns.intervened[node, word]
     configurations = depth = next_state[0] = 0
     while depth >= 0:
         if depth == size:
@@ -163,9 +177,26 @@ def _close_gaps(columns: Columns) -> int:
     return seen
 
 
+@inline_kernel
+def lowest_bit(word: np.uint64) -> int:
+    return popcount(~word & (word - np.uint64(1)))
+
+
+@subkernel
+def _relabel(labels: Counts, rows: Words, label: int) -> None:
+    for word in range(len(rows)):
+        rest = rows[word]
+        while rest:
+            labels[word * WORD + lowest_bit(rest)] = label
+            rest &= rest - np.uint64(1)
+
+
 @subkernel
 def label_cells(columns: Columns, node: int, parents: ParentSet) -> int:
-    """Put each row's cell in `labels`, and zero in those cells' `counts`."""
+    """Put each row's cell in `labels`, and zero in those cells' `counts`.
+
+    The rows that set the node go to a spare cell, after the last.
+    """
     labels, counts = columns.labels, columns.counts
     for row in range(len(labels)):
         labels[row] = 0
@@ -175,7 +206,10 @@ def label_cells(columns: Columns, node: int, parents: ParentSet) -> int:
     if configurations * columns.arity[node] > len(labels):
         configurations = _close_gaps(columns)
     _refine_labels(columns, node)
-    for cell in range(configurations * columns.arity[node]):
+    spare = configurations * columns.arity[node]
+    if len(columns.intervened):
+        _relabel(labels, columns.intervened[node], spare)
+    for cell in range(spare + 1):
         counts[cell] = 0
     return configurations
 

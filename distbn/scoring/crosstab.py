@@ -2,7 +2,8 @@
 
 Most rows of a real table fall in a few cells. So the fullest cell is not counted but found by
 subtraction, other full ones are counted by popcounts, and the rest row by row. The rows are taken
-a stretch at a time, so that the masks stay in the processor's cache.
+a stretch at a time, so that the masks stay in the processor's cache. The rows in which an
+experiment set the node make a spare cell, after the last, so that the cells add up to the table.
 """
 
 from typing import Annotated, NamedTuple
@@ -13,13 +14,13 @@ from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE, ParentSet, size_of
 from distbn.jit import WORD, Counts, WordMatrix, Words, subkernel
-from distbn.scoring.bits import popcount
 from distbn.scoring.counting import (
     STRETCH,
     Columns,
     configurations_of,
     count_common,
     intersect,
+    lowest_bit,
     suits_bits,
 )
 from distbn.scoring.lanes import Lanes, count_lanes
@@ -41,10 +42,10 @@ class Crosstab(NamedTuple):
 
 def make_crosstab(lanes: Lanes) -> Crosstab:
     return Crosstab(
-        masks=np.zeros((MOST_CELLS, STRETCH), np.uint64),
-        sizes=np.zeros(MOST_CELLS, np.uint32),
+        masks=np.zeros((MOST_CELLS + 1, STRETCH), np.uint64),
+        sizes=np.zeros(MOST_CELLS + 1, np.uint32),
         listed=np.zeros(STRETCH * WORD, np.uint32),
-        counts=np.zeros((MOST_CELLS, len(lanes.totals)), np.uint32),
+        counts=np.zeros((MOST_CELLS + 1, len(lanes.totals)), np.uint32),
     )
 
 
@@ -70,13 +71,16 @@ def _mask_cells(
     crosstab: Crosstab, columns: Columns, node: int, parents: ParentSet, start: int, words: int
 ) -> int:
     """Fill the masks and sizes for a stretch, and return its fullest cell."""
-    masks, sizes = crosstab.masks, crosstab.sizes
+    masks, sizes, experiments = crosstab.masks, crosstab.sizes, len(columns.intervened) > 0
     for word in range(words):
-        masks[0, word] = ~np.uint64(0)
+        masks[0, word] = ~(columns.intervened[node, start + word] if experiments else np.uint64(0))
     cells, fullest = 1, 0
     for slot in range(size_of(parents)):
         cells = _split_cells(masks, cells, columns, parents[slot], start, words)
-    for cell in range(_split_cells(masks, cells, columns, node, start, words)):
+    cells = _split_cells(masks, cells, columns, node, start, words)
+    for word in range(words if experiments else 0):
+        masks[cells, word] = columns.intervened[node, start + word]
+    for cell in range(cells + experiments):
         sizes[cell] = count_common(masks[cell, :words], masks[cell])
         if sizes[cell] > sizes[fullest]:
             fullest = cell
@@ -105,7 +109,7 @@ def _list_rows(mask: Words, start: int, listed: Counts) -> None:
     for word in range(len(mask)):
         rest = mask[word]
         while rest:
-            listed[place] = (start + word) * WORD + popcount(~rest & (rest - one))
+            listed[place] = (start + word) * WORD + lowest_bit(rest)
             rest &= rest - one
             place += one
 
@@ -140,7 +144,8 @@ def cross_tabulate(
     crosstab: Crosstab, lanes: Lanes, columns: Columns, node: int, parents: ParentSet
 ) -> None:
     """Fill `counts[configuration * states + state]`, which must be zero. The family must fit."""
-    cells = configurations_of(columns.arity, parents) * columns.arity[node]
+    spare = configurations_of(columns.arity, parents) * columns.arity[node]
+    cells = spare + (len(columns.intervened) > 0)
     stretches, skipped = len(columns.stretches) - 1, NONE
     for turn in range(stretches):
         stretch = (turn + stretches // 2) % stretches
@@ -153,3 +158,5 @@ def cross_tabulate(
             if cell != skipped and crosstab.sizes[cell]:
                 _count_cell(crosstab, cell, lanes, columns, start, words)
     _subtract_others(crosstab, skipped, cells, lanes.totals)
+    for lane in range(len(lanes.totals) if cells > spare else 0):
+        crosstab.counts[spare, lane] = 0

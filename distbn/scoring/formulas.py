@@ -9,23 +9,26 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from distbn.data.table import Table
 from distbn.graph.parent_sets import ParentSet, size_of
-from distbn.jit import Counts, IntMatrix, Ints, inline_kernel, subkernel
+from distbn.jit import Counts, Floats, IntMatrix, Ints, inline_kernel, subkernel
 from distbn.limits import MAX_STATES
 from distbn.scoring.counting import Columns, configurations_of, count_family, table_fits
-from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT, fixed
+from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
+from distbn.scoring.terms import LOOKED_UP, Terms, tabulate, term_of, x_ln_x
+from distbn.scoring.weights import whole_weights
 
 MEMO_SLOTS = 1 << 16
 STATES = np.arange(MAX_STATES + 1)
 
 
 class Formula(NamedTuple):
-    cell_terms: Ints  # by count
-    configuration_terms: IntMatrix  # [terms_row[states], count]
+    cell_terms: Ints  # for `term_of`
+    configuration_terms: IntMatrix  # the same, at terms_row[states]
     terms_row: Ints
+    unit: float  # what a count of one weighs
+    small_counts: bool  # whether all are below LOOKED_UP
     prior: float
     sparse: bool
     memo: IntMatrix  # (key, value) pairs of the prior's terms
@@ -37,8 +40,8 @@ class Formula(NamedTuple):
 def make_formula(
     table: Table,
     *,
-    cell_terms: Ints | None = None,
-    configuration_terms: Callable[[int], Ints] | None = None,
+    cell_terms: Terms = x_ln_x,
+    configuration_terms: Callable[[Floats, int], Ints] | None = None,
     prior: float = 0.0,
     sparse: bool = False,
     per_parameter: float = 0.0,
@@ -47,20 +50,26 @@ def make_formula(
 ) -> Formula:
     """With no keywords, the log-likelihood. Floats are in nats, and arrays in fixed point.
 
-    cell_terms: for each count from 0 to the rows. The first must be zero.
+    cell_terms: a function of counts, which need not be whole. Its value at zero is taken off.
     configuration_terms: the same for a node with so many states, if they are not the cell terms.
     prior: in place of both, a Dirichlet prior worth so many rows, spread evenly over the cells.
     sparse: spread it only over the configurations that occur.
     per_parameter, per_parent: penalties.
     regrets: a penalty of `regrets[cells] - regrets[configurations]`.
     """
-    cells = x_ln_x(np.arange(table.rows + 1)) if cell_terms is None else cell_terms
-    arities = np.unique(table.arity) if configuration_terms else STATES[-1:]
-    rows = [configuration_terms(int(each)) for each in arities] if configuration_terms else [cells]
+    units, unit = whole_weights(table)
+    most = int(units.sum())
+    cells = tabulate(cell_terms, most, unit)
+    arities, rows = [MAX_STATES], [cells]
+    if configuration_terms:
+        arities = np.unique(table.arity).tolist()
+        rows = [tabulate(_for_states(configuration_terms, each), most, unit) for each in arities]
     return Formula(
         cell_terms=cells,
         configuration_terms=np.array(rows),
         terms_row=np.searchsorted(arities, STATES),
+        unit=unit,
+        small_counts=most < LOOKED_UP,
         prior=float(prior),
         sparse=sparse,
         memo=np.zeros((MEMO_SLOTS if prior else 0, 2), np.int64),
@@ -70,8 +79,13 @@ def make_formula(
     )
 
 
-def x_ln_x(values: NDArray[np.number]) -> Ints:
-    return fixed(values * np.log(np.where(values > 0, values, 1)))
+def _for_states(terms: Callable[[Floats, int], Ints], states: int) -> Terms:
+    return lambda counts: terms(counts, states)
+
+
+def bic_penalty(table: Table) -> float:
+    """For each parameter. Weights may sum to less than one, but a penalty is never a reward."""
+    return math.log(max(table.size, 1)) / 2
 
 
 @inline_kernel
@@ -80,9 +94,9 @@ def prior_term(formula: Formula, count: int, shares: int) -> int:
     key = shares << 32 | count
     slot = (shares * 40503 + count) & (MEMO_SLOTS - 1)
     if formula.memo[slot, 0] != key:
-        prior = formula.prior / shares
+        prior, weight = formula.prior / shares, count * formula.unit
         formula.memo[slot, 0] = key
-        formula.memo[slot, 1] = round((math.lgamma(prior + count) - math.lgamma(prior)) * UNIT)
+        formula.memo[slot, 1] = round((math.lgamma(prior + weight) - math.lgamma(prior)) * UNIT)
     return formula.memo[slot, 1]
 
 
@@ -102,7 +116,7 @@ def _configurations_seen(counts: Counts, counted: int, states: int) -> int:
         for count in counts[configuration * states : (configuration + 1) * states]:
             occurs |= count > 0
         seen += occurs
-    return seen
+    return max(seen, 1)  # none is seen of a variable that was set in every row
 
 
 @subkernel
@@ -118,9 +132,12 @@ def sum_terms(
             if formula.prior:
                 score += prior_term(formula, count, shares * states)
             else:
-                score += formula.cell_terms[count]
+                score += term_of(formula.cell_terms, count, formula.unit)
             total += count
-        score -= prior_term(formula, total, shares) if formula.prior else terms[total]
+        if formula.prior:
+            score -= prior_term(formula, total, shares)
+        else:
+            score -= term_of(terms, total, formula.unit)
     return score
 
 

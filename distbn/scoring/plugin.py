@@ -2,8 +2,8 @@
 
 import math
 from abc import abstractmethod
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numba import types
@@ -27,6 +27,7 @@ from distbn.scoring.backend import Backend, make_backend, state_loader, store_st
 from distbn.scoring.counting import Columns, count_family, table_fits
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT, in_nats
 from distbn.scoring.score import BaseScore, IndexedTable
+from distbn.scoring.weights import whole_weights
 
 CACHED_FAMILIES = 1 << 18
 
@@ -39,16 +40,44 @@ class Score(BaseScore):
     Attributes:
         names: The variables' names.
         states: How many states each variable has.
-        rows: How many rows the table has.
+        rows: The sample size: how many rows the table has, or the sum of their weights.
         codes: The table, as a read-only array of state numbers, at `[variable, row]`.
+        weights: What each row of `codes` weighs. To read the `codes` of a weighted table, use
+            these, and set `uses_weights = True` in your class.
+        intervened: Whether an experiment set the value, at `[variable, row]`. To read the `codes`
+            of a table with interventions, use this, and set `uses_interventions = True`.
         ess: The value of `--ess`. Set `uses_ess = True` in your class if you use it.
     """
 
+    uses_weights: ClassVar[bool] = False
+    uses_interventions: ClassVar[bool] = False
+
     def __init__(self, data: IndexedTable, ess: float, extra_penalty: float) -> None:
         super().__init__(data, ess, extra_penalty)
-        self.names, self.codes = data.table.names, data.table.codes
+        self.names, size = data.table.names, data.table.size
+        self.rows = int(size) if size.is_integer() else size
+        self._count_unit = whole_weights(data.table).unit
         self.states: tuple[int, ...] = tuple(data.table.arity.tolist())
         self.start()
+
+    @cached_property
+    def codes(self) -> NDArray[np.uint8]:
+        table = self._indexed.table
+        if table.weighted and not self.uses_weights:
+            raise self._ignoring("weights", "the rows have counts or weights", "uses_weights")
+        if table.intervened is not None and not self.uses_interventions:
+            raise self._ignoring("intervened", "experiments set some values", "uses_interventions")
+        return table.codes
+
+    @cached_property
+    def weights(self) -> NDArray[np.float64]:
+        return self._indexed.table.weights
+
+    @cached_property
+    def intervened(self) -> NDArray[np.bool_]:
+        table = self._indexed.table
+        was_set = False if table.intervened is None else table.intervened
+        return np.broadcast_to(was_set, table.codes.shape)
 
     def start(self) -> None:
         """Optional: compute what you need from the table. It is called once for each table."""
@@ -61,14 +90,18 @@ class Score(BaseScore):
         """Optional: a score that neither `parents` nor a superset can exceed, for pruning."""
         return math.inf
 
-    def counts(self, child: int, parents: tuple[int, ...]) -> NDArray[np.int64]:
-        """A row for each parent configuration that occurs, and a column for each state."""
+    def counts(self, child: int, parents: tuple[int, ...]) -> NDArray[Any]:
+        """A row for each parent configuration that occurs, and a column for each state.
+
+        They are sums of weights, and whole if those are. A row that set `child` does not count.
+        """
         if self.configurations(parents) * self.states[child] > MAX_TABLE_CELLS:
             raise InputError(f"Cannot count a table of more than {MAX_TABLE_CELLS:,} cells.")
         columns, states = self._indexed.columns, self.states[child]
         counted = _count_family(columns, child, as_row(parents))
         counts = columns.counts[: counted * states].reshape(counted, states)
-        return counts[counts.any(axis=1)].astype(np.int64)
+        seen = counts[counts.any(axis=1)].astype(np.int64)
+        return seen if self._count_unit == 1 else seen * self._count_unit
 
     def configurations(self, parents: tuple[int, ...]) -> int:
         """How many configurations the parents have, whether or not they occur."""
@@ -86,6 +119,12 @@ class Score(BaseScore):
         state = State(id(callbacks[0]), id(callbacks[1]), row, self._indexed.table.arity)
         kernels = _local_score, _score_extensions, _upper_bound, _fits
         return make_backend(state, _store, *kernels, owner=callbacks)
+
+    def _ignoring(self, attribute: str, fact: str, declaration: str) -> InputError:
+        return InputError(
+            f"The score {type(self).__name__} reads `codes`, but {fact}, which it would ignore. "
+            f"Let it use only `counts()`, or use `{attribute}` and set `{declaration} = True`."
+        )
 
     def _checked_score(self, child: int, parents: tuple[int, ...]) -> int:
         configurations = self.configurations(parents)

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 MOST_EXACT_VALUES = 100
 
 
-def exact_regrets(draws: int) -> NDArray[np.float64]:
+def exact_regrets(draws: float) -> NDArray[np.float64]:
     """For each k up to MOST_EXACT_VALUES, by C(k) = C(k−1) + n·C(k−2)/(k−2)."""
-    binary = 1 + np.cumprod(1 - np.arange(draws) / draws).sum()
+    terms = min(draws, 10 * math.sqrt(draws))  # the later ones are below exp(−50)
+    binary = 1 + np.cumprod(1 - np.arange(terms) / draws).sum()
     logs = [0.0, 0.0, math.log(binary)]
     for values in range(3, MOST_EXACT_VALUES + 1):
         logs.append(logs[-1] + math.log1p(math.exp(logs[-2] - logs[-1]) * draws / (values - 2)))

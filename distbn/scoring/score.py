@@ -9,7 +9,7 @@ from distbn.data.table import Table
 from distbn.graph.parent_sets import ParentSet
 from distbn.scoring.backend import Backend
 from distbn.scoring.counting import Columns, index_columns
-from distbn.scoring.repeats import fold_repeats
+from distbn.scoring.repeats import fold_repeats, weigh_rows
 from distbn.scoring.sweep import Sweep, make_sweep
 
 
@@ -23,7 +23,7 @@ class IndexedTable:
 
     @cached_property
     def columns(self) -> Columns:
-        return index_columns(*fold_repeats(self.table)) if self.fold else index_columns(self.table)
+        return index_columns(*(fold_repeats if self.fold else weigh_rows)(self.table))
 
     @cached_property
     def sweep(self) -> Sweep:
@@ -40,7 +40,6 @@ class BaseScore(ABC):
     def __init__(self, data: IndexedTable, ess: float, extra_penalty: float) -> None:
         """`extra_penalty` is taken off for each parameter, in nats."""
         self._indexed, self.ess, self._extra_penalty = data, ess, extra_penalty
-        self.rows = data.table.rows
 
     @abstractmethod
     def fixed_point_score(self, node: int, parents: ParentSet) -> int:

@@ -25,6 +25,7 @@ from distbn.scoring.crosstab import Crosstab, cross_tabulate, fits_crosstab, mak
 from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.scoring.formulas import Formula, penalty, prior_term, score_family
 from distbn.scoring.lanes import Lanes, count_lanes, make_lanes
+from distbn.scoring.terms import term_of
 
 
 class Sweep(NamedTuple):
@@ -46,8 +47,8 @@ def make_sweep(columns: Columns) -> Sweep:
     return Sweep(
         lanes=lanes,
         sorted_rows=np.zeros_like(columns.labels),
-        fronts=np.zeros(MAX_TABLE_CELLS, np.uint32),
-        backs=np.zeros(MAX_TABLE_CELLS, np.uint32),
+        fronts=np.zeros(MAX_TABLE_CELLS + 1, np.uint32),
+        backs=np.zeros(MAX_TABLE_CELLS + 1, np.uint32),
         in_cell=np.zeros_like(lanes.totals),
         in_configuration=np.zeros_like(lanes.totals),
         lane_scores=np.zeros_like(lanes.arity),
@@ -88,9 +89,12 @@ def _add_cell_terms(sweep: Sweep, formula: Formula, in_cell: Counts, states: int
     if formula.prior:
         for lane in range(len(scores)):
             scores[lane] += prior_term(formula, in_cell[lane], sweep.shares[lane] * states)
-    else:
+    elif formula.small_counts:
         for lane in range(len(scores)):
             scores[lane] += formula.cell_terms[in_cell[lane]]
+    else:
+        for lane in range(len(scores)):
+            scores[lane] += term_of(formula.cell_terms, in_cell[lane], formula.unit)
     for lane in range(len(scores)):
         in_configuration[lane] += in_cell[lane]
         in_cell[lane] = 0
@@ -104,9 +108,12 @@ def _subtract_configuration_terms(sweep: Sweep, formula: Formula, states: int) -
         for lane in range(len(scores)):
             scores[lane] -= prior_term(formula, counts[lane], sweep.shares[lane])
             sweep.seen[lane] += counts[lane] > 0
-    else:
+    elif formula.small_counts:
         for lane in range(len(scores)):
             scores[lane] -= terms[counts[lane]]
+    else:
+        for lane in range(len(scores)):
+            scores[lane] -= term_of(terms, counts[lane], formula.unit)
     for lane in range(len(scores)):
         counts[lane] = 0
 
@@ -116,7 +123,7 @@ def _score_lanes_by_rows(
     sweep: Sweep, columns: Columns, formula: Formula, node: int, parents: ParentSet
 ) -> None:
     states, counted = columns.arity[node], label_cells(columns, node, parents)
-    _sort_rows(columns, counted * states, sweep)
+    _sort_rows(columns, counted * states + 1, sweep)  # with the spare cell
     start = 0
     for configuration in range(counted):
         first_row = start

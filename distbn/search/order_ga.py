@@ -222,7 +222,7 @@ class OrderGA(CooperativeSearch[OrderGASettings]):
             arcs = int(np.count_nonzero(self.shared.best.graph != NONE))
             children = min(max(arcs**2 / SQUARED_ARCS_PER_CHILD, FEWEST_CHILDREN), MOST_CHILDREN)
             rounds = children / max(self.team.size, self.settings.population)
-        return max(rounds * min(COSTLY_ROWS / self.problem.data.rows, 1), LEAST_PATIENCE)
+        return max(rounds * min(COSTLY_ROWS / self.problem.data.size, 1), LEAST_PATIENCE)
 
     def _is_a_gain(self, network: Candidate) -> bool:
         gain = in_nats(network.total - self.last_gain[1])

@@ -4,7 +4,7 @@ import math
 
 from distbn.data.table import Table
 from distbn.scoring.count_score import CountScore
-from distbn.scoring.formulas import Formula, make_formula
+from distbn.scoring.formulas import Formula, bic_penalty, make_formula
 
 GAMMA = 0.5  # bnlearn's default
 
@@ -13,4 +13,4 @@ class ExtendedBic(CountScore):
     def formula(self, table: Table) -> Formula:
         variables = max((table.arity > 1).sum(), 1)  # a constant column offers no arc to choose
         per_parent = 4 * GAMMA * math.log(variables)
-        return make_formula(table, per_parameter=math.log(table.rows) / 2, per_parent=per_parent)
+        return make_formula(table, per_parameter=bic_penalty(table), per_parent=per_parent)

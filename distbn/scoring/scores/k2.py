@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from distbn.data.table import Table
-from distbn.limits import MAX_STATES
+from distbn.jit import Floats, Ints
 from distbn.scoring.count_score import CountScore
 from distbn.scoring.fixed_point import fixed
 from distbn.scoring.formulas import Formula, make_formula
@@ -15,11 +15,13 @@ class K2(CountScore):
     resamplings = ("corrected", "bootstrap", "subsample")
 
     def formula(self, table: Table) -> Formula:
-        ln_factorial = fixed(np.array([math.lgamma(n + 1) for n in range(table.rows + MAX_STATES)]))
         return make_formula(
             table,
-            cell_terms=ln_factorial,
-            configuration_terms=lambda states: (
-                ln_factorial[states - 1 : states + table.rows] - ln_factorial[states - 1]
-            ),
+            cell_terms=lambda counts: _ln_gamma(counts + 1),
+            configuration_terms=lambda counts, states: _ln_gamma(counts + states),
         )
+
+
+def _ln_gamma(values: Floats) -> Ints:
+    """SciPy's takes longer to import than this takes to run."""
+    return fixed(np.fromiter(map(math.lgamma, values.tolist()), float))

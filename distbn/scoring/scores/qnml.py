@@ -19,10 +19,10 @@ class Qnml(CountScore):
 
     def formula(self, table: Table) -> Formula:
         most_cells = min(math.prod(table.arity.tolist()), MAX_TABLE_CELLS)
-        return make_formula(table, regrets=_regrets(table.rows, most_cells))
+        return make_formula(table, regrets=_regrets(max(table.size, 1), most_cells))
 
 
-@lru_cache(2)  # an ensemble's members all have the same number of rows
-def _regrets(rows: int, most_cells: int) -> Ints:
+@lru_cache(2)  # an ensemble's members mostly have the same size
+def _regrets(rows: float, most_cells: int) -> Ints:
     approximate = approximate_regret(rows, np.arange(MOST_EXACT_VALUES + 1, most_cells + 1))
     return fixed(np.concatenate([exact_regrets(rows), approximate]))

@@ -27,7 +27,7 @@ GROUPS = 3
 def enumerate_sets(lists: ParentLists, problem: Problem, nodes: Ints, halt: Flags) -> None:
     """Do the part of the enumeration that falls to `nodes`."""
     scorer, rules, size = problem.scorer, problem.rules, problem.size
-    depth, order = enumeration_depth(size), interaction_order(size, problem.data.rows)
+    depth, order = enumeration_depth(size), interaction_order(size, problem.data.size)
     for node in nodes:
         if depth >= min(3, size - 1):
             offer_small_sets(lists, scorer, rules, node, depth, halt)
@@ -47,7 +47,7 @@ def enumeration_depth(nodes: int) -> int:
     return depth
 
 
-def interaction_order(nodes: int, rows: int) -> int:
+def interaction_order(nodes: int, rows: float) -> int:
     """The most variables, up to four, among which every interaction can be looked for."""
     affordable = max(SWEPT_CELLS // (nodes * rows + CELLS_PER_CALL), SWEEPS_PER_NODE * nodes)
     return 2 + (comb(nodes, 2) <= affordable) + (comb(nodes, 3) * 4 / 9 <= affordable)
