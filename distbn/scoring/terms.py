@@ -26,7 +26,7 @@ def x_ln_x(values: NDArray[np.number]) -> Ints:
 
 def tabulate(terms: Terms, most: int, unit: float) -> Ints:
     """For `term_of` up to `most` units, less the term of zero: small counts, then remainders."""
-    small = terms(np.arange(min(most + 1, LOOKED_UP)) * unit)
+    small = terms(np.arange(min(most + 1, LOOKED_UP), dtype=np.float64) * unit)
     if most < LOOKED_UP:
         return small - small[0]
     shifts = np.arange(FIRST_SHIFT, (most // KNOTS).bit_length())

@@ -179,12 +179,13 @@ def test_folding_keeps_apart_rows_that_differ_only_in_what_was_set():
 
 
 def test_bdeu_is_bnlearns_mbde_on_sachs_experiments():
+    """From shuffled rows. In the file's order, bnlearn 5.1 misses one row of PKC: 7.83 lower."""
     frame = pd.read_csv(reference_file("messy/sachs.interventional.txt"), sep=r"\s+")
     was_set = frame.columns.insert(0, "")[frame.pop("INT")].to_numpy(str)
     table = read_table(frame.astype(str)).table
     table = replace(table, intervened=np.array(table.names)[:, None] == was_set)
     dag = model_of(distbn.load("sachs")).dag
-    assert score_dag(table, dag, find_score("bdeu")) == approx(-34515.80944206, abs=1e-5)  # 5.1
+    assert score_dag(table, dag, find_score("bdeu")) == approx(-34507.979679, abs=1e-5)
 
 
 def test_g_square_counts_cases_and_not_stored_rows():
