@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from inspect import Parameter, Signature
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
@@ -15,22 +16,24 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from distbn.api import learn, learn_pareto
-from distbn.data.evidence import UNOBSERVED, read_evidence
+from distbn.data.evidence import UNOBSERVED, read_evidence, read_held_out, read_weights
 from distbn.data.header import default_name
 from distbn.data.labels import MISSING, label_of
-from distbn.data.options import ReadOptions, named
+from distbn.data.options import ReadOptions, RowOptions, named
 from distbn.data.read import read_table
 from distbn.declaration import Options
+from distbn.em.measures import mean_log_likelihood
 from distbn.errors import InputError, unknown
 from distbn.graph.knowledge import Knowledge, KnowledgeSource
 from distbn.model.causal_graph import from_expert, to_pgmpy_graph
+from distbn.model.inference import posterior
 from distbn.model.network import model_of
 from distbn.run.options import LearnOptions, ParetoOptions
 
 _ANY_CELLS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False}
 _PGMPY_SCORES = {"bic-d": "bic", "aic-d": "aic"}
 _RETURN_TYPES = ("dag", "pdag", "cpdag")
-_READING = ("na", "missing", "categorical", "continuous", "bins", "binning")
+_READING = ("na", *RowOptions.model_fields, "categorical", "continuous", "bins", "binning")
 _NOT_PARAMETERS = {"out", "resume", "progress", "exhaustive"}
 _NOT_PARAMETERS |= ReadOptions.model_fields.keys() - _READING
 
@@ -64,10 +67,11 @@ class StructureLearner(BaseEstimator):
     The parameters are the keywords of `learn`, and three of pgmpy's: `scoring_method` for
     `score`, `expert_knowledge` in place of `knowledge`, and `return_type`, "dag" or "pdag".
     `X` may hold labels, numbers and missing values. An array's columns are called x0, x1...
+    `counts`, `survey_weights` and `interventions` name columns of `X` that are no variables.
 
     After `fit`, `causal_graph_` is a pgmpy graph and `adjacency_matrix_` has a row for each
-    parent. Both hold all of `variables_`, the columns of `X`; one that was set aside has no
-    arcs. `network_` is the fitted network, and `result_` the whole run.
+    parent. Both hold all of `variables_`, the other columns of `X`; one that was set aside has
+    no arcs. `network_` is the fitted network, and `result_` the whole run.
     """
 
     __init__ = _constructor(
@@ -88,18 +92,22 @@ class StructureLearner(BaseEstimator):
         # Nobody puts identifiers or dates in an array.
         keep = None if isinstance(X, pd.DataFrame) else list(frame.columns)
         reading = read_table(frame, columns=keep, **{name: options.pop(name) for name in _READING})
+        names = [label_of(each) or default_name(place) for place, each in enumerate(frame.columns)]
+        self._columns, self._roles = frame.columns, _role_places(self, names)
+        variables = frame.columns.delete(list(self._roles.values()))
         columns = {
-            label_of(column) or default_name(place): column
-            for place, column in enumerate(frame.columns)
+            name: frame.columns[place]
+            for place, name in enumerate(names)
+            if place not in self._roles.values()
         }
         del options["expert_knowledge"]
         options["knowledge"] = self._knowledge(reading.table.names, columns)
         self.result_ = learn(reading, **options)
         self.network_ = self.result_.network
-        self.variables_ = list(frame.columns)
+        self.variables_ = list(variables)
         known = None if return_type == "dag" else Knowledge(**self.result_.settings["knowledge"])
         self.causal_graph_ = to_pgmpy_graph(model_of(self.network_).dag, columns, known)
-        self.adjacency_matrix_ = pd.DataFrame(0, frame.columns, frame.columns)
+        self.adjacency_matrix_ = pd.DataFrame(0, variables, variables)
         for parent, child in self.causal_graph_.edges:
             self.adjacency_matrix_.at[parent, child] = 1
         return self
@@ -108,13 +116,9 @@ class StructureLearner(BaseEstimator):
         """The mean log-likelihood of a row. Rows with a value that `fit` never saw are left out."""
         check_is_fitted(self)
         model = model_of(self.network_)
-        frame, variables = self._frame(X, reset=False), list(model.variables.values())
-        codes = read_evidence(frame, variables, missing_as_state=True, na=self.na)
-        whole = (codes != UNOBSERVED).all(axis=0)
-        if not whole.any():
-            raise InputError("Every row has a value that `fit` never saw, so none can be scored.")
-        states = dict(zip(model.variables, codes[:, whole], strict=True))
-        return sum(float(model.log_probabilities(name, states).mean()) for name in model.tables)
+        frame = self._frame(_with_role_columns(self, X), reset=False)
+        table = read_held_out(frame, list(model.variables.values()), _reading_of(self))
+        return mean_log_likelihood(model, table)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -127,7 +131,7 @@ class StructureLearner(BaseEstimator):
         else:
             checks = _ANY_CELLS | {"ensure_min_features": 1 + reset}
             frame = pd.DataFrame(validate_data(self, X, reset=reset, **checks)).add_prefix("x")
-        return frame if reset else frame.set_axis(self.variables_, axis=1)
+        return frame if reset else frame.set_axis(self._columns, axis=1)
 
     def _knowledge(self, names: Sequence[str], columns: Collection[str]) -> KnowledgeSource:
         if self.knowledge is not None and self.expert_knowledge is not None:
@@ -142,6 +146,7 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
     The parameters are the keywords of `learn_pareto`; `algorithm` may also be "naive-bayes",
     "tan" or "hc". `X` may hold labels, numbers and missing values. Its columns keep their names,
     or are called x0, x1... The class takes the name of `y`, or is called "class".
+    `counts`, `survey_weights` and `interventions` name columns of `X` that only `fit` needs.
 
     After `fit`, `network_` is the picked network and `result_` the whole run, with its front.
     """
@@ -156,7 +161,7 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise InputError("y has only one class, and a classifier needs at least two.")
         frame, options = self._frame(X, cells), self.get_params()
-        reading = ReadOptions.check({"na": self.na, "categorical": self.categorical})
+        reading, names = _reading_of(self), list(frame.columns)
         self.target_ = _free_name(label_of(getattr(y, "name", None)) or "class", frame.columns)
         self._labels = _class_labels(self.classes_, reading.na)
         frame[self.target_] = np.array(self._labels, object)[codes]
@@ -165,19 +170,24 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         if not isinstance(X, pd.DataFrame):  # nobody puts identifiers or dates in an array
             options["columns"] = list(frame.columns)
         self.result_ = learn_pareto(frame, self.target_, **options)
-        self.network_ = self.result_.network
+        self.network_, self._roles = self.result_.network, _role_places(self, names)
         return self
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """A column for each of `classes_`. Values that `fit` never saw count as unobserved."""
         check_is_fitted(self)
-        frame = self._frame(X, validate_data(self, X, reset=False, **_ANY_CELLS))
-        answers = self.network_.predict(frame, self.target_, na=self.na, missing_as_state=True)
-        target = model_of(self.network_).variables[self.target_]
+        frame, model = self._later_frame(X), model_of(self.network_)
+        features = dict(model.variables)
+        target = features.pop(self.target_)
+        reading = {"na": self.na, "missing": self.missing, "missing_as_state": True}
+        codes = read_evidence(frame, list(features.values()), **reading)
+        evidence = dict(zip(features, codes, strict=True))
+        evidence[self.target_] = np.full(len(frame), UNOBSERVED, np.int16)
+        answers = posterior(model, [self.target_], evidence)
         probabilities = np.zeros((len(frame), len(self.classes_)))
         for place, label in enumerate(self._labels):
             if (state := target.code(label)) is not None:  # missing="drop" can lose a class
-                probabilities[:, place] = answers.iloc[:, 1 + state]
+                probabilities[:, place] = answers[:, state]
         return probabilities
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -185,16 +195,55 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         likeliest = self.predict_proba(X).round(12).argmax(axis=1)
         return self.classes_[likeliest]
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy. Unless `sample_weight` is given, the counts and weights in `X` hold."""
+        check_is_fitted(self)
+        if sample_weight is None and self._roles.keys() - {"interventions"}:
+            sample_weight = read_weights(self._later_frame(X), _reading_of(self))
+        return float(super().score(X, y, sample_weight))
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+    def _later_frame(self, X: ArrayLike) -> pd.DataFrame:
+        X = _with_role_columns(self, X)
+        return self._frame(X, validate_data(self, X, reset=False, **_ANY_CELLS))
 
     def _frame(self, X: ArrayLike, cells: NDArray[Any]) -> pd.DataFrame:
         """A DataFrame keeps its columns' types, which `cells` has lost."""
         names = getattr(self, "feature_names_in_", [f"x{n}" for n in range(self.n_features_in_)])
         frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(cells)
         return frame.set_axis(list(map(label_of, names)), axis=1).copy()
+
+
+def _reading_of(estimator: BaseEstimator) -> ReadOptions:
+    names = ("na", "categorical", *RowOptions.model_fields)
+    return ReadOptions.check({name: getattr(estimator, name) for name in names})
+
+
+def _role_places(estimator: BaseEstimator, names: Sequence[str]) -> dict[str, int]:
+    """Where the columns of counts, weights and interventions are, by their parameter."""
+    return {role: names.index(name) for role, name in _reading_of(estimator).roles.items()}
+
+
+def _with_role_columns(fitted: BaseEstimator, X: ArrayLike) -> ArrayLike:
+    """If `X` lacks such columns, they are put back with values that change nothing."""
+    places, names = fitted._roles, getattr(fitted, "feature_names_in_", None)
+    if not places:
+        return X
+    if names is not None and isinstance(X, pd.DataFrame):
+        lacking = {role: place for role, place in places.items() if names[place] not in X}
+    else:
+        lacking = places
+    if np.shape(X)[1:] != (fitted.n_features_in_ - len(lacking),):
+        return X
+    frame = pd.DataFrame(X).copy()
+    for role, place in sorted(lacking.items(), key=itemgetter(1)):
+        name = place if names is None else names[place]
+        frame.insert(place, name, None if role == "interventions" else 1, allow_duplicates=True)
+    return frame if isinstance(X, pd.DataFrame) else frame.to_numpy(object)
 
 
 def _score_name(method: object) -> str | type | None:

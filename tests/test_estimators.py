@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import check_estimator
 
 import distbn
-from distbn import InputError, StructureLearner
+from distbn import InputError, ParetoClassifier, StructureLearner
 
 
 @pytest.fixture(scope="module")
@@ -110,3 +110,61 @@ def test_the_score_is_the_mean_log_likelihood_and_guides_a_grid_search(frame):
 def test_bad_parameters_are_refused_by_fit(parameters, message, frame):
     with pytest.raises(InputError, match=message):
         fitted(frame, **parameters)
+
+
+@pytest.mark.parametrize("as_array", [False, True])
+def test_counts_are_no_variable_and_weigh_the_score(frame, as_array):
+    rows = frame[["a", "b", "c"]]
+    counted = rows.value_counts().reset_index()[["a", "count", "b", "c"]]
+    data = [each.to_numpy(int) if as_array else each for each in (counted, rows)]
+    learner, plain = fitted(data[0], counts="x1" if as_array else "count"), fitted(data[1])
+    names = ["x0", "x2", "x3"] if as_array else ["a", "b", "c"]
+    assert learner.variables_ == sorted(learner.causal_graph_) == names
+    assert list(learner.adjacency_matrix_) == names
+    assert learner.result_.score == pytest.approx(plain.result_.score)
+    for each in data:
+        assert learner.score(each) == pytest.approx(plain.score(data[1]))
+
+
+def test_the_score_leaves_out_what_experiments_set(frame):
+    pair = frame[["a", "b"]].assign(set=np.resize(["a", None], len(frame)), w=2.0)
+    roles = {"interventions": "set", "survey_weights": "w"}
+    learner = fitted(pair, knowledge={"required": [["a", "b"]]}, **roles)
+    a = np.log(learner.network_.query("a")[pair.a.astype(str)]).to_numpy()
+    as_observed = learner.score(pair.drop(columns="set"))
+    assert learner.score(pair) == pytest.approx(as_observed - a[::2].sum() / len(pair))
+
+
+def test_under_em_the_score_is_that_of_the_observed_cells(frame):
+    holed = frame[["a", "b"]].astype(object)
+    holed.loc[::3, "b"] = None
+    learner = fitted(holed, missing="em")
+    assert learner.network_.states("b") == ["False", "True"]
+    joint = learner.network_.query(["a", "b"], joint=True)
+    seen = [joint[str(a)].sum() if b is None else joint[str(a), str(b)] for a, b in holed.values]
+    assert learner.score(holed) == pytest.approx(np.log(seen).mean(), abs=0.01)
+
+
+def test_a_classifier_predicts_without_its_counts(frame):
+    rows = frame[["a", "b", "c"]]
+    counted = rows.value_counts().reset_index()
+    features = counted[["count", "b", "c"]]
+    classifier = ParetoClassifier("naive-bayes", counts="count").fit(features, counted.a)
+    plain = ParetoClassifier("naive-bayes").fit(rows[["b", "c"]], rows.a)
+    for each in (features, features[["b", "c"]]):
+        expected = plain.predict_proba(features[["b", "c"]])
+        assert classifier.predict_proba(each) == pytest.approx(expected)
+    accuracy = plain.score(rows[["b", "c"]], rows.a)
+    assert classifier.score(features, counted.a) == pytest.approx(accuracy)
+
+
+def test_under_em_a_classifier_takes_blanks_as_unobserved(frame, caplog):
+    features = frame[["alone", "b", "c"]].astype(object)
+    features.loc[::5, "b"] = None
+    classifier = ParetoClassifier("naive-bayes", missing="em", keep_missing="alone")
+    network = classifier.fit(features, frame.a).network_
+    caplog.clear()
+    row = pd.DataFrame({"alone": [None], "b": [None], "c": [True]})
+    expected = network.query("a", given={"alone": "missing", "c": True})
+    assert classifier.predict_proba(row)[0] == pytest.approx(expected.to_numpy())
+    assert caplog.messages == []

@@ -12,7 +12,7 @@ from distbn.data.column import Column, Mask, Source
 from distbn.data.header import quoted
 from distbn.data.labels import MISSING, tidy
 from distbn.data.load import check_choice, load_columns, without_na
-from distbn.data.numbers import doubtful_comma, respelled
+from distbn.data.numbers import Numbers, doubtful_comma, respelled
 from distbn.data.options import ReadOptions, named
 from distbn.data.roles import Roles, role_positions
 from distbn.data.sources import Data, open_source
@@ -60,6 +60,15 @@ def read_held_out(data: Data, variables: Sequence[Variable], settings: ReadOptio
             "so none can be scored."
         )
     return roles.design(usable).table(variables, codes[:, usable].astype(np.uint8))
+
+
+def read_weights(data: Data, settings: ReadOptions) -> Numbers:
+    """Each row's count times its weight, for a table that has a column of either."""
+    with open_source(data, settings) as source:
+        columns = load_columns(source, role_positions(source, settings), settings)
+        roles = Roles(source, columns, settings)
+    design = roles.design(np.ones(len(roles.unchecked.counts), bool))
+    return design.counts.astype(np.float64) * (1 if design.weights is None else design.weights)
 
 
 def check_roles(variables: Sequence[Variable], settings: ReadOptions) -> None:

@@ -32,7 +32,7 @@ def role_notices(plans: Sequence[Plan], source: Source, settings: ReadOptions) -
     measurements = sum(plan.binning is not None for plan in plans)
     for plan in plans:
         column = plan.column
-        if column.name == settings.target or column.present.sum() < 2:
+        if column.name == settings.target or len(column.labels) < 2:
             continue
         name, key = printable(column.name), re.sub(r"[\W_]", "", column.name.lower())
         if settings.counts is None and _COUNTS.fullmatch(key) and _are_counts(column):
@@ -67,7 +67,7 @@ def _are_weights(column: Column, key: str, measurements: int) -> bool:
     if not (plain or _WEIGHTS.fullmatch(key)):
         return False
     numbers = column.numbers[column.codes[column.present[column.codes]]]
-    if not (np.isfinite(numbers) & (numbers >= 0)).all() or not numbers.any():
+    if not (np.isfinite(numbers) & (numbers >= 0)).all() or len(np.unique(numbers)) < 2:
         return False
     if not plain:
         return True
