@@ -197,7 +197,8 @@ def _assert_valid(problem: Problem, candidate: Candidate) -> None:
     assert set(problem.knowledge.required) <= set(dag.arcs), "A required arc is missing."
     assert problem.knowledge.violations(dag) == [], "An arc is against the knowledge."
     assert max(map(len, dag.parents.values())) <= problem.max_parents
-    gap = in_nats(candidate.total) - score_dag(problem.data, dag, problem.score)
+    score = score_dag(problem.data, dag, problem.score) + problem.knowledge.log_prior(dag)
+    gap = in_nats(candidate.total) - score
     assert abs(gap) < ROUNDING, f"The search's score differs by {gap} from that of its network."
 
 

@@ -1,6 +1,6 @@
 """Equivalence classes: which arcs' directions the data cannot tell."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from distbn.graph.dag import Arc, Dag
 
@@ -30,6 +30,18 @@ def reversible_arcs(dag: Dag, fixed: Iterable[Arc] = ()) -> set[Arc]:
             undecided -= forced
         reversible.update((parent, child) for parent in undecided)
     return reversible
+
+
+def arcs_across(dag: Dag, targets: Iterable[Collection[str]]) -> set[Arc]:
+    """Those of which an experiment set one end but not the other (Hauser and Bühlmann 2012).
+
+    `targets` are the sets of variables that were set together. Such an arc's direction is fixed.
+    """
+    set_in: dict[str, set[int]] = {}
+    for number, target in enumerate(targets):
+        for name in target:
+            set_in.setdefault(name, set()).add(number)
+    return {arc for arc in dag.arcs if set_in.get(arc[0]) != set_in.get(arc[1])}
 
 
 def _in_v_structure(parent: str, child: str, parents: Parents) -> bool:

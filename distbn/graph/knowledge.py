@@ -1,16 +1,24 @@
-"""What the user knows before the search: required arcs, forbidden arcs and tiers."""
+"""What the user knows before the search: required and forbidden arcs, tiers, and beliefs."""
 
 import os
 import tomllib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from math import prod
+from math import fsum, log, prod
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    SerializerFunctionWrapHandler,
+    StrictFloat,
+    ValidationError,
+    model_serializer,
+)
 
 from distbn.data.table import Table
 from distbn.errors import InputError, listing, unknown
@@ -23,7 +31,12 @@ _SHAPES = {
     "required": 'a list of [parent, child] pairs, such as [["A", "B"]]',
     "forbidden": 'a list of [parent, child] pairs, such as [["B", "C"]]',
     "tiers": 'a list of lists of names, earliest first, such as [["age", "sex"], ["smoker"]]',
+    "beliefs": 'a list of [parent, child, probability], such as [["A", "B", 0.9]]',
+    "sparsity": "the probability that two variables are not joined, such as 0.9",
 }
+NO_PREFERENCE = 1 / 3
+"""Two variables are not joined, or joined one way, or the other."""
+_ROUNDING = 1e-9
 
 
 def _directed(pair: object) -> object:
@@ -33,6 +46,7 @@ def _directed(pair: object) -> object:
 
 
 _Arcs = tuple[Annotated[Arc, BeforeValidator(_directed)], ...]
+_Belief = Annotated[tuple[str, str, StrictFloat], BeforeValidator(_directed)]
 
 
 class Knowledge(BaseModel):
@@ -43,6 +57,47 @@ class Knowledge(BaseModel):
     required: _Arcs = ()
     forbidden: _Arcs = ()
     tiers: tuple[tuple[str, ...], ...] = ()
+    beliefs: tuple[_Belief, ...] = ()
+    sparsity: StrictFloat = NO_PREFERENCE
+
+    @model_serializer(mode="wrap")
+    def _without_unused_prior(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Stored runs and the keys of campaign cells from before there were beliefs stay valid."""
+        unused = {"beliefs": not self.beliefs, "sparsity": self.sparsity == NO_PREFERENCE}
+        return {key: value for key, value in serialise(self).items() if not unused.get(key)}
+
+    @property
+    def usual_log_odds(self) -> float:
+        """ln P(arc) − ln P(not joined) for an arc without a belief, even if its reverse has one."""
+        if self.sparsity == NO_PREFERENCE:
+            return 0.0
+        return log((1 - self.sparsity) / 2) - log(self.sparsity)
+
+    def log_odds(self) -> dict[Arc, float]:
+        """The same for each arc with a belief (Castelo and Siebes 2000)."""
+        believed = {(parent, child): probability for parent, child, probability in self.beliefs}
+        share_not_joined, log_odds = 2 * self.sparsity / (1 + self.sparsity), {}
+        for (parent, child), probability in believed.items():
+            if (child, parent) in believed:
+                log_apart = log(1 - (probability + believed[child, parent]))
+            else:
+                log_apart = log(1 - probability) + log(share_not_joined)
+            log_odds[parent, child] = log(probability) - log_apart
+        return log_odds
+
+    def log_prior(self, dag: Dag) -> float:
+        """ln P(dag) − ln P(no arcs): what the beliefs and the sparsity add to its score."""
+        log_odds, usual = self.log_odds(), self.usual_log_odds
+        return fsum(log_odds.get(arc, usual) for arc in dag.arcs)
+
+    def believed_directions(self, arcs: Collection[Arc]) -> set[Arc]:
+        """Those of `arcs` that the beliefs make more probable than their reverse."""
+        log_odds, usual = self.log_odds(), self.usual_log_odds
+        return {
+            arc
+            for arc in arcs
+            if log_odds.get(arc, usual) > log_odds.get(arc[::-1], usual) + _ROUNDING
+        }
 
     def allowed(self, names: Sequence[str]) -> NDArray[np.bool_]:
         """A matrix over `names` that says at [child, parent] whether that arc may exist."""
@@ -72,10 +127,13 @@ class Knowledge(BaseModel):
             reason = "forbidden" if (parent, child) in self.forbidden else "against the tiers"
             raise InputError(f"The arc {parent} -> {child} is both required and {reason}.")
         _check_sizes(required, table, max_parents)
+        self._check_probabilities()
+        self._check_beliefs_can_matter(table.names)
 
     def _check_names(self, names: Sequence[str], columns: Collection[str]) -> None:
         known = set(names)
-        for group in (*self.required, *self.forbidden, *self.tiers):
+        believed = [belief[:2] for belief in self.beliefs]
+        for group in (*self.required, *self.forbidden, *self.tiers, *believed):
             for name in group:
                 if name not in known and name in columns:
                     raise InputError(
@@ -87,6 +145,48 @@ class Knowledge(BaseModel):
         for name, count in Counter(name for tier in self.tiers for name in set(tier)).items():
             if count > 1:
                 raise InputError(f"The variable {name!r} is in {count} tiers. Keep it in one.")
+
+    def _check_probabilities(self) -> None:
+        if not 0 < self.sparsity < 1:
+            raise InputError(f"The sparsity is {self.sparsity:g}. It must be above 0 and below 1.")
+        seen: dict[Arc, float] = {}
+        for parent, child, probability in self.beliefs:
+            belief = f"The belief in {parent} -> {child}"
+            if parent == child:
+                raise InputError(f"{belief} joins a variable to itself. Remove it.")
+            if (parent, child) in seen:
+                raise InputError(f"{belief} is given twice. Keep one.")
+            if not 0 < probability < 1:
+                raise InputError(
+                    f"{belief} is {probability:g}. It must be above 0 and below 1. "
+                    "An arc that is certain goes under 'required', and one that is impossible "
+                    "under 'forbidden'."
+                )
+            if (both := probability + seen.get((child, parent), 0)) >= 1:
+                raise InputError(
+                    f"{belief} and that in its reverse sum to {both:g}. Lower them to below 1, "
+                    "which leaves a chance that the two are not joined."
+                )
+            seen[parent, child] = probability
+
+    def _check_beliefs_can_matter(self, names: Sequence[str]) -> None:
+        if not self.beliefs:
+            return
+        allowed, index = self.allowed(names), {name: place for place, name in enumerate(names)}
+        for parent, child, _ in self.beliefs:
+            if (parent, child) in self.required:
+                reason = "it is required"
+            elif (child, parent) in self.required:
+                reason = "its reverse is required"
+            elif not allowed[index[child], index[parent]]:
+                forbidden = (parent, child) in self.forbidden
+                reason = "it is forbidden" if forbidden else "it is against the tiers"
+            else:
+                continue
+            raise InputError(
+                f"The belief in {parent} -> {child} can have no effect, since {reason}. "
+                "Remove the belief or the rule."
+            )
 
 
 def _check_sizes(required: Dag, table: Table, max_parents: int) -> None:

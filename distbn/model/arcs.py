@@ -4,13 +4,15 @@ import csv
 import io
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from cluster.folder import Folder
 from distbn.files import as_text
 from distbn.graph.dag import Arc, Dag
-from distbn.graph.equivalence import reversible_arcs
+from distbn.graph.equivalence import arcs_across, reversible_arcs
 from distbn.graph.knowledge import Knowledge
 from distbn.record import RunRecord
 
@@ -34,9 +36,9 @@ class Arcs:
         self.measure = SUPPORT if record["command"] == "ensemble" else SCORE_LOSS
         self.strengths = {arc: strengths[arc] for arc in dag.arcs} if strengths else {}
         self._knowledge = Knowledge(**record["settings"].get("knowledge", {}))
-        self.fixed = one_way_arcs(dag, self._knowledge)
+        self._targets: Any = record["data"].get("interventions") or []
+        self.fixed = fixed_arcs(dag, self._knowledge, self._targets)
         self.reversible = reversible_arcs(dag, self.fixed)
-        self._reversible_in_data = reversible_arcs(dag)
 
     def widths(self) -> dict[Arc, float]:
         """From 0 to 1. Losses span orders of magnitude, so a width is the root of one."""
@@ -46,15 +48,32 @@ class Arcs:
         return {arc: math.sqrt(max(loss, 0) / most) for arc, loss in self.strengths.items()}
 
     def direction(self, arc: Arc) -> str:
-        if arc in self._knowledge.required:
-            return "required"
-        if arc in self.reversible:
-            return "cannot be told"
-        known = arc in self.fixed or arc in self._reversible_in_data
-        return "from the knowledge" if known else "from the data"
+        return next((reason for reason, arcs in self._reasons if arc in arcs), "cannot be told")
+
+    @cached_property
+    def _reasons(self) -> list[tuple[str, Collection[Arc]]]:
+        """The first that holds is given: what bears on the arc itself, then what implies it."""
+        dag, knowledge, arcs = self.dag, self._knowledge, set(self.dag.arcs)
+        known, tested = _one_way_arcs(dag, knowledge), arcs_across(dag, self._targets)
+        return [
+            ("required", knowledge.required),
+            ("from the knowledge", known),
+            ("from the experiments", tested),
+            ("from the beliefs", knowledge.believed_directions(arcs)),
+            ("from the data", arcs - reversible_arcs(dag)),
+            ("from the experiments", arcs - reversible_arcs(dag, tested)),
+            ("from the knowledge", arcs - reversible_arcs(dag, tested | known)),
+            ("from the beliefs", arcs - self.reversible),
+        ]
 
 
-def one_way_arcs(dag: Dag, knowledge: Knowledge) -> set[Arc]:
+def fixed_arcs(dag: Dag, knowledge: Knowledge, targets: Iterable[Collection[str]]) -> set[Arc]:
+    """Those that the knowledge, its beliefs or experiments on `targets` set against the reverse."""
+    believed = knowledge.believed_directions(dag.arcs)
+    return _one_way_arcs(dag, knowledge) | believed | arcs_across(dag, targets)
+
+
+def _one_way_arcs(dag: Dag, knowledge: Knowledge) -> set[Arc]:
     """Those that are required, or whose reverse is forbidden or against the tiers."""
     mirror = Dag(dag.nodes, [(child, parent) for parent, child in dag.arcs])
     one_way = {(parent, child) for child, parent in knowledge.violations(mirror)}

@@ -11,7 +11,7 @@ from distbn.errors import unknown
 from distbn.graph.dag import Dag
 from distbn.graph.equivalence import reversible_arcs
 from distbn.graph.knowledge import Knowledge
-from distbn.model.arcs import one_way_arcs
+from distbn.model.arcs import fixed_arcs
 
 if TYPE_CHECKING:
     from pgmpy.base import DAG, PDAG
@@ -40,16 +40,22 @@ def from_expert(
 
 
 def to_pgmpy_graph(
-    dag: Dag, columns: Mapping[str, Hashable], known: Knowledge | None
+    dag: Dag,
+    columns: Mapping[str, Hashable],
+    known: Knowledge | None,
+    targets: Sequence[Collection[str]] = (),
 ) -> DAG | PDAG:
-    """The DAG or, given what was `known`, the class of equivalent DAGs that obey it."""
+    """The DAG or, given what was `known`, the class of equivalent DAGs that obey it.
+
+    `targets` are the sets of variables that experiments set, which narrow the class.
+    """
     from pgmpy.base import DAG, PDAG
 
     edges = {arc: (columns[arc[0]], columns[arc[1]]) for arc in dag.arcs}
     if known is None:
         graph = DAG(list(edges.values()))
     else:
-        reversible = reversible_arcs(dag, one_way_arcs(dag, known))
+        reversible = reversible_arcs(dag, fixed_arcs(dag, known, targets))
         undirected = [edges.pop(arc) for arc in sorted(reversible)]
         graph = PDAG(list(edges.values()), undirected)
     graph.add_nodes_from(columns.values())

@@ -11,6 +11,7 @@ from distbn.errors import listing
 from distbn.graph.dag import Dag
 from distbn.graph.equivalence import reversible_arcs
 from distbn.limits import MAX_TABLE_CELLS
+from distbn.model.arcs import fixed_arcs
 from distbn.search.problem import Problem
 from ensemble.fusion import Consensus
 from ensemble.graphs import Arc, Graph, reverse
@@ -25,6 +26,7 @@ class FusionRules:
         self._node = {name: node for node, name in enumerate(self.names)}
         self._arity = problem.data.arity.tolist()
         self._allowed = problem.knowledge.allowed(self.names)
+        self._targets = problem.data.intervention_targets()
         self.required = self.numbered(problem.knowledge.required)
 
     @cached_property
@@ -40,9 +42,10 @@ class FusionRules:
         return len(parents) <= self._max_parents and cells <= MAX_TABLE_CELLS
 
     def classify(self, arcs: Sequence[Arc]) -> Graph:
-        """Equivalent DAGs that break the knowledge do not count."""
-        fixed = [*self.required, *(arc for arc in arcs if not self.allows(reverse(arc)))]
-        reversible = self.numbered(reversible_arcs(self.dag_of(arcs), map(self.named, fixed)))
+        """Equivalent DAGs do not count if the knowledge or the experiments tell against them."""
+        dag = self.dag_of(arcs)
+        fixed = fixed_arcs(dag, self._problem.knowledge, self._targets)
+        reversible = self.numbered(reversible_arcs(dag, fixed))
         return Graph(sorted(set(arcs) - set(reversible)), reversible)
 
     def named(self, arc: Arc) -> tuple[str, str]:

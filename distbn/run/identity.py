@@ -105,7 +105,7 @@ class Identity(BaseModel):
                     for setting, *values in _changes(before, after, free):
                         yield _worded(f"--set {algorithm}.{setting}", *values)
             elif name == "knowledge":
-                parts = [part for part, *_ in _changes(was, now)]
+                parts = [part for part in was | now if was.get(part) != now.get(part)]
                 yield f"--knowledge differs in {listing(parts)}"
             elif name == "plugins":
                 yield from (f"the code of {each} has changed" for each, *_ in _changes(was, now))

@@ -38,11 +38,15 @@ class EslGASettings(MatrixSettings):
 
 
 def superstructure(problem: Problem, level: float) -> FlagMatrix:
-    """The symmetric matrix of pairs that may have an arc and are dependent, marginally."""
+    """The symmetric matrix of pairs that may have an arc and are dependent, marginally.
+
+    A pair with a believed arc is kept whatever the test says.
+    """
     test, optional = GSquare(problem.indexed), problem.rules.optional
-    pairs = np.tril(optional | optional.T)
+    pairs = np.tril(optional | optional.T) if problem.symmetric else optional.copy()
     for node in range(problem.size):
         pairs[node] &= ~test.independent(node, pairs[node], level)
+    pairs |= problem.believed_arcs()
     return pairs | pairs.T
 
 

@@ -3,10 +3,11 @@
 import numpy as np
 from pydantic import PositiveInt
 
-from distbn.graph.parent_sets import NONE
+from distbn.graph.parent_sets import NONE, ParentSets, linearise
 from distbn.jit import Flags, IntMatrix
-from distbn.scoring.fixed_point import IMPOSSIBLE
+from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
 from distbn.scoring.independence import GSquare
+from distbn.search.arborescence import best_parents
 from distbn.search.base import Search, Settings
 from distbn.search.rng import permutation
 
@@ -16,13 +17,22 @@ class MwstSettings(Settings):
 
 
 class Mwst(Search[MwstSettings]):
-    """Prim's algorithm. Knowledge can split the tree into a forest, or add arcs to it."""
+    """Knowledge can split the tree into a forest, or add arcs to it."""
 
     settings_type = MwstSettings
 
     def run_generation(self, halt: Flags) -> None:
+        weights = self._weights(halt)
+        graph = self._prim(weights) if self.problem.symmetric else self._edmonds(weights)
+        tree = self.problem.candidate(graph)
+        # The first tree is the answer, even if no arcs at all would score better.
+        if self.generation == 0 and not (self.best.graph != self.problem.rules.required).any():
+            self.best.graph[:], self.best.scores[:] = tree
+        self.record(tree)
+
+    def _prim(self, weights: IntMatrix) -> ParentSets:
         rules, nodes = self.problem.rules, self.problem.size
-        weights, graph = self._weights(halt), rules.required.copy()
+        graph = rules.required.copy()
         # A root should be able to point at many nodes, which matters under tiers.
         roots = permutation(self.rng, nodes)
         roots = roots[np.argsort(-rules.optional.sum(axis=0)[roots], kind="stable")]
@@ -38,18 +48,28 @@ class Mwst(Search[MwstSettings]):
             waiting -= tied
             parent[weights[:, node] > link] = node
             link = np.where(tied, -IMPOSSIBLE, np.maximum(link, weights[:, node]))
-        tree = self.problem.candidate(graph)
-        # The first tree is the answer, even if no arcs at all would score better.
-        if self.generation == 0 and not (self.best.graph != rules.required).any():
-            self.best.graph[:], self.best.scores[:] = tree
-        self.record(tree)
+        return graph
+
+    def _edmonds(self, weights: IntMatrix) -> ParentSets:
+        """Where an arc and its reverse differ in weight, the root cannot be left to chance."""
+        graph, nodes = self.problem.rules.required.copy(), np.arange(self.problem.size)
+        nats, tied = np.where(weights == IMPOSSIBLE, -np.inf, weights / UNIT), graph[:, 0] != NONE
+        nats[tied] = -np.inf
+        nats[tied, graph[tied, 0]] = 0
+        parents = best_parents(nats)
+        for node in nodes[~tied]:
+            graph[node, 0] = parents[node]
+            if not linearise(graph, nodes, nodes.copy()):  # a cycle through a second required arc
+                graph[node, 0] = NONE
+        return graph
 
     def _weights(self, halt: Flags) -> IntMatrix:
-        """Mutual information times the rows, at [child, parent]."""
+        """Mutual information times the sample size, plus the prior, at [child, parent]."""
         problem, test = self.problem, GSquare(self.problem.indexed)
         weights = np.full((problem.size, problem.size), IMPOSSIBLE)
         for node in range(problem.size if problem.max_parents else 0):
             if not halt[0]:
                 weights[node] = test.gains(node, problem.rules.optional[node])
+                problem.add_prior(node, weights[node])
                 problem.scorer.evaluations[0] += problem.size
         return weights

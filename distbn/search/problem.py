@@ -16,6 +16,7 @@ from distbn.limits import MAX_PARENTS
 from distbn.registry import ScoreSpec
 from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.scoring.graphs import relevant_names
+from distbn.scoring.prior import Prior, add_arc_terms, make_prior, with_prior
 from distbn.scoring.score import IndexedTable
 from distbn.scoring.scorer import Scorer, make_scorer, score_extensions, score_graph
 
@@ -73,6 +74,8 @@ class Problem:
         optional = self.knowledge.allowed(self.table.names)
         constant = self.table.arity == 1
         optional[constant] = optional[:, constant] = False
+        if self.table.intervened is not None:  # no row tells of the causes of what was always set
+            optional[self.table.intervened.all(axis=1)] = False
         required = self.graph_of(Dag(self.table.names, self.knowledge.required))
         children, slots = np.nonzero(required != NONE)
         parents = required[children, slots]
@@ -81,7 +84,28 @@ class Problem:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return make_scorer(self.score.create(self.indexed).make_backend(), self.size)
+        backend = self.score.create(self.indexed).make_backend()
+        return make_scorer(with_prior(backend, self._prior), self.size)
+
+    @cached_property
+    def _prior(self) -> Prior:
+        return make_prior(self.knowledge, self.table.names)
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether two variables tell as much about each other, and neither way is more probable."""
+        return self.table.intervened is None and not self.knowledge.beliefs
+
+    def add_prior(self, node: int, gains: Ints) -> None:
+        """To what `node` gains from each parent in a test of independence, which has no prior."""
+        add_arc_terms(self._prior, node, 0, gains)
+
+    def believed_arcs(self) -> FlagMatrix:
+        """At [child, parent], the optional arcs that a belief makes more probable than no arc."""
+        prior, arcs = self._prior, np.zeros_like(self.rules.optional)
+        children = np.repeat(np.arange(self.size), np.diff(prior.starts))
+        arcs[children, prior.parents] = prior.per_arc + prior.extras > 0
+        return arcs & self.rules.optional
 
     @cached_property
     def indexed(self) -> IndexedTable:

@@ -24,11 +24,17 @@ tiers = [
 def test_a_file_is_read(tmp_path, encoding, newline):
     path = tmp_path / "knowledge.toml"
     path.write_text(TOML, encoding, newline=newline)
-    assert dict(read_knowledge(path)) == {
+    assert read_knowledge(path).model_dump() == {
         "required": (("âge", "lung cancer"),),
         "forbidden": (("sex", "âge"),),
         "tiers": (("âge", "sex"), ("lung cancer",)),
     }
+
+
+def test_beliefs_and_sparsity_are_stored_only_if_they_are_given():
+    before = {"required": [], "forbidden": [], "tiers": []}
+    for entries in ({}, {"beliefs": [["a", "b", 0.9]]}, {"sparsity": 0.9}):
+        assert read_knowledge(entries).model_dump(mode="json") == before | entries
 
 
 def test_columns_may_be_named_by_numbers():
@@ -45,6 +51,9 @@ def test_columns_may_be_named_by_numbers():
         (b'forbidden = [["a", "b", "c"]]', "'forbidden' must be a list of .parent, child. pairs"),
         (b'forbidden = "a -> b"', "'forbidden' must be a list"),
         (b'tiers = ["age", "sex"]', "'tiers' must be a list of lists"),
+        (b'beliefs = [["a", "b"]]', "'beliefs' must be a list of .parent, child, probability."),
+        (b'beliefs = [["a", "b", true]]', "'beliefs' must be a list"),
+        (b'sparsity = "90%"', "'sparsity' must be the probability"),
         (b"\nrequired = [[a, b]]", "knowledge.toml is not TOML.*line 2"),
         (TOML.encode("cp1252"), "knowledge.toml is not TOML in UTF-8"),
     ],
@@ -77,6 +86,18 @@ def test_what_is_neither_a_file_nor_a_dict_is_refused(tmp_path):
         ({"required": [(A, B)], "tiers": [[B], [C], [A]]}, f"{A} -> {B} .* against the tiers"),
         ({"required": [(B, A), (C, A), (D, A)]}, f"'{A}' has 3 required parents .* limit is 2"),
         ({"required": [(C, E), (D, E)]}, f"parents of '{E}' .* 8,000,000 probabilities"),
+        ({"beliefs": [(A, "age", 0.5)]}, "Unknown variable in the knowledge: 'age'"),
+        ({"beliefs": [(A, B, 1)]}, f"{A} -> {B} is 1. .* 'required'"),
+        ({"beliefs": [(A, B, 0)]}, f"{A} -> {B} is 0. .* 'forbidden'"),
+        ({"beliefs": [(A, B, float("nan"))]}, f"{A} -> {B} is nan"),
+        ({"beliefs": [(A, B, 0.7), (B, A, 0.3)]}, f"{B} -> {A} and that in its reverse sum to 1"),
+        ({"beliefs": [(A, B, 0.2), (A, B, 0.2)]}, f"{A} -> {B} is given twice"),
+        ({"beliefs": [(A, A, 0.2)]}, f"{A} -> {A} joins a variable to itself"),
+        ({"beliefs": [(A, B, 0.2)], "required": [(A, B)]}, "no effect, since it is required"),
+        ({"beliefs": [(A, B, 0.9)], "required": [(B, A)]}, "since its reverse is required"),
+        ({"beliefs": [(A, B, 0.9)], "forbidden": [(A, B)]}, "since it is forbidden"),
+        ({"beliefs": [(A, B, 0.9)], "tiers": [[B], [A]]}, "since it is against the tiers"),
+        ({"sparsity": 1}, "The sparsity is 1. It must be above 0 and below 1"),
     ],
 )
 def test_knowledge_that_cannot_hold_is_refused_by_name(entries, message):

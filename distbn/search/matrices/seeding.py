@@ -34,3 +34,6 @@ def seed(
     draw_sparse_dags(matrices, settings.start_arcs, rng)
     if settings.pc_start:
         matrices |= directed_arcs(problem, settings.test_level, settings.test_depth, halt)
+    # Only half get them, since these swarms seldom gain or lose an arc on which all agree.
+    believed = problem.believed_arcs()
+    matrices[::2] = matrices[::2] & ~believed.T | believed
