@@ -9,7 +9,7 @@ from distbn.classify.archive import Archive
 from distbn.classify.baselines import baseline
 from distbn.classify.choice import non_dominated
 from distbn.classify.problem import Classification
-from distbn.classify.validation import cross_validate
+from distbn.classify.validation import cross_validate, error_rate
 from distbn.graph.dag import Dag
 from distbn.graph.parent_sets import ParentSets
 from distbn.jit import Flags
@@ -40,9 +40,8 @@ def pool_fronts(
 
 def measured(problem: Classification, graph: ParentSets) -> Member:
     mdl = -in_nats(problem.candidate(graph).total)
-    errors = cross_validate(problem.validator, graph).errors
-    dag = problem.dag_of(graph)
-    return Member(dag, FrontRow(mdl=mdl, error=errors / problem.table.rows, arcs=len(dag.arcs)))
+    error, dag = error_rate(problem.validator, graph), problem.dag_of(graph)
+    return Member(dag, FrontRow(mdl=mdl, error=error, arcs=len(dag.arcs)))
 
 
 def measured_baselines(problem: Classification, halt: Flags) -> dict[str, FrontRow]:

@@ -1,11 +1,10 @@
 """The search problem of a classifier: MDL, a class to predict, and cross-validation folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from distbn.classify.folds import fold_cases
 from distbn.classify.validation import Validator, make_validator
-from distbn.data.table import stratified_folds
-from distbn.jit import Ints
 from distbn.search.problem import Problem
 
 
@@ -21,9 +20,9 @@ class Classification(Problem):
         return self.table.names.index(self.target)
 
     @cached_property
-    def fold_of_row(self) -> Ints:
-        return stratified_folds(self.table.codes[self.class_node], self.folds, self.seed)
-
-    @cached_property
     def validator(self) -> Validator:
-        return make_validator(self.table, self.class_node, self.fold_of_row)
+        table, target = self.table, self.class_node
+        rows, folds, counts = fold_cases(
+            table.codes[target], table.row_counts, self.folds, self.seed
+        )
+        return make_validator(replace(table.take(rows), counts=counts), target, folds)

@@ -4,8 +4,12 @@ With all else observed, only the families that hold the class affect it. For eve
 wrong class, each such family adds a term to the log odds of that class against the true one, from
 the counts outside the row's fold. The terms are cached by family and are integers, so their sum is
 updated exactly from one network to the next, by replacing the families that differ.
+
+A row in which an experiment set a variable is left out of that variable's family, both when it is
+counted and when it is predicted. One in which it set the class is not predicted at all.
 """
 
+import math
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -23,10 +27,10 @@ from distbn.graph.parent_sets import (
     no_parents,
     same_set,
 )
-from distbn.jit import IntMatrix, Ints, kernel, subkernel
-from distbn.limits import MAX_STATES
+from distbn.jit import FlagMatrix, IntMatrix, Ints, inline_kernel, kernel, subkernel
+from distbn.limits import MAX_STATES, MAX_TABLE_CELLS
 from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
-from distbn.scoring.counting import Columns, count_by_rows, index_columns
+from distbn.scoring.counting import Columns, index_columns, label_cells
 from distbn.scoring.fixed_point import UNIT
 
 CACHE_BYTES = 1 << 28
@@ -35,12 +39,15 @@ MOST_SLOTS = 1 << 14
 MARGIN_SHIFT = 20
 """The Brier score is tabulated at margins 2**MARGIN_SHIFT / UNIT apart, which is 1/64."""
 MARGIN_REACH = 1024
+WEIGHT_BITS = 34
+"""Fractional weights become integers whose sum has this many bits. A Brier score then fits 63."""
 
 LogOdds = Annotated[NDArray[np.int32], types.int32[:, ::1]]  # [wrong class, row]
 
 
 class Loss(NamedTuple):
     errors: int
+    """The weight of the rows that are predicted wrongly."""
     brier: int
     """In fixed point: the sum of 2p², where p is the chance of a row's strongest wrong class
     against its own. A narrow miss and a narrow hit both cost about ½, and a sure miss 2."""
@@ -50,7 +57,11 @@ class Validator(NamedTuple):
     columns: Columns  # with the rows sorted by fold
     target: int
     fold_edges: Ints
-    logs: Ints  # ln(k / 2)
+    weights: Ints
+    unit_weight: int  # the integer that stands for a weight of 1
+    test_weights: Ints  # 0 where the class was set
+    intervened: FlagMatrix  # [node, row], or empty
+    logs: Ints  # ln(k / 2), or empty if weights are fractional
     penalties: Ints  # a row's Brier score, by margin
     keys: FamilyKeys
     log_odds: Annotated[NDArray[np.int32], types.int32[:, :, ::1]]  # for each slot of `keys`
@@ -60,6 +71,8 @@ class Validator(NamedTuple):
     loss: Ints  # of that network; -1 errors before the first
     margins: Ints
     context: ParentSet
+    family_weights: Ints
+    counts: Ints
 
 
 def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLOTS) -> Validator:
@@ -70,12 +83,20 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
     # A tie goes to the first class, and whatever is within the terms' rounding is a tie.
     comes_first = np.arange(wrong_classes)[:, None] < table.codes[target]
     ties = np.where(comes_first, 1, -1) * (2 * nodes + 1)
-    halves = np.arange(2 * table.rows + MAX_STATES + 1).clip(1) / 2
+    whole = table.case_weights is None
+    unit_weight = 1 if whole else 2 ** (WEIGHT_BITS - math.ceil(table.size).bit_length())
+    weights = np.rint(table.weights * unit_weight).astype(np.int64).clip(1)
+    intervened = np.zeros((0, 0), bool) if table.intervened is None else table.intervened
+    halves = np.arange(2 * table.rows + MAX_STATES + 1 if whole else 0).clip(1) / 2
     margins = (np.arange(-MARGIN_REACH, MARGIN_REACH) + 0.5) * 2**MARGIN_SHIFT / UNIT
     return Validator(
-        columns=index_columns(table),
+        columns=index_columns(Table(table.variables, table.codes)),
         target=target,
         fold_edges=np.concatenate([[0], np.bincount(folds).cumsum()]),
+        weights=weights,
+        unit_weight=unit_weight,
+        test_weights=weights * ~intervened[target] if len(intervened) else weights,
+        intervened=np.ascontiguousarray(intervened),
         logs=np.rint(np.log(halves) * UNIT).astype(np.int64),
         penalties=np.rint(2 * UNIT / (1 + np.exp(-margins)) ** 2).astype(np.int64),
         keys=keys,
@@ -86,7 +107,29 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
         loss=np.full(2, -1),
         margins=np.zeros(table.rows, np.int64),
         context=no_parents(),
+        family_weights=weights.copy(),
+        counts=np.zeros(MAX_TABLE_CELLS, np.int64),
     )
+
+
+@inline_kernel
+def _log_count(logs: Ints, unit_weight: int, count: int, halves: int) -> int:
+    """In fixed point, the logarithm of a count that is raised by so many halves."""
+    # Unsigned indexes spare Numba the check for negative ones.
+    if 2 * count + halves < len(logs):
+        return logs[np.uint64(2 * count + halves)]
+    return round(math.log(count / unit_weight + halves / 2) * UNIT)
+
+
+@subkernel
+def _count_context(validator: Validator) -> None:
+    """Count the class within the context, and leave each row's cell in the columns' labels."""
+    columns, counts, weights = validator.columns, validator.counts, validator.family_weights
+    configurations = label_cells(columns, validator.target, validator.context)
+    for cell in range(configurations * columns.arity[validator.target]):
+        counts[cell] = 0
+    for row in range(len(weights)):
+        counts[columns.labels[row]] += weights[row]
 
 
 @subkernel
@@ -95,23 +138,24 @@ def add_log_odds(validator: Validator, halves: int, sign: int, log_odds: LogOdds
 
     Every count is raised by that many `halves`.
     """
-    columns, edges, logs = validator.columns, validator.fold_edges, validator.logs[halves:]
-    count_by_rows(columns, validator.target, validator.context)
-    counts = columns.counts
+    columns, edges, counts = validator.columns, validator.fold_edges, validator.counts
+    logs, unit_weight = validator.logs, validator.unit_weight
+    _count_context(validator)
     for fold in range(len(edges) - 1):
         rows = slice(edges[fold], edges[fold + 1])
         cells, classes = columns.labels[rows], columns.codes[validator.target][rows]
-        for cell in cells:
-            counts[cell] -= 1
+        weights = validator.family_weights[rows]
+        for row in range(len(cells)):
+            counts[cells[row]] -= weights[row]
         for wrong in range(len(log_odds)):
             terms = log_odds[wrong][rows]
             for row in range(len(cells)):
-                # Unsigned indexes spare Numba the check for negative ones.
                 other = np.uint32(cells[row] - classes[row] + wrong + (wrong >= classes[row]))
-                against, own = np.uint32(2 * counts[other]), np.uint32(2 * counts[cells[row]])
-                terms[row] += sign * (logs[against] - logs[own])
-        for cell in cells:
-            counts[cell] += 1
+                against = _log_count(logs, unit_weight, counts[other], halves)
+                own = _log_count(logs, unit_weight, counts[cells[row]], halves)
+                terms[row] += sign * (against - own)
+        for row in range(len(cells)):
+            counts[cells[row]] += weights[row]
 
 
 @subkernel
@@ -120,12 +164,18 @@ def _family_terms(validator: Validator, node: int, parents: ParentSet, log_odds:
     for terms in log_odds:
         for row in range(len(terms)):
             terms[row] = 0
+    intervened = validator.intervened
+    for row in range(intervened.shape[1]):
+        validator.family_weights[row] = 0 if intervened[node, row] else validator.weights[row]
     copy_set(parents, validator.context)
     if node != validator.target:
         drop_parent(validator.context, validator.target)
         add_log_odds(validator, validator.columns.arity[node], -1, log_odds)
         add_parent(validator.context, node)
     add_log_odds(validator, 1, 1, log_odds)
+    for terms in log_odds:
+        for row in range(intervened.shape[1]):
+            terms[row] *= not intervened[node, row]
 
 
 @subkernel
@@ -171,10 +221,11 @@ def _compute_loss(validator: Validator) -> None:
             margins[row] = max(margins[row], sums[row]) if wrong else sums[row]
     errors = brier = 0
     for row in range(len(margins)):
-        errors += margins[row] > 0
+        weight = validator.test_weights[row]
+        errors += weight * (margins[row] > 0)
         step = min(max(margins[row] >> MARGIN_SHIFT, -MARGIN_REACH), MARGIN_REACH - 1)
-        brier += validator.penalties[np.uint32(step + MARGIN_REACH)]
-    validator.loss[0], validator.loss[1] = errors, brier
+        brier += weight * validator.penalties[np.uint32(step + MARGIN_REACH)]
+    validator.loss[0], validator.loss[1] = errors, brier // validator.unit_weight
 
 
 @kernel
@@ -193,3 +244,7 @@ def cross_validate(validator: Validator, graph: ParentSets) -> Loss:
     if changed:
         _compute_loss(validator)
     return Loss(validator.loss[0], validator.loss[1])
+
+
+def error_rate(validator: Validator, graph: ParentSets) -> float:
+    return cross_validate(validator, graph).errors / int(validator.test_weights.sum())

@@ -48,17 +48,19 @@ def refitted_posteriors(table, parents, target, folds):
     It refits every table of the network for each fold, with ½ added to every count.
     """
     rows, arity = table.codes.T.astype(int), table.arity.tolist()
+    observed = np.ones(table.codes.shape, bool) if table.intervened is None else ~table.intervened
     joints = {}
     for fold in set(folds.tolist()):
-        training = rows[folds != fold]
+        training = table.weights * (folds != fold) * observed
         for number in np.flatnonzero(folds == fold):
             row, joints[number] = rows[number].copy(), []
             for state in range(arity[target]):
                 row[target], joint = state, Fraction(1)
                 for node, given in enumerate(parents):
-                    alike = training[(training[:, given] == row[given]).all(axis=1)]
-                    count = int((alike[:, node] == row[node]).sum())
-                    joint *= Fraction(2 * count + 1, 2 * len(alike) + arity[node])
+                    alike = training[node] * (rows[:, given] == row[given]).all(axis=1)
+                    count = Fraction(alike[rows[:, node] == row[node]].sum())
+                    if observed[node, number]:
+                        joint *= (2 * count + 1) / (2 * Fraction(alike.sum()) + arity[node])
                 joints[number].append(joint)
     return [joints[number] for number in range(len(rows))]
 
@@ -66,7 +68,11 @@ def refitted_posteriors(table, parents, target, folds):
 def refitted_errors(table, parents, target, folds):
     joints = refitted_posteriors(table, parents, target, folds)
     predictions = [row.index(max(row)) for row in joints]
-    return int((table.codes[target] != predictions).sum())
+    return held_out_weights(table, target) @ (table.codes[target] != predictions)
+
+
+def held_out_weights(table, target):
+    return table.weights * (1 if table.intervened is None else ~table.intervened[target])
 
 
 def parent_lists(graph):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from distbn.data.table import stratified_folds
 from distbn.graph.knowledge import Knowledge
 from distbn.registry import BASELINES, CLASSIFIERS
 from distbn.run.job import finish
@@ -41,10 +42,11 @@ def same_state(first, second):
 def test_members_carry_their_true_mdl_and_error(algorithm):
     problem = classification(TABLE)
     front = finished(small(problem, algorithm)).front
+    folds = stratified_folds(TABLE.codes[0], 10, seed=0)
     assert len(front.graphs)
     for graph, mdl, errors in zip(front.graphs, front.mdls, front.costs, strict=True):
         assert mdl == -problem.candidate(graph).total
-        parents, folds = parent_lists(graph), problem.fold_of_row
+        parents = parent_lists(graph)
         assert errors == refitted_errors(problem.table, parents, problem.class_node, folds)
 
 

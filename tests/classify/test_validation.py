@@ -1,14 +1,21 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from distbn.classify.validation import cross_validate, make_validator
+from distbn.classify.validation import cross_validate, error_rate, make_validator
 from distbn.data.table import Table, Variable, stratified_folds
 from distbn.graph.parent_sets import no_parents
 from distbn.scoring.fixed_point import UNIT
 from distbn.search.matrices.graphs import as_parent_sets
-from tests.classify.support import parent_lists, refitted_errors, refitted_posteriors
+from tests.classify.support import (
+    held_out_weights,
+    parent_lists,
+    refitted_errors,
+    refitted_posteriors,
+)
 from tests.support import random_table
 
 
@@ -40,14 +47,50 @@ def test_the_error_equals_that_of_a_refit_for_each_fold(seed, nodes, rows, folds
         assert cross_validate(validator, graph).errors == expected
 
 
-def test_the_brier_score_is_that_of_each_class_against_its_strongest_wrong_class():
-    table = random_table(5, 5, 120, states=(3, 3))
+@given(
+    seed=st.integers(0, 10**6),
+    counted=st.booleans(),
+    weighed=st.booleans(),
+    share=st.sampled_from([0, 0.3]),
+)
+def test_so_does_the_error_with_weights_and_interventions(seed, counted, weighed, share):
+    rng, table = np.random.default_rng(seed), random_table(seed, 4, 25)
+    table = replace(
+        table,
+        counts=rng.integers(1, 40, 25) if counted else None,
+        case_weights=rng.integers(1, 64, 25) / 16 if weighed else None,
+        intervened=rng.random((4, 25)) < share if share else None,
+    )
+    folds = stratified_folds(table.codes[0], 4, seed)
+    validator = make_validator(table, 0, folds, slots=4)
+    for _, graph in zip(range(4), wandering_dags(4, rng), strict=False):
+        wrong = refitted_errors(table, parent_lists(graph), 0, folds)
+        assert error_rate(validator, graph) == wrong / held_out_weights(table, 0).sum()
+
+
+def test_a_billion_cases_overflow_nothing():
+    """`x` always shows the class, but for one case."""
+    variables = Variable("class", ("a", "b")), Variable("x", ("0", "1"))
+    codes = np.array([[0, 1, 0, 1, 0], [0, 1, 0, 1, 1]], np.uint8)
+    table = Table(variables, codes, counts=np.array([*[250_000_000] * 4, 1]))
+    graph = as_parent_sets(np.tri(2, k=-1, dtype=bool))
+    for weights in (None, np.ones(5)):
+        validator = make_validator(
+            replace(table, case_weights=weights), 0, np.array([0, 0, 1, 1, 1])
+        )
+        assert error_rate(validator, graph) == 1 / table.cases
+        assert cross_validate(validator, graph).brier / UNIT == pytest.approx(2, abs=0.01)
+
+
+@pytest.mark.parametrize("weights", [None, np.linspace(0.1, 1.7, 120)])
+def test_the_brier_score_is_that_of_each_class_against_its_strongest_wrong_class(weights):
+    table = replace(random_table(5, 5, 120, states=(3, 3)), case_weights=weights)
     folds = stratified_folds(table.codes[0], 10, 0)
     graph = as_parent_sets(np.tri(5, k=-1, dtype=bool) & (np.arange(5) < 2))
     joints = refitted_posteriors(table, parent_lists(graph), 0, folds)
     expected = sum(
-        float(2 / (1 + row[true] / max(row[:true] + row[true + 1 :])) ** 2)
-        for row, true in zip(joints, table.codes[0], strict=True)
+        weight * float(2 / (1 + row[true] / max(row[:true] + row[true + 1 :])) ** 2)
+        for row, true, weight in zip(joints, table.codes[0], table.weights, strict=True)
     )
     brier = cross_validate(make_validator(table, 0, folds), graph).brier / UNIT
     assert brier == pytest.approx(expected, abs=table.rows / 200)
