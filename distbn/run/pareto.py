@@ -166,10 +166,11 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
         )
 
     def check(self) -> None:
-        """No two members of a front have the same number of errors."""
-        (algorithm,), pick = self.algorithms, self.options.pick
+        """No two members of a front have the same error, which unless weighted is a count."""
+        (algorithm,), pick, table = self.algorithms, self.options.pick, self.problem.data
+        errors = table.cases if table.case_weights is None else math.inf
         single = algorithm.name in BASELINES or algorithm.settings.objective != "both"
-        if isinstance(pick, int) and pick > (last := 0 if single else self.problem.data.rows):
+        if isinstance(pick, int) and pick > (last := 0 if single else errors):
             raise InputError(
                 f"--pick {pick} is past the end of the front, whose last member can be at most "
                 f"{last} with {algorithm.name} and these settings."
@@ -181,7 +182,8 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
     def worth_ray(self) -> bool:
         problem, options = self.problem, self.options
         planned = self.archipelago.islands * self.algorithms[0].settings.evaluations
-        log_odds = problem.table.rows * (problem.table.arity[problem.class_node] - 1)
+        rows = problem.table.row_counts.clip(max=options.folds).sum()  # once in each of its folds
+        log_odds = rows * (problem.table.arity[problem.class_node] - 1)
         each = log_odds * SECONDS_PER_LOG_ODDS + problem.size**2 * SECONDS_PER_BIT
         seconds = min(planned, options.max_evaluations or math.inf) * each
         return min(seconds, options.time_limit or math.inf) >= RAY_SECONDS
