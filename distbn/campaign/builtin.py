@@ -20,7 +20,7 @@ from distbn.errors import InputError
 from distbn.graph.knowledge import read_knowledge
 from distbn.model.sampling import sample_table
 from distbn.registry import EXHAUSTIVE, SEARCH_SCORES, find_algorithms, find_score, plugin_digests
-from distbn.run.result import Result
+from distbn.run.result import Result, record_of
 
 FRESH = "fresh"
 # The campaign decides these, or they have no meaning in a cell.
@@ -100,7 +100,13 @@ class Search(_Builtin):
     def learn(self, split: Split, seed: int) -> Outcome:
         trace = Trace()
         arguments = self.arguments(split, seed) | {"progress": trace.note}
-        return _outcome(self.job_type.run(as_reading(split.train), arguments), trace.figures())
+        result = self.job_type.run(as_reading(split.train), arguments)
+        if split.train.has_blanks:  # each round of EM scores another table
+            return _outcome(result, {})
+        figures = trace.figures()
+        if "log_prior" in record_of(result):  # its scores could not be set beside the others'
+            del figures["trace"]
+        return _outcome(result, figures)
 
 
 class Ensemble(_Builtin):
@@ -157,13 +163,17 @@ def as_reading(table: Table) -> Reading:
     summary = Summary(
         source="a campaign",
         decimal=".",
-        rows=table.rows,
+        rows=table.cases,
         incomplete_rows=0,
         dropped_rows={},
         columns=[],
         left_out=[],
         notices=[],
     )
+    if table.case_weights is not None:
+        summary["effective_rows"] = table.size
+    if table.intervened is not None:
+        summary["interventions"] = table.intervention_targets()
     return Reading(table, summary, {})
 
 

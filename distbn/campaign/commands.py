@@ -12,7 +12,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from distbn.campaign.learner import OFFERED, Learner, Options, Outcome, as_frame
+from distbn.campaign.learner import OFFERED, Learner, Options, Outcome, as_frame, refuse_beyond
 from distbn.campaign.sources import Split, file_hash
 from distbn.errors import InputError, unknown
 from distbn.graph.dag import Arc
@@ -42,6 +42,7 @@ class Command(Learner):
         return self.method, self.options, list(map(file_hash, filter(os.path.isfile, named)))
 
     def check(self, split: Split) -> None:
+        refuse_beyond(["blanks"], split)
         program = self.method[0]
         if not shutil.which(self._folder / program if "/" in program else program):
             raise InputError(f"There is no program {program!r} that can be run.")

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from distbn.campaign.learner import OFFERED, Learner, Options, Outcome, as_frame
+from distbn.campaign.learner import OFFERED, Learner, Options, Outcome, as_frame, refuse_beyond
 from distbn.campaign.peers import PEERS
 from distbn.campaign.sources import Split
 from distbn.declaration import option
@@ -32,6 +32,8 @@ class Function(Learner):
         return self._plugin.source or self._plugin.module, self._plugin.attribute, self.options
 
     def check(self, split: Split) -> None:
+        advice = "A function gets them if it has a parameter of that name. "
+        refuse_beyond(["blanks", *self._parameters()], split, advice)
         try:
             inspect.signature(self._callable()).bind(None, **self._keywords(split, 0))
         except TypeError as error:
@@ -45,7 +47,7 @@ class Function(Learner):
 
     def _keywords(self, split: Split, seed: int) -> Options:
         parameters = self._parameters()
-        offered = {"seed": seed, "target": split.target} | self.options
+        offered = {"seed": seed, "target": split.target} | _design(split) | self.options
         given = {name: value for name, value in offered.items() if name in parameters}
         given.pop("set", None)
         return given | self.options.get("set", {})
@@ -69,6 +71,7 @@ class Peer(Learner):
         return "score", "ess", "max_parents"
 
     def check(self, split: Split) -> None:
+        refuse_beyond([], split)
         PeerOptions.check(self.options)
         PEERS[self.method].check(self.options["score"])
 
@@ -77,6 +80,16 @@ class Peer(Learner):
 
     def learn(self, split: Split, seed: int) -> Outcome:
         return _outcome(PEERS[self.method](as_frame(split.train), seed=seed, **self.options))
+
+
+def _design(split: Split) -> dict[str, Any]:
+    """The weights and the interventions of the training rows, if there are any."""
+    table, design = split.train, dict[str, Any]()
+    if table.weighted:
+        design["weights"] = pd.Series(table.weights)
+    if table.intervened is not None:
+        design["interventions"] = pd.DataFrame(table.intervened.T, columns=table.names, copy=True)
+    return design
 
 
 def _outcome(answer: Any) -> Outcome:

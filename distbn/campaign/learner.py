@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from distbn.campaign.sources import Split
-from distbn.data.table import Table
+from distbn.data.table import BLANK, Table
+from distbn.errors import InputError
 from distbn.graph.dag import Arc
 from distbn.registry import ScoreSpec
 
@@ -58,12 +60,22 @@ class Learner(ABC):
     def learn(self, split: Split, seed: int) -> Outcome: ...
 
 
+def refuse_beyond(taken: Collection[str], split: Split, advice: str = "") -> None:
+    """Refuse a table that has blanks, weights or interventions, unless they are `taken`."""
+    if refused := " or ".join(each for each in split.needs if each not in taken):
+        raise InputError(
+            f"It cannot take the table's {refused}. {advice}Keep it to other tables with `on`."
+        )
+
+
 def as_frame(table: Table) -> pd.DataFrame:
-    """Categorical columns, with every state. The state for a missing value is one of them."""
-    columns = zip(table.variables, table.codes, strict=True)
+    """Categorical columns, with every state. The state for a missing value is one of them.
+
+    A blank that is left for EM is NaN.
+    """
+    columns = zip(
+        table.variables, np.where(table.codes == BLANK, np.int16(-1), table.codes), strict=True
+    )
     return pd.DataFrame(
-        {
-            each.name: pd.Categorical.from_codes(codes.astype(int), each.states)
-            for each, codes in columns
-        }
+        {each.name: pd.Categorical.from_codes(codes, each.states) for each, codes in columns}
     )

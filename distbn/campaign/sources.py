@@ -2,26 +2,22 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from distbn.campaign.grid import Dataset, content_key
 from distbn.campaign.spec import DataSpec, NetworkSpec, Spec
-from distbn.data.coding import code_table
-from distbn.data.column import Mask
-from distbn.data.evidence import read_evidence
-from distbn.data.load import load_observations
+from distbn.classify.folds import fold_cases
+from distbn.data.evidence import read_held_out
 from distbn.data.options import ReadOptions
-from distbn.data.plan import Plan, plan_columns
-from distbn.data.read import read_quietly
-from distbn.data.rows import incomplete_rows
-from distbn.data.table import Table, stratified_folds
+from distbn.data.read import read_quietly, read_uncoded
+from distbn.data.sources import open_source
+from distbn.data.table import BLANK, Table
+from distbn.data.uncoded import Uncoded
 from distbn.errors import InputError, listing, unknown
 from distbn.graph.dag import Dag
 from distbn.limits import MAX_SAMPLE_CELLS
@@ -47,6 +43,8 @@ class Split:
     target: str | None = None
     population: Model | None = None
     """The network that the rows were drawn from."""
+    needs: tuple[str, ...] = ()
+    """Which of `blanks`, `weights` and `interventions` a learner must take, in this or any fold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,16 +78,13 @@ class Folded:
 
     whole: Split
     folds: int
-    plans: Sequence[Plan]
-    settings: ReadOptions
+    uncoded: Uncoded
 
     def split(self, seed: int, fold: int) -> Split:
-        held_out = stratified_folds(self._classes, self.folds, seed) == fold
-        seen = code_table(_rows_of(self.plans, ~held_out), self.settings, {})
-        cuts = {each.name: each.cuts for each in seen.variables if each.cuts is not None}
-        table = code_table(self.plans, self.settings, cuts)
-        train, test = table.take(np.flatnonzero(~held_out)), table.take(np.flatnonzero(held_out))
-        return replace(self.whole, train=train, test=test)
+        counts = self.whole.train.row_counts
+        held_out = fold_cases(self._classes, counts, self.folds, seed).held_out(fold)
+        table = self.uncoded.binned_on(training := counts - held_out)
+        return replace(self.whole, train=_cases(table, training), test=_cases(table, held_out))
 
     @property
     def _classes(self) -> NDArray[np.uint8]:
@@ -121,20 +116,20 @@ def open_network(
 def open_data(entry: DataSpec, score: ScoreSpec, folder: Path) -> list[tuple[Dataset, Source]]:
     path, options = _existing(entry.file, folder), entry.model_extra or {}
     settings = ReadOptions.check(options)
-    plans = _plans(path, settings)
-    table = code_table(plans, settings, {})
+    uncoded = _read_training(path, settings)
+    table = uncoded.code()
     test_path = _existing(entry.test, folder) if entry.test else None
-    test = _read_test(test_path, table, options) if test_path else None
+    test = _read_test(test_path, table, settings) if test_path else None
     truth = _read_truth(entry.truth, folder, table) if entry.truth else None
     folds = entry.folds or (CLASSIFIER_FOLDS if settings.target and not test else 1)
-    if folds > table.rows:
-        raise InputError(f"{table.rows:,} rows cannot make {folds} folds.")
+    if folds > table.cases:
+        raise InputError(f"{table.cases:,} rows cannot make {folds} folds.")
     content = [file_hash(path), test_path and file_hash(test_path), truth and truth.arcs, options]
     key = content_key(*content, folds, *_score_key(score))
     name = entry.name or _stem(entry.file)
-    dataset = Dataset(network=name, rows=table.rows, key=key, folds=folds)
-    whole = Split(table, test, truth, settings.target)
-    return [(dataset, Folded(whole, folds, plans, settings) if folds > 1 else Whole(whole))]
+    dataset = Dataset(network=name, rows=table.cases, key=key, folds=folds)
+    whole = Split(table, test, truth, settings.target, needs=_needs(table))
+    return [(dataset, Folded(whole, folds, uncoded) if folds > 1 else Whole(whole))]
 
 
 def file_hash(path: Path) -> str:
@@ -142,28 +137,38 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _plans(path: Path, settings: ReadOptions) -> list[Plan]:
+def _read_training(path: Path, settings: ReadOptions) -> Uncoded:
     """The columns as `learn` would take them, without the rows that have no class."""
     for notice in read_quietly(path, settings).summary["notices"]:
         _log.warning("%s: %s", path.name, notice)
-    plans = [p for p in plan_columns(load_observations(path, settings), settings) if not p.useless]
-    columns = [plan.column for plan in plans]
-    needed = [c for c in columns if settings.missing == "drop" or c.name == settings.target]
-    return _rows_of(plans, ~incomplete_rows(needed)) if needed else plans
+    return read_uncoded(path, settings).with_known_target()
 
 
-def _rows_of(plans: Sequence[Plan], rows: Mask) -> list[Plan]:
-    return [replace(plan, column=plan.column.take(rows)) for plan in plans]
+def _read_test(path: Path, train: Table, settings: ReadOptions) -> Table:
+    test = read_held_out(path, train.variables, settings)
+    with open_source(path, settings) as source:
+        lost = len(source.load([0])[0].codes) - test.rows
+    if lost:
+        cause = "a state unknown in training" + " or no weight" * train.weighted
+        _log.warning("%s: left out %d rows with %s.", path.name, lost, cause)
+    blank = dict(zip(test.names, test.codes == BLANK, strict=True))
+    if absent := [name for name in test.names if blank[name].all()]:
+        raise InputError(f"{path} has no values for: {listing(absent)}.")
+    return test.take(np.flatnonzero(~blank[settings.target])) if settings.target else test
 
 
-def _read_test(path: Path, train: Table, options: dict[str, Any]) -> Table:
-    codes = read_evidence(path, train.variables, missing_as_state=True, **options)
-    usable = (codes >= 0).all(axis=0)
-    if not usable.any():
-        raise InputError(f"No row of {path} has a known state in every training column.")
-    if lost := int((~usable).sum()):
-        _log.warning("%s: left out %d rows with a state unknown in training.", path.name, lost)
-    return Table(train.variables, codes[:, usable].astype(np.uint8))
+def _needs(table: Table) -> tuple[str, ...]:
+    has = {
+        "blanks": table.has_blanks,
+        "weights": table.weighted,
+        "interventions": table.intervened is not None,
+    }
+    return tuple(name for name in has if has[name])
+
+
+def _cases(table: Table, counts: NDArray[np.int64]) -> Table:
+    """So many cases of each row. A table without counts gets none."""
+    return table.take(np.flatnonzero(counts)) if table.counts is None else table.with_counts(counts)
 
 
 def _read_truth(name: str, folder: Path, table: Table) -> Dag:

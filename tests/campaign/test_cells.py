@@ -9,7 +9,8 @@ import pytest
 import distbn
 from distbn import InputError
 from distbn.campaign.learner import as_frame
-from distbn.campaign.measures import error_rate, log_likelihood
+from distbn.campaign.measures import error_rate
+from distbn.em.measures import mean_log_likelihood
 from distbn.model.network import model_of
 from distbn.model.sampling import sample_table
 from tests.campaign.support import ASIA, measure, plan
@@ -79,7 +80,7 @@ def test_held_out_measures_equal_a_naive_computation():
     table = sample_table(model_of(network), 40, 1)
     frame, pgmpy = as_frame(table), network.to_pgmpy()
     slow = [math.log(pgmpy.get_state_probability(row)) for row in frame.to_dict("records")]
-    assert log_likelihood(model_of(network), table) == pytest.approx(np.mean(slow))
+    assert mean_log_likelihood(model_of(network), table) == pytest.approx(np.mean(slow))
     wrong = network.predict(frame, "T")["prediction"].astype(str) != frame["T"].astype(str)
     assert error_rate(model_of(network), table, "T") == wrong.mean() > 0
 
