@@ -24,11 +24,10 @@ def code_table(
     plans: Sequence[Plan],
     settings: ReadOptions,
     known_cuts: Mapping[str, Cuts],
-    design: Design | None = None,
+    design: Design,
     training: Counts | None = None,
 ) -> Table:
     """With `training`, the bins are cut on just so many cases of each row."""
-    design = design or Design(np.ones(len(plans[0].column.codes), np.int64))
     weights = _weights(design.repeats if training is None else training, design.case_weights)
 
     def code(plan: Plan, target: Coded | None) -> Coded:

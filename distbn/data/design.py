@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +44,7 @@ class Design:
             weights = np.concatenate(list(parts))
         return None if (weights == 1).all() else weights
 
-    @property
+    @cached_property
     def exist(self) -> Mask:
         """The rows whose count and weight are not 0."""
         return (self.counts > 0) & (True if self.weights is None else self.weights > 0)
@@ -64,18 +65,16 @@ class Design:
 
     def table(self, variables: Sequence[Variable], codes: NDArray[np.uint8]) -> Table:
         intervened = None
-        if any(
-            each.name in self.intervened and self.intervened[each.name].any() for each in variables
-        ):
-            intervened = np.zeros(codes.shape, bool)
-            for place, variable in enumerate(variables):
-                intervened[place] = self.intervened.get(variable.name, False)
+        for place, variable in enumerate(variables):
+            if (rows := self.intervened.get(variable.name)) is not None and rows.any():
+                intervened = np.zeros(codes.shape, bool) if intervened is None else intervened
+                intervened[place] = rows
         table = Table(tuple(variables), codes, self.repeats, self.case_weights, intervened)
         if table.weighted:
             _check_size(table)
         return table
 
-    def _by_part(self, by_row: np.ndarray) -> list[np.ndarray]:
+    def _by_part(self, by_row: NDArray[Any]) -> list[NDArray[Any]]:
         return np.split(by_row, np.cumsum(self.parts[:-1], dtype=int))
 
 

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from shlex import quote
 
 import numpy as np
 
 from distbn.data.column import Column, Source
 from distbn.data.interventions import other_columns, targets_in
-from distbn.data.options import ReadOptions
+from distbn.data.options import ReadOptions, named
 from distbn.data.plan import Plan
 from distbn.data.summary import printable
-from distbn.errors import InputError
+from distbn.errors import InputError, listing
 
-# Each is matched against a name in lower case, without spaces or punctuation.
+# Each is matched against the `_key` of a name.
 _COUNTS = re.compile(
     r"freq(uency)?|counts?|cnt|n|(n|num|numberof)(obs|cases|rows|records)"
     r"|(f|freq|frequency)(wt|weight)"
@@ -21,40 +22,52 @@ _KINDS_OF_WEIGHT = (
     r"samp|sample|sampling|survey|svy|design|final|fnl|base|person|per|hh|household|pop|post"
     r"|rake|raked|raking|case|prob|llcp|asec|psp|an|ip|p|d"
 )
-_WEIGHTS = re.compile(
-    rf"({_KINDS_OF_WEIGHT})+(wt|wgt|wght|weight)s?\d*|(wt|wgt|wght|p?wgtp|ipt?w)\d*"
-    r"|wt(mec|int|saf|dr|ss|fa|fin)\w*"
+_SURVEY_WEIGHTS = re.compile(
+    rf"({_KINDS_OF_WEIGHT}){{1,3}}(wt|wgt|wght|weight)s?\d*|p?wgtp|wt(mec|int|saf|dr|ss|fa|fin)\w*"
 )
+_SHORT_WEIGHTS = re.compile(r"(wt|wgt|wght|ipt?w)\d*")
 _INTERVENTIONS = re.compile(r"int|interventions?|intervened|interventiontargets?|perturbations?|do")
 
 
 def role_notices(plans: Sequence[Plan], source: Source, settings: ReadOptions) -> Iterator[str]:
     measurements = sum(plan.binning is not None for plan in plans)
-    for plan in plans:
-        column = plan.column
+    for column in (plan.column for plan in plans):
         if column.name == settings.target or len(column.labels) < 2:
             continue
-        name, key = printable(column.name), re.sub(r"[\W_]", "", column.name.lower())
+        name, key = printable(column.name), _key(column.name)
         if settings.counts is None and _COUNTS.fullmatch(key) and _are_counts(column):
             yield (
                 f"{name} looks like counts. If it says how many cases each row stands for, "
-                f"pass --counts {name}."
+                f"pass --counts {quote(name)}."
             )
         elif settings.survey_weights is None and _are_weights(column, key, measurements):
-            counts = f" For numbers of cases, pass --counts {name}." * _are_counts(column)
+            counts = f" For numbers of cases, pass --counts {quote(name)}." * _are_counts(column)
             yield (
                 f"{name} looks like sampling weights. To weigh the rows by it, "
-                f"pass --survey-weights {name}.{counts}"
+                f"pass --survey-weights {quote(name)}.{counts}"
             )
-        elif (
-            settings.interventions is None
-            and _INTERVENTIONS.fullmatch(key)
-            and _are_interventions(column, source)
-        ):
+        elif settings.interventions is None and _are_interventions(column, key, source):
             yield (
                 f"{name} looks like interventions. If it says which variables an experiment set "
-                f"in each row, pass --interventions {name}."
+                f"in each row, pass --interventions {quote(name)}."
             )
+
+
+def left_out_notices(left_out: Sequence[str], source: Source, settings: ReadOptions) -> list[str]:
+    """What --columns leaves out is never loaded, so only a name that leaves no doubt counts."""
+    dropped = named(settings.drop, source.all_names)
+    names = [name for name in left_out if _SURVEY_WEIGHTS.fullmatch(_key(name))]
+    found = listing(printable(name) for name in names if name not in dropped)
+    if not found or settings.survey_weights is not None:
+        return []
+    return [
+        f"Left out, but named like sampling weights: {found}. To weigh the rows, pass "
+        "--survey-weights with the name."
+    ]
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def _are_counts(column: Column) -> bool:
@@ -64,7 +77,7 @@ def _are_counts(column: Column) -> bool:
 
 def _are_weights(column: Column, key: str, measurements: int) -> bool:
     plain = key in ("weight", "weights")
-    if not (plain or _WEIGHTS.fullmatch(key)):
+    if not (plain or _SHORT_WEIGHTS.fullmatch(key) or _SURVEY_WEIGHTS.fullmatch(key)):
         return False
     numbers = column.numbers[column.codes[column.present[column.codes]]]
     if not (np.isfinite(numbers) & (numbers >= 0)).all() or len(np.unique(numbers)) < 2:
@@ -77,7 +90,9 @@ def _are_weights(column: Column, key: str, measurements: int) -> bool:
     return bool(varied or abs(numbers.mean() - 1) < 0.02)
 
 
-def _are_interventions(column: Column, source: Source) -> bool:
+def _are_interventions(column: Column, key: str, source: Source) -> bool:
+    if not _INTERVENTIONS.fullmatch(key):
+        return False
     others, cells = other_columns(source, column.name), column.labels.tolist()
     try:
         targets = {name for cell in cells for name in targets_in(cell, others)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from distbn.data.column import Column, Source
+from distbn.data.column import Column, Mask, Source
 from distbn.data.design import Design, take_rows
 from distbn.data.header import quoted
 from distbn.data.labels import number_in
@@ -47,23 +47,9 @@ def load_observations(data: Data, settings: ReadOptions) -> Observations:
     with open_source(data, settings) as source:
         special = role_positions(source, settings)
         positions = _chosen(source, special, settings)
-        # A total's caption is in the first column, whether or not that is wanted.
-        first = min(set(range(len(source.names))) - set(special))
-        looked_at = sorted({first, *positions})
-        loaded = load_columns(source, looked_at + special, settings)
-        roles = Roles(source, loaded, settings)
-    design = roles.unchecked
-    columns, design = take_rows([loaded[each] for each in looked_at], design, exist := design.exist)
-    columns = [without_na(column, settings.na) for column in columns]
-    chosen = columns[-len(positions) :]
-    empty = empty_rows(chosen)
-    stray = stray_rows(columns, design.counts, empty, source.notices)
-    if not (observed := ~(empty | stray)).any():
-        counted = " with a count or weight above 0" * (not exist.all())
-        raise InputError(f"There are no rows of data{counted} in {source.title}.")
-    skipped = Counter({"empty": design.cases(empty), "not data": design.cases(stray)})
-    if weightless := roles.unchecked.cases(~exist):
-        skipped["no weight"] = weightless
+        looked_at, roles = _load_existing(source, positions, special, settings)
+    chosen, exist = looked_at[-len(positions) :], roles.unchecked.exist
+    observed, skipped = _rows_of_data(source, looked_at, chosen, roles.unchecked)
     of_source = exist.copy()
     of_source[exist] = observed
     design = roles.design(of_source)
@@ -85,6 +71,35 @@ def load_observations(data: Data, settings: ReadOptions) -> Observations:
         skipped=skipped,
         lines=int((of_source | ~exist).sum()) if roles.has_counts else None,
     )
+
+
+def _load_existing(
+    source: Source, positions: list[int], special: list[int], settings: ReadOptions
+) -> tuple[list[Column], Roles]:
+    """The first column and the chosen ones, without the rows whose count or weight is 0."""
+    # A total's caption is in the first column, whether or not that is wanted.
+    first = min(set(range(len(source.names))) - set(special))
+    looked_at = sorted({first, *positions})
+    loaded = load_columns(source, looked_at + special, settings)
+    roles = Roles(source, loaded, settings)
+    design = roles.unchecked
+    columns, _ = take_rows([loaded[position] for position in looked_at], design, design.exist)
+    return [without_na(column, settings.na) for column in columns], roles
+
+
+def _rows_of_data(
+    source: Source, looked_at: Sequence[Column], chosen: Sequence[Column], whole: Design
+) -> tuple[Mask, Counter[str]]:
+    """Which rows of these columns are observations, and how many of the source's are not."""
+    design, empty = whole.take(whole.exist), empty_rows(chosen)
+    stray = stray_rows(looked_at, design.counts, empty, source.notices)
+    if not (observed := ~(empty | stray)).any():
+        counted = " with a count or weight above 0" * (not whole.exist.all())
+        raise InputError(f"There are no rows of data{counted} in {source.title}.")
+    skipped = Counter({"empty": design.cases(empty), "not data": design.cases(stray)})
+    if weightless := whole.cases(~whole.exist):
+        skipped["no weight"] = weightless
+    return observed, skipped
 
 
 def too_few_columns(source: Source, names: Sequence[str]) -> InputError:

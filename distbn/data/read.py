@@ -7,7 +7,7 @@ from typing import Any
 
 from distbn.data.column import Source
 from distbn.data.evidence import check_roles, in_states
-from distbn.data.hints import role_notices
+from distbn.data.hints import left_out_notices, role_notices
 from distbn.data.load import Observations, load_observations, too_few_columns
 from distbn.data.notices import intervention_notices, set_aside_notices, state_notices
 from distbn.data.options import ReadOptions
@@ -120,6 +120,7 @@ def _summary(
             *source.notices,
             *set_aside_notices(plans),
             *role_notices(plans, source, settings),
+            *left_out_notices(observed.left_out, source, settings),
             *state_notices(usable.plans, variables),
             *intervention_notices(table),
         ],

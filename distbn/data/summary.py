@@ -82,7 +82,10 @@ def _roles(summary: Summary) -> Iterator[str]:
     if "counts" in names:
         yield f"Each line counts as often as {names['counts']} says."
     if "effective_rows" in summary:
-        weights, size = names.get("survey_weights", "instance"), summary["effective_rows"]
+        weights, size = (
+            names.get("survey_weights", "the instance weights"),
+            summary["effective_rows"],
+        )
         yield f"Weighted by {weights}: the effective sample size is {size:,.1f}."
     if "interventions" in names:
         targets = sorted({name for each in summary["interventions"] for name in each})

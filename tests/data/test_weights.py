@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 from pytest import approx
 
-from distbn import InputError
+from distbn import InputError, learn
 from distbn.data.evidence import read_evidence, read_held_out
 from distbn.data.options import ReadOptions
 from distbn.data.read import read_like, read_table, read_uncoded
@@ -296,3 +296,18 @@ BODIES = np.random.default_rng(0).normal(75, 15, 200).round(1)
 def test_a_column_that_looks_like_an_options_gets_a_notice(name, values, option):
     found = [line for line in notices(read_column(values, name)).splitlines() if "looks" in line]
     assert [f"pass {option}." in line for line in found] == [True] * bool(option)
+
+
+def test_so_do_weights_that_columns_leaves_out_unless_they_are_dropped():
+    frame, chosen = SURVEY.rename(columns={"w": "WTMEC2YR"}), {"columns": "age,city"}
+    assert "WTMEC2YR. To weigh the rows" in notices(read_table(frame, **chosen))
+    for option in ("drop", "survey_weights"):
+        assert notices(read_table(frame, **chosen, **{option: "WTMEC2YR"})) == ""
+
+
+def test_a_run_resumes_only_with_the_same_weights(tmp_path):
+    options = {"algorithm": "hc", "workers": 1, "survey_weights": "w", "out": tmp_path}
+    first = learn(SURVEY, **options)
+    assert learn(SURVEY.assign(w=SURVEY.w * 7), resume=True, **options).score == first.score
+    with pytest.raises(InputError, match="Cannot resume"):
+        learn(SURVEY.assign(w=SURVEY.w + 1), resume=True, **options)
