@@ -239,11 +239,15 @@ def _with_role_columns(fitted: BaseEstimator, X: ArrayLike) -> ArrayLike:
         lacking = places
     if np.shape(X)[1:] != (fitted.n_features_in_ - len(lacking),):
         return X
-    frame = pd.DataFrame(X).copy()
+    whole = X.copy() if isinstance(X, pd.DataFrame) else np.asarray(X)
     for role, place in sorted(lacking.items(), key=itemgetter(1)):
-        name = place if names is None else names[place]
-        frame.insert(place, name, None if role == "interventions" else 1, allow_duplicates=True)
-    return frame if isinstance(X, pd.DataFrame) else frame.to_numpy(object)
+        is_weight = role != "interventions"
+        if isinstance(whole, pd.DataFrame):
+            name = place if names is None else names[place]
+            whole.insert(place, name, 1 if is_weight else None, allow_duplicates=True)
+        else:
+            whole = np.insert(whole, place, int(is_weight), axis=1)
+    return whole
 
 
 def _score_name(method: object) -> str | type | None:
