@@ -35,6 +35,8 @@ from distbn.scoring.fixed_point import UNIT
 
 CACHE_BYTES = 1 << 28
 MOST_SLOTS = 1 << 14
+MOST_TABULATED = 1 << 18
+"""Cases in a table with counts. With more, logarithms are computed and not looked up."""
 
 MARGIN_SHIFT = 20
 """The Brier score is tabulated at margins 2**MARGIN_SHIFT / UNIT apart, which is 1/64."""
@@ -61,7 +63,7 @@ class Validator(NamedTuple):
     unit_weight: int  # the integer that stands for a weight of 1
     test_weights: Ints  # 0 where the class was set
     intervened: FlagMatrix  # [node, row], or empty
-    logs: Ints  # ln(k / 2), or empty if weights are fractional
+    logs: Ints  # ln(k / 2), or empty if counts are fractional or too large
     penalties: Ints  # a row's Brier score, by margin
     keys: FamilyKeys
     log_odds: Annotated[NDArray[np.int32], types.int32[:, :, ::1]]  # for each slot of `keys`
@@ -87,7 +89,8 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
     unit_weight = 1 if whole else 2 ** (WEIGHT_BITS - math.ceil(table.size).bit_length())
     weights = np.rint(table.weights * unit_weight).astype(np.int64).clip(1)
     intervened = np.zeros((0, 0), bool) if table.intervened is None else table.intervened
-    halves = np.arange(2 * table.rows + MAX_STATES + 1 if whole else 0).clip(1) / 2
+    tabulated = whole and table.cases <= max(table.rows, MOST_TABULATED)
+    halves = np.arange(2 * table.cases + MAX_STATES + 1 if tabulated else 0).clip(1) / 2
     margins = (np.arange(-MARGIN_REACH, MARGIN_REACH) + 0.5) * 2**MARGIN_SHIFT / UNIT
     return Validator(
         columns=index_columns(Table(table.variables, table.codes)),
@@ -115,8 +118,7 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
 @inline_kernel
 def _log_count(logs: Ints, unit_weight: int, count: int, halves: int) -> int:
     """In fixed point, the logarithm of a count that is raised by so many halves."""
-    # Unsigned indexes spare Numba the check for negative ones.
-    if 2 * count + halves < len(logs):
+    if len(logs):  # unsigned indexes spare Numba the check for negative ones
         return logs[np.uint64(2 * count + halves)]
     return round(math.log(count / unit_weight + halves / 2) * UNIT)
 

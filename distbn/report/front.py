@@ -30,6 +30,8 @@ def front_section(record: ParetoRecord) -> Section:
         f"predicting {settings['target']}, over {settings['folds']:,} folds. Lower is better "
         "in both. Member N is saved as front/N.json."
     )
+    if "log_prior" in record:
+        text += " Each MDL includes its network's log prior, negated."
     charts = side_by_side(
         chart(front + marks, *_AXES, caption="The front among the baselines."),
         chart(front, *_AXES, caption="The front alone."),

@@ -64,4 +64,8 @@ def _knowledge_fields(knowledge: Mapping[str, Any]) -> dict[str, str]:
     }
     for number, tier in enumerate(knowledge["tiers"], start=1):
         texts[f"tier {number}"] = listing(tier, MOST_ITEMS)
+    if beliefs := knowledge.get("beliefs"):
+        texts["beliefs"] = listing(("{} → {} ({})".format(*each) for each in beliefs), MOST_ITEMS)
+    if "sparsity" in knowledge:
+        texts["sparsity"] = _text(knowledge["sparsity"])
     return texts

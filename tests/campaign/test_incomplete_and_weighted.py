@@ -135,3 +135,13 @@ def test_all_options_work_together(tmp_path):
     _, results = run(tmp_path, spec(tmp_path, frame, keys, '"hc", { classifier = "tan" }'))
     assert results.status.tolist() == ["ok"] * 4
     assert results.error.between(0.05, 0.45).all()
+
+
+def test_beliefs_guide_the_search_but_are_no_part_of_the_measured_score(tmp_path):
+    (tmp_path / "k.toml").write_text('beliefs = [["smoke", "asia", 0.999999]]')
+    entry = '{ algorithm = "hc", knowledge = "k.toml" }'
+    (cell,) = measure(tmp_path, spec(tmp_path, ROWS, "folds = 1", entry))
+    assert ("smoke", "asia") in cell["arcs"]
+    network = distbn.learn(ROWS, algorithm="hc", score="bic", knowledge=tmp_path / "k.toml").network
+    assert cell["score"] == distbn.score(network, ROWS, score="bic")
+    assert "trace" not in cell

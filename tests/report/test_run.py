@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -137,6 +138,27 @@ def test_the_rounds_of_em_and_the_log_prior_are_shown():
     page = Page(render_run(CHAIN, record(CHAIN) | {"em_rounds": rounds, "log_prior": -7.25}, ()))
     assert ["2", "-1,460.0", "-1,560.0", "2", "0.25"] in page.rows
     assert page.texts[page.texts.index("Log prior") + 1] == "-7.2"
+
+
+def test_the_page_says_how_the_rows_were_taken_and_what_was_believed():
+    frame = as_frame(random_table(0, variables=4, rows=200))
+    frame.loc[:9, "v000"] = frame.loc[5:24, "v001"] = None
+    frame = frame.assign(n=2, w=[1, 3] * 100, set=["", "v002"] * 100)
+    reading = {"counts": "n", "survey_weights": "w", "interventions": "set", "missing": "em"}
+    knowledge = {"beliefs": [["v002", "v003", 0.9]], "sparsity": 0.8}
+    result = distbn.learn(frame, keep_missing="v001", knowledge=knowledge, **reading)
+    texts = Page(result._report()).texts
+    assert {
+        "Each line counts as often as n says.",
+        "Weighted by w: the effective sample size is 320.0.",
+        "Set by experiment, as set says: v002.",
+        "EM estimates 20 missing values: v000 (20).",
+        "Missing stays a state of its own in v001 (40).",
+        "EM rounds",
+    } <= set(texts)
+    beside = dict(pairwise(texts))
+    assert (beside["Rows"], beside["Effective rows"]) == ("400", "320.0")
+    assert (beside["beliefs"], beside["sparsity"]) == ("v002 → v003 (0.9)", "0.8")
 
 
 def test_a_network_without_arcs_says_so():
