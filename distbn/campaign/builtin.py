@@ -20,7 +20,7 @@ from distbn.errors import InputError
 from distbn.graph.knowledge import read_knowledge
 from distbn.model.sampling import sample_table
 from distbn.registry import EXHAUSTIVE, SEARCH_SCORES, find_algorithms, find_score, plugin_digests
-from distbn.run.result import Result, record_of
+from distbn.run.result import Result
 
 FRESH = "fresh"
 # The campaign decides these, or they have no meaning in a cell.
@@ -104,8 +104,8 @@ class Search(_Builtin):
         if split.train.has_blanks:  # each round of EM scores another table
             return _outcome(result, {})
         figures = trace.figures()
-        if "log_prior" in record_of(result):  # its scores could not be set beside the others'
-            del figures["trace"]
+        if result.settings["knowledge"].keys() & {"beliefs", "sparsity"}:
+            del figures["trace"]  # with a prior, its scores could not be set beside the others'
         return _outcome(result, figures)
 
 
