@@ -27,14 +27,16 @@ def em_section(record: RunRecord) -> Section:
         f"Structural EM ran for {plural(len(rounds), 'round')}. Each fills the blanks from the "
         "current network and searches on. The log-likelihood is that of the observed cells."
     )
-    if record["command"] != "ensemble":
-        text += " Convergence shows the search of the last round."
+    if record["command"] == "learn":
+        text += (
+            " Convergence shows the search of the last round, with its scores on the filled table."
+        )
     rows = [
         (number, each["log_likelihood"], each["score"], each["arcs"], each["seconds"])
         for number, each in enumerate(rounds, start=1)
     ]
-    formats = {"Log-likelihood": ",.1f", score: ",.1f", "Seconds": ",.2f"}
-    figures = table(["Round", "Log-likelihood", score, "Arcs", "Seconds"], rows, formats)
+    formats = {"Log-likelihood": ",.1f", score: ",.1f", "Seconds so far": ",.2f"}
+    figures = table(["Round", "Log-likelihood", score, "Arcs", "Seconds so far"], rows, formats)
     line = Series("", [row[:2] for row in rows], marker="dot")
     curve = chart([line], "Round", "Log-likelihood", "The fit to the observed cells, by round.")
     return Section("EM rounds", [text, side_by_side(curve, figures)])
