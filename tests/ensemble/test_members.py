@@ -1,11 +1,12 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 from cluster.pool import InProcessPool
 from ensemble.graphs import Graph
 from ensemble.members import Ensemble, MemberId, MemberResult, Task
-from ensemble.resampling import Blocks, Bootstrap, Subsample
+from ensemble.resampling import Blocks, Bootstrap, Counted, Subsample
 
 
 def draws(resampler, resamples, repeats=1, seed=0):
@@ -49,3 +50,20 @@ def test_a_subsample_repeats_no_row_and_is_never_empty():
 def test_given_samples_are_assigned_to_the_repeats_in_order():
     calls = draws(Blocks([2, 1, 3, 1]), 2, 2)
     assert [rows for rows, _ in calls.values()] == [[0, 1], [2], [3, 4, 5], [6]]
+
+
+@pytest.mark.parametrize("kind", [Bootstrap, Subsample])
+def test_counted_cases_are_drawn_as_the_rows_of_the_expanded_table_are(kind):
+    counts = np.array([5, 1, 30, 14])
+    rows = kind(50).draw(0, np.random.default_rng(3)).rows
+    drawn = Counted(kind(50), counts).draw(0, np.random.default_rng(3)).counts
+    assert drawn.tolist() == np.bincount(np.repeat(range(4), counts)[rows], minlength=4).tolist()
+
+
+@pytest.mark.parametrize(
+    ("kind", "share", "variance"), [(Bootstrap, 1, 0.9), (Subsample, 0.8, 0.16)]
+)
+def test_a_billion_cases_are_drawn_with_the_right_mean_and_variance(kind, share, variance):
+    resampler, rng = Counted(kind(10**9), np.array([1, 9]) * 10**8), np.random.default_rng(0)
+    drawn = np.array([resampler.draw(0, rng).counts[0] for _ in range(2000)]) / 10**4
+    assert (drawn.mean(), drawn.var()) == pytest.approx((share * 10**4, variance), rel=0.1)

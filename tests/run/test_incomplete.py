@@ -1,0 +1,144 @@
+"""`--missing em` in every command that learns."""
+
+import json
+import signal
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import distbn
+from distbn.em import filling
+from distbn.registry import ALGORITHMS
+from tests.cluster.jobs import comparable
+
+ASIA = distbn.load("asia").sample(1500, seed=1).astype(str)
+
+
+def with_blanks(frame, rate, seed=0):
+    return frame.mask(np.random.default_rng(seed).random(frame.shape) < rate)
+
+
+BLANKS = with_blanks(ASIA, 0.2)
+
+
+def coins(rows, columns="abc", seed=0):
+    sides = np.random.default_rng(seed).choice(["H", "T"], (rows, len(columns)))
+    return pd.DataFrame(sides, columns=list(columns))
+
+
+def skeleton(result):
+    return {frozenset(arc) for arc in result.network.arcs}
+
+
+def learn(frame=BLANKS, **options):
+    return distbn.learn(frame, missing="em", **options)
+
+
+def test_complete_data_give_the_same_run_with_the_option_as_without():
+    assert comparable(learn(ASIA)) == comparable(distbn.learn(ASIA))
+
+
+def test_coins_that_are_blank_together_get_no_arc_and_no_state_for_missing():
+    frame = coins(1000, "abcd")
+    frame.loc[:99, ["a", "b", "c"]] = None
+    assert len(distbn.learn(frame).network.arcs) == 2
+    network = learn(frame).network
+    assert (list(network.arcs), list(network.query("a").index)) == ([], ["H", "T"])
+
+
+@pytest.mark.parametrize("rows", [1000, 20_000])
+def test_filled_cells_do_not_confirm_the_arcs_that_they_were_drawn_from(rows):
+    assert not learn(with_blanks(coins(rows, "abcdef"), 0.75)).network.arcs
+
+
+def test_a_network_is_found_through_blanks_that_mislead_the_default():
+    truth = distbn.load("alarm")
+    frame = truth.sample(1000)
+    skipped = np.random.default_rng(0).random((1000, 8)) < 0.15
+    frame = frame.mask(skipped[:, np.arange(37) % 8])
+    edits = [
+        distbn.compare(each, truth).shd_skeleton for each in (learn(frame), distbn.learn(frame))
+    ]
+    assert edits[0] < 15 < 30 < edits[1]
+
+
+def test_the_rounds_level_off_and_the_score_is_that_of_the_observed_cells(tmp_path):
+    result = learn(out=tmp_path)
+    rounds = json.loads((tmp_path / "run.json").read_text())["em_rounds"]
+    assert (result.stopped_because, 3 < len(rounds) < 30) == ("converged", True)
+    assert result.evaluations == sum(each["evaluations"] for each in rounds)
+    assert result.score == pytest.approx(max(each["score"] for each in rounds), abs=2)
+    assert result.score == pytest.approx(distbn.score(result, BLANKS, missing="em"), abs=0.5)
+    assert result.score > distbn.score(result, ASIA) + 300  # fewer cells, so a higher likelihood
+
+
+def test_neither_workers_nor_the_order_of_rows_and_columns_change_the_result(monkeypatch):
+    monkeypatch.setattr(filling, "BLOCK_COMPLETIONS", 512)
+    small = BLANKS.iloc[:300, :4]
+    alone = comparable(learn(small, islands=2, workers=1))
+    assert comparable(learn(small.iloc[::-1, ::-1], islands=2, workers=2)) == alone
+
+
+@pytest.mark.parametrize("reports", [1, 2, 3, 6])
+def test_a_run_that_is_interrupted_in_any_round_goes_on_exactly(reports, tmp_path):
+    seen = []
+
+    def interrupt(rows):
+        seen.append(rows)
+        if len(seen) == reports:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        learn(out=tmp_path, progress=interrupt)
+    assert json.loads((tmp_path / "run.json").read_text())["stopped_because"] == "interrupted"
+    assert comparable(distbn.learn(BLANKS, out=tmp_path, resume=True)) == comparable(learn())
+    assert comparable(distbn.learn(BLANKS, out=tmp_path, resume=True)) == comparable(learn())
+
+
+@pytest.mark.parametrize(
+    ("budget", "reason"),
+    [({"time_limit": 1e-6}, "time limit"), ({"max_evaluations": 50}, "evaluations")],
+)
+def test_a_budget_covers_all_rounds_together(budget, reason, caplog):
+    assert learn(**budget).stopped_because == reason
+    assert "EM had not levelled off when it stopped in round 1" in caplog.text
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_runs_in_rounds_and_obeys_the_knowledge(algorithm):
+    knowledge = {"required": [["asia", "smoke"]], "forbidden": [["bronc", "dysp"]]}
+    arcs = learn(BLANKS[:300], algorithm=algorithm, generations=3, knowledge=knowledge).network.arcs
+    assert ("asia", "smoke") in arcs
+    assert ("bronc", "dysp") not in arcs
+
+
+def test_counted_rows_with_blanks_give_the_result_of_the_expanded_table():
+    counted = BLANKS.value_counts(dropna=False).rename("n").reset_index()
+    assert comparable(learn(counted, counts="n")) == comparable(learn())
+
+
+def test_an_ensemble_trusts_true_arcs_and_not_shared_blanks():
+    frame = coins(600, "abcde")
+    frame["e"] = frame.d.where(np.arange(600) % 5 > 0, frame.e)
+    frame.loc[:199, ["a", "b", "d"]] = None
+    options = {"missing": "em", "resamples": 6}
+    result = distbn.learn_ensemble(frame, workers=1, **options)
+    assert skeleton(result) == {frozenset("de")}
+    assert distbn.learn_ensemble(frame, workers=2, **options).strengths.equals(result.strengths)
+
+
+def test_filled_cells_do_not_give_the_class_away():
+    frame = coins(800, "abcy")
+    frame["a"] = frame.y
+    frame.loc[:479, "a"] = None
+    result = distbn.learn_pareto(frame, "y", missing="em", pick="error", generations=5)
+    assert 0.22 < result.error < 0.36  # a coin's toss in 60% of the rows
+    assert result.network.query("y", given={"a": "H"})["H"] > 0.95
+
+
+def test_a_pareto_run_with_blanks_resumes(tmp_path):
+    options = {"missing": "em", "islands": 2, "migrate_every": 2}
+    distbn.learn_pareto(BLANKS, "dysp", generations=2, out=tmp_path, **options)
+    resumed = distbn.learn_pareto(BLANKS, "dysp", generations=6, out=tmp_path, resume=True)
+    assert resumed.front.equals(distbn.learn_pareto(BLANKS, "dysp", generations=6, **options).front)
