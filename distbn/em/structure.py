@@ -1,10 +1,14 @@
-"""Structural EM (Friedman 1997): a loop around any search, which gets a new table each round."""
+"""Structural EM (Friedman 1997): a loop around any search, which gets a new table each round.
+
+Cells that were filled from a network exaggerate its arcs and play down all others. So some rounds
+give the filled table more weight, which lets the search propose other arcs, and every round drops
+the arcs that the observed cells do not support.
+"""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,10 +16,12 @@ from numpy.typing import NDArray
 
 from distbn.em.filling import Filled, Filler
 from distbn.em.parameters import Estimate, observed_losses, observed_score, step
-from distbn.graph.dag import Dag
+from distbn.graph.dag import Arc, Dag
 from distbn.record import EmRound
 from distbn.search.problem import Problem
 
+WEIGHTS = (4, 2, 1)
+"""Of the filled table, by round and over again."""
 MOST_ROUNDS, PATIENCE = 30, 3
 TOLERANCE = 1e-5
 """The share of the score that so many rounds must gain together."""
@@ -24,12 +30,14 @@ PARAMETER_STEPS = 2
 
 
 class StructuralEm:
-    """Until `finished`: search `problem`, going on from `current.dag`, and `update` with that."""
+    """Until `finished`: search `problem`, going on from `start`, and `update` with the result."""
 
-    def __init__(self, whole: Problem, start: Estimate | None = None) -> None:
-        self._whole, self.filler = whole, Filler(whole.data)
+    def __init__(
+        self, whole: Problem, first: Estimate | None = None, weights: Sequence[int] = WEIGHTS
+    ) -> None:
+        self._whole, self._weights, self.filler = whole, weights, Filler(whole.data)
         self._draws = self.filler.draws_for(SEARCHED_COMPLETIONS, MOST_DRAWS)
-        self.current = self.best = start or Estimate.independent(self.filler.table)
+        self.current = self.best = first or Estimate.independent(self.filler.table)
         self.rounds: list[EmRound] = []
         self._updates = 0
 
@@ -40,13 +48,13 @@ class StructuralEm:
     @property
     def problem(self) -> Problem:
         """Each round has its own seed, so that the search tries other ways."""
-        seed = self._whole.seed + len(self.rounds)
-        return replace(self._whole, data=self.filled.table, seed=seed)
+        table = self.filled.table
+        weighed = replace(table, case_weights=table.weights / table.row_counts * self._weight)
+        return replace(self._whole, data=weighed, seed=self._whole.seed + len(self.rounds))
 
     @property
     def start(self) -> Dag | None:
-        """A graph without arcs may lack the required ones, and is no help."""
-        return self.current.dag if self.current.dag.arcs else None
+        return self.current.dag if self.rounds else None
 
     @property
     def finished(self) -> bool:
@@ -54,30 +62,31 @@ class StructuralEm:
 
     @property
     def has_levelled_off(self) -> bool:
-        aims = list(map(_aim, self.rounds))
-        before = max(aims[:-PATIENCE], default=None)
-        return before is not None and max(aims) - before <= TOLERANCE * abs(before)
+        posteriors = list(map(self._posterior, self.rounds))
+        before = max(posteriors[:-PATIENCE], default=None)
+        return before is not None and max(posteriors) - before <= TOLERANCE * abs(before)
 
     @property
     def evaluations(self) -> int:
         return sum(each["evaluations"] for each in self.rounds)
 
     def update(self, found: Dag, evaluations: int, clock: Callable[[], float]) -> None:
-        """Fit the graph's tables, drop the arcs that only filled cells support, and fill again."""
         self._move_to(Estimate.of(self.filled.table, found))
         self._updates += 1
         for number in range(PARAMETER_STEPS):
             self._move_to(step(self.filler, self.current, self._draws, self._seed(2 + number))[0])
-        self._drop_unsupported_arcs()
+        while unsupported := self._unsupported_arcs():
+            dag = Dag(found.nodes, set(self.current.dag.arcs) - unsupported)
+            self._move_to(Estimate.of(self.filled.table, dag))
         latest = EmRound(
             log_likelihood=self.filled.log_likelihood,
             score=observed_score(self.filled, self.current, self._whole.score),
-            log_prior=0.0,
+            log_prior=self._whole.knowledge.log_prior(self.current.dag),
             arcs=len(self.current.dag.arcs),
             evaluations=evaluations,
             seconds=clock(),
         )
-        if all(_aim(latest) > _aim(each) for each in self.rounds):
+        if all(self._posterior(latest) > self._posterior(each) for each in self.rounds):
             self.best = self.current
         self.rounds.append(latest)
 
@@ -90,17 +99,23 @@ class StructuralEm:
         self.best, self._updates = Estimate.restore(variables, saved, "best"), len(self.rounds)
         self._move_to(Estimate.restore(variables, saved, "current"))
 
-    def _drop_unsupported_arcs(self) -> None:
-        current, whole = self.current, self._whole
-        losses = observed_losses(self.filler, self.filled, current, whole.score, self._seed(1))
-        weakest = {
-            arc[1]: arc
-            for arc, loss in sorted(losses.items(), key=itemgetter(1), reverse=True)
-            if loss < 0 and arc not in whole.knowledge.required
-        }
-        if weakest:
-            dag = Dag(current.dag.nodes, set(current.dag.arcs) - set(weakest.values()))
-            self._move_to(Estimate.of(self.filled.table, dag))
+    @property
+    def _weight(self) -> int:
+        """No draw weighs more than a case, or the search would fit the noise of the draws."""
+        return min(self._weights[len(self.rounds) % len(self._weights)], self._draws)
+
+    def _unsupported_arcs(self) -> set[Arc]:
+        """At most one for each child, since its other parents may be needed without that one."""
+        score, knowledge = self._whole.score, self._whole.knowledge
+        losses = observed_losses(self.filler, self.filled, self.current, score, self._seed(1))
+        log_odds, usual = knowledge.log_odds(), knowledge.usual_log_odds
+        worth = {arc: loss + log_odds.get(arc, usual) for arc, loss in losses.items()}
+        weak = [arc for arc in worth if worth[arc] < 0 and arc not in knowledge.required]
+        return set({arc[1]: arc for arc in sorted(weak, key=lambda arc: -worth[arc])}.values())
+
+    def _posterior(self, record: EmRound) -> float:
+        """Higher is better, also for a score that is reported the other way round."""
+        return self._whole.score.as_reported(record["score"]) + record["log_prior"]
 
     def _move_to(self, estimate: Estimate) -> None:
         self.current = estimate
@@ -108,7 +123,3 @@ class StructuralEm:
 
     def _seed(self, purpose: int) -> tuple[int, ...]:
         return self._whole.seed, self._updates, purpose
-
-
-def _aim(round_: EmRound) -> float:
-    return round_["score"] + round_["log_prior"]

@@ -191,6 +191,7 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         from distbn.run.incomplete import EmMemberLearner, learn_to_fill
 
         em = learn_to_fill(self.problem, self.options.time_limit)
+        self.em_rounds = em.rounds
         return EmMemberLearner(self.problem, self.algorithms[0], penalty, em.best, em.filled.table)
 
     def _resampler(self) -> Resampler:

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from cluster import interruption
 from cluster.pool import WorkerPool
@@ -13,11 +13,11 @@ from distbn.data.table import Table
 from distbn.em.fitted import refine
 from distbn.em.parameters import Estimate
 from distbn.em.structure import StructuralEm
-from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge
 from distbn.jit import Flags
 from distbn.model.network import Network
-from distbn.registry import ALGORITHMS, AlgorithmSpec, find_score
+from distbn.record import EmRound
+from distbn.registry import ALGORITHMS, AlgorithmSpec
 from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
 from distbn.run.checkpoint import Checkpoint, CheckpointStore
 from distbn.run.job import check_network
@@ -31,13 +31,11 @@ from islands.timer import halt_after
 STATE = "em.npy.zst"
 GENERATIONS = 2
 """Of `order-ga` in a round. The next table will differ by more than a longer search gains."""
-MEMBER_ROUNDS = 2
+MEMBER_WEIGHTS = (2, 1)
+"""One for each round of a member: see `em.structure.WEIGHTS`."""
 TIME_SHARE = 0.25
 """Of a time limit, for the network that an ensemble or a Pareto search starts from."""
 
-_ROUND_LINE = (
-    "EM round {}: log-likelihood {log_likelihood:,.1f}, score {score:,.1f}, {arcs:,} arcs."
-)
 _log = logging.getLogger("distbn")
 
 
@@ -50,7 +48,7 @@ class Rounds:
     def __init__(self, job: IslandJob[Any, Any], store: CheckpointStore) -> None:
         start = time.perf_counter()
         self._job, self._store, self._resumed = job, store, next(store.checkpoints(), None)
-        self.em = restored(job.problem, self._resumed)
+        self.em = _restored(job.problem, self._resumed)
         self._limit = job.options.time_limit or math.inf
         self._preparing = time.perf_counter() - start
 
@@ -65,10 +63,10 @@ class Rounds:
             check_network(job.problem, em.best.dag)
             fitted = refine(em.filler, em.best, self._must_stop)
             losses, outcome = fitted.losses(score), replace(outcome, stopped_because=stopped)
+            job.em_rounds = em.rounds
             record = job.search_record(outcome, em.best.dag, fitted.score(score))
         if stopped not in ("converged", "interrupted"):
             _log.warning(f"EM had not levelled off when it stopped in round {len(em.rounds)}.")
-        record["em_rounds"] = em.rounds
         return Result(Network(fitted.model), record, outcome.history, losses)
 
     def _round(self, pool: WorkerPool) -> Outcome:
@@ -86,7 +84,7 @@ class Rounds:
         if not (outcome.stopped_early and em.rounds):
             best = factory.elite(outcome.statuses, outcome.earlier)[0]
             em.update(factory.problem.dag_of(best.graph), outcome.evaluations, self._seconds)
-            _log.info(_ROUND_LINE.format(len(em.rounds), **em.rounds[-1]))
+            _log_round(em)
         return replace(outcome, evaluations=earlier + outcome.evaluations)
 
     def _why_stopped(self, last: Outcome) -> str | None:
@@ -119,45 +117,50 @@ class EmMemberLearner(MemberLearner):
         return self.filled
 
     def search(self, problem: Problem, halt: Flags) -> Found:
-        em = StructuralEm(problem, self.start)
-        # Not from the whole table's graph, since members that began alike would agree too much.
-        found = _round_alone(em, self.algorithm, None, halt)
-        while len(em.rounds) < MEMBER_ROUNDS and not halt[0]:
-            found = _round_alone(em, self.algorithm, em.start, halt)
-        return Found(em.current.dag, found.generations, em.evaluations)
+        """Not from that network's graph, or the members would agree too much."""
+        em = StructuralEm(problem, self.start, MEMBER_WEIGHTS)
+        found = _round_alone(em, self.algorithm, halt)
+        while len(em.rounds) < len(MEMBER_WEIGHTS) and not halt[0]:
+            found = _round_alone(em, self.algorithm, halt)
+        return Found(em.best.dag, found.generations, em.evaluations)
 
 
 def learn_to_fill(
     problem: Problem, time_limit: float | None, resumed: Checkpoint | None = None
 ) -> StructuralEm:
-    """Structural EM by BIC and the default search, in this process, unless `resumed` has it."""
-    start, algorithm = time.perf_counter(), _brief([ALGORITHMS["order-ga"]])[0]
-    known = problem.data, find_score("bic"), problem.seed, problem.knowledge, problem.max_parents
-    em = restored(Problem(*known), resumed)
+    """Structural EM with the default search, in this process, unless `resumed` has its result."""
+    start, (algorithm,) = time.perf_counter(), _brief([ALGORITHMS["order-ga"]])
+    em = _restored(problem, resumed)
     if not em.rounds:
         _log.info("Learning a network to fill the blanks from.")
         with halt_after((time_limit or math.inf) * TIME_SHARE) as halt:
             while not (em.finished or (halt[0] and em.rounds)):
-                _round_alone(em, algorithm, em.start, halt, start)
+                _round_alone(em, algorithm, halt, start)
+                _log_round(em)
     return em
+
+
+class FilledFeatures(NamedTuple):
+    table: Table
+    rounds: list[EmRound]
+    attachments: dict[str, bytes]
+    """With these, a checkpoint gives the same table again."""
 
 
 def fill_features(
     problem: Problem, target: str, time_limit: float | None, resumed: Checkpoint | None
-) -> tuple[Table, dict[str, bytes]]:
-    """The table with one draw for each blank, and what a checkpoint needs to draw it again.
-
-    The class plays no part, or the filled cells would give it away to the cross-validation.
-    """
+) -> FilledFeatures:
+    """One draw for each blank. The class plays no part, or the draws would give it away."""
     apart = [arc for name in problem.data.names for arc in [(name, target), (target, name)]]
     blind = Problem(problem.data, problem.score, problem.seed, Knowledge(forbidden=tuple(apart)))
     em = learn_to_fill(blind, time_limit, resumed)
     table = em.filler.fill(em.best.model, 1, (problem.seed,)).table
-    unweighted = problem.data.case_weights is None and table.size == table.cases
-    return replace(table, case_weights=None) if unweighted else table, {STATE: pack(em.save())}
+    if (table.weights == table.row_counts).all():
+        table = replace(table, case_weights=None)
+    return FilledFeatures(table, em.rounds, {STATE: pack(em.save())})
 
 
-def restored(problem: Problem, checkpoint: Checkpoint | None) -> StructuralEm:
+def _restored(problem: Problem, checkpoint: Checkpoint | None) -> StructuralEm:
     em = StructuralEm(problem)
     if checkpoint and not checkpoint.identity.from_other_release:
         em.restore(unpack(checkpoint.attachments[STATE]))
@@ -165,11 +168,16 @@ def restored(problem: Problem, checkpoint: Checkpoint | None) -> StructuralEm:
 
 
 def _round_alone(
-    em: StructuralEm, algorithm: AlgorithmSpec, start: Dag | None, halt: Flags, began: float = 0.0
+    em: StructuralEm, algorithm: AlgorithmSpec, halt: Flags, began: float = 0.0
 ) -> Found:
-    found = search_alone(em.problem, algorithm, halt, start)
+    found = search_alone(em.problem, algorithm, halt, em.start)
     em.update(found.dag, found.evaluations, lambda: time.perf_counter() - began)
     return found
+
+
+def _log_round(em: StructuralEm) -> None:
+    line = "EM round {}: log-likelihood {log_likelihood:,.1f}, score {score:,.1f}, {arcs:,} arcs."
+    _log.info(line.format(len(em.rounds), **em.rounds[-1]))
 
 
 def _brief(algorithms: Sequence[AlgorithmSpec]) -> list[AlgorithmSpec]:

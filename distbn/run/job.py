@@ -1,5 +1,6 @@
 """One path for every command that learns. A command is a subclass of `Job`."""
 
+import logging
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -20,12 +21,13 @@ from distbn.graph.knowledge import Knowledge, read_knowledge
 from distbn.jit import load_kernels
 from distbn.limits import MAX_PARENTS
 from distbn.model.network import Network
-from distbn.record import FORMAT, VERSION, DataRecord, RunRecord, versions
+from distbn.record import FORMAT, VERSION, DataRecord, EmRound, RunRecord, versions
 from distbn.registry import AlgorithmSpec, ScoreSpec, plugin_digests
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.identity import Identity
 from distbn.run.options import RunOptions
 from distbn.run.result import Result
+from distbn.scoring.blank_arcs import arcs_from_blanks, blank_warning
 from distbn.search.configuration import configure
 from distbn.search.problem import Problem
 
@@ -33,6 +35,8 @@ JobOptions = TypeVar("JobOptions", bound=RunOptions)
 JobResult = TypeVar("JobResult", bound=Result)
 
 _NOT_RECORDED = {"out", "resume", "progress", "address", "exhaustive"}
+
+_log = logging.getLogger("distbn")
 
 
 class Job(ABC, Generic[JobOptions, JobResult]):
@@ -62,6 +66,7 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         self, data: Data | Reading, options: JobOptions, saved_settings: Mapping[str, Any] = {}
     ) -> None:
         self.options, self._file = options, _file_name(data)
+        self.em_rounds: list[EmRound] = []
         algorithms = [
             replace(each, values={**each.values, **saved_settings.get(each.name, {})})
             for each in self.choose_algorithms()
@@ -142,7 +147,16 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         )
 
     def with_remarks(self, record: RunRecord, dag: Dag) -> RunRecord:
-        """Add what the record should say about this graph, and warn of it."""
+        """Add what only some runs have to say, and warn of arcs that only blanks support."""
+        knowledge, table = self.problem.knowledge, self.problem.data
+        if self.em_rounds:
+            record["em_rounds"] = self.em_rounds
+        if knowledge.beliefs or knowledge.usual_log_odds:
+            record["log_prior"] = knowledge.log_prior(dag)
+        chosen = self.reading.options.get("missing", "state") != "state" or table.has_blanks
+        if not chosen and (arcs := arcs_from_blanks(table, dag)):
+            record["blank_arcs"] = list(map(list, arcs))
+            _log.warning("%s", blank_warning(arcs))
         return record
 
 

@@ -82,7 +82,8 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         problem, outcome = self.problem, self.search(store)
         best = self.factory.elite(outcome.statuses, outcome.earlier)[0]
         network = finish(problem, dag := problem.dag_of(best.graph))
-        record = self.search_record(outcome, dag, in_nats(best.total))
+        score = in_nats(best.total) - problem.knowledge.log_prior(dag)
+        record = self.search_record(outcome, dag, score)
         losses = score_losses(problem.data, dag, problem.score)
         return Result(network, record, outcome.history, losses)
 

@@ -52,6 +52,7 @@ OPTIMISM = (
     "These errors are optimistic: the networks and any CAIM bins were chosen on the rows "
     "that measure them. For an honest figure, predict rows that the run has not seen."
 )
+FILLED = " Errors and MDL are those of a table whose blanks were filled once, without the class."
 
 
 class ParetoResult(Result):
@@ -204,7 +205,7 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
         record = ParetoRecord(
             **common,
             error=members[picked].row["error"],
-            caveat=OPTIMISM,
+            caveat=OPTIMISM + FILLED * observed.data.has_blanks,
             picked=picked,
             front=[member.row for member in members],
             baselines=baselines,
@@ -217,7 +218,9 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
 
         start, limit = time.perf_counter(), self.options.time_limit
         resumed = next(store.checkpoints(), None)
-        table, attachments = fill_features(self.problem, self._target, limit, resumed)
+        table, self.em_rounds, attachments = fill_features(
+            self.problem, self._target, limit, resumed
+        )
         self.problem, spent = replace(self.problem, data=table), time.perf_counter() - start
         saved = IslandCheckpoints(store, self.factory, self.archipelago, attachments)
         if resumed:

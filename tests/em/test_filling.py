@@ -68,7 +68,7 @@ def all_pairs(causes, seed=0):
 def test_a_row_too_connected_for_exact_elimination_is_corrected_by_its_draws():
     model, table = all_pairs(15)
     states = dict(zip(table.names, np.indices([2] * 15).reshape(15, -1), strict=False))
-    states |= {name: 0 for name in table.names[15:]}
+    states |= dict.fromkeys(table.names[15:], 0)
     joint = np.exp(sum(model.log_probabilities(name, states) for name in table.names))
     few, many = (Filler(table).fill(model, draws, (0,)) for draws in (1, 1 << 18))
     assert few.log_likelihood != pytest.approx(np.log(joint.sum()), abs=1e-3)
