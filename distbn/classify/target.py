@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from distbn.data.design import kish_scaled
 from distbn.data.read import Reading
 from distbn.data.summary import plural, printable
 from distbn.data.table import BLANK, Table
@@ -22,6 +23,8 @@ def with_known_classes(reading: Reading, target: str, folds: int) -> Reading:
     column = reading.table.names.index(target)
     table = _without_blanks(reading.table, column)
     blanks = reading.table.cases - table.cases
+    if blanks and "effective_rows" in reading.summary and table.case_weights is not None:
+        table = replace(table, case_weights=kish_scaled(table.case_weights, table.row_counts))
     _require_classes(table, column)
     _check_size(table, column, folds)
     notices = _notices(table, column, blanks, folds)

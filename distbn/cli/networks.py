@@ -63,7 +63,7 @@ def sample(
 
 
 # The network says which columns are read, and in which bins.
-@with_options(GraphScoreOptions, without=ColumnOptions.model_fields.keys() - {"missing"})
+@with_options(GraphScoreOptions, without=ColumnOptions.model_fields.keys())
 def score(
     network: NetworkArgument, data: DataArgument, json: JsonFlag = False, **options: Any
 ) -> None:

@@ -55,9 +55,8 @@ def complete(
 ) -> Completions:
     nodes, states = len(tables.arity), tables.arity.max()
     room = int(most_completions(tables.arity, codes, draws).sum())
-    found = Completions(
-        np.zeros((room, nodes), np.uint8), *np.zeros((2, room), np.int64), np.zeros(room)
-    )
+    rows, shares = np.zeros((2, room), np.int64)
+    found = Completions(np.zeros((room, nodes), np.uint8), rows, shares, np.zeros(room))
     path = Path(
         blank=np.zeros(nodes, np.bool_),
         variables=np.zeros(nodes, np.int64),
@@ -68,7 +67,7 @@ def complete(
         written=np.zeros(1, np.int64),
     )
     _complete_rows(tables, make_buckets(tables), path, codes, intervened, draws, rng, found)
-    return Completions(*(array[: path.written[0]] for array in found))  # type: ignore[arg-type]
+    return Completions._make(array[: path.written[0]] for array in found)
 
 
 def most_completions(arity: Ints, codes: RowCodes, draws: Ints) -> Ints:

@@ -13,7 +13,7 @@ from distbn.data.table import BLANK, Table
 from distbn.em.buckets import Tables, elimination_order, make_tables
 from distbn.em.completions import Completions, complete, most_completions
 from distbn.graph.dag import Arc
-from distbn.jit import Ints
+from distbn.jit import Floats, Ints
 from distbn.model.model import Model
 from distbn.search.rng import make_rng
 
@@ -90,7 +90,7 @@ class _Step:
         block, draws = self.table.take(rows), self.draws[rows]
         codes = block.codes.T.copy()
         intervened = np.zeros(codes.shape, bool) if block.intervened is None else block.intervened.T
-        tables = Tables(*map(np.array, self.tables))  # Ray's arrays are read-only
+        tables = Tables._make(map(np.array, self.tables))  # Ray's arrays are read-only
         rng = make_rng(np.random.SeedSequence([*self.seed, number]))
         found = complete(tables, codes, np.ascontiguousarray(intervened), draws, rng)
         counts, log_likelihoods = _reweigh(found, draws)
@@ -130,7 +130,7 @@ def _plan_blocks(table: Table, draws_per_case: int) -> tuple[Ints, list[slice]]:
     return draws, [slice(*ends) for ends in pairwise([*starts, table.rows])]
 
 
-def _reweigh(found: Completions, draws: Ints) -> tuple[Ints, Any]:
+def _reweigh(found: Completions, draws: Ints) -> tuple[Ints, Floats]:
     """Importance sampling, for rows that mini-buckets drew. It leaves the others as they are.
 
     Returns each completion's draws, and each row's log-likelihood.

@@ -42,7 +42,7 @@ class Estimate:
     def independent(cls, table: Table) -> "Estimate":
         """No arcs, and each variable's observed cells."""
         weights = table.weights
-        counts = {
+        counts: dict[str, Any] = {
             variable.name: np.bincount(codes, weights, BLANK + 1)[: len(variable.states)]
             for variable, codes in zip(table.variables, table.codes, strict=True)
         }
@@ -112,7 +112,8 @@ def observed_losses(
 ) -> dict[Arc, float]:
     """What the score would lose without each arc, less what the filled cells add to that."""
     draws = filler.draws_for(1 << 16, most=1 << 8, fewest=4)
-    added = sum(filler.map(partial(_added_by_filling, current), current.model, draws, seed))
+    parts = filler.map(partial(_added_by_filling, current), current.model, draws, seed)
+    added = sum(parts, np.zeros(len(current.dag.arcs)))
     losses = score_losses(filled.table, current.dag, score)
     return {arc: losses[arc] - float(added[place]) for place, arc in enumerate(current.dag.arcs)}
 

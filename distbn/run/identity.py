@@ -26,6 +26,7 @@ class Identity(BaseModel):
     columns: dict[str, str]  # a hash of each column's states and values
     settings: dict[str, Any]
     file: str | None = None  # the data file's name
+    design: str = ""  # a hash of the counts, weights and interventions
 
     @classmethod
     def of(cls, command: str, reading: Reading, settings: Mapping[str, Any], file: str) -> Self:
@@ -33,7 +34,6 @@ class Identity(BaseModel):
         for variable, codes in zip(table.variables, table.codes, strict=True):
             digest = hashlib.sha256(json.dumps(variable.states).encode())
             digest.update(codes.data)
-            digest.update(table.design_digest)
             columns[variable.name] = digest.hexdigest()[:16]
         kept = {**settings, "reading": reading.options, "address": None}
         return cls(
@@ -43,6 +43,7 @@ class Identity(BaseModel):
             columns=columns,
             settings=json.loads(json.dumps(kept)),
             file=file,
+            design=table.design_digest.hex(),
         )
 
     @property
@@ -82,7 +83,7 @@ class Identity(BaseModel):
             )
 
     def _other_data(self, saved: "Identity") -> Iterator[str]:
-        if saved.columns == self.columns:
+        if (saved.columns, saved.design) == (self.columns, self.design):
             return
         if lost := [repr(name) for name in saved.columns if name not in self.columns]:
             yield f"the data lacks {listing(lost)}"
@@ -95,6 +96,8 @@ class Identity(BaseModel):
             yield f"the data had {saved.rows:,} rows, and now has {self.rows:,}"
         elif changed:
             yield f"the data has other values in {listing(map(repr, changed))}"
+        elif saved.design != self.design:
+            yield "the rows have other counts, weights or interventions"
         for name, was, now in _changes(saved.settings["reading"], self.settings["reading"]):
             yield _worded(flag(name), was, now)
 

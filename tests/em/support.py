@@ -28,7 +28,7 @@ def random_model(seed, variables=6, density=0.5):
 
 def blanked(model, rows, rate, seed=0):
     table = sample_table(model, rows, seed)
-    blank = np.random.default_rng(seed).random(table.codes.shape) < rate
+    blank = np.random.default_rng([seed, 1]).random(table.codes.shape) < rate
     return replace(table, codes=np.where(blank, BLANK, table.codes).astype(np.uint8))
 
 
