@@ -1,11 +1,13 @@
 """What every algorithm and every score must do, as tests for pytest. Ours run them too."""
 
+from contextlib import suppress
 from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
 
 from distbn.data.table import Table, Variable
+from distbn.errors import InputError
 from distbn.graph.knowledge import Knowledge
 from distbn.graph.parent_sets import as_row
 from distbn.registry import find_algorithms, find_score
@@ -105,6 +107,17 @@ class ScoreContract:
             moved = local_score(second, last - node, as_row(last - each for each in parents))
             gap = in_nats(local_score(first, node, as_row(parents)) - moved)
             assert abs(gap) < ROUNDING, f"Reordering the table changed a score by {gap}."
+
+    def test_counts_score_as_repeated_rows_unless_they_are_refused(self) -> None:
+        table = _small_table()
+        counts = 1 + np.arange(table.rows) % 3
+        repeated = self._scorer(table.take(np.repeat(np.arange(table.rows), counts)))
+        with suppress(InputError):
+            counted = self._scorer(table.with_counts(counts))
+            for node, parents in _families():
+                row = as_row(parents)
+                gap = in_nats(local_score(counted, node, row) - local_score(repeated, node, row))
+                assert abs(gap) < ROUNDING, f"Counts score {gap} more than repeated rows."
 
     def test_its_bound_holds_for_every_superset(self) -> None:
         scorer = self._scorer(_small_table())

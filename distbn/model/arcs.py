@@ -7,7 +7,6 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from cluster.folder import Folder
 from distbn.files import as_text
@@ -36,7 +35,7 @@ class Arcs:
         self.measure = SUPPORT if record["command"] == "ensemble" else SCORE_LOSS
         self.strengths = {arc: strengths[arc] for arc in dag.arcs} if strengths else {}
         self._knowledge = Knowledge(**record["settings"].get("knowledge", {}))
-        self._targets: Any = record["data"].get("interventions") or []
+        self._targets = record["data"].get("interventions", [])
         self.fixed = fixed_arcs(dag, self._knowledge, self._targets)
         self.reversible = reversible_arcs(dag, self.fixed)
 

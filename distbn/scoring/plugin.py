@@ -64,7 +64,9 @@ class Score(BaseScore):
     def codes(self) -> NDArray[np.uint8]:
         table = self._indexed.table
         if table.weighted and not self.uses_weights:
-            raise self._ignoring("weights", "the rows have counts or weights", "uses_weights")
+            raise self._ignoring(
+                "weights", "the rows have counts, weights or filled blanks", "uses_weights"
+            )
         if table.intervened is not None and not self.uses_interventions:
             raise self._ignoring("intervened", "experiments set some values", "uses_interventions")
         return table.codes

@@ -1,18 +1,19 @@
 """The search problem: a table, a score, and the arcs that a network must or may have."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from distbn.data.table import Table
+from distbn.data.table import BLANK, Table
 from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge
-from distbn.graph.parent_sets import NONE, ParentSet, ParentSets, no_parents, size_of
+from distbn.graph.parent_sets import NONE, ParentSet, ParentSets, as_row, no_parents, size_of
 from distbn.jit import FlagMatrix, Flags, Ints
 from distbn.limits import MAX_PARENTS
+from distbn.plugins import Plugin
 from distbn.registry import ScoreSpec
 from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.scoring.graphs import relevant_names
@@ -57,6 +58,17 @@ class Problem:
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def check(self) -> None:
+        """Refuse a plug-in score that would ignore weights or interventions, by trying a family."""
+        if not isinstance(self.score.home, Plugin):
+            return
+        table = self.table
+        if table.has_blanks:  # it will be filled, and then have weights
+            filled = np.where(table.codes == BLANK, np.uint8(0), table.codes)
+            table = replace(table, codes=filled, counts=table.row_counts)
+        if table.weighted or table.intervened is not None:
+            self.score.create(IndexedTable(table, fold=False)).fixed_point_score(0, as_row([1]))
 
     @cached_property
     def table(self) -> Table:

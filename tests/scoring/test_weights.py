@@ -12,6 +12,7 @@ from scipy.special import gammaln, xlogy
 
 import distbn
 from distbn.data.read import read_table
+from distbn.data.table import BLANK
 from distbn.errors import InputError
 from distbn.extend import Score
 from distbn.graph.dag import Dag
@@ -27,6 +28,7 @@ from distbn.scoring.score import IndexedTable
 from distbn.scoring.scorer import local_score, score_extensions
 from distbn.scoring.terms import LOOKED_UP, tabulate, term_of
 from distbn.scoring.weights import MOST_UNITS, whole_weights
+from distbn.search.problem import Problem
 from tests.exact import family_scorer
 from tests.scoring.support import counted_by, counting, families, scorer_of, table_of, tally
 from tests.support import as_frame, random_table, reference_file
@@ -254,4 +256,13 @@ def test_a_plugins_counts_and_rows_are_whole_if_the_weights_are():
 @pytest.mark.parametrize("declaration", DESIGNS)
 def test_a_plugin_that_reads_codes_must_declare_what_it_uses(declaration):
     with pytest.raises(InputError, match=f"FromCodes reads `codes`.*{declaration} = True"):
-        score_dag(DESIGNS[declaration], DAG, find_score(FromCodes))
+        Problem(DESIGNS[declaration], find_score(FromCodes), 0).check()
+    for score in (FromCounts, Declared):
+        Problem(DESIGNS[declaration], find_score(score), 0).check()
+
+
+def test_blanks_that_are_to_be_filled_count_as_weights():
+    codes = PLAIN.codes.copy()
+    codes[:, 0] = BLANK
+    with pytest.raises(InputError, match="uses_weights = True"):
+        Problem(replace(PLAIN, codes=codes), find_score(FromCodes), 0).check()
