@@ -88,7 +88,7 @@ def test_other_weights_are_rounded_finely_and_keep_their_sum(rows, scale):
     units, unit = whole_weights(table)
     assert units.sum() <= MOST_UNITS + rows
     assert units.sum() * unit == approx(table.size)
-    assert units * unit == approx(table.weights, rel=1e-4, abs=table.weights.mean() / 1000)
+    assert np.allclose(units * unit, table.weights, rtol=1e-4, atol=table.weights.mean() / 1000)
 
 
 @pytest.mark.parametrize("unit", [1, 1 / 5000])
