@@ -142,3 +142,32 @@ def test_a_pareto_run_with_blanks_resumes(tmp_path):
     distbn.learn_pareto(BLANKS, "dysp", generations=2, out=tmp_path, **options)
     resumed = distbn.learn_pareto(BLANKS, "dysp", generations=6, out=tmp_path, resume=True)
     assert resumed.front.equals(distbn.learn_pareto(BLANKS, "dysp", generations=6, **options).front)
+
+
+def test_a_checkpoint_of_another_release_starts_the_rounds_again(tmp_path, monkeypatch, caplog):
+    first = learn(out=tmp_path)
+    monkeypatch.setattr("distbn.run.identity.release", lambda: "9.9")
+    again = distbn.learn(BLANKS, out=tmp_path, resume=True)
+    assert "starts again from its networks" in caplog.text
+    assert again.score == pytest.approx(first.score, abs=5)
+
+
+def test_the_default_names_the_arcs_that_only_blanks_support(tmp_path, caplog):
+    frame = coins(1000, "abcd")
+    frame.loc[:99, ["a", "b", "c"]] = None
+    arcs = distbn.learn(frame, out=tmp_path).network.arcs
+    report = (tmp_path / "report.html").read_text()
+    assert json.loads((tmp_path / "run.json").read_text())["blank_arcs"] == list(map(list, arcs))
+    assert all(f"{parent} -> {child}" in caplog.text for parent, child in arcs)
+    assert "--missing em" in caplog.text
+    assert report.index("--missing em") < report.index("<svg")
+    caplog.clear()
+    assert learn(frame, keep_missing="a,b").network.arcs
+    assert "Only blanks" not in caplog.text
+
+
+def test_a_belief_keeps_an_arc_that_the_observed_cells_alone_would_not():
+    frame, knowledge = with_blanks(coins(400), 0.2), {"beliefs": [["a", "b", 0.9999]]}
+    result = learn(frame, knowledge=knowledge)
+    assert list(result.network.arcs) == [("a", "b")]
+    assert result.score == pytest.approx(distbn.score(result, frame, missing="em"), abs=0.1)
