@@ -106,7 +106,8 @@ class StructureLearner(BaseEstimator):
         self.network_ = self.result_.network
         self.variables_ = list(variables)
         known = None if return_type == "dag" else Knowledge(**self.result_.settings["knowledge"])
-        self.causal_graph_ = to_pgmpy_graph(model_of(self.network_).dag, columns, known)
+        dag, targets = model_of(self.network_).dag, reading.table.intervention_targets()
+        self.causal_graph_ = to_pgmpy_graph(dag, columns, known, targets)
         self.adjacency_matrix_ = pd.DataFrame(0, variables, variables)
         for parent, child in self.causal_graph_.edges:
             self.adjacency_matrix_.at[parent, child] = 1

@@ -28,6 +28,9 @@ def tan(problem: Classification, halt: Flags) -> ParentSets:
     link, parent = np.full(nodes, IMPOSSIBLE), np.zeros(nodes, int)
     required = as_matrix(problem.rules.required) & outside
     free = ~required.any(axis=1)  # the others have their parent in the tree already
+    prior = np.zeros((nodes, nodes), np.int64)
+    for child in range(nodes):
+        problem.add_prior(child, prior[child])
     # Prim's algorithm, from a root that may point at many, which matters under tiers.
     roots = np.lexsort((-problem.rules.optional.sum(axis=0), ~free))
     while outside.any() and not halt[0]:
@@ -35,6 +38,7 @@ def tan(problem: Classification, halt: Flags) -> ParentSets:
         node = waiting[link[waiting].argmax()]
         tree[node, parent[node]], outside[node] = link[node] != IMPOSSIBLE, False
         gains = test.gains(node, outside & free & problem.rules.optional[:, node], given=(target,))
+        gains += np.where(gains == IMPOSSIBLE, 0, prior[:, node])
         gains[required[:, node]] = -IMPOSSIBLE
         parent[gains > link], link = node, np.maximum(link, gains)
     return _with_class_as_parent(problem, tree)

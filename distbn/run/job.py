@@ -80,6 +80,7 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         max_parents = MAX_PARENTS if options.max_parents is None else options.max_parents
         knowledge.check(self.reading.table, max_parents, columns)
         self.problem = self.make_problem(score, knowledge, max_parents)
+        self.problem.check()
         for algorithm in self.algorithms:
             algorithm.settings.check(self.problem)
         self.check()

@@ -54,6 +54,17 @@ def test_tan_builds_its_tree_around_a_required_arc():
     assert len(dag.arcs) == 6 + 5
 
 
+def test_tan_keeps_an_arc_out_of_its_tree_that_is_hard_to_believe():
+    plain = dag_of("tan", classification(TABLE))
+    columns = dict(zip(TABLE.names, TABLE.codes, strict=True))
+    u, v = min(
+        (arc for arc in plain.arcs if "v000" not in arc),
+        key=lambda arc: mutual_info_score(*map(columns.get, arc)),
+    )
+    doubts = Knowledge(beliefs=[(u, v, 1e-300), (v, u, 1e-300)])
+    assert not {(u, v), (v, u)} & set(dag_of("tan", classification(TABLE, knowledge=doubts)).arcs)
+
+
 def test_hill_climbing_ends_where_no_deletion_lowers_the_mdl():
     problem = classification(TABLE)
     graph = baseline("hc", problem, GO)

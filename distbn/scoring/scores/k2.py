@@ -10,6 +10,9 @@ from distbn.scoring.count_score import CountScore
 from distbn.scoring.fixed_point import fixed
 from distbn.scoring.formulas import Formula, make_formula
 
+EXACT_SERIES = 100
+"""From here on, the next term of the series is less than 1e-13."""
+
 
 class K2(CountScore):
     resamplings = ("corrected", "bootstrap", "subsample")
@@ -23,5 +26,8 @@ class K2(CountScore):
 
 
 def _ln_gamma(values: Floats) -> Ints:
-    """SciPy's takes longer to import than this takes to run."""
-    return fixed(np.fromiter(map(math.lgamma, values.tolist()), float))
+    """By Stirling's series, since SciPy's takes longer to import than a search to run."""
+    series = math.log(2 * math.pi) / 2 + (1 / 12 - 1 / 360 / values**2) / values
+    logs, small = (values - 0.5) * np.log(values) - values + series, values < EXACT_SERIES
+    logs[small] = list(map(math.lgamma, values[small].tolist()))
+    return fixed(logs)
