@@ -43,10 +43,7 @@ def evolve(
     """
     start = start or Snapshot(0, 0.0, [SavedIsland()] * archipelago.islands)
 
-    def notify(snapshot: Snapshot | None) -> None:
-        if on_snapshot:
-            on_snapshot(snapshot, coordinator.reports)
-
+    notify = on_snapshot or (lambda *_: None)
     with pool.actors(Host, factory, max_actors=archipelago.islands) as actors:
         schedule = Schedule(start.seconds, time_limit, actors.can_fail or on_snapshot is not None)
         coordinator = Coordinator(archipelago, factory, actors, schedule, notify)
@@ -60,4 +57,4 @@ def evolve(
             if last:
                 break
         if on_snapshot:
-            notify(coordinator.current_snapshot())
+            on_snapshot(coordinator.current_snapshot(), coordinator.reports)

@@ -34,7 +34,7 @@ class Coordinator:
         factory: PopulationFactory,
         actors: ActorGroup,
         schedule: Schedule,
-        on_snapshot: Callable[[Snapshot], None],
+        on_snapshot: Callable[[Snapshot, Sequence[Report]], None],
     ) -> None:
         self._archipelago, self._actors = archipelago, actors
         self._migration = Migration(archipelago, factory, actors)
@@ -227,7 +227,7 @@ class Coordinator:
     def _take_snapshot(self) -> None:
         start = time.perf_counter()
         self._keep(self._assemble_snapshot())
-        self._on_snapshot(self._snapshot)
+        self._on_snapshot(self._snapshot, self.reports)
         self._schedule.record_snapshot(self._saving_seconds + time.perf_counter() - start)
         self._newly_saved.clear()
         self._saving_seconds, self._advanced = 0.0, False

@@ -72,10 +72,8 @@ def complete(
 
 def most_completions(arity: Ints, codes: RowCodes, draws: Ints) -> Ints:
     """For each row."""
-    ways = np.ones(len(codes))
-    for column, states in zip(codes.T, arity, strict=True):
-        np.minimum(np.where(column == BLANK, ways * states, ways), draws, out=ways)
-    return ways.astype(np.int64)
+    bits = np.einsum("rv,v->r", codes == BLANK, np.log2(arity))  # with no table of floats
+    return np.minimum(np.ceil(2 ** bits.clip(max=50)), draws).astype(np.int64)
 
 
 @subkernel

@@ -131,9 +131,9 @@ def _added_by_filling(current: Estimate, filled: Filled) -> NDArray[np.float64]:
     table, model, added = filled.table, current.model, {}
     column = {name: place for place, name in enumerate(table.names)}
     starts = np.flatnonzero(np.diff(filled.rows, prepend=-1))
-    row_weights = np.add.reduceat(table.weights, starts)
+    row_weights = np.add.reduceat(all_weights := table.weights, starts)
     for child, parents in current.dag.parents.items():
-        weights, probabilities = table.weights, model.tables[child]
+        weights, probabilities = all_weights, model.tables[child]
         if table.intervened is not None:
             weights = weights * ~table.intervened[column[child]]
         codes = [table.codes[column[name]] for name in model.family(child)]

@@ -75,9 +75,7 @@ class StructuralEm:
         self._updates += 1
         for number in range(PARAMETER_STEPS):
             self._move_to(step(self.filler, self.current, self._draws, self._seed(2 + number))[0])
-        while unsupported := self._unsupported_arcs():
-            dag = Dag(found.nodes, set(self.current.dag.arcs) - unsupported)
-            self._move_to(Estimate.of(self.filled.table, dag))
+        self._drop_unsupported_arcs()
         latest = EmRound(
             log_likelihood=self.filled.log_likelihood,
             score=observed_score(self.filled, self.current, self._whole.score),
@@ -104,14 +102,23 @@ class StructuralEm:
         """No draw weighs more than a case, or the search would fit the noise of the draws."""
         return min(self._weights[len(self.rounds) % len(self._weights)], self._draws)
 
-    def _unsupported_arcs(self) -> set[Arc]:
-        """At most one for each child, since its other parents may be needed without that one."""
+    def _drop_unsupported_arcs(self) -> None:
+        """One parent of a child at a time, since the others may be needed without it."""
+        while weak := self._unsupported_arcs():
+            weakest = {child: (parent, child) for parent, child in weak}.values()
+            dag = Dag(self.current.dag.nodes, set(self.current.dag.arcs) - set(weakest))
+            self._move_to(Estimate.of(self.filled.table, dag))
+            if len(weakest) == len(weak):
+                break
+
+    def _unsupported_arcs(self) -> list[Arc]:
+        """The weakest last."""
         score, knowledge = self._whole.score, self._whole.knowledge
         losses = observed_losses(self.filler, self.filled, self.current, score, self._seed(1))
         log_odds, usual = knowledge.log_odds(), knowledge.usual_log_odds
         worth = {arc: loss + log_odds.get(arc, usual) for arc, loss in losses.items()}
         weak = [arc for arc in worth if worth[arc] < 0 and arc not in knowledge.required]
-        return set({arc[1]: arc for arc in sorted(weak, key=lambda arc: -worth[arc])}.values())
+        return sorted(weak, key=lambda arc: -worth[arc])
 
     def _posterior(self, record: EmRound) -> float:
         """Higher is better, also for a score that is reported the other way round."""
