@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -75,7 +76,16 @@ def score(network: NetworkSource, data: Data, **options: Any) -> float:
     chosen = find_score(checked.score, checked.ess)
     chosen.check()
     model = model_of(_network(network))
-    return graph_score(read_like(data, list(model.variables.values()), checked), model.dag, chosen)
+    table = read_like(data, list(model.variables.values()), checked)
+    if checked.missing == "state" and any(
+        each.missing is not None and model.variables[each.name].missing is None
+        for each in table.variables
+    ):
+        logging.getLogger("distbn").warning(
+            "Blanks count as a state, which the network does not have. --missing em scores the "
+            "observed cells alone."
+        )
+    return graph_score(table, model.dag, chosen)
 
 
 def compare(network: NetworkSource, reference: NetworkSource) -> Comparison:

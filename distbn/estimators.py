@@ -200,7 +200,9 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         """The accuracy. Unless `sample_weight` is given, the counts and weights in `X` hold."""
         check_is_fitted(self)
         if sample_weight is None and self._roles.keys() - {"interventions"}:
-            sample_weight = read_weights(self._later_frame(X), _reading_of(self))
+            # Interventions may name the class, which X lacks.
+            settings = _reading_of(self).model_copy(update={"interventions": None})
+            sample_weight = read_weights(self._later_frame(X), settings)
         return float(super().score(X, y, sample_weight))
 
     def __sklearn_tags__(self) -> Tags:

@@ -145,6 +145,13 @@ def test_under_em_the_score_is_that_of_the_observed_cells(frame):
     assert learner.score(holed) == pytest.approx(np.log(seen).mean(), abs=0.01)
 
 
+def test_a_classifier_scores_counted_rows_in_which_an_experiment_set_the_class(frame):
+    X = frame[["a"]].assign(n=2, set=np.resize(["b", None, None], len(frame)))
+    options = {"counts": "n", "interventions": "set", "algorithm": "naive-bayes"}
+    classifier = distbn.ParetoClassifier(**options).fit(X, frame.b)
+    assert classifier.score(X, frame.b) == pytest.approx((classifier.predict(X) == frame.b).mean())
+
+
 def test_a_classifier_predicts_without_its_counts(frame):
     rows = frame[["a", "b", "c"]]
     counted = rows.value_counts().reset_index()

@@ -125,6 +125,8 @@ def enter_evidence(tables: Tables, buckets: Buckets, blank: Flags, intervened: F
     log_probability = 0.0
     for node in range(len(blank)):
         if intervened[node]:
+            if blank[node]:  # to any of its states
+                log_probability -= math.log(tables.arity[node])
             continue
         factor, offset, size, slot = buckets.used[0], tables.offsets[node], 0, 0
         while tables.families[node, slot] != NONE:

@@ -13,14 +13,14 @@ from distbn.data.table import BLANK, Table
 from distbn.em.buckets import Tables, elimination_order, make_tables
 from distbn.em.completions import Completions, complete, most_completions
 from distbn.graph.dag import Arc
-from distbn.jit import Floats, Ints
+from distbn.jit import FlagMatrix, Floats, Ints
 from distbn.model.model import Model
 from distbn.search.rng import make_rng
 
 Answer = TypeVar("Answer")
 
 BLOCK_COMPLETIONS = 1 << 15
-MOST_CELLS = 1 << 27
+MOST_FILLED_CELLS = 1 << 27
 """In the completions of a table with large counts, whose rows then get fewer draws."""
 
 
@@ -29,6 +29,8 @@ class Filled(NamedTuple):
     """Its `counts` are draws, which together weigh as much as the row that they complete."""
     rows: Ints
     """The row that each completes, ascending."""
+    blank: FlagMatrix
+    """At [variable, completion], whether the value was drawn."""
     log_likelihood: float
     """Of the observed cells."""
 
@@ -46,8 +48,8 @@ class Filler:
         return min(max(1 << (completions // self.table.cases).bit_length() >> 1, fewest), most)
 
     def fill(self, model: Model, draws: int, seed: tuple[int, ...]) -> Filled:
-        tables, rows, logs = zip(*self.map(_whole, model, draws, seed), strict=True)
-        return Filled(_joined(tables), np.concatenate(rows), sum(logs))
+        tables, rows, blanks, logs = zip(*self.map(_as_is, model, draws, seed), strict=True)
+        return Filled(_joined(tables), np.concatenate(rows), np.hstack(blanks), sum(logs))
 
     def map(
         self,
@@ -94,15 +96,11 @@ class _Step:
         rng = make_rng(np.random.SeedSequence([*self.seed, number]))
         found = complete(tables, codes, np.ascontiguousarray(intervened), draws, rng)
         counts, log_likelihoods = _reweigh(found, draws)
-        filled = Table(
-            block.variables,
-            (codes := found.codes[counts > 0]).T,
-            counts[counts > 0],
-            (block.weights / draws)[sources := found.rows[counts > 0]],
-            None if block.intervened is None else block.intervened[:, sources],
-        )
+        drawn, sources = counts > 0, found.rows[counts > 0]
+        copies = replace(block, case_weights=block.weights / draws).take(sources)
+        filled = replace(copies, codes=found.codes[drawn].T, counts=counts[drawn])
         log_likelihood = float((block.weights * log_likelihoods).sum())
-        return self.function(Filled(filled, rows[sources], log_likelihood))
+        return self.function(Filled(filled, rows[sources], copies.codes == BLANK, log_likelihood))
 
 
 def distinct_rows(table: Table) -> Table:
@@ -122,7 +120,7 @@ def distinct_rows(table: Table) -> Table:
 def _plan_blocks(table: Table, draws_per_case: int) -> tuple[Ints, list[slice]]:
     """Each row's draws, and blocks with about the same number of completions."""
     draws = table.row_counts * draws_per_case
-    allowed = max(MOST_CELLS // len(table.variables), 2 * draws_per_case * table.rows)
+    allowed = max(MOST_FILLED_CELLS // len(table.variables), 2 * draws_per_case * table.rows)
     while (ends := most_completions(table.arity, table.codes.T, draws).cumsum())[-1] > allowed:
         draws = np.minimum(draws, draws.max() // 2)
     size = min(BLOCK_COMPLETIONS, 2048 * draws_per_case)
@@ -143,7 +141,7 @@ def _reweigh(found: Completions, draws: Ints) -> tuple[Ints, Floats]:
     return found.draws + np.diff(shifts, prepend=0), peaks + np.log(means)
 
 
-def _whole(filled: Filled) -> Filled:
+def _as_is(filled: Filled) -> Filled:
     return filled
 
 

@@ -36,22 +36,21 @@ class FittedByEm:
         return self.filler.fill(self.model, self.filler.draws_for(1 << 17, most=1 << 12), SEED)
 
 
-def fit_by_em(table: Table, dag: Dag, pseudo_count: float | None = None) -> FittedByEm:
+def fit_by_em(
+    table: Table,
+    dag: Dag,
+    pseudo_count: float | None = None,
+    must_stop: Callable[[], bool] = lambda: False,
+) -> FittedByEm:
     if absent := sorted(set(dag.nodes) - set(table.names)):
         raise InputError(f"The data has no values for variables of the network: {listing(absent)}.")
-    return fit_from_scratch(Filler(table.select(dag.nodes)), dag, pseudo_count)
+    filler = Filler(table.select(dag.nodes))
+    first = replace(Estimate.from_observed(filler.table, dag), pseudo_count=pseudo_count)
+    return go_on_fitting(filler, first, must_stop)
 
 
-def fit_from_scratch(filler: Filler, dag: Dag, pseudo_count: float | None = None) -> FittedByEm:
-    draws = filler.draws_for(1 << 15, most=16)
-    first = Estimate.of(
-        filler.fill(Estimate.independent(filler.table).model, draws, SEED).table, dag
-    )
-    return refine(filler, replace(first, pseudo_count=pseudo_count))
-
-
-def refine(filler: Filler, start: Estimate, hurry: Callable[[], bool] = bool) -> FittedByEm:
-    return FittedByEm(filler, converge(filler, start, SEED, hurry))
+def go_on_fitting(filler: Filler, start: Estimate, must_stop: Callable[[], bool]) -> FittedByEm:
+    return FittedByEm(filler, converge(filler, start, SEED, must_stop))
 
 
 def observed_log_likelihood(model: Model, table: Table) -> float:

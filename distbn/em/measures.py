@@ -3,7 +3,7 @@
 The filling's kernels are imported only for a table that needs them.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from distbn.data.table import Table
 from distbn.graph.dag import Arc, Dag
@@ -20,11 +20,19 @@ if TYPE_CHECKING:
 def fit_network(table: Table, dag: Dag, pseudo_count: float | None = None) -> Network:
     if not table.has_blanks:
         return fit(table, dag, pseudo_count)
-    return Network(_by_em(table, dag, pseudo_count).model)
+    return Network(_by_em(table, dag, pseudo_count=pseudo_count).model)
 
 
 def graph_score(table: Table, dag: Dag, score: ScoreSpec) -> float:
     return _by_em(table, dag).score(score) if table.has_blanks else score_dag(table, dag, score)
+
+
+def fit_and_score(table: Table, dag: Dag, score: ScoreSpec, roughly: bool) -> tuple[Network, float]:
+    """`roughly` is for a run that must stop: each family's complete rows, and no steps of EM."""
+    if not table.has_blanks:
+        return fit(table, dag), score_dag(table, dag, score)
+    fitted = _by_em(table, dag, must_stop=lambda: roughly)
+    return Network(fitted.model), fitted.score(score)
 
 
 def arc_losses(table: Table, dag: Dag, score: ScoreSpec) -> dict[Arc, float]:
@@ -45,7 +53,7 @@ def mean_log_likelihood(model: Model, table: Table) -> float:
     return float(total / table.size)
 
 
-def _by_em(table: Table, dag: Dag, pseudo_count: float | None = None) -> "FittedByEm":
+def _by_em(table: Table, dag: Dag, **options: Any) -> "FittedByEm":
     from distbn.em.fitted import fit_by_em
 
-    return fit_by_em(table, dag, pseudo_count)
+    return fit_by_em(table, dag, **options)

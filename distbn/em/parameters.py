@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.table import BLANK, Table, Variable
+from distbn.data.table import Table, Variable
 from distbn.em.filling import Filled, Filler
 from distbn.graph.dag import Arc, Dag
 from distbn.model.fit import count_families, estimate
@@ -21,8 +21,8 @@ Counts = Mapping[str, NDArray[np.float64]]
 Seed = tuple[int, ...]
 
 MOST_STEPS = 200
-LEAST_GAIN = 1e-3
-"""In nats. A step that raises the log-likelihood by less is the last."""
+LEAST_GAIN, LEAST_SHARE = 1e-3, 1e-7
+"""A step that raises the log-likelihood by fewer nats, or by a smaller share, is the last."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +39,15 @@ class Estimate:
         return cls(filled.variables, dag, count_families(filled, dag))
 
     @classmethod
-    def independent(cls, table: Table) -> "Estimate":
-        """No arcs, and each variable's observed cells."""
-        weights = table.weights
-        counts: dict[str, Any] = {
-            variable.name: np.bincount(codes, weights, BLANK + 1)[: len(variable.states)]
-            for variable, codes in zip(table.variables, table.codes, strict=True)
+    def from_observed(cls, table: Table, dag: Dag) -> "Estimate":
+        """A start for EM: each family's complete rows, and one more for each parent configuration.
+
+        EM would be slow to raise a probability that is nearly zero.
+        """
+        counts = {
+            name: each + 1 / each.shape[-1] for name, each in count_families(table, dag).items()
         }
-        return cls(table.variables, Dag(table.names), counts)
+        return cls(table.variables, dag, counts)
 
     @classmethod
     def restore(
@@ -82,14 +83,16 @@ def step(filler: Filler, current: Estimate, draws: int, seed: Seed) -> tuple[Est
     return replace(current, counts=totals), log_likelihood
 
 
-def converge(filler: Filler, current: Estimate, seed: Seed, hurry: Callable[[], bool]) -> Estimate:
+def converge(
+    filler: Filler, current: Estimate, seed: Seed, must_stop: Callable[[], bool]
+) -> Estimate:
     """All steps use the same random numbers, so that their noise does not hide the end."""
     draws, before = filler.draws_for(1 << 17, most=1 << 12, fewest=4), -math.inf
     for _ in range(MOST_STEPS):
-        if hurry():
+        if must_stop():
             break
         current, log_likelihood = step(filler, current, draws, seed)
-        if log_likelihood - before < max(LEAST_GAIN, abs(log_likelihood) * 1e-6):
+        if log_likelihood - before < max(LEAST_GAIN, abs(log_likelihood) * LEAST_SHARE):
             break
         before = log_likelihood
     return current
@@ -110,39 +113,64 @@ def observed_score(filled: Filled, current: Estimate, score: ScoreSpec) -> float
 def observed_losses(
     filler: Filler, filled: Filled, current: Estimate, score: ScoreSpec, seed: Seed
 ) -> dict[Arc, float]:
-    """What the score would lose without each arc, less what the filled cells add to that."""
-    draws = filler.draws_for(1 << 16, most=1 << 8, fewest=4)
-    parts = filler.map(partial(_added_by_filling, current), current.model, draws, seed)
-    added = sum(parts, np.zeros(len(current.dag.arcs)))
-    losses = score_losses(filled.table, current.dag, score)
-    return {arc: losses[arc] - float(added[place]) for place, arc in enumerate(current.dag.arcs)}
+    """What the score would lose without each arc, by the likelihood of the observed cells."""
+    dag, draws = current.dag, filler.draws_for(1 << 16, most=1 << 8, fewest=4)
+    parts = filler.map(partial(_likelihood_losses, current), current.model, draws, seed)
+    observed = sum(parts, np.zeros(len(dag.arcs)))
+    losses, counts = score_losses(filled.table, dag, score), count_families(filled.table, dag)
+    for (parent, child), loss in zip(dag.arcs, observed.tolist(), strict=True):
+        as_if_seen = likelihood_gain(counts[child], dag.parents[child].index(parent))
+        losses[parent, child] += loss - as_if_seen
+    return losses
+
+
+def likelihood_gain(counts: NDArray[np.float64], axis: int) -> float:
+    """What a family's log-likelihood gains from the parent on that axis."""
+
+    def log_likelihood(family: NDArray[np.float64]) -> float:
+        totals = np.broadcast_to(family.sum(axis=-1, keepdims=True), family.shape)
+        return float((family[family > 0] * np.log(family[family > 0] / totals[family > 0])).sum())
+
+    return log_likelihood(counts) - log_likelihood(counts.sum(axis))
+
+
+def _informative(filled: Filled, dag: Dag) -> Table:
+    """A blank with no observed descendant says nothing about its own family.
+
+    Leaving it out, as if an experiment had set it, changes no fixed point of EM but saves steps.
+    """
+    table, barren = filled.table, filled.blank.copy()
+    column = {name: place for place, name in enumerate(table.names)}
+    for child in reversed(dag.topological_order):
+        for parent in dag.parents[child]:
+            barren[column[parent]] &= barren[column[child]]
+    return replace(
+        table, intervened=barren if table.intervened is None else barren | table.intervened
+    )
 
 
 def _count(dag: Dag, filled: Filled) -> tuple[Counts, float]:
-    return count_families(filled.table, dag), filled.log_likelihood
+    return count_families(_informative(filled, dag), dag), filled.log_likelihood
 
 
-def _added_by_filling(current: Estimate, filled: Filled) -> NDArray[np.float64]:
-    """Cells that were drawn from an arc seem to confirm it. This is by how much, for each arc.
+def _likelihood_losses(current: Estimate, filled: Filled) -> NDArray[np.float64]:
+    """Of the observed cells, without each arc.
 
-    Without the arc, a completion's probability changes by some ratio. A filled row's log-likelihood
-    changes by the mean of its log, but the observed row's by the log of its mean.
+    The probability of each completion of a row would change by some ratio, and that of its observed
+    cells by the mean of those.
     """
-    table, model, added = filled.table, current.model, {}
+    table, model, losses = _informative(filled, current.dag), current.model, {}
+    assert table.intervened is not None
     column = {name: place for place, name in enumerate(table.names)}
     starts = np.flatnonzero(np.diff(filled.rows, prepend=-1))
     row_weights = np.add.reduceat(all_weights := table.weights, starts)
     for child, parents in current.dag.parents.items():
-        weights, probabilities = all_weights, model.tables[child]
-        if table.intervened is not None:
-            weights = weights * ~table.intervened[column[child]]
+        weights, probabilities = all_weights * ~table.intervened[column[child]], model.tables[child]
         codes = [table.codes[column[name]] for name in model.family(child)]
         cells = np.ravel_multi_index(codes, probabilities.shape)
-        counts = np.bincount(cells, weights, probabilities.size)
         for axis, parent in enumerate(parents):
             without = estimate(current.counts[child].sum(axis, keepdims=True), current.pseudo_count)
-            ratios = (without / probabilities).ravel()
-            means = 1 + np.add.reduceat(weights * (ratios - 1)[cells], starts) / row_weights
-            observed = (row_weights * np.log(means.clip(1e-300))).sum()
-            added[parent, child] = observed - (counts * np.log(ratios)).sum()
-    return np.array([added[arc] for arc in current.dag.arcs])
+            changes = (without / probabilities - 1).ravel()
+            means = 1 + np.add.reduceat(weights * changes[cells], starts) / row_weights
+            losses[parent, child] = -(row_weights * np.log(means.clip(1e-300))).sum()
+    return np.array([losses[arc] for arc in current.dag.arcs])

@@ -1,11 +1,12 @@
 """Estimating a graph's probability tables from data."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.table import Table, table_shape
+from distbn.data.table import BLANK, Table, table_shape
 from distbn.graph.dag import Dag
 from distbn.model.model import Model, Probabilities
 from distbn.model.network import Network
@@ -31,15 +32,25 @@ def count_families(table: Table, dag: Dag) -> dict[str, NDArray[np.float64]]:
     """A row does not count for the family of a variable that an experiment set in it."""
     column, weights = {name: place for place, name in enumerate(table.names)}, table.weights
     families = {name: [column[each] for each in (*dag.parents[name], name)] for name in dag.nodes}
-    # Every size is checked before any table is allocated.
-    shapes = [table_shape([table.variables[v] for v in each]) for each in families.values()]
+    for family in families.values():  # every size is checked before any table is allocated
+        table_shape([table.variables[each] for each in family])
+    return {name: count_family(table, family, weights) for name, family in families.items()}
 
-    def count(family: list[int], shape: tuple[int, ...]) -> NDArray[np.float64]:
-        counted = weights if table.intervened is None else weights * ~table.intervened[family[-1]]
-        cell_of_row = np.ravel_multi_index(list(table.codes[family]), shape)
-        return np.bincount(cell_of_row, counted, math.prod(shape)).reshape(shape).astype(float)
 
-    return dict(zip(families, map(count, families.values(), shapes), strict=True))
+def count_family(
+    table: Table, family: Sequence[int], weights: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """The columns' places, with the child last. Rows with a blank among them are left out."""
+    shape, codes = (
+        table_shape([table.variables[each] for each in family]),
+        table.codes[list(family)],
+    )
+    if table.intervened is not None:
+        weights = weights * ~table.intervened[family[-1]]
+    if table.has_blanks:
+        weights = weights * (codes != BLANK).all(axis=0)
+    cell_of_row = np.ravel_multi_index(list(codes), shape, mode="clip")
+    return np.bincount(cell_of_row, weights, math.prod(shape)).reshape(shape).astype(float)
 
 
 def estimate(counts: NDArray[np.float64], pseudo_count: float | None = None) -> Probabilities:

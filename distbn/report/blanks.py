@@ -22,12 +22,14 @@ def blank_arcs_warning(record: RunRecord) -> Markup:
 
 
 def em_section(record: RunRecord) -> Section:
-    rounds, score = record["em_rounds"], f"Score ({record['settings']['score']})"
+    learned = record["command"] == "learn"  # other commands only fill their blanks by EM
+    rounds = record["em_rounds"]
+    score = f"Score ({record['settings']['score'] if learned else 'bic'})"
     text = (
         f"Structural EM ran for {plural(len(rounds), 'round')}. Each fills the blanks from the "
         "current network and searches on. The log-likelihood is that of the observed cells."
     )
-    if record["command"] == "learn":
+    if learned:
         text += (
             " Convergence shows the search of the last round, with its scores on the filled table."
         )

@@ -13,7 +13,7 @@ from cluster.folder import Location
 from distbn.data.read import Reading
 from distbn.data.sources import Data
 from distbn.data.stacking import read_tables
-from distbn.em.measures import graph_score
+from distbn.em.measures import fit_and_score
 from distbn.errors import InputError
 from distbn.files import write_csv
 from distbn.history import HistoryRow
@@ -24,7 +24,7 @@ from distbn.registry import AlgorithmSpec, ScoreSpec, find_algorithms
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.fusion import FusionRules, explain_repairs
 from distbn.run.identity import Identity
-from distbn.run.job import Job, finish
+from distbn.run.job import Job, check_network
 from distbn.run.members import MemberLearner, MemberRunner
 from distbn.run.options import FUSION_DEFAULTS, EnsembleOptions
 from distbn.run.result import Result
@@ -188,9 +188,9 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         penalty = CORRECTION if self.plan["resampling"] == "corrected" else 0
         if not self.problem.data.has_blanks:
             return MemberLearner(self.problem, self.algorithms[0], penalty)
-        from distbn.run.incomplete import EmMemberLearner, learn_to_fill
+        from distbn.run.incomplete import EmMemberLearner, learn_filling_network
 
-        em = learn_to_fill(self.problem, self.options.time_limit)
+        em = learn_filling_network(self.problem, self.options.time_limit)
         self.em_rounds = em.rounds
         return EmMemberLearner(self.problem, self.algorithms[0], penalty, em.best, em.filled.table)
 
@@ -209,11 +209,12 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         fusion = Fusion(options.fusion, plan["weights"], plan["threshold"], options.repeats, rules)
         consensus = fusion.fuse(members)
         explain_repairs(consensus, rules)
-        network = finish(problem, dag := rules.dag_of(consensus.arcs))
+        check_network(problem, dag := rules.dag_of(consensus.arcs))
+        network, score = fit_and_score(problem.data, dag, problem.score, roughly=runner.left > 0)
         history = _history(members, self.algorithms[0].name)
         stopped_early = "interrupted" if interruption.requested() else "time limit"
         common = self.record(
-            score=graph_score(problem.data, dag, problem.score),
+            score=score,
             seconds=spent + runner.seconds + time.perf_counter() - start,
             evaluations=sum(row.evaluations for row in history),
             stopped=stopped_early if runner.left else "resamples",

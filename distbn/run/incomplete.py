@@ -3,38 +3,41 @@
 import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from cluster import interruption
-from cluster.pool import WorkerPool
+from cluster.pool import InProcessPool, WorkerPool
+from cluster.reuse import reusing_actors
+from cluster.threads import ThreadPool
 from distbn.data.table import Table
-from distbn.em.fitted import refine
+from distbn.em.fitted import go_on_fitting
 from distbn.em.parameters import Estimate
-from distbn.em.structure import StructuralEm
+from distbn.em.structure import Clock, StructuralEm
 from distbn.graph.knowledge import Knowledge
-from distbn.jit import Flags
 from distbn.model.network import Network
 from distbn.record import EmRound
-from distbn.registry import ALGORITHMS, AlgorithmSpec
+from distbn.registry import ALGORITHMS, AlgorithmSpec, ScoreSpec, find_score
 from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
 from distbn.run.checkpoint import Checkpoint, CheckpointStore
 from distbn.run.job import check_network
 from distbn.run.members import MemberLearner
-from distbn.run.population import Found, search_alone
+from distbn.run.population import Found, load_code, search_alone
 from distbn.run.result import Result
 from distbn.search.problem import Problem
 from islands.snapshot import pack, unpack
-from islands.timer import halt_after
 
 STATE = "em.npy.zst"
 GENERATIONS = 2
-"""Of `order-ga` in a round. The next table will differ by more than a longer search gains."""
-MEMBER_WEIGHTS = (2, 1)
-"""One for each round of a member: see `em.structure.WEIGHTS`."""
+"""Of `order-ga` in all rounds but the last. The next table differs by more than it would gain."""
+MEMBER_ROUNDS = 2
 TIME_SHARE = 0.25
-"""Of a time limit, for the network that an ensemble or a Pareto search starts from."""
+"""Of a time limit, for the network that fills the blanks of an ensemble or a Pareto search."""
+FEWEST_ACTORS = 64
+"""That are asked for if there are workers for them: even one island's blanks can use them."""
 
 _log = logging.getLogger("distbn")
 
@@ -46,63 +49,68 @@ class Rounds:
     """
 
     def __init__(self, job: IslandJob[Any, Any], store: CheckpointStore) -> None:
-        start = time.perf_counter()
+        self._clock = Clock(job.options.time_limit or math.inf)
         self._job, self._store, self._resumed = job, store, next(store.checkpoints(), None)
-        self.em = _restored(job.problem, self._resumed)
-        self._limit = job.options.time_limit or math.inf
-        self._preparing = time.perf_counter() - start
+        self._em = _restored(job.problem, self._resumed)
 
     def run(self) -> Result:
         """Its history is that of the last round, and its evaluations and seconds those of all."""
-        job, em, score = self._job, self.em, self._job.problem.score
-        with job.open_pool() as pool:
-            em.filler.pool, self._start = pool, time.perf_counter() - self._preparing
+        job, em, score = self._job, self._em, self._job.problem.score
+        with self._open_pool() as pool:
             outcome = self._round(pool)
             while not (stopped := self._why_stopped(outcome)):
                 outcome = self._round(pool)
             check_network(job.problem, em.best.dag)
-            fitted = refine(em.filler, em.best, self._must_stop)
+            fitted = go_on_fitting(em.filler, em.best, self._clock.must_stop)
             losses, outcome = fitted.losses(score), replace(outcome, stopped_because=stopped)
             job.em_rounds = em.rounds
             record = job.search_record(outcome, em.best.dag, fitted.score(score))
         if stopped not in ("converged", "interrupted"):
-            _log.warning(f"EM had not levelled off when it stopped in round {len(em.rounds)}.")
+            _warn_unfinished(em)
         return Result(Network(fitted.model), record, outcome.history, losses)
 
+    @contextmanager
+    def _open_pool(self) -> Iterator[WorkerPool]:
+        """The clock stands still while Ray starts."""
+        job, before = self._job, time.perf_counter()
+        with ExitStack() as stack:
+            pool = stack.enter_context(job.open_pool())
+            if not isinstance(pool, InProcessPool | ThreadPool):
+                prepare = partial(_load_code, job.problem.score, job.algorithms)
+                actors = max(job.archipelago.islands, FEWEST_ACTORS)
+                pool = stack.enter_context(reusing_actors(pool, prepare, actors))
+            self._em.filler.pool = pool
+            self._clock.start += time.perf_counter() - before
+            yield pool
+
     def _round(self, pool: WorkerPool) -> Outcome:
-        job, em, earlier = self._job, self.em, self.em.evaluations
+        job, em, clock, earlier = self._job, self._em, self._clock, self._em.evaluations
         budget = job.options.max_evaluations and max(job.options.max_evaluations - earlier, 1)
-        factory = job.make_factory(em.problem, _brief(job.algorithms), budget)
+        algorithms = job.algorithms if em.in_last_round else _shortened(job.algorithms)
+        factory = job.make_factory(em.problem, algorithms, budget)
         saved = IslandCheckpoints(self._store, factory, job.archipelago, {STATE: pack(em.save())})
         if self._resumed:
             saved.resume(self._resumed)
-            self._resumed, self._limit = None, self._limit + saved.snapshot.seconds
+            self._resumed, clock.limit = None, clock.limit + saved.snapshot.seconds
         else:
-            saved.begin(self._seconds(), em.start)
-        outcome = job.evolve(saved, pool, max(self._limit - saved.snapshot.seconds, 1e-9))
-        self._start = outcome.start
+            saved.begin(clock.seconds(), em.start)
+        outcome = job.evolve(saved, pool, max(clock.limit - saved.snapshot.seconds, 1e-9))
+        clock.start = outcome.start
         if not (outcome.stopped_early and em.rounds):
             best = factory.elite(outcome.statuses, outcome.earlier)[0]
-            em.update(factory.problem.dag_of(best.graph), outcome.evaluations, self._seconds)
+            em.update(factory.problem.dag_of(best.graph), outcome.evaluations, clock)
             _log_round(em)
         return replace(outcome, evaluations=earlier + outcome.evaluations)
 
     def _why_stopped(self, last: Outcome) -> str | None:
-        if self.em.has_levelled_off:
-            return "converged"
-        if self._must_stop():
+        if self._clock.must_stop():
             return "interrupted" if interruption.requested() else "time limit"
         if last.stopped_early or last.stopped_because == "evaluations":
             return last.stopped_because
-        if last.evaluations >= (self._job.options.max_evaluations or math.inf):
-            return "evaluations"
-        return "rounds" if self.em.finished else None
-
-    def _must_stop(self) -> bool:
-        return interruption.requested() or self._seconds() >= self._limit
-
-    def _seconds(self) -> float:
-        return time.perf_counter() - self._start
+        if self._em.finished:
+            return "converged" if self._em.converged else "rounds"
+        spent = last.evaluations >= (self._job.options.max_evaluations or math.inf)
+        return "evaluations" if spent else None
 
 
 @dataclass(frozen=True)
@@ -116,27 +124,31 @@ class EmMemberLearner(MemberLearner):
     def scored_table(self) -> Table:
         return self.filled
 
-    def search(self, problem: Problem, halt: Flags) -> Found:
+    def search(self, problem: Problem, time_limit: float) -> Found:
         """Not from that network's graph, or the members would agree too much."""
-        em = StructuralEm(problem, self.start, MEMBER_WEIGHTS)
-        found = _round_alone(em, self.algorithm, halt)
-        while len(em.rounds) < len(MEMBER_WEIGHTS) and not halt[0]:
-            found = _round_alone(em, self.algorithm, halt)
-        return Found(em.best.dag, found.generations, em.evaluations)
+        em, clock = StructuralEm(problem, self.start, weights=[1]), Clock(time_limit)
+        found = _round_alone(em, self.algorithm, clock)
+        while len(em.rounds) < MEMBER_ROUNDS and not clock.must_stop():
+            found = _round_alone(em, self.algorithm, clock)
+        return Found(em.best.dag, found.generations, em.evaluations, clock.must_stop())
 
 
-def learn_to_fill(
+def learn_filling_network(
     problem: Problem, time_limit: float | None, resumed: Checkpoint | None = None
 ) -> StructuralEm:
-    """Structural EM with the default search, in this process, unless `resumed` has its result."""
-    start, (algorithm,) = time.perf_counter(), _brief([ALGORITHMS["order-ga"]])
-    em = _restored(problem, resumed)
+    """By BIC and the default search, in this process, unless `resumed` has the result."""
+    clock, (algorithm,) = (
+        Clock((time_limit or math.inf) * TIME_SHARE),
+        _shortened([ALGORITHMS["order-ga"]]),
+    )
+    em = _restored(replace(problem, score=find_score("bic")), resumed)
     if not em.rounds:
-        _log.info("Learning a network to fill the blanks from.")
-        with halt_after((time_limit or math.inf) * TIME_SHARE) as halt:
-            while not (em.finished or (halt[0] and em.rounds)):
-                _round_alone(em, algorithm, halt, start)
-                _log_round(em)
+        _log.info("Learning a network to fill the blanks from, by BIC.")
+        while not (em.in_last_round or (em.rounds and clock.must_stop())):
+            _round_alone(em, algorithm, clock)
+            _log_round(em)
+    if not em.in_last_round:
+        _warn_unfinished(em)
     return em
 
 
@@ -153,7 +165,7 @@ def fill_features(
     """One draw for each blank. The class plays no part, or the draws would give it away."""
     apart = [arc for name in problem.data.names for arc in [(name, target), (target, name)]]
     blind = Problem(problem.data, problem.score, problem.seed, Knowledge(forbidden=tuple(apart)))
-    em = learn_to_fill(blind, time_limit, resumed)
+    em = learn_filling_network(blind, time_limit, resumed)
     table = em.filler.fill(em.best.model, 1, (problem.seed,)).table
     if (table.weights == table.row_counts).all():
         table = replace(table, case_weights=None)
@@ -167,12 +179,19 @@ def _restored(problem: Problem, checkpoint: Checkpoint | None) -> StructuralEm:
     return em
 
 
-def _round_alone(
-    em: StructuralEm, algorithm: AlgorithmSpec, halt: Flags, began: float = 0.0
-) -> Found:
-    found = search_alone(em.problem, algorithm, halt, em.start)
-    em.update(found.dag, found.evaluations, lambda: time.perf_counter() - began)
+def _load_code(score: ScoreSpec, algorithms: Sequence[AlgorithmSpec]) -> None:
+    """A worker imports this module to call it, so the filling's kernels are loaded too."""
+    load_code(score, algorithms)
+
+
+def _round_alone(em: StructuralEm, algorithm: AlgorithmSpec, clock: Clock) -> Found:
+    found = search_alone(em.problem, algorithm, clock.left(), em.start)
+    em.update(found.dag, found.evaluations, clock)
     return found
+
+
+def _warn_unfinished(em: StructuralEm) -> None:
+    _log.warning(f"EM had not levelled off when it stopped in round {len(em.rounds)}.")
 
 
 def _log_round(em: StructuralEm) -> None:
@@ -180,12 +199,12 @@ def _log_round(em: StructuralEm) -> None:
     _log.info(line.format(len(em.rounds), **em.rounds[-1]))
 
 
-def _brief(algorithms: Sequence[AlgorithmSpec]) -> list[AlgorithmSpec]:
+def _shortened(algorithms: Sequence[AlgorithmSpec]) -> list[AlgorithmSpec]:
     """`order-ga` gets few generations, unless the user says when it stops."""
 
-    def brief(spec: AlgorithmSpec) -> AlgorithmSpec:
+    def shortened(spec: AlgorithmSpec) -> AlgorithmSpec:
         if spec.name != "order-ga" or spec.settings.generations or spec.settings.patience:
             return spec
         return replace(spec, values={**spec.values, "generations": GENERATIONS})
 
-    return list(map(brief, algorithms))
+    return list(map(shortened, algorithms))

@@ -18,7 +18,6 @@ from cluster.opening import job_address
 from cluster.pool import Failure, InProcessPool, WorkerPool
 from distbn.data.table import Table
 from distbn.errors import listing
-from distbn.jit import Flags
 from distbn.registry import AlgorithmSpec
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.fusion import FusionRules
@@ -31,7 +30,6 @@ from ensemble.members import Ensemble, MemberId, MemberResult, Task
 from ensemble.resampling import Sample
 from ensemble.store import MemberStore, as_entry, as_member
 from islands.schedule import SNAPSHOT_SECONDS
-from islands.timer import halt_after
 
 MOST_EARLY_FAILURES = 10
 """With this many failures and no success, the rest would fail too."""
@@ -50,30 +48,28 @@ class MemberLearner:
     extra_penalty: float
 
     def prepare(self) -> None:
-        load_code(self.whole, [self.algorithm])
+        load_code(self.whole.score, [self.algorithm])
 
     @property
     def scored_table(self) -> Table:
         """On which the members' networks are compared."""
         return self.whole.data
 
-    def search(self, problem: Problem, halt: Flags) -> Found:
-        return search_alone(problem, self.algorithm, halt)
+    def search(self, problem: Problem, time_limit: float) -> Found:
+        return search_alone(problem, self.algorithm, time_limit)
 
     def learn(self, sample: Sample, seed: int, time_limit: float) -> MemberResult:
         whole, score = self.whole, replace(self.whole.score, extra_penalty=self.extra_penalty)
         table = whole.data.take(sample.rows)
         table = table if sample.counts is None else table.with_counts(sample.counts)
-        with halt_after(time_limit) as halt:
-            found = self.search(replace(whole, data=table, score=score, seed=seed), halt)
-            cut_short = bool(halt[0])
+        found = self.search(replace(whole, data=table, score=score, seed=seed), time_limit)
         rules = FusionRules(whole, whole.max_parents)
         return MemberResult(
             graph=rules.classify(rules.numbered(found.dag.arcs)),
             score=score_dag(self.scored_table, found.dag, whole.score),
             generations=found.generations,
             evaluations=found.evaluations,
-            cut_short=cut_short,
+            cut_short=found.cut_short,
         )
 
 

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from distbn.graph.dag import Dag
 from distbn.jit import Flags, load_kernels
-from distbn.registry import AlgorithmSpec
+from distbn.registry import AlgorithmSpec, ScoreSpec
 from distbn.scoring.fixed_point import SAME_SCORE, in_nats
 from distbn.search.cooperation import CooperativeSearch, Team
 from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import make_rng
 from islands.population import Exchange
+from islands.timer import halt_after
 
 KEPT_NETWORKS = 4
 
@@ -127,7 +128,7 @@ class IslandFactory:
     connected: int = 0  # the number of islands, if they may exchange anything
 
     def prepare(self) -> None:
-        load_code(self.problem, self.algorithms)
+        load_code(self.problem.score, self.algorithms)
 
     def create_shared(self) -> Any:
         if not self._team:
@@ -186,24 +187,28 @@ class Found(NamedTuple):
     dag: Dag
     generations: int
     evaluations: int
+    cut_short: bool
 
 
 def search_alone(
-    problem: Problem, algorithm: AlgorithmSpec, halt: Flags, start: Dag | None = None
+    problem: Problem, algorithm: AlgorithmSpec, time_limit: float, start: Dag | None = None
 ) -> Found:
     """A whole search in this process, without islands."""
-    search = algorithm.start(problem, make_rng(np.random.SeedSequence(problem.seed, spawn_key=[0])))
-    if start:
-        search.admit(problem.candidate(problem.graph_of(start)))
-    while not (search.finished or halt[0]):
-        search.step(halt)
+    with halt_after(time_limit) as halt:
+        rng = make_rng(np.random.SeedSequence(problem.seed, spawn_key=[0]))
+        search = algorithm.start(problem, rng)
+        if start:
+            search.admit(problem.candidate(problem.graph_of(start)))
+        while not (search.finished or halt[0]):
+            search.step(halt)
+        cut_short = bool(halt[0])
     evaluations = int(problem.scorer.evaluations[0])
-    return Found(problem.dag_of(search.best.graph), search.generation, evaluations)
+    return Found(problem.dag_of(search.best.graph), search.generation, evaluations, cut_short)
 
 
-def load_code(problem: Problem, algorithms: Sequence[AlgorithmSpec]) -> None:
+def load_code(score: ScoreSpec, algorithms: Sequence[AlgorithmSpec]) -> None:
     """Import and compile all that a worker needs, before its clock starts."""
-    problem.score.load()
+    score.load()
     for algorithm in algorithms:
         algorithm.load()
     load_kernels()

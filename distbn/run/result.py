@@ -29,7 +29,8 @@ class Result:
         score: Its score, in nats.
         seconds: The time of the search, without reading the table, loading kernels or starting Ray.
         evaluations: How many local scores were asked for.
-        stopped_because: "converged", "generations", "time limit", "evaluations" or "resamples".
+        stopped_because: "converged", "generations", "time limit", "evaluations",
+            "rounds" or "resamples".
         settings: Every option, with the defaults filled in.
     """
 

@@ -33,7 +33,7 @@ def blanked(model, rows, rate, seed=0):
 
 
 def joint_probabilities(model, table, row):
-    """Of every completion of the row. A variable that an experiment set contributes nothing."""
+    """Of every completion of the row. What an experiment set is given, or else uniform."""
     choices = [
         range(len(variable.states)) if code == BLANK else [int(code)]
         for variable, code in zip(table.variables, table.codes[:, row], strict=True)
@@ -44,9 +44,15 @@ def joint_probabilities(model, table, row):
         if table.intervened is None or not table.intervened[place, row]
     ]
 
+    chance_of_settings = 1 / math.prod(
+        len(each) for name, each in zip(table.names, choices, strict=True) if name not in natural
+    )
+
     def probability(codes):
         state = dict(zip(table.names, codes, strict=True))
-        return math.prod(model.tables[v][tuple(map(state.get, model.family(v)))] for v in natural)
+        return chance_of_settings * math.prod(
+            model.tables[v][tuple(map(state.get, model.family(v)))] for v in natural
+        )
 
     return {codes: probability(codes) for codes in itertools.product(*choices)}
 

@@ -19,7 +19,7 @@ def with_design(table, seed):
         table,
         counts=rng.integers(1, 5, table.rows),
         case_weights=rng.uniform(0.2, 2, table.rows),
-        intervened=(rng.random(table.codes.shape) < 0.15) & (table.codes != BLANK),
+        intervened=rng.random(table.codes.shape) < 0.15,
     )
 
 
@@ -105,7 +105,7 @@ def test_huge_counts_give_no_more_completions_than_there_are_or_than_fit(monkeyp
     table = blanked(model, 20, 0.5).with_counts(np.full(20, 10**7))
     filled = Filler(table).fill(model, 1, (0,))
     assert (filled.table.rows < 20 * 3**6, filled.table.cases) == (True, Filler(table).table.cases)
-    monkeypatch.setattr(filling, "MOST_CELLS", 6 * 100)
+    monkeypatch.setattr(filling, "MOST_FILLED_CELLS", 6 * 100)
     smaller = Filler(table).fill(model, 1, (0,)).table
     assert smaller.rows <= 100
     assert smaller.size == pytest.approx(filled.table.size)

@@ -1,11 +1,14 @@
 """`--missing em` in every command that learns."""
 
 import json
+import math
 import signal
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import chi2_contingency
 
 import distbn
 from distbn.em import filling
@@ -25,6 +28,10 @@ BLANKS = with_blanks(ASIA, 0.2)
 def coins(rows, columns="abc", seed=0):
     sides = np.random.default_rng(seed).choice(["H", "T"], (rows, len(columns)))
     return pd.DataFrame(sides, columns=list(columns))
+
+
+def g_square(counts):
+    return chi2_contingency(counts, correction=False, lambda_="log-likelihood").statistic
 
 
 def skeleton(result):
@@ -49,7 +56,14 @@ def test_coins_that_are_blank_together_get_no_arc_and_no_state_for_missing():
 
 @pytest.mark.parametrize("rows", [1000, 20_000])
 def test_filled_cells_do_not_confirm_the_arcs_that_they_were_drawn_from(rows):
-    assert not learn(with_blanks(coins(rows, "abcdef"), 0.75)).network.arcs
+    frame = with_blanks(coins(rows, "abcdefgh"), 0.75)
+    by_chance = {
+        frozenset(pair)
+        for pair in combinations(frame, 2)
+        if g_square(pd.crosstab(*map(frame.get, pair))) > math.log(len(frame.dropna(how="all")))
+    }
+    assert len(by_chance) < 3
+    assert skeleton(learn(frame)) == by_chance
 
 
 def test_a_network_is_found_through_blanks_that_mislead_the_default():
@@ -171,3 +185,36 @@ def test_a_belief_keeps_an_arc_that_the_observed_cells_alone_would_not():
     result = learn(frame, knowledge=knowledge)
     assert list(result.network.arcs) == [("a", "b")]
     assert result.score == pytest.approx(distbn.score(result, frame, missing="em"), abs=0.1)
+
+
+def test_a_column_that_is_seldom_observed_gets_its_arc_and_its_observed_shares():
+    frame = coins(20_000, "acd")
+    frame["d"] = frame.c.where(np.arange(20_000) % 10 < 7, frame.d).where(frame.index < 200)
+    result = learn(frame, knowledge={"forbidden": [["d", "c"]]})
+    assert (list(result.network.arcs), result.stopped_because) == ([("c", "d")], "converged")
+    share = (frame.d[:200][frame.c[:200] == "H"] == "H").mean()
+    assert result.network.query("d", given={"c": "H"})["H"] == pytest.approx(share, abs=0.005)
+
+
+def test_columns_that_are_seldom_observed_together_are_joined():
+    labels = np.random.default_rng(1).choice(list("klmnopqrst"), 10_000)
+    frame = with_blanks(pd.DataFrame({"a": labels, "b": labels}), 0.7).assign(z=coins(10_000).a)
+    assert skeleton(learn(frame)) == {frozenset("ab")}
+
+
+def test_only_the_last_round_searches_for_as_long_as_a_complete_table_would_be():
+    lengths = []
+
+    def note(rows):
+        lengths.extend([0] * (rows[0].epoch == 0))
+        lengths[-1] = rows[0].generation
+
+    learn(progress=note)
+    assert (set(lengths[:-1]), lengths[-1] > 5) == ({2}, True)
+
+
+def test_a_score_warns_of_blanks_that_the_network_has_no_state_for(caplog):
+    distbn.score("asia", BLANKS, missing="em")
+    assert "Blanks count as a state" not in caplog.text
+    distbn.score("asia", BLANKS)
+    assert "Blanks count as a state" in caplog.text
