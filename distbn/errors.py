@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+TOO_DEEP = "Its lists or tables are nested past the limit of a few hundred levels."
+
 
 class InputError(ValueError):
     """Bad data, knowledge or options. The message names the cause and what to do."""

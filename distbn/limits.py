@@ -12,6 +12,8 @@ MAX_INFERENCE_CELLS = 50_000_000
 """Numbers in the largest table that exact inference builds for one row."""
 MAX_DATA_CELLS = 500_000_000
 """Rows times columns in a table that is read."""
+MAX_LINE_BYTES = 1 << 24
+"""In one line of a text file, and so in one cell."""
 MAX_CASES = 1_000_000_000
 """The sum of a column of counts."""
 MAX_CASES_TIMES_BITS = 20_000_000_000

@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from distbn.data.options import ReadOptions
-from distbn.errors import InputError, unknown
+from distbn.errors import TOO_DEEP, InputError, unknown
 from distbn.run.options import LearnOptions
 
 MAX_CELLS = 1_000_000
@@ -163,6 +163,8 @@ def read_spec(path: Path) -> tuple[Spec, str]:
         raise InputError(f"{path} is not UTF-8 text. Save it as that.") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise InputError(f"Cannot read {path}. {TOO_DEEP}") from None
     except ValidationError as error:
         raise spec_error(path, list(map(_message, error.errors()))) from None
 

@@ -17,10 +17,14 @@ _TYPE = re.compile(
     r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)(date\b.*|integer\s*)$""", re.IGNORECASE
 )
 _WEIGHT = re.compile(r"""\{([^{}'"]*)\}$""")
+_QUOTED = r"""(?P<quoted>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_COMMENT = re.compile(rf"""{_QUOTED}|(?<=[^,{{\s])\s++%.*|(?<=[}}'"])%.*""")
+"""A % that is part of a value, as in `50%`, starts none."""
+_SEPARATOR = re.compile(rf"{_QUOTED}|\s*+,\s*|\s+")
 
 
 def open_arff(file: DataFile, encoding: str) -> Source:
-    arff = _Arff(file, encoding)
+    rows, arff = file.count_lines(sys.maxsize), _Arff(file, encoding)
     with arff.contents() as parsed:
         names = [label_of(name) for name, _ in parsed["attributes"]]
         nominal = [isinstance(kind, list) for _, kind in parsed["attributes"]]
@@ -31,7 +35,6 @@ def open_arff(file: DataFile, encoding: str) -> Source:
             columns = zip(columns_of(rows, names, positions), positions, strict=True)
             return [replace(column, nominal=nominal[each]) for column, each in columns]
 
-    rows = file.count_lines(sys.maxsize)
     return Source(file.title, names, rows, load, arff.locate, load_weights=arff.weights)
 
 
@@ -51,12 +54,24 @@ class _Arff:
     def contents(self) -> Iterator[dict[str, Any]]:
         import arff
 
+        latest = 0
+
+        def texts() -> Iterator[str]:
+            nonlocal latest
+            for line in self._lines():
+                latest = line.number
+                yield line.text
+
         try:
-            yield arff.load((line.text for line in self._lines()), return_type=arff.DENSE_GEN)
+            yield arff.load(texts(), return_type=arff.DENSE_GEN)
         except InputError:
             raise
-        except (arff.ArffException, ValueError) as error:
-            raise InputError(f"Cannot read {self.file.title} as ARFF: {error}") from None
+        except arff.ArffException as error:
+            # Its own text lacks the line of a row of data, and fails if a value holds a %.
+            reason = error.message.replace("line %d", f"line {latest:,}")
+            raise InputError(f"Cannot read {self.file.title} as ARFF: {reason}") from None
+        except ValueError as error:
+            raise InputError(f"Line {latest:,} of {self.file.title} is not ARFF: {error}") from None
 
     def weights(self) -> Column | None:
         cells = ([line.weight] for line in self._lines() if line.weight is not None)
@@ -68,16 +83,28 @@ class _Arff:
         return f"line {next(islice(numbers, row, None)):,} of {self.file.title}"
 
     def _lines(self) -> Iterator[_Line]:
-        """As the library can read them. It knows no weights or dates, and truncates integers."""
+        """As the library can read them.
+
+        It knows no weights, dates, tabs or comments at the end of a line, and truncates integers.
+        """
         in_data = False
         with self.file.open_text(self.encoding) as file:
             for number, line in enumerate(file, 1):
-                text = _TYPE.sub(r"\1string", line.strip()).replace("\t", " ")
+                text = _COMMENT.sub(r"\g<quoted>", line.strip()) if "%" in line else line.strip()
+                text = _TYPE.sub(r"\1string", text).replace("\t", " ")
                 if in_data and text and not text.startswith("%"):
-                    yield _Line(number, *_without_weight(text))
+                    row, weight = _without_weight(text)
+                    yield _Line(number, _with_commas(row), weight)
                 else:
                     yield _Line(number, text, None)
                     in_data = in_data or text.lower().startswith("@data")
+
+
+def _with_commas(row: str) -> str:
+    """Weka also takes spaces and tabs between the values of a dense row."""
+    if " " not in row or row.startswith("{"):
+        return row
+    return _SEPARATOR.sub(lambda found: found["quoted"] or ",", row)
 
 
 def _without_weight(row: str) -> tuple[str, str]:

@@ -23,7 +23,7 @@ from distbn.data.labels import tidy
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError
 from distbn.files import FORMULA_SIGNS
-from distbn.limits import MAX_DATA_CELLS
+from distbn.limits import MAX_DATA_CELLS, MAX_LINE_BYTES
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?')
 _BLOCK_BYTES = 8 << 20
@@ -46,6 +46,9 @@ class Dialect:
 
 
 def open_delimited(file: DataFile, settings: ReadOptions) -> Source:
+    all_lines = file.count_lines(MAX_DATA_CELLS + HEAD_ROWS + 1)
+    # The limit is the process's own, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     with file.open_text(settings.encoding) as text:
         lines = _first(text, _HEAD_CHARACTERS)
     if lines and 4 * lines[0].count("\0") > len(lines[0]):
@@ -63,7 +66,7 @@ def open_delimited(file: DataFile, settings: ReadOptions) -> Source:
     header = replace(header, names=list(map(_unguarded, header.names)))
     skipped = head[header.start - 1][1] if header.start else 0
     body = _Body(file, settings.encoding, dialect, header, skipped)
-    rows = file.count_lines(MAX_DATA_CELLS + skipped + 1) - skipped - 1
+    rows = all_lines - skipped - 1
     return Source(
         file.title, header.names, rows, body.load, body.locate, dialect.separator, header.notices
     )

@@ -12,6 +12,7 @@ import pyarrow as pa
 from cluster.folder import Location, is_uri, title_of
 from cluster.storage import fetch
 from distbn.errors import InputError
+from distbn.limits import MAX_LINE_BYTES
 
 _GZIP = b"\x1f\x8b"
 
@@ -53,11 +54,21 @@ class DataFile:
         )
 
     def count_lines(self, most: int) -> int:
-        """The lines in the file, counted without keeping them and only until `most` is passed."""
-        lines = 1
+        """The lines in the file, counted without keeping them and only until `most` is passed.
+
+        Readers call it first, since it refuses a line that is too long to hold.
+        """
+        lines, length = 1, 0
         with self.open() as stream:
             while lines <= most and (block := stream.read(1 << 20)):
-                lines += block.count(b"\n") or block.count(b"\r")
+                end = b"\n" if b"\n" in block else b"\r"
+                if length + len(block.partition(end)[0]) > MAX_LINE_BYTES:
+                    raise InputError(
+                        f"Line {lines:,} of {self.title} is longer than the limit of "
+                        f"{MAX_LINE_BYTES:,} bytes. A table has one line for each row."
+                    )
+                lines += block.count(end)
+                length = len(block.rpartition(end)[2]) + (0 if end in block else length)
         return lines
 
     def _stored(self) -> pa.NativeFile:

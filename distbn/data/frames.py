@@ -48,10 +48,24 @@ def arrow_column(name: str, values: pa.ChunkedArray, nominal: bool = False) -> C
     chunks = [chunk for chunk in values.chunks if len(chunk)]
     if not chunks:
         return Column.of(name, [], np.empty(0, np.uint8))
-    labels = list(map(label_of, chunks[0].dictionary.to_pylist()))
+    labels = _labels(chunks[0].dictionary)
     # Arrow's own `to_numpy` imports pandas, which takes longer than reading most files.
     parts: list[Any] = [np.from_dlpack(chunk.indices) for chunk in chunks]
     return Column.of(name, labels, np.concatenate(parts), nominal)
+
+
+def _labels(values: pa.Array | pa.ChunkedArray) -> list[str]:
+    try:
+        return list(map(label_of, values.to_pylist()))
+    except OverflowError:  # Python's dates end in the year 9999
+        return list(map(_label_in_any_year, values))
+
+
+def _label_in_any_year(value: pa.Scalar) -> str:
+    try:
+        return label_of(value.as_py())
+    except OverflowError:
+        return value.cast(pa.string()).as_py()
 
 
 def _arrow_source(
@@ -74,7 +88,7 @@ def _typed_column(name: str, values: pa.ChunkedArray) -> Column:
     try:
         encoded = values.dictionary_encode(null_encoding="encode")
     except pa.ArrowNotImplementedError:  # lists, records and extension types
-        return Column.of(name, list(map(label_of, values.to_pylist())), np.arange(len(values)))
+        return Column.of(name, _labels(values), np.arange(len(values)))
     return arrow_column(name, encoded, nominal)
 
 

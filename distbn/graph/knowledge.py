@@ -21,7 +21,7 @@ from pydantic import (
 )
 
 from distbn.data.table import Table
-from distbn.errors import InputError, listing, unknown
+from distbn.errors import TOO_DEEP, InputError, listing, unknown
 from distbn.graph.dag import Arc, Dag
 from distbn.limits import MAX_TABLE_CELLS
 
@@ -228,3 +228,5 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"Cannot read the knowledge file {path}: {error.strerror}.") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"The knowledge file {path} is not TOML in UTF-8: {error}") from None
+    except RecursionError:
+        raise InputError(f"Cannot read the knowledge file {path}. {TOO_DEEP}") from None

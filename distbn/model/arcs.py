@@ -90,5 +90,5 @@ def saved_arcs(folder: Folder, dag: Dag) -> Arcs | None:
         }
         strengths = {arc: written[tuple(map(as_text, arc))] for arc in dag.arcs if written}
         return Arcs(dag, record, strengths)
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None

@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import BaseModel, ValidationError, model_validator
 
 from distbn.data.table import Variable
-from distbn.errors import InputError
+from distbn.errors import TOO_DEEP, InputError
 from distbn.files import atomic
 from distbn.graph.dag import Dag
 from distbn.model.assemble import Node, assemble
@@ -92,6 +92,8 @@ def _validated(content: bytes) -> _StoredNetwork:
         document = json.loads(content)
     except ValueError as error:
         raise InputError(f"It is damaged, or not JSON: {error}.") from None
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f"It is not a distbn network. Give a run's folder or its {FILE_NAME}.")
     version = document.get("version")
