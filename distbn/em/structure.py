@@ -28,7 +28,7 @@ from distbn.search.problem import Problem
 WEIGHTS = (1, 4, 2)
 """Of the filled table, by round and over again."""
 MOST_ROUNDS, PATIENCE = 30, 3
-TOLERANCE = 1e-5
+TOLERANCE = 1e-4
 """The share of the score that so many rounds must gain together."""
 SEARCHED_COMPLETIONS, MOST_DRAWS = 1 << 14, 16
 PARAMETER_STEPS = 2
