@@ -54,7 +54,7 @@ def by_distbn(frame: pd.DataFrame, missing: str) -> tuple[list[Arc], float]:
 
 def by_bnlearn(frame: pd.DataFrame) -> tuple[list[Arc], float]:
     with tempfile.NamedTemporaryFile(suffix=".csv") as table:
-        frame.to_csv(table.name, index=False)
+        frame.loc[:, frame.nunique() > 1].to_csv(table.name, index=False)  # it refuses constants
         command = [bnlearn.require(), Path(__file__).with_suffix(".R"), table.name]
         seconds, *arcs = subprocess.check_output(command, text=True).splitlines()
     return [tuple(line.split()) for line in arcs], float(seconds)
