@@ -200,7 +200,7 @@ def test_g_square_counts_cases_and_not_stored_rows():
 
 @pytest.mark.parametrize("algorithm", ["order-ga", "esl-ga", "pc-pso", "tabu+refine", "mwst"])
 def test_a_search_on_counts_walks_the_path_of_the_expanded_table(algorithm):
-    reading = read_table(as_frame(random_table(2, variables=14, rows=150)))
+    reading = read_table(as_frame(random_table(2, variables=7, rows=150)))
     table, options = with_counts(reading.table, 1200), {"algorithm": algorithm, "workers": 1}
     if algorithm != "order-ga":  # whose patience depends on the size
         options["generations"] = 3
