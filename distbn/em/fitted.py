@@ -7,10 +7,10 @@ from functools import cached_property
 from distbn.data.table import Table
 from distbn.em.filling import Filled, Filler
 from distbn.em.parameters import Estimate, converge, observed_losses, observed_score
-from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc, Dag
 from distbn.model.model import Model
 from distbn.registry import ScoreSpec
+from distbn.scoring.graphs import require_variables
 
 SEED = (0,)
 """Not the run's, so that a graph has one score on a table."""
@@ -42,8 +42,7 @@ def fit_by_em(
     pseudo_count: float | None = None,
     must_stop: Callable[[], bool] = lambda: False,
 ) -> FittedByEm:
-    if absent := sorted(set(dag.nodes) - set(table.names)):
-        raise InputError(f"The data has no values for variables of the network: {listing(absent)}.")
+    require_variables(table, dag)
     filler = Filler(table.select(dag.nodes))
     first = replace(Estimate.from_observed(filler.table, dag), pseudo_count=pseudo_count)
     return go_on_fitting(filler, first, must_stop)

@@ -47,8 +47,9 @@ def mean_log_likelihood(model: Model, table: Table) -> float:
 
         return observed_log_likelihood(model, table) / table.size
     columns, total = dict(zip(table.names, table.codes, strict=True)), 0.0
+    weights = table.weights
     for place, name in enumerate(table.names):
-        logs = table.weights * model.log_probabilities(name, columns)
+        logs = weights * model.log_probabilities(name, columns)
         total += logs.sum() if table.intervened is None else logs[~table.intervened[place]].sum()
     return float(total / table.size)
 

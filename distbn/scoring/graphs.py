@@ -27,6 +27,11 @@ def score_losses(table: Table, dag: Dag, score: ScoreSpec) -> dict[Arc, float]:
     return losses
 
 
+def require_variables(table: Table, dag: Dag) -> None:
+    if absent := sorted(set(dag.nodes) - set(table.names)):
+        raise InputError(f"The data has no values for variables of the network: {listing(absent)}.")
+
+
 def relevant_names(table: Table, arcs: Collection[Arc]) -> list[str]:
     """The variables that a score sees: all but the constant ones without arcs."""
     joined = {name for arc in arcs for name in arc}
@@ -39,8 +44,7 @@ def relevant_names(table: Table, arcs: Collection[Arc]) -> list[str]:
 def _family_scorer(
     table: Table, dag: Dag, spec: ScoreSpec
 ) -> Callable[[str, Collection[str]], int]:
-    if absent := sorted(set(dag.nodes) - set(table.names)):
-        raise InputError(f"The data has no values for variables of the network: {listing(absent)}.")
+    require_variables(table, dag)
     column = {name: index for index, name in enumerate(relevant_names(table, dag.arcs))}
     table = table.select(list(column)) if len(column) < len(table.variables) else table
     score = spec.create(IndexedTable(table, fold=False))
