@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # for editors and type checkers
     from distbn.api import compare, learn, learn_ensemble, learn_pareto, load, score
     from distbn.estimators import ParetoClassifier, StructureLearner
     from distbn.graph.metrics import Comparison
+    from distbn.model.graph import Graph
     from distbn.model.network import Network
     from distbn.run.ensemble import EnsembleResult
     from distbn.run.pareto import ParetoResult
@@ -23,6 +24,7 @@ if TYPE_CHECKING:  # for editors and type checkers
 _HOMES = {
     "Comparison": "distbn.graph.metrics",
     "EnsembleResult": "distbn.run.ensemble",
+    "Graph": "distbn.model.graph",
     "Network": "distbn.model.network",
     "ParetoClassifier": "distbn.estimators",
     "ParetoResult": "distbn.run.pareto",

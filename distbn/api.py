@@ -13,7 +13,9 @@ from distbn.graph.metrics import compare as compare_graphs
 from distbn.model.load import load
 from distbn.model.network import Network, model_of
 from distbn.registry import find_score
-from distbn.run.options import EnsembleOptions, GraphScoreOptions, LearnOptions, ParetoOptions
+from distbn.run.options import EnsembleOptions, LearnOptions
+from distbn.run.pareto_options import ParetoOptions
+from distbn.run.score_options import GraphScoreOptions
 
 if TYPE_CHECKING:
     from distbn.data.sources import Data

@@ -28,7 +28,8 @@ from distbn.graph.knowledge import Knowledge, KnowledgeSource
 from distbn.model.causal_graph import from_expert, to_pgmpy_graph
 from distbn.model.inference import posterior
 from distbn.model.network import model_of
-from distbn.run.options import LearnOptions, ParetoOptions
+from distbn.run.options import LearnOptions
+from distbn.run.pareto_options import ParetoOptions
 
 _ANY_CELLS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False}
 _PGMPY_SCORES = {"bic-d": "bic", "aic-d": "aic"}

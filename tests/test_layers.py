@@ -48,8 +48,8 @@ def test_an_algorithm_knows_nothing_of_islands_runs_or_data_frames(part):
     assert offenders(f"distbn/{part}", barred) == []
 
 
-LAYERS = ["data", "graph", "scoring", "model", "search", "em", "classify", "report", "run", "api"]
-LAYERS += ["estimators", "campaign", "cli"]
+LAYERS = ["data", "graph", "scoring", "model", "search", "em", "classify", "report", "run"]
+LAYERS += ["analysis", "api", "estimators", "campaign", "cli"]
 
 
 @pytest.mark.parametrize("part", [part for part in LAYERS if (ROOT / "distbn" / part).is_dir()])

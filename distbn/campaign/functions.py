@@ -15,7 +15,7 @@ from distbn.declaration import option
 from distbn.errors import InputError
 from distbn.graph.dag import Arc
 from distbn.plugins import Plugin
-from distbn.run.options import ScoreOptions
+from distbn.run.score_options import ScoreOptions
 
 
 class Function(Learner):

@@ -14,7 +14,7 @@ from distbn.campaign.sources import Source, open_data, open_network
 from distbn.campaign.spec import MAX_CELLS, EntrySpec, Spec, read_spec, spec_error
 from distbn.errors import InputError, listing, unknown
 from distbn.registry import SEARCH_SCORES, ScoreSpec, find_score
-from distbn.run.options import PICKS, checked_pick
+from distbn.run.pareto_options import PICKS, checked_pick
 
 BUDGETS = ("generations", "time_limit", "max_evaluations")
 

@@ -10,7 +10,7 @@ import sys
 import typer
 
 from cluster.errors import ClusterError
-from distbn.cli import campaign, inspect, learning, networks, query
+from distbn.cli import campaign, inspect, learning, networks, query, rows
 from distbn.cli.output import show_notices
 from distbn.errors import InputError
 
@@ -21,16 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command("learn")(learning.learn)
-app.command("ensemble")(learning.ensemble)
-app.command("pareto")(learning.pareto)
-app.command()(inspect.inspect)
-app.command()(query.query)
-app.command()(networks.predict)
-app.command()(networks.sample)
-app.command()(networks.score)
-app.command()(networks.compare)
-app.command()(networks.export)
+for module in (learning, inspect, query, rows, networks):
+    app.add_typer(module.commands)
 app.add_typer(campaign.app, name="campaign")
 
 

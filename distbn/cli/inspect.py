@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from typer import echo
+from typer import Typer, echo
 
 from distbn.cli.options import DataArgument, JsonFlag, with_options
 from distbn.cli.output import print_json
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 _WIDEST_NAME = 40
 
+commands = Typer()
 
+
+@commands.command()
 @with_options(ReadOptions)
 def inspect(data: DataArgument, as_json: JsonFlag = False, **options: Any) -> None:
     """Show what would be done to each column of a table, without learning."""

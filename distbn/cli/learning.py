@@ -6,6 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from typer import Typer
+
 import distbn
 from cluster.folder import title_of
 from distbn.cli.options import DataArgument, JsonFlag, QuietFlag, with_options
@@ -13,7 +15,8 @@ from distbn.cli.output import keep_only_warnings, print_fields, print_json
 from distbn.cli.progress import island_progress, member_progress
 from distbn.errors import InputError
 from distbn.registry import BASELINES
-from distbn.run.options import EnsembleOptions, LearnOptions, ParetoOptions, RunOptions
+from distbn.run.options import EnsembleOptions, LearnOptions, RunOptions
+from distbn.run.pareto_options import ParetoOptions
 
 if TYPE_CHECKING:
     from distbn.run.result import Result
@@ -21,6 +24,8 @@ if TYPE_CHECKING:
 MOST_MEMBERS_SHOWN = 12
 
 Details = Callable[[Any], Mapping[str, str]]
+
+commands = Typer()
 
 
 def learning_command(
@@ -105,3 +110,5 @@ ensemble = learning_command("learn_ensemble", EnsembleOptions, member_progress, 
 pareto = learning_command(
     "learn_pareto", ParetoOptions, partial(island_progress, min), _pareto_details, ["target"]
 )
+for name, command in {"learn": learn, "ensemble": ensemble, "pareto": pareto}.items():
+    commands.command(name)(command)

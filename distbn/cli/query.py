@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 import distbn
 from distbn.cli.options import JsonFlag, NetworkArgument
@@ -14,7 +14,10 @@ from distbn.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+commands = Typer()
 
+
+@commands.command()
 def query(
     network: NetworkArgument,
     variables: Annotated[list[str], Argument(metavar="VARIABLE...", help="What to ask about.")],

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from distbn.data.labels import label_of, number_in, tidy
-from distbn.data.numbers import lone_number
+from distbn.data.numbers import Numbers, lone_number
 from distbn.errors import InputError, listing
 from distbn.limits import MAX_STATES, MAX_TABLE_CELLS
 
@@ -34,6 +34,8 @@ class Variable:
     """The state that stands for a missing value."""
     na: tuple[str, ...] = field(default=(), compare=False)
     """Labels that the user said mean missing, such as `-99`. They do in later tables too."""
+    gaussian: bool = False
+    """Whether it is a measurement that stays a number. It then has no states."""
 
     def code(self, value: object) -> int | None:
         """The state for a label or a number, or None if there is none."""
@@ -85,6 +87,8 @@ class Table:
     """What each of a row's cases weighs, more than zero."""
     intervened: NDArray[np.bool_] | None = None
     """At [variable, row], whether an experiment set the value."""
+    numbers: Mapping[str, Numbers] = field(default_factory=dict)
+    """The values of each Gaussian variable. Its codes are 0, or BLANK where a value is NaN."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "codes", np.ascontiguousarray(self.codes))
@@ -146,12 +150,14 @@ class Table:
             variables=tuple(self.variables[column] for column in columns),
             codes=self.codes[columns],
             intervened=None if self.intervened is None else self.intervened[columns],
+            numbers={name: self.numbers[name] for name in names if name in self.numbers},
         )
 
     def take(self, rows: NDArray[np.int64]) -> "Table":
         """These rows, with every state kept even if none of them shows it."""
         by_row = {name: array[..., rows] for name, array in self._design().items()}
-        return Table(self.variables, self.codes[:, rows], **by_row)
+        numbers = {name: values[rows] for name, values in self.numbers.items()}
+        return Table(self.variables, self.codes[:, rows], numbers=numbers, **by_row)
 
     def with_counts(self, counts: NDArray[np.int64]) -> "Table":
         """Each row for so many cases, and without the rows that have none."""
@@ -163,6 +169,8 @@ class Table:
         digest = hashlib.sha256(labels.encode())
         digest.update(self.codes.data)
         digest.update(self.design_digest)
+        for name in sorted(self.numbers):
+            digest.update(self.numbers[name].tobytes())
         return digest.hexdigest()
 
     @cached_property

@@ -149,4 +149,4 @@ def _joined(tables: tuple[Table, ...]) -> Table:
     fields = ("codes", "counts", "case_weights", "intervened")
     parts = {name: [getattr(each, name) for each in tables] for name in fields}
     arrays = {name: np.concatenate(part, -1) for name, part in parts.items() if part[0] is not None}
-    return Table(tables[0].variables, **arrays)
+    return Table(tables[0].variables, numbers={}, **arrays)

@@ -1,13 +1,11 @@
 """network.json, the lossless format that docs/networks.md describes."""
 
 import json
-from itertools import pairwise
 from pathlib import Path
-from typing import Self
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, ValidationError
 
-from distbn.data.table import Variable
+from distbn.data.stored import StoredVariable, variable_record
 from distbn.errors import TOO_DEEP, InputError
 from distbn.files import atomic
 from distbn.graph.dag import Dag
@@ -19,33 +17,16 @@ FORMAT = "distbn-network"
 VERSION = 1
 
 
-class _StoredVariable(BaseModel, strict=True, allow_inf_nan=False):
-    name: str
-    states: list[str]
-    cuts: list[float] | None = None
-    missing: int | None = None
-    na: list[str] = []
+class _StoredNode(StoredVariable):
     probabilities: list[float]
 
-    @model_validator(mode="after")
-    def _fits_its_states(self) -> Self:
-        if self.missing is not None and self.missing not in range(len(self.states)):
-            raise ValueError(f"the missing state of {self.name!r} is not one of its states")
-        if self.cuts is not None:
-            most_bins = len(self.states) - (self.missing is not None)
-            if len(self.cuts) >= most_bins or any(a >= b for a, b in pairwise(self.cuts)):
-                raise ValueError(f"{self.name!r} needs rising cuts, and a state for each bin")
-        return self
-
     def as_node(self, parents: list[str]) -> Node:
-        cuts = None if self.cuts is None else tuple(self.cuts)
-        variable = Variable(self.name, tuple(self.states), cuts, self.missing, tuple(self.na))
-        return Node(variable, parents, self.probabilities)
+        return Node(self.as_variable(), parents, self.probabilities)
 
 
 class _StoredNetwork(BaseModel):
     arcs: list[tuple[str, str]]
-    variables: list[_StoredVariable]
+    variables: list[_StoredNode]
 
 
 def write_network(model: Model, path: Path) -> None:
@@ -70,16 +51,8 @@ def parse_network(content: bytes) -> Model:
 
 
 def _record(model: Model, name: str) -> dict[str, object]:
-    variable = model.variables[name]
-    record = {
-        "name": name,
-        "states": variable.states,
-        "cuts": variable.cuts,
-        "missing": variable.missing,
-        "na": variable.na or None,
-        "probabilities": model.tables[name].ravel().tolist(),
-    }
-    return {key: value for key, value in record.items() if value is not None}
+    probabilities = model.tables[name].ravel().tolist()
+    return variable_record(model.variables[name]) | {"probabilities": probabilities}
 
 
 def _one_to_a_line(items: list[object]) -> str:

@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from distbn.graph.dag import Arc
 from distbn.model.drawing import inline_svg
+from distbn.model.graph import Graph
 from distbn.model.model import Model
 
 if TYPE_CHECKING:
@@ -19,33 +19,20 @@ if TYPE_CHECKING:
     from distbn.model.arcs import Arcs
 
 
-class Network:
+class Network(Graph):
     """A discrete Bayesian network. Get one from `distbn.learn` or `distbn.load`."""
 
     # Methods import their work when called, so that a command loads only the libraries it uses.
 
     def __init__(self, model: Model, arcs: Arcs | None = None) -> None:
+        super().__init__(model.dag)
         self._model = model
         # Pictures show what the run that learned the network knows of its arcs.
         self._widths, self._fixed = (arcs.widths(), arcs.fixed) if arcs else ({}, set())
 
-    @property
-    def variables(self) -> list[str]:
-        """Every variable's name, sorted, those without arcs too."""
-        return list(self._model.dag.nodes)
-
-    @property
-    def arcs(self) -> list[Arc]:
-        """(parent, child) pairs, sorted."""
-        return list(self._model.dag.arcs)
-
     def states(self, variable: str) -> list[str]:
         """The labels of a variable's states."""
         return list(self._model.variable(variable).states)
-
-    def parents(self, variable: str) -> list[str]:
-        """The variables with an arc into this one, sorted."""
-        return list(self._model.dag.parents[self._model.variable(variable).name])
 
     def probabilities(self, variable: str) -> pd.DataFrame:
         """A variable's table: a row for each configuration of its parents, a column a state."""
@@ -79,7 +66,7 @@ class Network:
         """For each row of a file, DataFrame or Arrow table, the likeliest state of `target` in
         the column `prediction`, then each state's probability. `options` say how to read a file.
         """
-        from distbn.model.answers import predict
+        from distbn.model.predictions import predict
 
         return predict(self._model, data, target, options)
 

@@ -1,26 +1,21 @@
-"""The options of the commands that learn or score. The command line imports this for its help."""
+"""The options of the commands that learn. The command line imports this for its help."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, SkipValidation, field_validator
 
 from distbn.data.options import ReadOptions
-from distbn.declaration import Options, option
+from distbn.declaration import option
 from distbn.errors import InputError
-from distbn.limits import MAX_FOLDS, MAX_ISLANDS, MAX_PARENTS
+from distbn.limits import MAX_ISLANDS, MAX_PARENTS
 from distbn.registry import (
     ALGORITHMS,
-    CLASSIFIERS,
-    DEFAULT_CLASSIFIER,
-    SEARCH_SCORES,
-    ScoreSpec,
-    find_score,
 )
+from distbn.run.score_options import ScoreOptions
 from islands.topology import TOPOLOGIES
 
-PICKS = ("knee", "error", "mdl")
 RESAMPLINGS = ("bootstrap", "corrected", "subsample")
 # `paper` is Gao et al. (2023). The rest was measured: see docs/ensembles.md.
 FUSION_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
@@ -30,29 +25,11 @@ FUSION_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
 
 Truth = Annotated[bool, BeforeValidator(bool)]
 
-_SCORES = f"{', '.join(SEARCH_SCORES)}, or a plug-in as FILE.py:NAME"
 _ALGORITHMS = f"{', '.join(ALGORITHMS)}, or a plug-in as FILE.py:NAME. Add +refine for local search"
 
 
 def _by_fusion(name: str) -> str:
     return f"{FUSION_DEFAULTS['presence'][name]}; paper: {FUSION_DEFAULTS['paper'][name]}"
-
-
-class ScoreOptions(Options):
-    score: SkipValidation[str | type | None] = option(
-        None, f"One of {_SCORES}.", "NAME", shown="bic, or a published method's own"
-    )
-    ess: float = option(1.0, "The equivalent sample size of bdeu and bds.", "SIZE", ge=1e-6, le=1e6)
-
-    def find_score(self, default: str) -> ScoreSpec:
-        given = default if self.score is None else self.score
-        return find_score(given, self.ess, among=SEARCH_SCORES)
-
-
-class GraphScoreOptions(ScoreOptions, ReadOptions):
-    score: SkipValidation[str | type] = option(
-        "bic", f"One of {_SCORES}; or mdl, for which lower is better.", "NAME"
-    )
 
 
 class RunOptions(ReadOptions):
@@ -170,46 +147,3 @@ class EnsembleOptions(ScoreOptions, RunOptions):
         except (TypeError, ValueError):
             pass
         raise InputError(f"--threshold must be a number from 0 to 1, or auto, not {value!r}.")
-
-
-class ParetoOptions(IslandOptions):
-    """Learn classifiers: the front of MDL against cross-validated error."""
-
-    target: str | None = IslandOptions.like("target", help="The class to predict.")
-    algorithm: SkipValidation[str] = option(
-        DEFAULT_CLASSIFIER, f"One of {', '.join(CLASSIFIERS)}.", "A"
-    )
-    pick: str | int = option(
-        "knee", "The member of the front that is the result.", f"{'|'.join(PICKS)}|INDEX"
-    )
-    exhaustive: Truth = option(False, "Evaluate every DAG, on up to five variables.")
-    folds: int = option(10, "Folds of the cross-validation.", "K", ge=2, le=MAX_FOLDS)
-    islands: int | None = IslandOptions.like("islands", shown="4; mopso-bn: 10")
-    topology: str | None = IslandOptions.like(
-        "topology", default=None, shown="ring; mopso-bn: none"
-    )
-    migrants: int = IslandOptions.like("migrants", default=3)
-    max_evaluations: int | None = IslandOptions.like(
-        "max_evaluations", help="Stop after about so many networks were evaluated."
-    )
-
-    @classmethod
-    def check(cls, keywords: Mapping[str, Any]) -> Self:
-        return super().check({**keywords, "topology": keywords.get("topology") or None})
-
-    @field_validator("pick", mode="before")
-    @classmethod
-    def _known_pick(cls, pick: Any) -> str | int:
-        return checked_pick(pick)
-
-
-def checked_pick(pick: object) -> str | int:
-    """One of PICKS, or a member's index."""
-    text = str(pick).strip().lower()
-    if text in PICKS:
-        return text
-    if text.isascii() and text.isdecimal() and len(text) < 10:
-        return int(text)
-    raise InputError(
-        f"--pick takes {', '.join(PICKS)} or a row of the front, counted from 0, not {pick!r}."
-    )

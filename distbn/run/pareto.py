@@ -30,7 +30,7 @@ from distbn.registry import BASELINES, MDL, AlgorithmSpec, ScoreSpec, find_class
 from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.job import finish
-from distbn.run.options import ParetoOptions, checked_pick
+from distbn.run.pareto_options import ParetoOptions, checked_pick
 from distbn.run.population import Island, IslandFactory, Status
 from distbn.run.result import Result
 from distbn.run.workers import RAY_SECONDS

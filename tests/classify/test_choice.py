@@ -3,7 +3,7 @@ import pytest
 
 from distbn import InputError
 from distbn.classify.choice import choose, non_dominated
-from distbn.run.options import checked_pick
+from distbn.run.pareto_options import checked_pick
 
 FRONT = np.array([(1000, 0.30), (1100, 0.22), (1300, 0.14), (2000, 0.10)])
 

@@ -18,7 +18,8 @@ from distbn.declaration import option
 from distbn.graph.dag import Dag
 from distbn.registry import find_score
 from distbn.run.job import Job, finish
-from distbn.run.options import EnsembleOptions, LearnOptions, ParetoOptions, RunOptions
+from distbn.run.options import EnsembleOptions, LearnOptions, RunOptions
+from distbn.run.pareto_options import ParetoOptions
 from tests.campaign.support import ASIA, plan
 from tests.support import as_frame, random_table
 
