@@ -1,12 +1,12 @@
 """The options of reading a table."""
 
-import codecs
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Self
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
+from distbn.data.layout_options import LayoutOptions, as_label
 from distbn.declaration import Options, flag, option
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_BINS
@@ -15,21 +15,13 @@ Names = str | Sequence[str]
 """A list of names, or one text with commas between them. It is checked into a tuple."""
 
 DEFAULT_NA = ("?", "NA")
-SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _LISTS = ("na", "columns", "drop", "categorical", "continuous", "keep_missing")
 _ROLES = ("counts", "survey_weights", "interventions")
 
 
-class FileOptions(Options):
-    """How the file is written."""
+class FileOptions(LayoutOptions):
+    """How the file and its values are written."""
 
-    no_header: bool = option(False, "The first row is data. Columns are named V1, V2...")
-    encoding: str = option("utf-8", "The text's encoding.", "NAME")
-    separator: str | None = option(
-        None, "Between cells; also `tab` or `space`.", "CHARACTER", shown="detected"
-    )
-    decimal: str | None = option(None, "The decimal mark.", choices=(".", ","), shown="detected")
-    sheet: str | None = option(None, "The sheet of a workbook.", "NAME", shown="the first")
     na: Names = option(DEFAULT_NA, "What means missing, besides an empty cell.", "LABELS")
 
 
@@ -102,23 +94,16 @@ class ReadOptions(FileOptions, RowOptions, ColumnOptions):
                 f"`{field.field_name}` takes the name of one column of the table, "
                 f"not a {type(value).__name__}."
             )
-        return _label(value)
+        return as_label(value)
 
     @field_validator(*_LISTS, mode="before")
     @classmethod
     def _as_labels(cls, value: Any, field: ValidationInfo) -> tuple[str, ...]:
         listed = isinstance(value, Iterable) and not isinstance(value, str)
-        items = tuple(map(_label, value if listed else [value]))
+        items = tuple(map(as_label, value if listed else [value]))
         if field.field_name == "na":
             return tuple(part for item in items for part in _split(item))
         return items
-
-    @field_validator("no_header", mode="before")
-    @classmethod
-    def _true_or_false(cls, value: Any) -> bool:
-        if value not in (True, False):
-            raise InputError(f"no_header must be True or False, not {value!r}.")
-        return bool(value)
 
     @field_validator("bins", mode="before")
     @classmethod
@@ -127,12 +112,10 @@ class ReadOptions(FileOptions, RowOptions, ColumnOptions):
             raise InputError(f"--bins must be a whole number from 2 to {MAX_BINS}, not {value!r}.")
         return int(value)
 
-    @field_validator("encoding", "separator", "sheet", "target", mode="before")
+    @field_validator("target", mode="before")
     @classmethod
-    def _as_text(cls, value: Any, field: ValidationInfo) -> str:
-        if field.field_name == "encoding":
-            return _encoding(str(value))
-        return _separator(str(value)) if field.field_name == "separator" else _label(value)
+    def _as_text(cls, value: Any) -> str:
+        return as_label(value)
 
 
 def named(items: Iterable[str], known: Sequence[str]) -> list[str]:
@@ -146,27 +129,4 @@ def named(items: Iterable[str], known: Sequence[str]) -> list[str]:
 
 
 def _split(item: str) -> list[str]:
-    return [label for part in item.split(",") if (label := _label(part))]
-
-
-def _label(value: object) -> str:
-    from distbn.data.labels import label_of  # it imports NumPy, which `--help` does without
-
-    return label_of(value)
-
-
-def _encoding(name: str) -> str:
-    try:
-        "".encode(name)  # unlike a look-up, this also refuses codecs that are not for text
-    except LookupError:
-        raise InputError(
-            f"Unknown encoding {name!r}. Common ones are utf-8, cp1252, latin-1 and utf-16."
-        ) from None
-    return codecs.lookup(name).name.removesuffix("-sig")
-
-
-def _separator(name: str) -> str:
-    separator = SEPARATORS.get(name, name)
-    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-        raise InputError(f"--separator must be one character, `tab` or `space`, not {name!r}.")
-    return separator
+    return [label for part in item.split(",") if (label := as_label(part))]

@@ -1,0 +1,1 @@
+"""What is done with a network and data: checks, effects over ensembles, and validation."""
