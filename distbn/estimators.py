@@ -16,8 +16,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from distbn.api import learn, learn_pareto
+from distbn.data.column import default_name
 from distbn.data.evidence import UNOBSERVED, read_evidence, read_held_out, read_weights
-from distbn.data.header import default_name
 from distbn.data.labels import MISSING, label_of
 from distbn.data.options import ReadOptions, RowOptions, named
 from distbn.data.read import read_table

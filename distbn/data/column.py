@@ -1,7 +1,7 @@
 """A column as every format delivers it: its distinct labels, and an index for each row."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, islice
@@ -9,15 +9,27 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.header import default_name
 from distbn.data.labels import MISSING, Labels, label_of
 from distbn.data.numbers import Numbers, numbers_in
+from distbn.errors import listing
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.integer]
 Counts = NDArray[np.int64]
 
 _BATCH_CELLS = 200_000
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a source says about a column, besides its values."""
+
+    label: str = ""
+    """The variable label, such as the text of a question."""
+    order: tuple[str, ...] = ()
+    """Distinct labels in their declared order, or none. It may list some that no row holds."""
+    value_labels: Mapping[str, str] = field(default_factory=dict)
+    """The label of each labelled code, as in `{"9": "refused"}`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +48,7 @@ class Column:
     """The decimal mark of its table."""
     repeats: Counts | None = None
     """How many times each row counts, if not once."""
+    declared: Declared = field(default_factory=Declared)
 
     @classmethod
     def of(cls, name: str, labels: Sequence[str], codes: Codes, nominal: bool = False) -> "Column":
@@ -65,6 +78,9 @@ class Column:
     @property
     def missing_count(self) -> int:
         return int(self.counts[~self.present].sum())
+
+    def declare(self, declared: Declared) -> "Column":
+        return replace(self, declared=declared)
 
     def cell(self, row: int) -> str:
         return self.labels[self.codes[row]]
@@ -135,6 +151,21 @@ def columns_of(
         Column.of(names[position], list(map(label_of, index)), np.concatenate(part))
         for position, index, part in zip(positions, indexes, parts, strict=True)
     ]
+
+
+def distinct_labels(values: Iterable[object]) -> tuple[str, ...]:
+    """In the order in which they first appear."""
+    return tuple(filter(None, dict.fromkeys(map(label_of, values))))
+
+
+def default_name(position: int) -> str:
+    """V1, V2 and so on, as in R."""
+    return f"V{position + 1}"
+
+
+def quoted(texts: Sequence[str], most: int = 5) -> str:
+    """Cells for a message."""
+    return listing((repr(text if len(text) <= 40 else text[:39] + "…") for text in texts), most)
 
 
 def _compact(codes: Codes, labels: int) -> Codes:

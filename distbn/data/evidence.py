@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from distbn.data.binning import bin_codes
-from distbn.data.column import Column, Mask, Source
-from distbn.data.header import quoted
+from distbn.data.column import Column, Mask, Source, quoted
 from distbn.data.labels import MISSING, tidy
 from distbn.data.load import check_choice, load_columns, without_na
 from distbn.data.numbers import Numbers, doubtful_comma, respelled

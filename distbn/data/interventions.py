@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from distbn.data.column import Column, Mask, Source
-from distbn.data.header import quoted
+from distbn.data.column import Column, Mask, Source, quoted
 from distbn.data.labels import tidy
 from distbn.data.numbers import lone_number
 from distbn.errors import InputError, unknown

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from distbn.data.column import Column, Mask, Source
+from distbn.data.column import Column, Mask, Source, quoted
 from distbn.data.design import Design, take_rows
-from distbn.data.header import quoted
 from distbn.data.labels import number_in
 from distbn.data.numbers import decimal_mark
 from distbn.data.options import ReadOptions, named

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import compress
 
-from distbn.data.header import quoted
+from distbn.data.column import quoted
 from distbn.data.kinds import Useless
 from distbn.data.labels import loose_form
 from distbn.data.numbers import own_mark

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from distbn.data.column import Column
-from distbn.data.header import quoted
+from distbn.data.column import Column, quoted
 from distbn.data.kinds import MOST_WORDS, Useless, is_measurement, why_useless
 from distbn.data.load import Observations
 from distbn.data.numbers import Numbers

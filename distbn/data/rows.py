@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.column import Column, Counts, Mask
-from distbn.data.header import quoted
+from distbn.data.column import Column, Counts, Mask, quoted
 from distbn.data.labels import MISSING
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)

@@ -10,13 +10,13 @@ from typing import Any
 import pyarrow as pa
 
 from cluster.folder import title_of
-from distbn.data.arff_file import open_arff
 from distbn.data.column import Source
-from distbn.data.delimited import open_delimited
-from distbn.data.file import DataFile
-from distbn.data.frames import open_arrow, open_frame, open_parquet
+from distbn.data.formats.arff_file import open_arff
+from distbn.data.formats.delimited import open_delimited
+from distbn.data.formats.file import DataFile
+from distbn.data.formats.frames import open_arrow, open_frame, open_parquet
+from distbn.data.formats.workbook import open_workbook
 from distbn.data.options import ReadOptions
-from distbn.data.workbook import open_workbook
 from distbn.errors import InputError
 
 Data = str | os.PathLike[str] | Any

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from distbn.data.column import Column, Mask, Source
-from distbn.data.header import quoted
+from distbn.data.column import Column, Mask, Source, quoted
 from distbn.data.numbers import Numbers
 from distbn.errors import InputError
 

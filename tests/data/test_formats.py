@@ -230,7 +230,7 @@ def test_our_own_csv_files_read_back_without_their_apostrophes(tmp_path):
 
 
 def test_a_file_of_many_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr("distbn.data.delimited._BLOCK_BYTES", 500)
+    monkeypatch.setattr("distbn.data.formats.delimited._BLOCK_BYTES", 500)
     monkeypatch.setattr("distbn.data.column._BATCH_CELLS", 500)
     table = random_table(1, rows=2000)
     text = as_frame(table).to_csv(index=False)

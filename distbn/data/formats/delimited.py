@@ -15,10 +15,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from distbn.data.column import Column, Source, columns_of
-from distbn.data.file import DataFile
-from distbn.data.frames import arrow_column
-from distbn.data.header import HEAD_ROWS, Header, Row, find_header, quoted, usual_width
+from distbn.data.column import Column, Source, columns_of, quoted
+from distbn.data.formats.file import DataFile
+from distbn.data.formats.frames import arrow_column
+from distbn.data.formats.header import HEAD_ROWS, Header, Row, find_header, usual_width
 from distbn.data.labels import tidy
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError

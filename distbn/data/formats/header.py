@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from distbn.data.column import default_name, quoted
 from distbn.data.labels import number_in
 from distbn.data.options import ReadOptions
-from distbn.errors import InputError, listing
+from distbn.errors import InputError
 
 Row = Sequence[str]
 
@@ -47,20 +48,10 @@ def find_header(title: str, head: Sequence[Row], settings: ReadOptions) -> Heade
     return Header(names, place + 1, notices)
 
 
-def default_name(position: int) -> str:
-    """V1, V2 and so on, as in R."""
-    return f"V{position + 1}"
-
-
 def usual_width(rows: Sequence[Row]) -> int:
     """The commonest number of cells in a row; of equally common ones, the first above 1."""
     widths = Counter(len(row) for row in rows if any(row))
     return max(widths, key=lambda width: (widths[width], width > 1), default=0)
-
-
-def quoted(texts: Sequence[str], most: int = 5) -> str:
-    """Cells for a message."""
-    return listing((repr(text if len(text) <= 40 else text[:39] + "…") for text in texts), most)
 
 
 def _first_data_row(head: Sequence[Row], width: int) -> int:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from distbn.data.column import Column, Source, columns_of
-from distbn.data.file import DataFile
+from distbn.data.column import Column, Declared, Source, columns_of, distinct_labels
+from distbn.data.formats.file import DataFile
 from distbn.data.labels import label_of
 from distbn.errors import InputError
 
@@ -27,15 +27,21 @@ def open_arff(file: DataFile, encoding: str) -> Source:
     rows, arff = file.count_lines(sys.maxsize), _Arff(file, encoding)
     with arff.contents() as parsed:
         names = [label_of(name) for name, _ in parsed["attributes"]]
-        nominal = [isinstance(kind, list) for _, kind in parsed["attributes"]]
+        kinds = [kind for _, kind in parsed["attributes"]]
 
     def load(positions: Sequence[int]) -> list[Column]:
         with arff.contents() as parsed:
             rows = (list(map(label_of, row)) for row in parsed["data"])
             columns = zip(columns_of(rows, names, positions), positions, strict=True)
-            return [replace(column, nominal=nominal[each]) for column, each in columns]
+            return [_of_kind(column, kinds[each]) for column, each in columns]
 
     return Source(file.title, names, rows, load, arff.locate, load_weights=arff.weights)
+
+
+def _of_kind(column: Column, kind: str | list[str]) -> Column:
+    if isinstance(kind, str):
+        return column
+    return replace(column, nominal=True, declared=Declared(order=distinct_labels(kind)))
 
 
 class _Line(NamedTuple):

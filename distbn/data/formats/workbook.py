@@ -9,9 +9,9 @@ from typing import IO, Any
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
-from distbn.data.column import Column, Source, columns_of
-from distbn.data.file import DataFile
-from distbn.data.header import HEAD_ROWS, find_header, quoted
+from distbn.data.column import Column, Source, columns_of, quoted
+from distbn.data.formats.file import DataFile
+from distbn.data.formats.header import HEAD_ROWS, find_header
 from distbn.data.labels import label_of
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError, unknown

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from distbn.data.column import Column, Source
-from distbn.data.file import DataFile
+from distbn.data.column import Column, Declared, Source, distinct_labels
+from distbn.data.formats.file import DataFile
 from distbn.data.labels import MISSING, label_of
 
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
@@ -81,10 +81,23 @@ def _arrow_source(
 
 
 def _typed_column(name: str, values: pa.ChunkedArray) -> Column:
-    if nominal := pa.types.is_dictionary(values.type):
-        values = values.cast(values.type.value_type)
-    if pa.types.is_float32(values.type):
-        values = values.cast(pa.string()).cast(pa.float64())  # 0.1, not 0.10000000149
+    if not pa.types.is_dictionary(values.type):
+        return _plain_column(name, values)
+    column = _plain_column(name, values.cast(values.type.value_type), nominal=True)
+    if not values.type.ordered:
+        return column
+    categories = (label for chunk in values.chunks for label in _labels(_widened(chunk.dictionary)))
+    return column.declare(Declared(order=distinct_labels(categories)))
+
+
+def _widened(values: Any) -> Any:
+    """Single precision as it is written: 0.1, not 0.10000000149."""
+    single = pa.types.is_float32(values.type)
+    return values.cast(pa.string()).cast(pa.float64()) if single else values
+
+
+def _plain_column(name: str, values: pa.ChunkedArray, nominal: bool = False) -> Column:
+    values = _widened(values)
     try:
         encoded = values.dictionary_encode(null_encoding="encode")
     except pa.ArrowNotImplementedError:  # lists, records and extension types
@@ -97,8 +110,17 @@ def _pandas_column(name: str, series: Any) -> Column:
         codes, values = series.factorize()
     except TypeError:  # lists and other values that cannot be hashed
         codes, values = series.map(str, na_action="ignore").factorize()
-    # Going through NumPy keeps single precision, which `tolist` would widen.
-    labels = list(map(label_of, values.to_numpy() if values.dtype.kind == "f" else values.tolist()))
+    labels = _index_labels(values)
     if (codes < 0).any():
         codes, labels = codes + 1, [MISSING, *labels]
-    return Column.of(name, labels, codes, nominal=series.dtype == "category")
+    column = Column.of(name, labels, codes, nominal=series.dtype == "category")
+    if not (column.nominal and series.cat.ordered):
+        return column
+    # As a categorical index, like `values`, so that both are spelt alike.
+    categories = _index_labels(series.cat.categories.astype(series.dtype))
+    return column.declare(Declared(order=distinct_labels(categories)))
+
+
+def _index_labels(values: Any) -> list[str]:
+    # Going through NumPy keeps single precision, which `tolist` would widen.
+    return list(map(label_of, values.to_numpy() if values.dtype.kind == "f" else values.tolist()))
