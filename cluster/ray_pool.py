@@ -1,5 +1,6 @@
 """The pool that runs work in Ray's worker processes."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -14,6 +15,7 @@ from cluster.ray_actors import RayActorGroup
 from cluster.workers import CpuWait, require_release, result_of, total_cpus
 
 CHECK_SECONDS = 1.0
+GRACE_SECONDS = 0.5
 
 
 class RayPool:
@@ -68,7 +70,7 @@ class RayPool:
                 max_pending = self._max_pending()
         finally:
             # A dropped generator may be closed late, and any call to Ray would start it again.
-            for call in [*running, *probe] if ray.is_initialized() else ():
+            for call in _unfinished([*running, *probe]) if ray.is_initialized() else ():
                 ray.cancel(call, force=call in running)
 
     def _max_pending(self) -> int:
@@ -87,6 +89,19 @@ def _with_news(calls: list[Any]) -> list[Any]:
     """Wait for one, and take all that are ready: each look costs the driver a pass over them."""
     ray.wait(calls, timeout=CHECK_SECONDS)
     return ray.wait(calls, num_returns=len(calls), timeout=0)[0]
+
+
+def _unfinished(calls: list[Any]) -> list[Any]:
+    """Those that still run after a moment, in which their results are discarded.
+
+    Ray may start a task that is cancelled just as it is submitted, and then aborts the driver
+    when that task ends. Waiting also spares the workers of quick tasks.
+    """
+    deadline = time.monotonic() + GRACE_SECONDS
+    while calls and (left := deadline - time.monotonic()) > 0:
+        ready = ray.wait(calls, timeout=left)[0]
+        calls = [call for call in calls if call not in ready or next(call, None) is not None]
+    return calls
 
 
 def _next_outcome(call: Any) -> BatchResult | Failure | None:

@@ -5,8 +5,9 @@ import time
 from itertools import count, islice
 
 import pytest
+from filelock import FileLock
 
-from cluster import batches, ray_actors
+from cluster import batches, ray_actors, ray_pool
 from cluster.errors import ClusterError
 from cluster.opening import open_pool
 from cluster.pool import Failure
@@ -42,6 +43,30 @@ def test_map_reads_items_only_as_workers_come_free(pool, monkeypatch, batch, ahe
     endless = count()
     assert len(list(islice(pool.map(max, 0, endless), 5))) == 5
     assert next(endless) <= 5 + ahead
+
+
+def test_a_dropped_map_lets_a_quick_item_end(on_ray, tmp_path, monkeypatch):
+    def work(folder, seconds):
+        time.sleep(seconds)
+        (folder / str(seconds)).touch()
+
+    monkeypatch.setattr(ray_pool, "GRACE_SECONDS", 60)
+    next(on_ray.map(work, tmp_path, [0, 0.5]))
+    assert (tmp_path / "0.5").exists()
+
+
+def test_a_dropped_map_kills_a_slow_item(on_ray, tmp_path):
+    def work(lock, slow):
+        if slow:
+            with FileLock(lock):
+                lock.with_suffix(".taken").touch()
+                time.sleep(600)
+        while not lock.with_suffix(".taken").exists():
+            time.sleep(0.01)
+
+    assert next(on_ray.map(work, tmp_path / "lock", [True, False])) == (False, None)
+    with FileLock(tmp_path / "lock", timeout=60) as lock:
+        assert lock.is_locked
 
 
 def test_a_slow_item_ends_after_all_the_quick_ones_of_its_batch(on_ray, tmp_path):
