@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +27,23 @@ _RESPELLABLE = {
 }
 _ACCOUNTING_NEGATIVE = re.compile(r"\(([^()]+)\)|([^()]+)-")
 _WHOLE = re.compile(r"0|-?[1-9]\d*")
+_LONG = re.compile(r"\d{4}")
 _PADDED = re.compile(r"0\d+")
+_BOUND = re.compile(r"(?P<sign>[<>]=?|[≤≥]) *(?P<limit>.*\d.*)|(?P<least>\d[\d.,]*) ?\+")
 _PROBE = 300
+
+
+class Bound(NamedTuple):
+    """A censored value, such as `>90`, as the range in which the true one lies."""
+
+    low: float
+    high: float
+    includes_low: bool = False
+
+    def bins(self, cuts: Sequence[float]) -> range:
+        """Those that the true value may be in."""
+        first = sum(cut < self.low or (cut == self.low and not self.includes_low) for cut in cuts)
+        return range(first, sum(cut < self.high for cut in cuts) + 1)
 
 
 def numbers_in(labels: Labels, decimal: str) -> Numbers:
@@ -53,6 +69,29 @@ def own_mark(labels: Labels, decimal: str) -> str:
 def lone_number(label: str) -> float:
     """The number in a label that belongs to no table, or NaN."""
     return _parse(label, "." if _readable([label], ".") else ",")
+
+
+def bound_in(label: str, decimal: str = ".") -> Bound | None:
+    """The censored value that a label such as `<0.5`, `>=90` or `90+` spells."""
+    if not (found := _BOUND.fullmatch(label)):
+        return None
+    text, sign = found["limit"] or found["least"], found["sign"] or ">="
+    limit = _parse(text, decimal if _readable([text], decimal) else _OTHER_MARK[decimal])
+    if not math.isfinite(limit):
+        return None
+    return Bound(-math.inf, limit) if sign[0] in "<≤" else Bound(limit, math.inf, sign != ">")
+
+
+def doubtful_point(labels: Labels) -> str | None:
+    """A label like `2.975`, if every point among the labels could mark thousands.
+
+    One that ends in 0 is preferred, since it shows that the numbers were stored as text.
+    """
+    numbers = [label for label in labels[:_PROBE].tolist() if _readable([label], ".")]
+    marked = [label for label in numbers if "." in label]
+    if _readable(marked, ",") < len(marked) or any(map(_LONG.search, numbers)):
+        return None
+    return max(marked, key=lambda label: label.rstrip(_UNITS).endswith("0"), default=None)
 
 
 def doubtful_comma(labels: Labels) -> str | None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from distbn.data.column import Source
@@ -30,6 +30,9 @@ class Reading:
     """Every reading option, defaults included."""
     parts: Sequence[int] = ()
     """The stored rows of each table, if several were stacked."""
+
+    def in_natural_order(self) -> "Reading":
+        return replace(self, table=self.table.in_natural_order())
 
 
 def read_table(data: Data, /, **options: Any) -> Reading:

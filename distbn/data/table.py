@@ -8,18 +8,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.labels import label_of, number_in, tidy
-from distbn.data.numbers import Numbers, lone_number
+from distbn.data.labels import label_of, natural_order, number_in, tidy
+from distbn.data.numbers import Numbers, bound_in, lone_number
+from distbn.data.transform import NormalScores
 from distbn.errors import InputError, listing
 from distbn.limits import MAX_STATES, MAX_TABLE_CELLS
 
 BLANK = MAX_STATES
 """The code of a cell that `--missing em` is to fill. It is no state of any variable."""
+
+
+class Answer(NamedTuple):
+    """One of the answers that the cells of a multi-select column list."""
+
+    column: str
+    separator: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -36,18 +45,58 @@ class Variable:
     """Labels that the user said mean missing, such as `-99`. They do in later tables too."""
     gaussian: bool = False
     """Whether it is a measurement that stays a number. It then has no states."""
+    transform: NormalScores | None = None
+    """Of a Gaussian variable. Tables then hold its scores, and users give and get its values."""
+    label: str = field(default="", compare=False)
+    """What the name stands for, such as the question that was asked."""
+    renamed: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    """Labels as tables write them, each with the label that it is read as."""
+    answer: Answer | None = field(default=None, compare=False)
+    """What the variable is `yes` for, if it was split from a multi-select column."""
+    ordered: bool = field(default=False, compare=False)
+    """Whether the order of its labels was declared."""
+    declared_order: tuple[str, ...] = field(default=(), compare=False)
+    """That order, while `states` are held in another."""
+
+    @property
+    def bins(self) -> tuple[str, ...]:
+        return () if self.cuts is None else self.states[: len(self.cuts) + 1]
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The states that are neither bins nor the one for missing."""
+        return self.states[len(self.bins) : self.missing]
+
+    def in_natural_order(self) -> "Variable":
+        if not self.ordered or self.declared_order:
+            return self
+        return self._with_words(sorted(self.words, key=natural_order), declared_order=self.words)
+
+    def in_declared_order(self) -> "Variable":
+        if not self.declared_order:
+            return self
+        return self._with_words(sorted(self.words, key=self.declared_order.index), ())
+
+    def _with_words(self, words: Sequence[str], declared_order: tuple[str, ...]) -> "Variable":
+        states = (*self.bins, *words, *self.states[len(self.bins) + len(words) :])
+        return replace(self, states=states, declared_order=declared_order)
 
     def code(self, value: object) -> int | None:
-        """The state for a label or a number, or None if there is none."""
+        """The state for a label, a number or a censored value, or None if no one state is."""
         if isinstance(value, str) and value in self.states:
             return self.states.index(value)
         label = label_of(value)
         if _meaning(label) in map(_meaning, self.na):
             return None
+        if label not in self.states:
+            new_names = (new for old, new in self.renamed if _meaning(old) == _meaning(label))
+            label = next(new_names, label)
         if self.cuts is not None and not math.isnan(number := lone_number(label)):
             return bisect_left(self.cuts, number)
         if label in self.states:
             return self.states.index(label)
+        if self.cuts is not None and (bound := bound_in(label)):
+            return bins[0] if len(bins := bound.bins(self.cuts)) == 1 else None
         meaning = _meaning(label)
         matches = [code for code, state in enumerate(self.states) if _meaning(state) == meaning]
         return matches[0] if len(matches) == 1 else None
@@ -163,11 +212,33 @@ class Table:
         """Each row for so many cases, and without the rows that have none."""
         return replace(self, counts=counts).take(np.flatnonzero(counts))
 
+    def in_natural_order(self) -> "Table":
+        """The table as if no order of states were declared, though its variables remember it.
+
+        Random draws, folds and ties depend on the codes, so searches work on this one.
+        """
+        return self._reordered([variable.in_natural_order() for variable in self.variables])
+
+    def in_declared_order(self) -> "Table":
+        return self._reordered([variable.in_declared_order() for variable in self.variables])
+
+    def _reordered(self, variables: Sequence[Variable]) -> "Table":
+        if all(new is old for new, old in zip(variables, self.variables, strict=True)):
+            return self
+        codes = self.codes.copy()
+        for column, old, new in zip(codes, self.variables, variables, strict=True):
+            if old.states != new.states:
+                recoded = np.full(BLANK + 1, BLANK, np.uint8)
+                recoded[: len(old.states)] = list(map(new.states.index, old.states))
+                column[:] = recoded[column]
+        return replace(self, variables=tuple(variables), codes=codes)
+
     def fingerprint(self) -> str:
-        """A SHA-256 that is the same whichever file format held the data."""
-        labels = json.dumps([[variable.name, variable.states] for variable in self.variables])
+        """A SHA-256 that is the same in any file format, and for any declared order of states."""
+        table = self.in_natural_order()
+        labels = json.dumps([[variable.name, variable.states] for variable in table.variables])
         digest = hashlib.sha256(labels.encode())
-        digest.update(self.codes.data)
+        digest.update(table.codes.data)
         digest.update(self.design_digest)
         for name in sorted(self.numbers):
             digest.update(self.numbers[name].tobytes())

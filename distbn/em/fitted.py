@@ -9,6 +9,7 @@ from distbn.em.filling import Filled, Filler
 from distbn.em.parameters import Estimate, converge, observed_losses, observed_score
 from distbn.graph.dag import Arc, Dag
 from distbn.model.model import Model
+from distbn.model.state_order import in_declared_order
 from distbn.registry import ScoreSpec
 from distbn.scoring.graphs import require_variables
 
@@ -23,7 +24,7 @@ class FittedByEm:
 
     @property
     def model(self) -> Model:
-        return self.estimate.model
+        return in_declared_order(self.estimate.model)
 
     def score(self, score: ScoreSpec) -> float:
         return observed_score(self._filled, self.estimate, score)
@@ -33,7 +34,8 @@ class FittedByEm:
 
     @cached_property
     def _filled(self) -> Filled:
-        return self.filler.fill(self.model, self.filler.draws_for(1 << 17, most=1 << 12), SEED)
+        draws = self.filler.draws_for(1 << 17, most=1 << 12)
+        return self.filler.fill(self.estimate.model, draws, SEED)
 
 
 def fit_by_em(
@@ -43,7 +45,7 @@ def fit_by_em(
     must_stop: Callable[[], bool] = lambda: False,
 ) -> FittedByEm:
     require_variables(table, dag)
-    filler = Filler(table.select(dag.nodes))
+    filler = Filler(table.select(dag.nodes).in_natural_order())
     first = replace(Estimate.from_observed(filler.table, dag), pseudo_count=pseudo_count)
     return go_on_fitting(filler, first, must_stop)
 

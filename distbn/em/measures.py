@@ -1,6 +1,7 @@
 """Fit and measure a given graph, on a table with or without blanks.
 
-The filling's kernels are imported only for a table that needs them.
+The filling's kernels are imported only for a table that needs them. A fitted network has its
+states in their declared order, whichever order the table holds them in.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,8 @@ from distbn.data.table import Table
 from distbn.graph.dag import Arc, Dag
 from distbn.model.fit import fit
 from distbn.model.model import Model
-from distbn.model.network import Network
+from distbn.model.network import Network, model_of
+from distbn.model.state_order import in_declared_order
 from distbn.registry import ScoreSpec
 from distbn.scoring.graphs import score_dag, score_losses
 
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 def fit_network(table: Table, dag: Dag, pseudo_count: float | None = None) -> Network:
     if not table.has_blanks:
-        return fit(table, dag, pseudo_count)
+        return Network(in_declared_order(model_of(fit(table, dag, pseudo_count))))
     return Network(_by_em(table, dag, pseudo_count=pseudo_count).model)
 
 
@@ -30,7 +32,7 @@ def graph_score(table: Table, dag: Dag, score: ScoreSpec) -> float:
 def fit_and_score(table: Table, dag: Dag, score: ScoreSpec, roughly: bool) -> tuple[Network, float]:
     """`roughly` is for a run that must stop: each family's complete rows, and no steps of EM."""
     if not table.has_blanks:
-        return fit(table, dag), score_dag(table, dag, score)
+        return fit_network(table, dag), score_dag(table, dag, score)
     fitted = _by_em(table, dag, must_stop=lambda: roughly)
     return Network(fitted.model), fitted.score(score)
 
@@ -41,7 +43,7 @@ def arc_losses(table: Table, dag: Dag, score: ScoreSpec) -> dict[Arc, float]:
 
 def mean_log_likelihood(model: Model, table: Table) -> float:
     """Of the cells that were observed, and not set by an experiment. In nats for each case."""
-    table = table.select(model.dag.nodes)
+    model, table = in_declared_order(model), table.select(model.dag.nodes).in_declared_order()
     if table.has_blanks:
         from distbn.em.fitted import observed_log_likelihood
 

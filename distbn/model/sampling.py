@@ -42,7 +42,7 @@ def sample_frame(model: Model, rows: int, seed: int) -> pd.DataFrame:
 
 
 def _labelled(variable: Variable, codes: np.ndarray) -> pd.Categorical:
-    labels = pd.Categorical.from_codes(codes, variable.states)
+    labels = pd.Categorical.from_codes(codes, variable.states, ordered=variable.ordered)
     if variable.missing is None:
         return labels
     return labels.remove_categories(variable.states[variable.missing])
