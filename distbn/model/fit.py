@@ -1,31 +1,44 @@
 """Estimating a graph's probability tables from data."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.table import BLANK, Table, table_shape
+from distbn.data.table import BLANK, Table, Variable, table_shape
 from distbn.graph.dag import Dag
 from distbn.model.model import Model, Probabilities
 from distbn.model.network import Network
+from distbn.model.prior import DEFAULT_PRIOR, Prior
 
-PRIOR_ROWS = 1.0
-"""Imaginary rows spread evenly over each table (BDeu's prior), so that no probability is zero."""
 CLASSIFIER_PSEUDO_COUNT = 0.5
-"""Added to every cell of a classifier's tables."""
 
 
-def fit(table: Table, dag: Dag, pseudo_count: float | None = None) -> Network:
-    """The network of `dag`, whose nodes are columns of `table`, with posterior mean tables.
+def fit(table: Table, dag: Dag, prior: Prior | float | None = DEFAULT_PRIOR) -> Network:
+    """The network of `dag`, whose nodes are columns of `table`, with posterior mean tables."""
+    return Network(from_counts(table.variables, dag, count_families(table, dag), _as_prior(prior)))
 
-    A `pseudo_count` is added to every cell, in place of its share of PRIOR_ROWS.
-    """
-    by_name = dict(zip(table.names, table.variables, strict=True))
-    counted = count_families(table, dag).items()
-    tables = {name: estimate(counts, pseudo_count) for name, counts in counted}
-    return Network(Model({name: by_name[name] for name in dag.nodes}, dag, tables))
+
+def from_counts(
+    variables: Iterable[Variable], dag: Dag, counts: Mapping[str, NDArray[np.float64]], prior: Prior
+) -> Model:
+    by_name = {variable.name: variable for variable in variables}
+    tables = {name: prior.estimate(each) for name, each in counts.items()}
+    rows = {name: line_totals(each) for name, each in counts.items()}
+    return Model({name: by_name[name] for name in dag.nodes}, dag, tables, rows, prior)
+
+
+def with_observed_rows(model: Model, table: Table, prior: Prior) -> Model:
+    """For tables that EM fitted. A row is behind a line only if its whole family was observed."""
+    rows = {name: line_totals(each) for name, each in count_families(table, model.dag).items()}
+    return replace(model, rows=rows, prior=prior)
+
+
+def line_totals(counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Sums of weights are rounded, to keep files small."""
+    return np.asarray(counts.sum(axis=-1).round(4))
 
 
 def count_families(table: Table, dag: Dag) -> dict[str, NDArray[np.float64]]:
@@ -53,6 +66,9 @@ def count_family(
     return np.bincount(cell_of_row, weights, math.prod(shape)).reshape(shape).astype(float)
 
 
-def estimate(counts: NDArray[np.float64], pseudo_count: float | None = None) -> Probabilities:
-    counts = counts + (pseudo_count or PRIOR_ROWS / counts.size)
-    return counts / counts.sum(axis=-1, keepdims=True)
+def estimate(counts: NDArray[np.float64], prior: Prior | float | None = None) -> Probabilities:
+    return _as_prior(prior).estimate(counts)
+
+
+def _as_prior(prior: Prior | float | None) -> Prior:
+    return prior if isinstance(prior, Prior) else Prior(0, prior) if prior else DEFAULT_PRIOR

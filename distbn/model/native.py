@@ -1,9 +1,13 @@
 """network.json, the lossless format that docs/networks.md describes."""
 
 import json
+from collections.abc import Iterable
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, NonNegativeFloat, ValidationError
 
 from distbn.data.stored import StoredVariable, variable_record
 from distbn.errors import TOO_DEEP, InputError
@@ -11,6 +15,7 @@ from distbn.files import atomic
 from distbn.graph.dag import Dag
 from distbn.model.assemble import Node, assemble
 from distbn.model.model import Model
+from distbn.model.prior import Prior
 
 FILE_NAME = "network.json"
 FORMAT = "distbn-network"
@@ -19,12 +24,24 @@ VERSION = 1
 
 class _StoredNode(StoredVariable):
     probabilities: list[float]
+    rows: list[NonNegativeFloat] | None = None
 
     def as_node(self, parents: list[str]) -> Node:
         return Node(self.as_variable(), parents, self.probabilities)
 
 
+class StoredPrior(BaseModel, allow_inf_nan=False):
+    ess: NonNegativeFloat = 0.0
+    pseudo_count: NonNegativeFloat = 0.0
+
+    def as_prior(self) -> Prior:
+        return Prior(self.ess, self.pseudo_count)
+
+
 class _StoredNetwork(BaseModel):
+    prior: StoredPrior | None = None
+    causal: bool = False
+    fixed: list[tuple[str, str]] = []
     arcs: list[tuple[str, str]]
     variables: list[_StoredNode]
 
@@ -36,26 +53,56 @@ def write_network(model: Model, path: Path) -> None:
 
 def format_network(model: Model) -> bytes:
     """An arc or a variable to a line. Equal networks give equal bytes."""
-    arcs = _one_to_a_line(list(model.dag.arcs))
-    variables = _one_to_a_line([_record(model, name) for name in model.dag.nodes])
-    return (
-        f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n'
-        f'  "arcs": {arcs},\n  "variables": {variables}\n}}\n'
-    ).encode()
+    fields = {
+        "format": json.dumps(FORMAT),
+        "version": VERSION,
+        "prior": model.rows and json.dumps(prior_record(model.prior)),
+        "causal": model.causal and "true",
+        "arcs": _one_to_a_line(model.dag.arcs),
+        "fixed": model.fixed and _one_to_a_line(sorted(model.fixed)),
+        "variables": _one_to_a_line([_record(model, name) for name in model.dag.nodes]),
+    }
+    lines = ",\n".join(f'  "{key}": {text}' for key, text in fields.items() if text)
+    return f"{{\n{lines}\n}}\n".encode()
 
 
 def parse_network(content: bytes) -> Model:
     stored = _validated(content)
     dag = Dag((each.name for each in stored.variables), stored.arcs)
-    return assemble([each.as_node(list(dag.parents[each.name])) for each in stored.variables])
+    model = assemble([each.as_node(list(dag.parents[each.name])) for each in stored.variables])
+    model = replace(model, causal=stored.causal, fixed=frozenset(stored.fixed) & set(dag.arcs))
+    if stored.prior is None:
+        return model
+    rows = {each.name: _rows(each, model) for each in stored.variables}
+    return replace(model, rows=rows, prior=stored.prior.as_prior())
+
+
+def prior_record(prior: Prior) -> dict[str, float]:
+    return {key: float(value) for key, value in asdict(prior).items() if value}
+
+
+def short_numbers(amounts: NDArray[np.float64]) -> list[float]:
+    """Flat, and without a decimal point if all are whole."""
+    return (amounts if (amounts % 1).any() else amounts.astype(np.int64)).ravel().tolist()
+
+
+def _rows(node: _StoredNode, model: Model) -> NDArray[np.float64]:
+    lines = model.tables[node.name][..., 0]
+    if node.rows is None or len(node.rows) != lines.size:
+        raise InputError(
+            f"It is damaged: the rows of {node.name!r} need a number for each of the "
+            f"{lines.size:,} lines of its table."
+        )
+    return np.reshape(node.rows, lines.shape)
 
 
 def _record(model: Model, name: str) -> dict[str, object]:
     probabilities = model.tables[name].ravel().tolist()
-    return variable_record(model.variables[name]) | {"probabilities": probabilities}
+    rows = {"rows": short_numbers(model.rows[name])} if model.rows else {}
+    return variable_record(model.variables[name]) | {"probabilities": probabilities} | rows
 
 
-def _one_to_a_line(items: list[object]) -> str:
+def _one_to_a_line(items: Iterable[object]) -> str:
     lines = ",".join(f"\n    {json.dumps(item, ensure_ascii=False)}" for item in items)
     return f"[{lines}\n  ]"
 

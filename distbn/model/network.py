@@ -28,7 +28,7 @@ class Network(Graph):
         super().__init__(model.dag)
         self._model = model
         # Pictures show what the run that learned the network knows of its arcs.
-        self._widths, self._fixed = (arcs.widths(), arcs.fixed) if arcs else ({}, set())
+        self._widths, self._fixed = (arcs.widths(), arcs.fixed) if arcs else ({}, set(model.fixed))
 
     def states(self, variable: str) -> list[str]:
         """The labels of a variable's states."""

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from distbn.data.table import Table, Variable
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
-from distbn.model.fit import fit
+from distbn.model.fit import count_families, fit
+from distbn.model.native import format_network, parse_network
 from distbn.model.network import model_of
+from distbn.model.prior import Prior
 from tests.model.networks import assert_same_network, random_dag
 from tests.support import random_table
 
@@ -48,3 +50,21 @@ def test_a_table_past_the_limit_is_refused_by_name(parents, states):
     child, *others = table.names
     with pytest.raises(InputError, match=rf"'v000' given v001.* {states ** (parents + 1):,} prob"):
         fit(table, Dag(table.names, [(parent, child) for parent in others]))
+
+
+@pytest.mark.parametrize("prior", [Prior(), Prior(ess=10), Prior(pseudo_count=0.5)])
+def test_the_counts_and_the_prior_survive_in_a_file(prior):
+    table = random_table(1, variables=4, rows=30)
+    table = table.with_counts(np.arange(30) % 4)
+    dag = random_dag(np.random.default_rng(1), table.names, 0.8)
+    model = parse_network(format_network(model_of(fit(table, dag, prior))))
+    assert model.prior == prior
+    for name, counts in count_families(table, dag).items():
+        np.testing.assert_allclose(model.counts(name), counts, atol=1e-9)
+
+
+def test_maximum_likelihood_is_uniform_where_there_are_no_rows():
+    variables = [Variable("a", ("x", "never")), Variable("b", ("p", "q"))]
+    table = Table(tuple(variables), np.array([[0, 0, 0, 0], [0, 0, 0, 1]], np.uint8))
+    network = fit(table, Dag("ab", [("a", "b")]), Prior())
+    assert network.probabilities("b").to_numpy().tolist() == [[0.75, 0.25], [0.5, 0.5]]
