@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from distbn.data.sources import Data
     from distbn.model.arcs import Arcs
+    from distbn.model.graph_set import GraphSource
 
 
 class Network(Graph):
@@ -24,9 +25,11 @@ class Network(Graph):
 
     # Methods import their work when called, so that a command loads only the libraries it uses.
 
-    def __init__(self, model: Model, arcs: Arcs | None = None) -> None:
+    def __init__(
+        self, model: Model, arcs: Arcs | None = None, graphs: GraphSource | None = None
+    ) -> None:
         super().__init__(model.dag)
-        self._model = model
+        self._model, self._arcs, self._graphs = model, arcs, graphs
         # Pictures show what the run that learned the network knows of its arcs.
         self._widths, self._fixed = (arcs.widths(), arcs.fixed) if arcs else ({}, set(model.fixed))
 

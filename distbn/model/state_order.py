@@ -1,8 +1,10 @@
 """Putting a fitted network's states back into the order that was declared for them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from distbn.model.model import Model
 
@@ -14,8 +16,11 @@ def in_declared_order(model: Model) -> Model:
         return model
     variables = {name: each.in_declared_order() for name, each in held.items()}
     places = {name: list(map(held[name].states.index, variables[name].states)) for name in held}
-    tables = {
-        name: table[np.ix_(*(places[each] for each in model.family(name)))]
-        for name, table in model.tables.items()
-    }
-    return replace(model, variables=variables, tables=tables)
+
+    def reordered(array: NDArray[np.float64], axes: Sequence[str]) -> NDArray[np.float64]:
+        return np.asarray(array[np.ix_(*(places[each] for each in axes))])
+
+    tables = {name: reordered(model.tables[name], model.family(name)) for name in held}
+    parents = model.dag.parents
+    rows = model.rows and {name: reordered(model.rows[name], parents[name]) for name in held}
+    return replace(model, variables=variables, tables=tables, rows=rows)
