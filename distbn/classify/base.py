@@ -17,7 +17,7 @@ from distbn.search.problem import Candidate
 from distbn.search.rng import Rng, permutation
 
 FRONT_CAPACITY = 500
-"""No two members have the same number of errors, so only a long or weighted table fills it."""
+"""No two members have the same loss, so by errors only a long or weighted table fills it."""
 
 
 class FrontSettings(Settings):

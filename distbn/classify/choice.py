@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from distbn.errors import InputError
 
 Points = NDArray[np.number]
-"""A row for each network: its MDL, and its error."""
+"""A row for each network: its MDL, and its error or log-loss."""
 
 
 def non_dominated(points: Points) -> NDArray[np.intp]:
@@ -19,7 +19,7 @@ def non_dominated(points: Points) -> NDArray[np.intp]:
 
 
 def knee(front: Points) -> int:
-    """The member nearest (0, 0) once each objective runs from 0 to 1. A tie goes to less error."""
+    """The member nearest (0, 0) once each objective runs from 0 to 1. A tie goes to less loss."""
     spread = np.ptp(front, axis=0)
     distances = np.hypot(*((front - front.min(axis=0)) / np.where(spread > 0, spread, 1)).T)
     return int(np.lexsort((front[:, 1], distances))[0])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from distbn.classify.archive import Archive, Point, offer
-from distbn.classify.validation import Validator, cross_validate
+from distbn.classify.validation import Validator, by_log_loss, cross_validate
 from distbn.graph.parent_sets import ParentSets, contains, size_of
 from distbn.jit import FlagMatrix, Ints, allocating_kernel, kernel, subkernel
 from distbn.scoring.scorer import score_graph
@@ -15,7 +15,7 @@ from distbn.search.rng import Rng
 class Archives(NamedTuple):
     """What one island has found."""
 
-    front: Archive  # by MDL and errors
+    front: Archive  # by MDL, and errors or log-loss
     leaders: Archive  # those that the search follows, by the objectives in `Objectives`
     evaluations: Ints  # one number: the networks evaluated
 
@@ -25,7 +25,7 @@ class Objectives(NamedTuple):
 
     mdl: bool
     error: bool
-    use_brier: bool = False  # whether the Brier score plus the arc penalty replaces the errors
+    guard: bool = False  # whether the arc penalty is added, and the Brier score replaces errors
     arc_penalty: int = 0  # in fixed point, for each arc that `_arcs_beyond_naive` counts
 
 
@@ -54,12 +54,14 @@ def evaluate_graph(evaluator: Evaluator, graph: ParentSets) -> Point:
     archives, objectives = evaluator.archives, evaluator.objectives
     archives.evaluations[0] += 1
     mdl = -score_graph(evaluator.repair.scorer, graph, evaluator.scores)
-    errors, brier = cross_validate(evaluator.validator, graph)
+    loss, smooth_loss, log_loss = cross_validate(evaluator.validator, graph)
+    if by_log_loss(evaluator.validator):
+        loss = smooth_loss = log_loss
     penalty = objectives.arc_penalty * _arcs_beyond_naive(graph, evaluator.validator.target)
-    cost = brier + penalty if objectives.use_brier else errors
+    cost = smooth_loss + penalty if objectives.guard else loss
     point = Point(mdl * objectives.mdl, cost * objectives.error)
     offer(archives.leaders, graph, point)
-    offer(archives.front, graph, Point(mdl, errors))
+    offer(archives.front, graph, Point(mdl, loss))
     return point
 
 

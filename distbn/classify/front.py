@@ -9,7 +9,7 @@ from distbn.classify.archive import Archive
 from distbn.classify.baselines import baseline
 from distbn.classify.choice import non_dominated
 from distbn.classify.problem import Classification
-from distbn.classify.validation import cross_validate, error_rate
+from distbn.classify.validation import cross_validate, error_rate, mean_log_loss
 from distbn.graph.dag import Dag
 from distbn.graph.parent_sets import ParentSets
 from distbn.jit import Flags
@@ -32,7 +32,8 @@ def pool_fronts(
     points = [point for each in archives for point in zip(each.mdls, each.costs, strict=True)]
     for candidate in earlier:
         graphs.append(candidate.graph)
-        points.append((-candidate.total, cross_validate(problem.validator, candidate.graph).errors))
+        loss = cross_validate(problem.validator, candidate.graph)
+        points.append((-candidate.total, loss.log_loss if problem.log_loss else loss.errors))
     if not graphs:  # stopped before the first evaluation
         return [problem.rules.required]
     return [graphs[row].copy() for row in non_dominated(np.array(points))]  # Ray's are read-only
@@ -41,7 +42,10 @@ def pool_fronts(
 def measured(problem: Classification, graph: ParentSets) -> Member:
     mdl = -in_nats(problem.candidate(graph).total)
     error, dag = error_rate(problem.validator, graph), problem.dag_of(graph)
-    return Member(dag, FrontRow(mdl=mdl, error=error, arcs=len(dag.arcs)))
+    row = FrontRow(mdl=mdl, error=error, arcs=len(dag.arcs))
+    if problem.log_loss:
+        row["log_loss"] = mean_log_loss(problem.validator, graph)
+    return Member(dag, row)
 
 
 def measured_baselines(problem: Classification, halt: Flags) -> dict[str, FrontRow]:

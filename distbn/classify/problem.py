@@ -14,6 +14,8 @@ class Classification(Problem):
 
     target: str
     folds: int
+    log_loss: bool = False
+    """Whether that is the second objective, in place of the error."""
 
     @property
     def class_node(self) -> int:
@@ -25,4 +27,5 @@ class Classification(Problem):
         rows, folds, counts = fold_cases(
             table.codes[target], table.row_counts, self.folds, self.seed
         )
-        return make_validator(replace(table.take(rows), counts=counts), target, folds)
+        in_folds = replace(table.take(rows), counts=counts)
+        return make_validator(in_folds, target, folds, log_loss=self.log_loss)

@@ -3,7 +3,8 @@
 A search that minimises the count of errors overfits the folds: it keeps each arc that happens to
 flip one borderline row. With `guard` it minimises the Brier score, which such a row hardly changes
 and overconfidence worsens, plus a penalty of `toll` for each arc. The count of errors then only
-decides which networks are on the front that is returned.
+decides which networks are on the front that is returned. The log-loss is smooth already, so with
+that as the objective only the penalty is added.
 """
 
 from collections.abc import Mapping
@@ -48,7 +49,7 @@ class RefinedMopso(Mopso[RefinedSettings]):
     def __init__(self, problem: Classification, settings: RefinedSettings, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
         objectives = self.evaluator.objectives._replace(
-            use_brier=settings.guard, arc_penalty=round(settings.toll * UNIT)
+            guard=settings.guard, arc_penalty=round(settings.toll * UNIT)
         )
         self.evaluator = self.evaluator._replace(objectives=objectives)
         self.visited = np.zeros(VISITED_SLOTS, np.uint64)

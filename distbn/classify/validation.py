@@ -1,4 +1,4 @@
-"""A network's cross-validated error, without refitting it.
+"""A network's cross-validated error and log-loss, without refitting it.
 
 With all else observed, only the families that hold the class affect it. For every row and every
 wrong class, each such family adds a term to the log odds of that class against the true one, from
@@ -27,7 +27,7 @@ from distbn.graph.parent_sets import (
     no_parents,
     same_set,
 )
-from distbn.jit import FlagMatrix, IntMatrix, Ints, inline_kernel, kernel, subkernel
+from distbn.jit import FlagMatrix, IntMatrix, Ints, hot_kernel, inline_kernel, kernel, subkernel
 from distbn.limits import MAX_STATES, MAX_TABLE_CELLS
 from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
 from distbn.scoring.counting import Columns, index_columns, label_cells
@@ -39,7 +39,7 @@ MOST_TABULATED = 1 << 18
 """Cases in a table with counts. With more, logarithms are computed and not looked up."""
 
 MARGIN_SHIFT = 20
-"""The Brier score is tabulated at margins 2**MARGIN_SHIFT / UNIT apart, which is 1/64."""
+"""Losses are tabulated at margins 2**MARGIN_SHIFT / UNIT apart, which is 1/64."""
 MARGIN_REACH = 1024
 WEIGHT_BITS = 34
 """Fractional weights become integers whose sum has this many bits. A Brier score then fits 63."""
@@ -53,6 +53,8 @@ class Loss(NamedTuple):
     brier: int
     """In fixed point: the sum of 2p², where p is the chance of a row's strongest wrong class
     against its own. A narrow miss and a narrow hit both cost about ½, and a sure miss 2."""
+    log_loss: int
+    """In fixed point: the sum of −ln P(a row's own class). 0 unless the validator measures it."""
 
 
 class Validator(NamedTuple):
@@ -65,6 +67,7 @@ class Validator(NamedTuple):
     intervened: FlagMatrix  # [node, row], or empty
     logs: Ints  # ln(k / 2), or empty if counts are fractional or too large
     penalties: Ints  # a row's Brier score, by margin
+    softplus: Ints  # ln(1 + exp(−margin)), by margin; empty unless the log-loss is measured
     keys: FamilyKeys
     log_odds: Annotated[NDArray[np.int32], types.int32[:, :, ::1]]  # for each slot of `keys`
     ties: IntMatrix  # the initial sums, which break ties
@@ -77,7 +80,9 @@ class Validator(NamedTuple):
     counts: Ints
 
 
-def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLOTS) -> Validator:
+def make_validator(
+    table: Table, target: int, folds: Ints, slots: int = MOST_SLOTS, log_loss: bool = False
+) -> Validator:
     """`folds` gives each row's fold."""
     table = table.take(np.argsort(folds, kind="stable"))
     nodes, wrong_classes = len(table.variables), int(table.arity[target]) - 1
@@ -92,6 +97,7 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
     tabulated = whole and table.cases <= max(table.rows, MOST_TABULATED)
     halves = np.arange(2 * table.cases + MAX_STATES + 1 if tabulated else 0).clip(1) / 2
     margins = (np.arange(-MARGIN_REACH, MARGIN_REACH) + 0.5) * 2**MARGIN_SHIFT / UNIT
+    gaps = np.arange(MARGIN_REACH + 2 if log_loss else 0) * 2**MARGIN_SHIFT / UNIT
     return Validator(
         columns=index_columns(Table(table.variables, table.codes)),
         target=target,
@@ -102,12 +108,13 @@ def make_validator(table: Table, target: int, folds: Ints, slots: int = MOST_SLO
         intervened=np.ascontiguousarray(intervened),
         logs=np.rint(np.log(halves) * UNIT).astype(np.int64),
         penalties=np.rint(2 * UNIT / (1 + np.exp(-margins)) ** 2).astype(np.int64),
+        softplus=np.rint(np.log1p(np.exp(-gaps)) * UNIT).astype(np.int64),
         keys=keys,
         log_odds=np.zeros((len(keys.node), wrong_classes, table.rows), np.int32),
         ties=ties,
         sums=ties.copy(),
         summed=no_parents(nodes),
-        loss=np.full(2, -1),
+        loss=np.full(3, -1),
         margins=np.zeros(table.rows, np.int64),
         context=no_parents(),
         family_weights=weights.copy(),
@@ -230,6 +237,35 @@ def _compute_loss(validator: Validator) -> None:
     validator.loss[0], validator.loss[1] = errors, brier // validator.unit_weight
 
 
+@inline_kernel
+def _log_add(softplus: Ints, first: int, second: int) -> int:
+    """ln(exp(first) + exp(second)) in fixed point, interpolated to within 10⁻⁵."""
+    gap = min(abs(first - second), MARGIN_REACH << MARGIN_SHIFT)
+    step = gap >> MARGIN_SHIFT
+    near, far = softplus[np.uint32(step)], softplus[np.uint32(step + 1)]
+    between = (far - near) * (gap - (step << MARGIN_SHIFT)) >> MARGIN_SHIFT
+    return max(first, second) + near + between
+
+
+@subkernel
+def _compute_log_loss(validator: Validator) -> None:
+    """A row's loss is ln(1 + the sum of its wrong classes' odds against its own)."""
+    losses, softplus = validator.margins, validator.softplus
+    for wrong in range(len(validator.sums)):
+        sums = validator.sums[wrong]
+        for row in range(len(sums)):
+            losses[row] = _log_add(softplus, losses[row] if wrong else 0, sums[row])
+    total = 0.0  # a loss has no bound, so that its product with a weight might not fit an integer
+    for row in range(len(losses)):
+        total += validator.test_weights[row] * float(losses[row])
+    validator.loss[2] = round(total / validator.unit_weight)
+
+
+@hot_kernel
+def by_log_loss(validator: Validator) -> bool:
+    return len(validator.softplus) > 0
+
+
 @kernel
 def cross_validate(validator: Validator, graph: ParentSets) -> Loss:
     """Every table of `graph` must be within the limit."""
@@ -245,8 +281,16 @@ def cross_validate(validator: Validator, graph: ParentSets) -> Loss:
             copy_set(graph[node], validator.summed[node])
     if changed:
         _compute_loss(validator)
-    return Loss(validator.loss[0], validator.loss[1])
+        if by_log_loss(validator):
+            _compute_log_loss(validator)
+    return Loss(validator.loss[0], validator.loss[1], max(validator.loss[2], 0))
 
 
 def error_rate(validator: Validator, graph: ParentSets) -> float:
     return cross_validate(validator, graph).errors / int(validator.test_weights.sum())
+
+
+def mean_log_loss(validator: Validator, graph: ParentSets) -> float:
+    """In nats for each case."""
+    cases = int(validator.test_weights.sum()) / validator.unit_weight
+    return cross_validate(validator, graph).log_loss / UNIT / cases

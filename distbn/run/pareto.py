@@ -1,4 +1,4 @@
-"""`pareto`: search on islands, pool their fronts of MDL against error, and pick a member."""
+"""`pareto`: search on islands, pool their fronts of MDL against a loss, and pick a member."""
 
 import math
 import time
@@ -22,15 +22,15 @@ from distbn.errors import InputError
 from distbn.files import write_csv
 from distbn.graph.knowledge import Knowledge
 from distbn.history import HistoryRow
-from distbn.model.fit import CLASSIFIER_PSEUDO_COUNT
 from distbn.model.native import write_network
 from distbn.model.network import Network, model_of
-from distbn.record import FrontRow, ParetoRecord
+from distbn.model.prior import CLASSIFIER_PRIOR
+from distbn.record import ParetoRecord
 from distbn.registry import BASELINES, MDL, AlgorithmSpec, ScoreSpec, find_classifier, find_score
 from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.job import finish
-from distbn.run.pareto_options import ParetoOptions, checked_pick
+from distbn.run.pareto_options import LOG_LOSS, ParetoOptions, checked_pick
 from distbn.run.population import Island, IslandFactory, Status
 from distbn.run.result import Result
 from distbn.run.workers import RAY_SECONDS
@@ -53,6 +53,7 @@ OPTIMISM = (
     "that measure them. For an honest figure, predict rows that the run has not seen."
 )
 FILLED = " Errors and MDL are those of a table whose blanks were filled once, without the class."
+NEEDS_LOG_LOSS = "--pick log-loss needs a front that was searched with --loss log-loss."
 
 
 class ParetoResult(Result):
@@ -92,22 +93,24 @@ class ParetoResult(Result):
         return pd.DataFrame.from_dict(self._record["baselines"], orient="index")
 
     def member(self, pick: str | int) -> Network:
-        """The network that "knee", "error", "mdl" or a row of the front names."""
+        """The network that "knee", "error", "log-loss", "mdl" or a row of the front names."""
         # Fitted only now, since the tables of all members might not fit in memory.
         dag = self._members[_choose(self._members, checked_pick(pick))].dag
-        return finish(self._problem, dag, CLASSIFIER_PSEUDO_COUNT)
+        return finish(self._problem, dag, CLASSIFIER_PRIOR)
 
     def _write_files(self, folder: Path) -> None:
         super()._write_files(folder)
         for index in range(len(self._members)):
             write_network(model_of(self.member(index)), folder / "front" / f"{index}.json")
-        rows = (list(row.values()) for row in self._record["front"])
-        write_csv(folder / "front.csv", list(FrontRow.__annotations__), rows)
+        front = self._record["front"]
+        write_csv(folder / "front.csv", list(front[0]), (list(row.values()) for row in front))
 
     def _sections(self) -> "list[Section]":
         from distbn.report.front import front_section
+        from distbn.report.inputs import introduced, labels_of
 
-        return [front_section(self._record)]
+        target = introduced(self._problem.target, labels_of(self._problem.data.variables))
+        return [front_section(self._record, target)]
 
 
 @dataclass(frozen=True)
@@ -161,15 +164,25 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
         return with_known_classes(super().read(data), self._target, self.options.folds)
 
     def make_problem(self, score: ScoreSpec, knowledge: Knowledge, limit: int) -> Classification:
-        table, seed, folds = self.reading.table, self.options.seed, self.options.folds
+        options = self.options
         return Classification(
-            table, score, seed, knowledge, limit, target=self._target, folds=folds
+            self.reading.table,
+            score,
+            options.seed,
+            knowledge,
+            limit,
+            target=self._target,
+            folds=options.folds,
+            log_loss=options.loss == LOG_LOSS,
         )
 
     def check(self) -> None:
-        """No two members of a front have the same error, which unless weighted is a count."""
+        """No two members of a front have the same loss. Unless weighted, errors are a count."""
         (algorithm,), pick, table = self.algorithms, self.options.pick, self.problem.data
-        errors = table.cases if table.case_weights is None else math.inf
+        if pick == LOG_LOSS and not self.problem.log_loss:
+            raise InputError(NEEDS_LOG_LOSS)
+        counted = table.case_weights is None and not self.problem.log_loss
+        errors = table.cases if counted else math.inf
         single = algorithm.name in BASELINES or algorithm.settings.objective != "both"
         if isinstance(pick, int) and pick > (last := 0 if single else errors):
             raise InputError(
@@ -244,4 +257,11 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
 
 
 def _choose(members: Sequence[Member], pick: str | int) -> int:
-    return choose(np.array([(each.row["mdl"], each.row["error"]) for each in members]), pick)
+    """The knee is that of the loss that was searched for."""
+    rows = [member.row for member in members]
+    if pick == LOG_LOSS and "log_loss" not in rows[0]:
+        raise InputError(NEEDS_LOG_LOSS)
+    losses = [
+        row["error"] if pick == "error" else row.get("log_loss", row["error"]) for row in rows
+    ]
+    return choose(np.column_stack([[row["mdl"] for row in rows], losses]), pick)

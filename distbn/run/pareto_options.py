@@ -14,15 +14,21 @@ from distbn.registry import (
 )
 from distbn.run.options import IslandOptions, Truth
 
-PICKS = ("knee", "error", "mdl")
+LOG_LOSS = "log-loss"
+PICKS = ("knee", "error", LOG_LOSS, "mdl")
 
 
 class ParetoOptions(IslandOptions):
-    """Learn classifiers: the front of MDL against cross-validated error."""
+    """Learn classifiers: the front of MDL against cross-validated error or log-loss."""
 
     target: str | None = IslandOptions.like("target", help="The class to predict.")
     algorithm: SkipValidation[str] = option(
         DEFAULT_CLASSIFIER, f"One of {', '.join(CLASSIFIERS)}.", "A"
+    )
+    loss: str = option(
+        "error",
+        "The second objective: wrong classes, or poor probabilities.",
+        choices=("error", LOG_LOSS),
     )
     pick: str | int = option(
         "knee", "The member of the front that is the result.", f"{'|'.join(PICKS)}|INDEX"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from distbn.classify.validation import cross_validate, error_rate, make_validator
+from distbn.classify.validation import cross_validate, error_rate, make_validator, mean_log_loss
 from distbn.data.table import Table, Variable, stratified_folds
 from distbn.graph.parent_sets import no_parents
 from distbn.scoring.fixed_point import UNIT
@@ -94,6 +94,26 @@ def test_the_brier_score_is_that_of_each_class_against_its_strongest_wrong_class
     )
     brier = cross_validate(make_validator(table, 0, folds), graph).brier / UNIT
     assert brier == pytest.approx(expected, abs=table.rows / 200)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_log_loss_equals_that_of_a_refit_for_each_fold(seed):
+    rng, table = np.random.default_rng(seed), random_table(seed, 4, 30)
+    table = replace(
+        table,
+        counts=rng.integers(1, 4000, 30) if seed % 2 else None,
+        case_weights=rng.integers(1, 64, 30) / 16 if seed % 3 else None,
+        intervened=rng.random((4, 30)) < 0.3 if seed > 3 else None,
+    )
+    folds = stratified_folds(table.codes[0], 4, seed)
+    validator = make_validator(table, 0, folds, slots=4, log_loss=True)
+    for _, graph in zip(range(4), wandering_dags(4, rng), strict=False):
+        joints = refitted_posteriors(table, parent_lists(graph), 0, folds)
+        own = [
+            float(row[true] / sum(row)) for row, true in zip(joints, table.codes[0], strict=True)
+        ]
+        expected = np.average(-np.log(own), weights=held_out_weights(table, 0))
+        assert mean_log_loss(validator, graph) == pytest.approx(expected, abs=3e-5)
 
 
 def test_the_loss_does_not_depend_on_what_was_evaluated_before():
