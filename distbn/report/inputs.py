@@ -1,14 +1,13 @@
 """What went into a run: its table and its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from markupsafe import Markup
 
 from distbn.data.summary import Summary, describe, printable
+from distbn.data.table import Variable
 from distbn.errors import listing
-from distbn.model.model import Model
-from distbn.record import RunRecord
 from distbn.report.page import Section, bullets, fields, folded, shown, subheading, table
 
 MOST_STATES = 8
@@ -16,20 +15,40 @@ MOST_ITEMS = 100
 """Of one list among the settings."""
 
 
-def data_section(summary: Summary, model: Model) -> Section:
+def data_section(
+    summary: Summary, labels: Mapping[str, str], variables: Mapping[str, Variable] = {}
+) -> Section:
+    """`labels` are those of the variables that have one."""
     rows = []
     for column in summary["columns"]:
-        variable = model.variables.get(column["name"])
-        labels = listing(map(printable, variable.states), MOST_STATES) if variable else ""
+        variable = variables.get(column["name"])
+        states = listing(map(printable, variable.states), MOST_STATES) if variable else ""
         treatment = column["treatment"] + (f" ({column['detail']})" if column["detail"] else "")
-        name = printable(column["name"])
-        rows.append([name, treatment, column["missing"], column["states"] or None, labels])
+        rows.append(
+            {
+                "Column": printable(column["name"]),
+                **({"Meaning": printable(labels.get(column["name"], ""))} if labels else {}),
+                "Read as": treatment,
+                "Missing": column["missing"],
+                "States": column["states"] or None,
+                **({"Labels": states} if variables else {}),
+            }
+        )
     lines = bullets([*describe(summary), *summary["notices"]])
-    header = ["Column", "Read as", "Missing", "States", "Labels"]
-    return Section("Data", [lines, table(header, rows)])
+    header = list(rows[0]) if rows else []
+    return Section("Data", [lines, table(header, (list(row.values()) for row in rows))])
 
 
-def settings_section(record: RunRecord) -> Section:
+def labels_of(variables: Iterable[Variable]) -> dict[str, str]:
+    return {each.name: each.label for each in variables if each.label}
+
+
+def introduced(name: str, labels: Mapping[str, str]) -> str:
+    """A variable's name, with its label if it has one."""
+    return f"{name} ({labels[name]})" if name in labels else name
+
+
+def settings_section(record: Mapping[str, Any]) -> Section:
     """Whatever the record holds is shown, so that a new setting needs no change here."""
     settings = dict(record["settings"])
     knowledge, algorithms = settings.pop("knowledge", {}), settings.pop("set", {})
@@ -51,6 +70,8 @@ def _fields(values: Mapping[str, Any]) -> Markup:
 
 def _text(value: object) -> str:
     if isinstance(value, list | tuple):
+        if value and all(isinstance(each, list | tuple) for each in value):  # arcs
+            return listing((" → ".join(map(_text, each)) for each in value), MOST_ITEMS)
         return listing(map(_text, value), MOST_ITEMS) or shown(None)
     # A setting is shown in full, as it would be typed.
     return shown(value, spec="")
@@ -64,6 +85,9 @@ def _knowledge_fields(knowledge: Mapping[str, Any]) -> dict[str, str]:
     }
     for number, tier in enumerate(knowledge["tiers"], start=1):
         texts[f"tier {number}"] = listing(tier, MOST_ITEMS)
+    for kind in ("roots", "leaves"):
+        if names := knowledge.get(kind):
+            texts[kind] = listing(names, MOST_ITEMS)
     if beliefs := knowledge.get("beliefs"):
         texts["beliefs"] = listing(("{} → {} ({})".format(*each) for each in beliefs), MOST_ITEMS)
     if "sparsity" in knowledge:

@@ -49,8 +49,10 @@ def _viewer(model: Model, arcs: Arcs) -> Markup:
         "variables": [
             {
                 "name": name,
+                "label": model.variables[name].label,
                 "states": model.variables[name].states,
                 "table": model.tables[name].ravel().round(3).tolist() if name in tabled else None,
+                "rows": _rows_behind(model, name) if name in tabled else None,
             }
             for name in model.dag.nodes
         ],
@@ -67,6 +69,10 @@ def _viewer(model: Model, arcs: Arcs) -> Markup:
     }
     picture = Markup(_NEEDLESS.sub("", svg))
     return fill("network.html", svg=picture, content=content, arcs=arcs, script=asset("network.js"))
+
+
+def _rows_behind(model: Model, name: str) -> list[float] | None:
+    return None if model.rows is None else model.rows[name].ravel().round(1).tolist()
 
 
 def _small_tables(model: Model) -> set[str]:

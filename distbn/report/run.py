@@ -10,7 +10,7 @@ from distbn.model.network import Network, model_of
 from distbn.record import RunRecord
 from distbn.report.blanks import blank_arcs, blank_arcs_warning, em_section
 from distbn.report.convergence import convergence_section
-from distbn.report.inputs import data_section, settings_section
+from distbn.report.inputs import data_section, labels_of, settings_section
 from distbn.report.network import arcs_section, network_section
 from distbn.report.page import Section, fill, render_page
 
@@ -32,8 +32,10 @@ def render_run(
         page.append(em_section(record))
     if history and record["command"] != "ensemble":  # whose rows are members, not islands
         page.append(convergence_section(history, record["settings"]["score"]))
-    page += [data_section(record["data"], model), settings_section(record)]
-    title = f"Network learned from {PurePath(record['data']['source']).name}"
+    page.append(data_section(record["data"], labels_of(model.variables.values()), model.variables))
+    page.append(settings_section(record))
+    origin = "learned from" if _searched(record) else "fitted to"
+    title = f"Network {origin} {PurePath(record['data']['source']).name}"
     return render_page(title, _headline(network, record), page, blank_arcs_warning(record))
 
 
@@ -44,9 +46,14 @@ def notebook_view(network: Network, record: RunRecord) -> str:
     return str(fill("notebook.html", headline=headline, warning=warning, picture=picture))
 
 
+def _searched(record: RunRecord) -> bool:
+    return record["command"] != "fit"
+
+
 def _headline(network: Network, record: RunRecord) -> dict[str, str]:
     data, prior = record["data"], record.get("log_prior")
     effective = data.get("effective_rows")
+    search = {"Search": f"{record['seconds']:,.2f} s", "Stopped": record["stopped_because"]}
     return {
         "Variables": f"{len(network.variables):,}",
         "Arcs": f"{len(network.arcs):,}",
@@ -54,6 +61,5 @@ def _headline(network: Network, record: RunRecord) -> dict[str, str]:
         **({} if effective is None else {"Effective rows": f"{effective:,.1f}"}),
         f"Score ({record['settings']['score']})": f"{record['score']:,.1f}",
         **({} if prior is None else {"Log prior": f"{prior:,.1f}"}),
-        "Search": f"{record['seconds']:,.2f} s",
-        "Stopped": record["stopped_because"],
+        **(search if _searched(record) else {}),
     }

@@ -6,12 +6,15 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import distbn
+from distbn.model.network import Network, model_of
 from distbn.report.run import render_run
-from tests.report.pages import network, record
+from tests.report.pages import Page, network, record
 
 FLAGS = [
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -85,11 +88,19 @@ def test_a_click_shows_a_table_and_names_run_nothing(tmp_path):
     names = ["</script><img src=x>", "<!--", "<script>document.title='run'</script>"]
     arcs = [(names[0], names[2]), (names[1], names[2])]
     small = network(names, arcs, states=("<img src=x>", "=1+1"))
+    model, label = model_of(small), "<img src=x> Ever smoked?"
+    variables = {**model.variables, names[2]: replace(model.variables[names[2]], label=label)}
+    rows = dict.fromkeys(names, np.array(1203.5)) | {names[2]: np.array([[0, 3], [0.5, 1200]])}
+    small = Network(replace(model, variables=variables, rows=rows))
     steps = """
+        find("smoked");
+        seen.found = texts("aside h3, aside h3 + p");
+        find("");
         fire(one("#node3 text"), MouseEvent, "click");
+        seen.rows = texts("aside td.rows");
         seen.heading = texts("aside h3");
         seen.labels = texts("aside tbody th");
-        seen.cells = texts("aside td").map(Number);
+        seen.cells = texts("aside td:not(.rows)").map(Number);
         seen.images = document.images.length;
         seen.title = document.title;
         seen.before = texts("#section-2 td.number");
@@ -100,6 +111,9 @@ def test_a_click_shows_a_table_and_names_run_nothing(tmp_path):
     seen = visit(page, steps, tmp_path)
     table = small.probabilities(names[2])
     assert seen["heading"] == [names[2]]
+    assert seen["found"] == [names[2], label]
+    assert [names[2], label, "categorical"] in [row[:3] for row in Page(page).rows]
+    assert seen["rows"] == ["0", "3", "0.5", "1,200"]
     assert seen["labels"] == [label for row in table.index for label in row]
     assert seen["cells"] == pytest.approx(table.to_numpy().ravel(), abs=0.00051)
     assert (seen["images"], seen["title"]) == (0, "Network learned from survey.csv")

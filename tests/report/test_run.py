@@ -172,3 +172,12 @@ def test_a_notebook_gets_the_picture_without_scripts():
     assert "-1,234.5" in page.texts
     assert "max-width" in page.find("svg")[0]["style"]
     assert not page.find("script") + page.find("style")
+
+
+def test_a_fitted_graph_is_not_said_to_be_searched_for():
+    fitted = network("ab", [("a", "b")])
+    saved = record(fitted, "fit", roots=["a"]) | {"stopped_because": "fitted"}
+    texts = Page(render_run(fitted, saved, ())).texts
+    assert "Network fitted to survey.csv" in texts
+    assert not {"Search", "Stopped", "Convergence"} & set(texts)
+    assert texts[texts.index("roots") + 1] == "a"

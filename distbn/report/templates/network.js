@@ -74,6 +74,7 @@ function choose(variable) {
   variable.shape.classList.add("chosen");
   panel.replaceChildren(
     element("h3", variable.name),
+    ...(variable.label ? [element("p", variable.label)] : []),
     ...neighbours("Parents", variable.parents),
     ...neighbours("Children", variable.children),
     ...probabilities(variable),
@@ -84,14 +85,14 @@ function choose(variable) {
 function neighbours(title, links) {
   if (!links.length) return [element("h4", `No ${title.toLowerCase()}`)];
   const items = links.map(({ other, arc }) => {
-    const button = element("button", other.name);
+    const button = Object.assign(element("button", other.name), { title: other.label });
     button.addEventListener("click", () => choose(other));
     return element("li", button, Object.assign(element("span", arc.strength), { title: measure }));
   });
   return [element("h4", title), element("ul", ...items)];
 }
 
-function probabilities({ states, table, parents }) {
+function probabilities({ states, table, rows: behind, parents }) {
   if (!table) {
     const reason = `Its table is too large to show. States: ${states.join(", ")}.`;
     return [element("h4", "Probabilities"), element("p", reason)];
@@ -107,9 +108,10 @@ function probabilities({ states, table, parents }) {
       cell.style.background = `rgb(0 114 178 / ${0.4 * probability})`;
       return cell;
     });
+    if (behind) cells.push(Object.assign(element("td", behind[row].toLocaleString("en")), { className: "rows" }));
     return element("tr", ...given.map((state) => element("th", state)), ...cells);
   });
-  const names = [...parents.map(({ other }) => other.name), ...states];
+  const names = [...parents.map(({ other }) => other.name), ...states, ...(behind ? ["Rows"] : [])];
   const head = element("thead", element("tr", ...names.map((name) => element("th", name))));
   const scroller = element("div", element("table", head, element("tbody", ...rows)));
   scroller.className = "scroller";
@@ -121,7 +123,8 @@ function find(text) {
   const found =
     variables.find(({ name }) => name === text) ??
     variables.find(({ name }) => name.toLowerCase() === wanted) ??
-    variables.find(({ name }) => name.toLowerCase().includes(wanted));
+    variables.find(({ name }) => name.toLowerCase().includes(wanted)) ??
+    variables.find(({ label }) => label.toLowerCase().includes(wanted));
   if (!wanted) choose(null);
   else if (found) choose(found);
   else status.textContent = `No variable's name contains “${text}”.`;
@@ -132,8 +135,8 @@ function find(text) {
 const shapeById = new Map([...svg.querySelectorAll("g")].map((shape) => [shape.id, shape]));
 variables.forEach((variable, place) => {
   Object.assign(variable, { shape: shapeById.get(`node${place + 1}`), parents: [], children: [] });
-  variable.shape.querySelector("title").textContent = variable.name;
-  part("datalist").append(new Option("", variable.name));
+  variable.shape.querySelector("title").textContent = variable.name + (variable.label && `\n${variable.label}`);
+  part("datalist").append(new Option(variable.label, variable.name));
 });
 arcs.forEach((arc, place) => {
   const [parent, child] = [variables[arc.parent], variables[arc.child]];
