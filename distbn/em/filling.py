@@ -10,10 +10,16 @@ import numpy as np
 from cluster.errors import ClusterError
 from cluster.pool import Failure, InProcessPool, WorkerPool
 from distbn.data.table import BLANK, Table
-from distbn.em.buckets import Tables, elimination_order, make_tables
-from distbn.em.completions import Completions, complete, most_completions
+from distbn.em.completions import (
+    Completions,
+    complete,
+    elimination_order,
+    make_tables,
+    most_completions,
+)
 from distbn.graph.dag import Arc
 from distbn.jit import FlagMatrix, Floats, Ints
+from distbn.model.inference.buckets import Tables
 from distbn.model.model import Model
 from distbn.search.rng import make_rng
 

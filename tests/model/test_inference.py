@@ -1,63 +1,220 @@
+import math
+
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from distbn.data.table import Variable
+from distbn.data.table import BLANK, Variable
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
-from distbn.model import inference
-from distbn.model.inference import posterior
+from distbn.model.inference import (
+    class_probabilities,
+    complete_rows,
+    infer,
+    infer_draws,
+    infer_rows,
+    large,
+    most_probable,
+    relevant_tables,
+    rows,
+    single,
+)
 from distbn.model.load import load
 from distbn.model.model import Model
-from distbn.model.network import model_of
+from distbn.model.network import Network, model_of
 from distbn.model.sampling import sample_table
-from tests.model.networks import joint, network_of, random_network
+from tests.model.networks import joint, network_of, random_dag, random_network
+
+SEEDS = range(25)
 
 
-def by_enumeration(network, targets, evidence):
-    names, whole = network.variables, joint(network)
-    for row in zip(*(evidence[name] for name in names), strict=True):
-        part = whole[tuple(slice(None) if s < 0 else slice(s, s + 1) for s in row)]
-        marginal = np.einsum(part, range(len(names)), [names.index(name) for name in targets])
-        with np.errstate(invalid="ignore"):
-            yield marginal / marginal.sum()
-
-
-def random_question(network, rng, rows):
-    targets = [str(name) for name in rng.choice(network.variables, rng.integers(1, 3), False)]
-    blanks = rng.random()
-    evidence = {}
-    for name in network.variables:
-        states = rng.integers(len(network.states(name)), size=rows, dtype=np.int16)
-        evidence[name] = np.where((rng.random(rows) < blanks) | (name in targets), -1, states)
-    return targets, evidence
-
-
-@pytest.mark.parametrize("cells_per_step", [0, 100, 10**9])
-@given(seed=st.integers(0, 2**32))
-def test_agrees_with_enumeration_however_rows_are_grouped(cells_per_step, seed):
-    network = random_network(seed)
-    targets, evidence = random_question(network, np.random.default_rng(seed), rows=30)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(inference, "_CELLS_PER_STEP", cells_per_step)
-        patch.setattr(inference, "_BATCH_CELLS", 1000)
-        found = posterior(model_of(network), targets, evidence)
-    np.testing.assert_allclose(found, list(by_enumeration(network, targets, evidence)))
-
-
-@given(st.integers(0, 2**32))
-def test_impossible_rows_are_nan_and_spoil_no_others(seed):
-    network = random_network(seed)
-    for table in model_of(network).tables.values():
-        table[table < 0.15] = 0
+def random_model(seed, size=6):
+    """Some have zeros in their tables, and some a variable with one state."""
+    rng = np.random.default_rng(seed)
+    variables = [Variable(f"v{v}", ("c", "a", "b")[: rng.integers(2, 4)]) for v in range(size)]
+    if seed % 3 == 0:
+        variables[1] = Variable("v1", ("only",))
+    dag = random_dag(rng, [each.name for each in variables], rng.uniform(0.2, 0.7))
+    model = model_of(network_of(variables, dag, rng))
+    for table in model.tables.values():
+        table[table < 0.2 * (seed % 2)] = 0
         table /= table.sum(axis=-1, keepdims=True)
-    targets, evidence = random_question(network, np.random.default_rng(seed), rows=30)
-    expected = np.array(list(by_enumeration(network, targets, evidence)))
-    np.testing.assert_allclose(posterior(model_of(network), targets, evidence, True), expected)
-    possible = ~np.isnan(expected)
-    unchecked = posterior(model_of(network), targets, evidence)
-    np.testing.assert_allclose(unchecked[possible], expected[possible])
+    return model, rng
+
+
+def weighted(model, given):
+    """The whole distribution times the evidence."""
+    whole = joint(Network(model))
+    for axis, name in enumerate(model.dag.nodes):
+        if name in given:
+            value = given[name]
+            vector = value if np.ndim(value) else np.eye(model.arity(name))[value]
+            whole = np.moveaxis(np.moveaxis(whole, axis, -1) * vector, -1, axis)
+    return whole
+
+
+def by_enumeration(model, targets, given):
+    names = model.dag.nodes
+    part = np.einsum(weighted(model, given), range(len(names)), [*map(names.index, targets)])
+    with np.errstate(invalid="ignore"):
+        return part / part.sum()
+
+
+def random_question(model, rng):
+    targets = rng.choice(model.dag.nodes, rng.integers(1, 3), replace=False).tolist()
+    given = {}
+    for name in model.dag.nodes:
+        if (kind := rng.random()) < 0.2:
+            given[name] = rng.random(model.arity(name)).round(1)
+        elif kind < 0.5 and name not in targets:
+            given[name] = int(rng.integers(model.arity(name)))
+    return targets, given
+
+
+def random_rows(model, rng, count, hidden=()):
+    arity = [model.arity(name) for name in model.dag.nodes]
+    codes = rng.integers(arity, size=(count, len(arity)), dtype=np.uint8)
+    codes[(rng.random(codes.shape) < rng.random((count, 1))) | np.isin(model.dag.nodes, hidden)] = (
+        BLANK
+    )
+    return codes
+
+
+def given_in(model, row):
+    return {name: int(s) for name, s in zip(model.dag.nodes, row, strict=True) if s != BLANK}
+
+
+@pytest.fixture(params=["quick", "large"])
+def any_size(request, monkeypatch):
+    if request.param == "large":
+        monkeypatch.setattr(single, "SMALL_CELLS", 0)
+        monkeypatch.setattr(rows, "ROW_CELLS", 3)
+
+
+@pytest.fixture
+def sampled(monkeypatch):
+    """Every question is sampled, with mini-buckets that are as small as can be."""
+    monkeypatch.setattr(single, "SMALL_CELLS", 0)
+    monkeypatch.setattr(rows, "ROW_CELLS", 0)
+    monkeypatch.setattr(large, "EXACT_WORK", -1)
+    monkeypatch.setattr(large, "PROPOSAL_WORK", 1)
+    monkeypatch.setattr(large, "PARTICLES", 128)
+    monkeypatch.setattr(large, "MOST_POPULATIONS", 32)
+
+
+def test_a_question_agrees_with_enumeration(any_size):
+    impossible = 0
+    for seed in range(60):
+        model, rng = random_model(seed)
+        targets, given = random_question(model, rng)
+        answer, expected = infer(model, targets, given), by_enumeration(model, targets, given)
+        assert answer.exact
+        np.testing.assert_allclose(answer.probabilities, expected, strict=True)
+        impossible += np.isnan(expected).all()
+    assert impossible > 3
+
+
+def test_each_draw_of_the_relevant_tables_is_answered(any_size):
+    for seed in range(0, 20, 2):
+        model, rng = random_model(seed)
+        targets, given = random_question(model, rng)
+        draws = {
+            name: rng.dirichlet(np.ones(table.shape[-1]), (3, *table.shape[:-1]))
+            for name, table in model.tables.items()
+        }
+        relevant = {name: draws[name] for name in relevant_tables(model, targets, given)}
+        for draw, found in enumerate(infer_draws(model, targets, given, relevant).probabilities):
+            drawn = Model(model.variables, model.dag, {n: t[draw] for n, t in draws.items()})
+            np.testing.assert_allclose(found, by_enumeration(drawn, targets, given))
+
+
+def test_rows_agree_with_enumeration_and_ignore_what_they_did_not_read(any_size):
+    for seed in SEEDS:
+        model, rng = random_model(seed)
+        targets, _ = random_question(model, rng)
+        codes = random_rows(model, rng, 6, targets)
+        found = infer_rows(model, targets, codes)
+        assert not found.errors.any()
+        for row, probabilities, read in zip(codes, found.probabilities, found.read, strict=True):
+            expected = by_enumeration(model, targets, given_in(model, row))
+            if not np.isnan(expected).any():
+                np.testing.assert_allclose(probabilities, expected)
+                for unread in np.flatnonzero((row != BLANK) & ~read)[:1]:
+                    fewer = given_in(model, np.where(np.arange(len(row)) == unread, BLANK, row))
+                    np.testing.assert_allclose(by_enumeration(model, targets, fewer), expected)
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_the_most_probable_explanation_agrees_with_enumeration(exact, request):
+    if not exact:
+        request.getfixturevalue("sampled")
+    for seed in SEEDS:
+        model, rng = random_model(seed)
+        _, given = random_question(model, rng)
+        found, whole = most_probable(model, given), weighted(model, given)
+        assert found.exact == exact
+        if not whole.any():
+            assert math.isnan(found.probability)
+            continue
+        assert whole[*((given | found.states)[n] for n in model.dag.nodes)] == pytest.approx(
+            whole.max()
+        )
+        assert found.probability == pytest.approx(whole.max() / whole.sum(), 1e-9 if exact else 0.1)
+
+
+def test_rows_are_completed_with_their_likeliest_states(any_size):
+    for seed in SEEDS:
+        model, rng = random_model(seed)
+        codes = random_rows(model, rng, 4)
+        found = complete_rows(model, model.dag.nodes, codes)
+        for row, (filled,) in zip(codes, found.codes, strict=True):
+            assert (filled == row)[row != BLANK].all()
+            if best := weighted(model, given_in(model, row)).max():
+                assert joint(Network(model))[*filled] == pytest.approx(best)
+
+
+def test_rows_are_completed_with_draws_from_their_distribution(any_size):
+    model = model_of(random_network(3, size=4, density=0.9))
+    codes = np.array([[BLANK, BLANK, 0, BLANK]] * 2, np.uint8)
+    first, second = complete_rows(model, model.dag.nodes, codes, draws=1500).codes
+    whole, shares = weighted(model, {"v2": 0}), np.zeros(joint(Network(model)).shape)
+    np.add.at(shares, tuple(np.concatenate([first, second]).T), 1 / 3000)
+    np.testing.assert_allclose(shares, whole / whole.sum(), atol=0.03)
+    assert (first != second).any()
+
+
+def test_no_answer_depends_on_the_blocks_or_the_other_rows(monkeypatch):
+    model, rng = random_model(2, size=12)
+    codes = random_rows(model, rng, 40, ["v0"])
+    whole = infer_rows(model, ["v0"], codes).probabilities
+    drawn = complete_rows(model, model.dag.nodes, codes, draws=2, seed=1).codes
+    monkeypatch.setattr(rows, "BLOCK_CELLS", 80)
+    assert (infer_rows(model, ["v0"], codes[::-1].copy()).probabilities[::-1] == whole).all()
+    assert (complete_rows(model, model.dag.nodes, codes, draws=2, seed=1).codes == drawn).all()
+    assert (complete_rows(model, model.dag.nodes, codes, draws=2, seed=2).codes != drawn).any()
+
+
+def test_sampled_answers_lie_within_their_errors_at_the_stated_rate(sampled):
+    distances = []
+    for seed in range(100):
+        model, rng = random_model(seed)
+        targets, given = random_question(model, rng)
+        answer, expected = infer(model, targets, given, seed), by_enumeration(model, targets, given)
+        assert not answer.exact
+        assert (np.isnan(answer.probabilities) == np.isnan(expected)).all()
+        if 0.01 < expected.flat[0] < 0.99:
+            distances.append((answer.probabilities - expected).flat[0] / answer.errors.flat[0])
+    assert len(distances) > 50
+    assert 0.75 < np.sqrt(np.mean(np.square(distances))) < 1.25
+
+
+def test_a_sampled_row_is_answered_as_it_would_be_alone(sampled):
+    model, rng = random_model(2)
+    codes = random_rows(model, rng, 4, ["v0"])
+    codes[2] = BLANK
+    found, alone = infer_rows(model, ["v0"], codes, 5), infer(model, ["v0"], {}, 5)
+    assert found.errors[2].all()
+    assert (found.probabilities[2] == alone.probabilities).all()
+    assert (infer(model, ["v0"], {}, 6).probabilities != alone.probabilities).any()
 
 
 def test_agrees_with_pgmpy_on_alarm():
@@ -65,13 +222,14 @@ def test_agrees_with_pgmpy_on_alarm():
 
     alarm, rng = load("alarm"), np.random.default_rng(0)
     table = sample_table(model_of(alarm), 10, seed=0)
-    codes = np.where(rng.random(table.codes.shape) < 0.6, -1, table.codes.astype(np.int16))
-    evidence = dict(zip(table.names, codes, strict=True)) | {"VENTLUNG": np.full(10, -1)}
+    codes = np.where(rng.random(table.codes.shape) < 0.6, BLANK, table.codes).astype(np.uint8)
+    found = class_probabilities(model_of(alarm), type(table)(table.variables, codes), "VENTLUNG")
     peer = VariableElimination(alarm.to_pgmpy())
-    for row, found in enumerate(posterior(model_of(alarm), ["VENTLUNG"], evidence)):
-        given = {n: alarm.states(n)[each[row]] for n, each in evidence.items() if each[row] >= 0}
+    for row, probabilities in zip(codes.T, found, strict=True):
+        states = given_in(model_of(alarm), row)
+        given = {name: alarm.states(name)[s] for name, s in states.items() if name != "VENTLUNG"}
         expected = peer.query(["VENTLUNG"], given, show_progress=False).values
-        np.testing.assert_allclose(found, expected)
+        np.testing.assert_allclose(probabilities, expected)
 
 
 def test_thousands_of_observations_do_not_underflow():
@@ -81,23 +239,29 @@ def test_thousands_of_observations_do_not_underflow():
     tables = {child: np.array([[0.99, 0.01], [0.01, 0.99]]) for child in children}
     variables = {name: Variable(name, ("a", "b")) for name in dag.nodes}
     model = Model(variables, dag, tables | {"class": np.array([0.3, 0.7])})
-    evidence = {child: np.array([place // 1000]) for place, child in enumerate(children)}
-    found = posterior(model, ["class"], evidence | {"class": np.array([-1])})
-    np.testing.assert_allclose(found, [[0.3, 0.7]])
+    row = np.array([[BLANK, *[0] * 1000, *[1] * 1000]], np.uint8)
+    np.testing.assert_allclose(infer_rows(model, ["class"], row).probabilities, [[0.3, 0.7]])
+    found = infer(model, ["class"], given_in(model, row[0]))
+    np.testing.assert_allclose(found.probabilities, [0.3, 0.7])
 
 
-def test_only_an_inference_that_cannot_fit_is_refused():
-    # Each pair of 30 causes has an effect. Observing the effects ties all the causes together.
-    causes = [f"c{number:02}" for number in range(30)]
+def test_a_row_far_past_exact_inference_is_sampled_and_spoils_no_other(monkeypatch):
+    # Each pair of 40 causes has an effect. Observing the effects ties all the causes together, but
+    # here as a product of a term for each, so the answer is known.
+    monkeypatch.setattr(large, "PROPOSAL_WORK", 100_000)
+    monkeypatch.setattr(large, "MOST_ORDERS", 3)
+    monkeypatch.setattr(large, "PARTICLES", 256)
+    causes = [f"c{number:02}" for number in range(40)]
     arcs = [(cause, a + b) for a in causes for b in causes if a < b for cause in (a, b)]
     dag = Dag({name for arc in arcs for name in arc}, arcs)
-    variables = [Variable(name, ("no", "yes")) for name in dag.nodes]
-    model = model_of(network_of(variables, dag, np.random.default_rng(0)))
-
-    def evidence(*unobserved):
-        return {name: np.array([-(name in row) for row in unobserved]) for name in dag.nodes}
-
-    few_at_a_time = [["c00", *causes[start : start + 3]] for start in range(0, 30, 3)]
-    assert posterior(model, ["c00"], evidence(*few_at_a_time)).sum() == pytest.approx(10)
-    with pytest.raises(InputError, match="for c00 in row 2 needs a table of more than 50,000,000"):
-        posterior(model, ["c00"], evidence(["c00"], causes))
+    term = np.outer([0.5, 0.51], [0.5, 0.51])
+    tables = {name: np.stack([term, 1 - term], axis=-1) for name in dag.nodes}
+    tables |= {name: np.array([0.5, 0.5]) for name in causes}
+    model = Model({name: Variable(name, ("a", "b")) for name in dag.nodes}, dag, tables)
+    blank = [np.isin(dag.nodes, names) for names in (causes[:3], causes)]
+    found = infer_rows(model, ["c00"], np.where(blank, BLANK, 0).astype(np.uint8))
+    expected = 1 / (1 + 1.02**39)
+    assert (found.probabilities[0, 0], found.errors[0, 0]) == (pytest.approx(expected), 0)
+    assert abs(found.probabilities[1, 0] - expected) < 3 * found.errors[1, 0] < 0.02
+    with pytest.raises(InputError, match="more than 50,000,000 probabilities"):
+        infer(model, causes, {})

@@ -1,4 +1,4 @@
-"""Variable elimination for many rows at once, in logarithms so that nothing underflows."""
+"""Variable elimination in NumPy, for small questions and many draws of their tables at once."""
 
 import math
 from collections import defaultdict
@@ -9,11 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.limits import MAX_INFERENCE_CELLS
-
 
 class Factor(NamedTuple):
-    """`logs` has an axis for each variable in `scope`, then one for the rows."""
+    """`logs` has an axis for each variable in `scope`, then one for the draws."""
 
     scope: tuple[str, ...]
     logs: NDArray[np.float64]
@@ -23,13 +21,16 @@ class Plan(NamedTuple):
     order: list[str]
     """The variables to sum out."""
     cells: int
-    """The work for one row: the cells of every table that is built."""
+    """The work for one draw: the cells of every table that is built."""
 
 
 def plan_elimination(
-    scopes: Iterable[Sequence[str]], keep: Collection[str], arity: Callable[[str], int]
+    scopes: Iterable[Sequence[str]],
+    keep: Collection[str],
+    arity: Callable[[str], int],
+    most_cells: int,
 ) -> Plan | None:
-    """A greedy order by weighted min-fill, or None if it needs a table past the limit."""
+    """A greedy order by weighted min-fill, or None if it needs a table of more than `most_cells`."""
     neighbours: dict[str, set[str]] = defaultdict(set)
     for scope in scopes:
         for name in scope:
@@ -38,14 +39,14 @@ def plan_elimination(
 
     def cost(name: str) -> tuple[float, int, str]:
         size = states[name] * math.prod(states[other] for other in neighbours[name])
-        if size > MAX_INFERENCE_CELLS:
+        if size > most_cells:
             return math.inf, size, name
         pairs = combinations(neighbours[name], 2)
         return sum(states[a] * states[b] for a, b in pairs if b not in neighbours[a]), size, name
 
     costs = {name: cost(name) for name in neighbours if name not in keep}
     order, sizes = [], [math.prod(map(arity, keep))]
-    while costs and sizes[-1] <= MAX_INFERENCE_CELLS:
+    while costs and sizes[-1] <= most_cells:
         _, size, name = min(costs.values())
         del costs[name]
         order.append(name)
@@ -54,7 +55,7 @@ def plan_elimination(
         for other in clique:
             neighbours[other] = (neighbours[other] | clique) - {other, name}
         costs.update({other: cost(other) for other in clique if other in costs})
-    return Plan(order, sum(sizes)) if sizes[-1] <= MAX_INFERENCE_CELLS else None
+    return Plan(order, sum(sizes)) if sizes[-1] <= most_cells else None
 
 
 def eliminate(factors: Iterable[Factor], order: Sequence[str], keep: Sequence[str]) -> Factor:
