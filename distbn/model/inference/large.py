@@ -121,7 +121,7 @@ class Solver:
         return [drawn[draw % len(drawn)] for draw in range(count)] if drawn else None
 
     def _search_orders(self) -> float:
-        """Vary the bias of min-fill while that could save work. Returns the cells of the messages."""
+        """Vary the bias of min-fill while that could save work. Returns the messages' cells."""
         graph, rng, best = make_graph(len(self.names)), np.random.default_rng(0), math.inf
         bias, order, cost_of_one = graph.bias.copy(), self.tables.order, 100 * len(self.names)
         for tried in range(1, MOST_ORDERS + 1):

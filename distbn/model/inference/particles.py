@@ -1,4 +1,4 @@
-"""Sequential Monte Carlo, guided by the messages of mini-buckets (Lindsten, Helske and Vihola 2018).
+"""Sequential Monte Carlo, guided by the messages of mini-buckets (Lindsten et al. 2018).
 
 Particles take states in the reverse of the order of elimination. A bucket that was not divided
 draws exactly, and one that was changes the weights. Populations are independent, so the spread of

@@ -47,7 +47,7 @@ def infer_draws(
     tables: Mapping[str, Probabilities],
     seed: int = 0,
 ) -> Answer:
-    """The same as `[draw, *states]`, for `tables` that are `[draw, *shape]`. Others stay as they are."""
+    """The same as `[draw, *states]`, with some tables replaced by `[draw, *shape]`."""
     shape, draws = joint_shape(model, targets), max(map(len, tables.values()), default=1)
     # Evidence may be impossible far from the targets, but only through a table with a zero.
     zeros = [name for name, table in model.tables.items() if not table.all()]
