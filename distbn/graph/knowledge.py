@@ -1,4 +1,4 @@
-"""What the user knows before the search: required and forbidden arcs, tiers, and beliefs."""
+"""What the user knows before the search: arcs, tiers, roots, leaves and beliefs."""
 
 import os
 import tomllib
@@ -31,6 +31,8 @@ _SHAPES = {
     "required": 'a list of [parent, child] pairs, such as [["A", "B"]]',
     "forbidden": 'a list of [parent, child] pairs, such as [["B", "C"]]',
     "tiers": 'a list of lists of names, earliest first, such as [["age", "sex"], ["smoker"]]',
+    "roots": 'a list of the variables that have no parents, such as ["age", "sex"]',
+    "leaves": 'a list of the variables that have no children, such as ["outcome"]',
     "beliefs": 'a list of [parent, child, probability], such as [["A", "B", 0.9]]',
     "sparsity": "the probability that two variables are not joined, such as 0.9",
 }
@@ -50,20 +52,26 @@ _Belief = Annotated[tuple[str, str, StrictFloat], BeforeValidator(_directed)]
 
 
 class Knowledge(BaseModel):
-    """No arc may point from a later tier to an earlier one. Variables in no tier are free."""
+    """No arc may point from a later tier to an earlier one. Variables in no tier are free.
+
+    No arc may point into one of the `roots`, or out of one of the `leaves`.
+    """
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     required: _Arcs = ()
     forbidden: _Arcs = ()
     tiers: tuple[tuple[str, ...], ...] = ()
+    roots: tuple[str, ...] = ()
+    leaves: tuple[str, ...] = ()
     beliefs: tuple[_Belief, ...] = ()
     sparsity: StrictFloat = NO_PREFERENCE
 
     @model_serializer(mode="wrap")
-    def _without_unused_prior(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """Stored runs and the keys of campaign cells from before there were beliefs stay valid."""
-        unused = {"beliefs": not self.beliefs, "sparsity": self.sparsity == NO_PREFERENCE}
+    def _without_unused_keys(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Stored runs and the keys of campaign cells from before these keys stay valid."""
+        unused = {key: not getattr(self, key) for key in ("roots", "leaves", "beliefs")}
+        unused["sparsity"] = self.sparsity == NO_PREFERENCE
         return {key: value for key, value in serialise(self).items() if not unused.get(key)}
 
     @property
@@ -108,10 +116,20 @@ class Knowledge(BaseModel):
         for parent, child in self.forbidden:
             if parent in index and child in index:
                 allowed[index[child], index[parent]] = False
+        allowed[[index[name] for name in self.roots if name in index]] = False
+        allowed[:, [index[name] for name in self.leaves if name in index]] = False
         return allowed
 
+    def why_not(self, arc: Arc) -> str:
+        """The rule that an arc breaks, given that it breaks one."""
+        if arc in self.forbidden:
+            return "forbidden"
+        if arc[1] in self.roots:
+            return "an arc into a root"
+        return "an arc out of a leaf" if arc[0] in self.leaves else "against the tiers"
+
     def violations(self, dag: Dag) -> list[Arc]:
-        """The arcs of `dag` that are forbidden, or run against the tiers."""
+        """The arcs of `dag` that may not exist."""
         allowed = self.allowed(dag.nodes)
         index = {name: place for place, name in enumerate(dag.nodes)}
         return [arc for arc in dag.arcs if not allowed[index[arc[1]], index[arc[0]]]]
@@ -124,7 +142,7 @@ class Knowledge(BaseModel):
         except InputError as error:
             raise InputError(f"The required arcs cannot all hold. {error}") from None
         for parent, child in self.violations(required):
-            reason = "forbidden" if (parent, child) in self.forbidden else "against the tiers"
+            reason = self.why_not((parent, child))
             raise InputError(f"The arc {parent} -> {child} is both required and {reason}.")
         _check_sizes(required, table, max_parents)
         self._check_probabilities()
@@ -133,7 +151,14 @@ class Knowledge(BaseModel):
     def _check_names(self, names: Sequence[str], columns: Collection[str]) -> None:
         known = set(names)
         believed = [belief[:2] for belief in self.beliefs]
-        for group in (*self.required, *self.forbidden, *self.tiers, *believed):
+        for group in (
+            *self.required,
+            *self.forbidden,
+            *self.tiers,
+            self.roots,
+            self.leaves,
+            *believed,
+        ):
             for name in group:
                 if name not in known and name in columns:
                     raise InputError(
@@ -179,8 +204,7 @@ class Knowledge(BaseModel):
             elif (child, parent) in self.required:
                 reason = "its reverse is required"
             elif not allowed[index[child], index[parent]]:
-                forbidden = (parent, child) in self.forbidden
-                reason = "it is forbidden" if forbidden else "it is against the tiers"
+                reason = f"it is {self.why_not((parent, child))}"
             else:
                 continue
             raise InputError(

@@ -73,7 +73,7 @@ def fixed_arcs(dag: Dag, knowledge: Knowledge, targets: Iterable[Collection[str]
 
 
 def _one_way_arcs(dag: Dag, knowledge: Knowledge) -> set[Arc]:
-    """Those that are required, or whose reverse is forbidden or against the tiers."""
+    """Those that are required, or whose reverse the knowledge does not allow."""
     mirror = Dag(dag.nodes, [(child, parent) for parent, child in dag.arcs])
     one_way = {(parent, child) for child, parent in knowledge.violations(mirror)}
     return one_way.union(knowledge.required)

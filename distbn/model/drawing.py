@@ -7,7 +7,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs
@@ -36,6 +37,7 @@ _GRID = "  graph [layout=nop2 splines=false outputorder=edgesfirst]"
 _REVERSIBLE = 'style=dashed arrowhead=empty color="#a8631a"'
 _PNG_SIZE = {"dpi": "144", "size": "40,40"}
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "&": "&amp;"})
+_UNESCAPES = {escape: chr(code) for code, escape in _ESCAPES.items()}
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ufffe\uffff]")
 
 
@@ -78,7 +80,7 @@ def draw(
     graph = AGraph(string=source)
     if kind == "png":
         graph.graph_attr.update(_PNG_SIZE)
-    with _without_stderr():
+    with captured_stderr():  # the wheel's fontconfig complains about any newer system's settings
         return graph.draw(format=kind, prog=graph.graph_attr["layout"])
 
 
@@ -118,16 +120,21 @@ def _grid(dag: Dag) -> dict[str, str]:
 
 
 @contextmanager
-def _without_stderr() -> Iterator[None]:
-    """The wheel's fontconfig complains on stderr about the settings of any newer system."""
+def captured_stderr() -> Iterator[IO[bytes]]:
+    """A file with what Graphviz writes to stderr meanwhile."""
     stderr = os.dup(2)
     try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
+        with TemporaryFile() as messages:
+            os.dup2(messages.fileno(), 2)
+            yield messages
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)
+
+
+def unescaped(name: str) -> str:
+    """A name from a DOT file as it was before `_quoted`. Graphviz has undone the quotes."""
+    return re.sub(r"\\\\|\\n|&amp;", lambda found: _UNESCAPES[found[0]], name)
 
 
 def _wrapped(name: str) -> str:

@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,82 +12,149 @@ import numpy as np
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing, unknown
 from distbn.files import atomic, refuse_existing
-from distbn.graph.dag import Arc
+from distbn.graph.dag import Arc, Dag
+from distbn.graph.equivalence import reversible_arcs
 from distbn.model.drawing import Strengths, draw
+from distbn.model.formats.arc_list import format_arc_list
 from distbn.model.formats.bif import format_bif
+from distbn.model.formats.dagitty import format_dagitty
+from distbn.model.formats.graphml import format_graphml
+from distbn.model.formats.hugin import format_hugin
+from distbn.model.formats.model_string import fits_model_string, format_model_string
+from distbn.model.formats.uai import format_uai, numbered
 from distbn.model.formats.xml import format_xdsl, format_xmlbif
 from distbn.model.model import Model
 from distbn.model.native import format_network
-from distbn.model.safe_names import Rule, is_bif_label, is_identifier, is_plain_text, renamed
+from distbn.model.safe_names import (
+    Renaming,
+    Rule,
+    by_rules,
+    is_bif_label,
+    is_hugin_name,
+    is_identifier,
+    is_plain_text,
+    renamed,
+    safe_names,
+)
 
 MAPPING_SUFFIX = ".names.json"
 MAPPING_VERSION = 1
 
+Written = tuple[bytes, dict[str, object]]
+"""A file's content, and the originals of the names that it could not hold."""
+
 _log = logging.getLogger("distbn")
 
 
-class _Format(NamedTuple):
+class _NetworkFormat(NamedTuple):
     content: Callable[[Model], bytes]
-    rules: tuple[Rule, Rule] | None = None
-    """What it can hold as a variable's name and as a state's label, if not everything."""
+    rename: Renaming | None = None
     holds_constants: bool = True
 
-
-def _model_string(model: Model) -> bytes:
-    """The structure as bnlearn's `model2network` takes it: `[A][B|A][C|A:B]`."""
-    parents = model.dag.parents
-    families = (
-        f"[{name}|{':'.join(parents[name])}]" if parents[name] else f"[{name}]"
-        for name in model.dag.topological_order
-    )
-    return f"{''.join(families)}\n".encode()
+    def write(self, model: Model) -> Written:
+        model, originals = renamed(model, self.rename) if self.rename else (model, {})
+        return self.content(
+            model if self.holds_constants else _with_second_states(model)
+        ), originals
 
 
-def _fits_model_string(name: str) -> bool:
-    return is_plain_text(name) and not re.search(r"[][|:]", name)
+class _Marked(NamedTuple):
+    """A graph, with what some formats show of its arcs and variables."""
+
+    dag: Dag
+    widths: Strengths
+    fixed: Iterable[Arc]
+    latent: Collection[str]
 
 
-_XMLBIF = _Format(format_xmlbif, (is_plain_text, is_plain_text))
-_FORMATS = {
-    ".bif": _Format(format_bif, (is_identifier, is_bif_label), holds_constants=False),
+class _GraphFormat(NamedTuple):
+    content: Callable[[_Marked], bytes]
+    holds: Rule | None = None
+
+    def write(self, graph: _Marked) -> Written:
+        if self.holds is None:
+            return self.content(graph), {}
+        names = safe_names(graph.dag.nodes, self.holds)
+        arcs = {arc: (names[arc[0]], names[arc[1]]) for arc in graph.dag.arcs}
+        safe = _Marked(
+            Dag(names.values(), arcs.values()),
+            {arcs[arc]: width for arc, width in graph.widths.items()},
+            [arcs[arc] for arc in graph.fixed if arc in arcs],
+            [names[name] for name in graph.latent],
+        )
+        changed = {new: {"name": old, "states": {}} for old, new in names.items() if new != old}
+        return self.content(safe), dict(changed)
+
+
+def _picture(kind: str) -> _GraphFormat:
+    return _GraphFormat(lambda graph: draw(graph.dag, kind, graph.widths, graph.fixed))
+
+
+_XMLBIF = _NetworkFormat(format_xmlbif, by_rules(is_plain_text, is_plain_text))
+_NETWORK_FORMATS = {
+    ".bif": _NetworkFormat(format_bif, by_rules(is_identifier, is_bif_label), False),
     ".xmlbif": _XMLBIF,
     ".bifxml": _XMLBIF,  # the only extension by which pyAgrum knows it
     ".xml": _XMLBIF,
-    ".xdsl": _Format(format_xdsl, (is_identifier, is_identifier), holds_constants=False),
-    ".txt": _Format(_model_string, (_fits_model_string, lambda label: True)),
-    ".json": _Format(format_network),
+    ".xdsl": _NetworkFormat(format_xdsl, by_rules(is_identifier, is_identifier), False),
+    ".net": _NetworkFormat(format_hugin, by_rules(is_hugin_name, is_bif_label), False),
+    ".uai": _NetworkFormat(format_uai, numbered),
+    ".json": _NetworkFormat(format_network),
 }
-_PICTURES = (".dot", ".svg", ".png")
+_GRAPH_FORMATS = {
+    ".csv": _GraphFormat(lambda graph: format_arc_list(graph.dag)),
+    ".txt": _GraphFormat(lambda graph: format_model_string(graph.dag), fits_model_string),
+    ".dagitty": _GraphFormat(lambda graph: format_dagitty(graph.dag, graph.latent), is_plain_text),
+    ".graphml": _GraphFormat(
+        lambda graph: format_graphml(graph.dag, reversible_arcs(graph.dag, graph.fixed)),
+        is_plain_text,
+    ),
+    **{f".{kind}": _picture(kind) for kind in ("dot", "svg", "png")},
+}
 
 
 def export(
-    model: Model, path: Path, overwrite: bool, widths: Strengths, fixed: Iterable[Arc]
+    source: Model | Dag,
+    path: Path,
+    overwrite: bool,
+    widths: Strengths,
+    fixed: Iterable[Arc],
+    latent: Collection[str] = (),
 ) -> None:
-    refuse_uri(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give a file's name, such as {path / 'network.bif'}.")
-    suffix = path.suffix.lower()
-    if suffix in _PICTURES:
-        chosen = _Format(lambda model: draw(model.dag, suffix[1:], widths, fixed))
-    elif suffix in _FORMATS:
-        chosen = _FORMATS[suffix]
+    suffix, mapping = path.suffix.lower(), Path(f"{path}{MAPPING_SUFFIX}")
+    _check_destination(path, mapping, overwrite)
+    dag = source if isinstance(source, Dag) else source.dag
+    if suffix in _GRAPH_FORMATS:
+        content, originals = _GRAPH_FORMATS[suffix].write(_Marked(dag, widths, fixed, latent))
+    elif isinstance(source, Dag):
+        raise InputError(
+            f"A {suffix} file holds probabilities, and this graph has none. Run `distbn fit` "
+            f"first, or export it as one of {', '.join(_GRAPH_FORMATS)}."
+        )
     else:
-        raise unknown("extension", path.suffix, [*_FORMATS, *_PICTURES])
-    mapping = path.with_name(path.name + MAPPING_SUFFIX)
-    if not overwrite:
-        refuse_existing(path)
-        refuse_existing(mapping)
-    model, originals = renamed(model, *chosen.rules) if chosen.rules else (model, {})
-    if not chosen.holds_constants:
-        model = _with_second_states(model)
+        content, originals = _NETWORK_FORMATS[suffix].write(source)
     with atomic(path) as draft:
-        draft.write_bytes(chosen.content(model))
+        draft.write_bytes(content)
         if originals:
             _write_mapping(originals, mapping)
         else:
             mapping.unlink(missing_ok=True)  # it described the file that is being replaced
-    if suffix == ".xdsl" and any(len(parents) > 1 for parents in model.dag.parents.values()):
-        _log.info("For pyAgrum, export BIF: it misreads XDSL tables that have several parents.")
+    if suffix in (".xdsl", ".uai") and any(len(each) > 1 for each in dag.parents.values()):
+        _log.warning(
+            f"For pyAgrum, export BIF or .net: it misreads {suffix[1:].upper()} tables that have "
+            "several parents."
+        )
+
+
+def _check_destination(path: Path, mapping: Path, overwrite: bool) -> None:
+    refuse_uri(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give a file's name, such as {path / 'network.bif'}.")
+    if path.suffix.lower() not in (known := [*_NETWORK_FORMATS, *_GRAPH_FORMATS]):
+        raise unknown("extension", path.suffix, known)
+    if not overwrite:
+        refuse_existing(path)
+        refuse_existing(mapping)
 
 
 def refuse_uri(path: Path) -> None:

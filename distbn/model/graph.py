@@ -1,14 +1,41 @@
 """What a network's arcs say, whatever its probabilities are."""
 
-from distbn.errors import unknown
+from collections.abc import Collection, Iterable
+from itertools import combinations, islice
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from distbn.data.labels import label_of
+from distbn.errors import InputError, unknown
 from distbn.graph.dag import Arc, Dag
+from distbn.graph.equivalence import reversible_arcs
+from distbn.model.drawing import Strengths, inline_svg
+
+Names = str | Iterable[str]
+
+
+class EquivalenceClass(NamedTuple):
+    """The arcs that all equivalent graphs share, and those that some have the other way."""
+
+    directed: list[Arc]
+    undirected: list[Arc]
 
 
 class Graph:
-    """Variables and the arcs between them. Every `Network` is one."""
+    """Variables and the arcs between them. Every `Network` is one; or see `load_graph`."""
 
-    def __init__(self, dag: Dag) -> None:
-        self._dag = dag
+    # Methods import networkx when they are called, since most commands do without it.
+
+    def __init__(
+        self,
+        dag: Dag,
+        fixed: Collection[Arc] = (),
+        widths: Strengths = {},
+        latent: Collection[str] = (),
+    ) -> None:
+        """`fixed` are the arcs that knowledge or experiments direct. `widths` are for pictures."""
+        self._dag, self._fixed, self._widths, self._latent = dag, fixed, widths, latent
 
     @property
     def variables(self) -> list[str]:
@@ -22,6 +49,105 @@ class Graph:
 
     def parents(self, variable: str) -> list[str]:
         """The variables with an arc into this one, sorted."""
-        if variable not in self._dag.parents:
-            raise unknown("variable", variable, self._dag.nodes)
-        return list(self._dag.parents[variable])
+        return list(self._dag.parents[self._name(variable)])
+
+    def children(self, variable: str) -> list[str]:
+        """The variables with an arc from this one, sorted."""
+        name = self._name(variable)
+        return [child for parent, child in self._dag.arcs if parent == name]
+
+    def markov_blanket(self, variable: str) -> list[str]:
+        """Its parents, its children and their other parents. Given those, no other tells of it."""
+        children = self.children(variable)
+        others = {parent for child in children for parent in self._dag.parents[child]}
+        return sorted(others.union(self.parents(variable), children) - {self._name(variable)})
+
+    def d_separated(self, first: Names, second: Names, given: Names = ()) -> bool:
+        """Whether the graph implies that `first` and `second` are independent, `given` those.
+
+        Each is a name or a list of names.
+        """
+        from distbn.graph.separation import d_separated
+
+        groups = [self._names(each) for each in (first, second, given)]
+        if not (groups[0] and groups[1]):
+            raise InputError("Name at least one variable on each side of the separation.")
+        for one, other in combinations(groups, 2):
+            if shared := one & other:
+                raise InputError(f"{min(shared)!r} is named twice in the separation. Name it once.")
+        return d_separated(self._dag, *groups)
+
+    def adjustment_sets(
+        self, treatment: str, outcome: str, *, unobserved: Names = (), most: int = 100
+    ) -> list[list[str]]:
+        """The minimal sets to adjust for, to estimate the total effect of `treatment` on `outcome`.
+
+        `[[]]` means that no adjustment is needed, and `[]` that none is enough. No set holds a
+        latent or `unobserved` variable. The search stops at `most` sets; the smallest come first.
+        """
+        from distbn.graph.separation import minimal_adjustment_sets
+
+        if not isinstance(most, int) or most < 1:
+            raise InputError(f"--most must be a whole number, 1 or more, not {most!r}.")
+        hidden = self._names(unobserved).union(self._latent)
+        found = minimal_adjustment_sets(self._dag, *self._effect(treatment, outcome), hidden)
+        return sorted(islice(found, most), key=lambda names: (len(names), names))
+
+    def optimal_adjustment_set(
+        self, treatment: str, outcome: str, *, unobserved: Names = ()
+    ) -> list[str] | None:
+        """The valid set that gives the most precise estimate in large samples.
+
+        None if it holds a latent or `unobserved` variable, or if no directed path leads from the
+        treatment to the outcome.
+        """
+        from distbn.graph.separation import optimal_adjustment_set
+
+        hidden = self._names(unobserved).union(self._latent)
+        found = optimal_adjustment_set(self._dag, *self._effect(treatment, outcome))
+        return found if hidden.isdisjoint(found or ()) else None
+
+    def equivalence_class(self) -> EquivalenceClass:
+        """The CPDAG, as the lists `directed` and `undirected`, which together are `arcs`.
+
+        The knowledge and the experiments of the run that the graph comes from direct further arcs.
+        """
+        reversible = reversible_arcs(self._dag, self._fixed)
+        directed = [arc for arc in self._dag.arcs if arc not in reversible]
+        return EquivalenceClass(directed, sorted(reversible))
+
+    def export(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write a .csv (arc list), .txt (model string), .dagitty, .graphml, .dot, .svg or .png."""
+        from distbn.model.export import export
+
+        file = Path(path).expanduser()
+        export(self._dag, file, overwrite, self._widths, self._fixed, self._latent)
+
+    def __repr__(self) -> str:
+        size = f"{len(self._dag.nodes):,} variables and {len(self._dag.arcs):,} arcs"
+        return f"<{type(self).__name__} of {size}>"
+
+    def _repr_svg_(self) -> str:
+        """How a notebook shows it."""
+        return inline_svg(self._dag, self._widths, self._fixed)
+
+    def _name(self, given: object) -> str:
+        """A frame's column may be named by a number."""
+        name = given if isinstance(given, str) and given in self._dag.parents else label_of(given)
+        if name not in self._dag.parents:
+            raise unknown("variable", given, self._dag.nodes)
+        return name
+
+    def _names(self, given: object) -> set[str]:
+        listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        return set() if given is None else set(map(self._name, listed))
+
+    def _effect(self, treatment: str, outcome: str) -> tuple[str, str]:
+        if self._name(treatment) == self._name(outcome):
+            raise InputError(f"{treatment!r} cannot be both the treatment and the outcome.")
+        return self._name(treatment), self._name(outcome)
+
+
+def parts_of(graph: Graph) -> tuple[Dag, Collection[Arc], Collection[str]]:
+    """The DAG, its fixed arcs and its latent variables, for use inside distbn."""
+    return graph._dag, graph._fixed, graph._latent

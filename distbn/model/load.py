@@ -14,6 +14,8 @@ from distbn.errors import InputError, unknown
 from distbn.model.arcs import saved_arcs
 from distbn.model.assemble import naming_the_file
 from distbn.model.formats.bif import parse_bif
+from distbn.model.formats.hugin import parse_hugin
+from distbn.model.formats.uai import parse_uai
 from distbn.model.formats.xml import parse_xdsl, parse_xmlbif
 from distbn.model.model import Model
 from distbn.model.native import FILE_NAME, parse_network
@@ -26,7 +28,11 @@ _PARSERS = {
     ".xmlbif": parse_xmlbif,
     ".xml": parse_xmlbif,
     ".bifxml": parse_xmlbif,
+    ".net": parse_hugin,
+    ".uai": parse_uai,
 }
+GRAPH_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".dot", ".gv", ".dagitty", ".graphml")
+"""Of files that hold arcs, but no probabilities."""
 
 _log = logging.getLogger("distbn")
 
@@ -40,7 +46,11 @@ def load(source: str | PathLike[str]) -> Network:
     path = _locate(source)
     with naming_the_file(path):
         if (parse := _parser(path.name)) is None:
-            raise InputError(f"A network file's name ends in one of {', '.join(_PARSERS)}.")
+            advice = " `distbn fit GRAPH DATA` makes a network of a graph without probabilities."
+            raise InputError(
+                f"A network file's name ends in one of {', '.join(_PARSERS)}."
+                + advice * (suffix_of(path.name) in GRAPH_SUFFIXES)
+            )
         model = parse(path.read_bytes())
     if path.name != FILE_NAME:
         return Network(model)
@@ -59,11 +69,19 @@ def _load_remote(uri: str) -> Network:
     return Network(model, saved_arcs(folder, model.dag))
 
 
+def suffix_of(name: str) -> str:
+    return Path(name.lower().removesuffix(".gz")).suffix
+
+
+def is_network_file(name: str) -> bool:
+    return suffix_of(name) in _PARSERS
+
+
 def _parser(name: str) -> Callable[[bytes], Model] | None:
-    parse = _PARSERS.get(Path(name.lower().removesuffix(".gz")).suffix)
+    parse = _PARSERS.get(suffix_of(name))
     if parse is None or not name.lower().endswith(".gz"):
         return parse
-    return lambda content: parse(_gunzip(content))
+    return lambda content: parse(gunzip(content))
 
 
 def standard_networks() -> dict[str, Path]:
@@ -93,7 +111,7 @@ def _locate(source: str | PathLike[str]) -> Path:
     raise InputError(f"{path} does not exist.")
 
 
-def _gunzip(content: bytes) -> bytes:
+def gunzip(content: bytes) -> bytes:
     try:
         return gzip.decompress(content)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

@@ -11,6 +11,7 @@ from distbn.model.model import Model
 
 Rule = Callable[[str], object]
 """Whether a format holds a text as it is."""
+Renaming = Callable[[Sequence[Variable]], list[Variable]]
 
 # The keywords of BIF. pgmpy also finds `table` and `default` inside a word, if what follows
 # could start a number.
@@ -18,6 +19,11 @@ _RESERVED = re.compile(
     r"^(network|variable|probability|property|type|discrete|default|table)$"
     r"|(default|table)(?=[\deE])"
 )
+# pgmpy also finds `node` at the end of a word.
+_HUGIN_KEYWORDS = {
+    "net", "node", "potential", "data", "states", "class", "instance", "continuous", "decision",
+    "utility", "function", "temporal",
+}  # fmt: skip
 _SIGNS = {
     "<=": "_le_", "≤": "_le_", ">=": "_ge_", "≥": "_ge_", "<": "_lt_", ">": "_gt_",
     "+": "_plus_", "%": "_pct_", "ß": "ss",
@@ -33,24 +39,47 @@ def is_bif_label(text: str) -> bool:
     return is_identifier(text) or bool(re.fullmatch(r"[0-9]+", text))
 
 
+def is_hugin_name(text: str) -> bool:
+    return is_identifier(text) and text not in _HUGIN_KEYWORDS and not text.endswith("node")
+
+
 def is_plain_text(text: str) -> bool:
     """Whether XML readers, which tidy white space, give the text back."""
     return text.isprintable() and text.split(" ") == text.split()
 
 
-def renamed(model: Model, name_rule: Rule, state_rule: Rule) -> tuple[Model, dict[str, object]]:
-    """The model with substitutes for whatever breaks the rules, and the originals by substitute."""
-    # pgmpy takes variables that differ only in case for one.
-    names = _substitutes(model.dag.nodes, name_rule, "v", key=str.lower)
-    nodes: list[Node] = []
-    originals: dict[str, object] = {}
-    for name, parents in model.dag.parents.items():
-        states = _substitutes(model.variables[name].states, state_rule, "s", key=str)
-        variable = Variable(names[name], tuple(states.values()))
-        nodes.append(Node(variable, [names[parent] for parent in parents], model.tables[name]))
-        if (variable.name, variable.states) != (name, tuple(states)):
-            labels = {safe: label for label, safe in states.items()}
-            originals[variable.name] = {"name": name, "states": labels}
+def safe_names(names: Sequence[str], rule: Rule) -> dict[str, str]:
+    """pgmpy takes variables that differ only in case for one."""
+    return _substitutes(names, rule, "v", key=str.lower)
+
+
+def by_rules(name_rule: Rule, state_rule: Rule) -> Renaming:
+    """Substitutes for whatever breaks the rules."""
+
+    def rename(variables: Sequence[Variable]) -> list[Variable]:
+        names = safe_names([each.name for each in variables], name_rule)
+        states = (_substitutes(each.states, state_rule, "s", key=str) for each in variables)
+        return [
+            Variable(name, tuple(labels.values()))
+            for name, labels in zip(names.values(), states, strict=True)
+        ]
+
+    return rename
+
+
+def renamed(model: Model, rename: Renaming) -> tuple[Model, dict[str, object]]:
+    """The model with its substitutes, and the originals by substitute."""
+    old = [model.variables[name] for name in model.dag.nodes]
+    new = dict(zip(model.dag.nodes, rename(old), strict=True))
+    nodes = [
+        Node(new[name], [new[parent].name for parent in parents], model.tables[name])
+        for name, parents in model.dag.parents.items()
+    ]
+    originals: dict[str, object] = {
+        safe.name: {"name": was.name, "states": dict(zip(safe.states, was.states, strict=True))}
+        for was, safe in zip(old, new.values(), strict=True)
+        if (safe.name, safe.states) != (was.name, was.states)
+    }
     return assemble(nodes), originals
 
 
@@ -62,6 +91,7 @@ def _substitutes(
     taken: set[str] = set()
     for text in sorted(texts, key=lambda text: not rule(text)):
         stem = text if rule(text) else _identifier(text, prefix)
+        stem += "" if rule(stem) else "_"
         candidates = chain([stem], (f"{stem}_{number}" for number in count(2)))
         chosen[text] = next(each for each in candidates if key(each) not in taken)
         taken.add(key(chosen[text]))

@@ -36,7 +36,7 @@ class RunOptions(ReadOptions):
     """Those of every command that learns."""
 
     knowledge: SkipValidation[str | os.PathLike[str] | Mapping[str, Any] | None] = option(
-        None, "Required arcs, forbidden arcs and tiers.", "FILE.toml"
+        None, "Required and forbidden arcs, tiers, roots, leaves and beliefs.", "FILE.toml"
     )
     max_parents: int | None = option(
         None, "The most parents of one variable.", "K", shown=f"{MAX_PARENTS}", ge=0, le=MAX_PARENTS

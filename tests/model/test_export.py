@@ -168,7 +168,7 @@ def test_overwriting_is_asked_for_and_removes_a_stale_mapping(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-@pytest.mark.parametrize(("name", "message"), [("a.net", "extension '.net'"), ("", "is a folder")])
+@pytest.mark.parametrize(("name", "message"), [("a.dne", "extension '.dne'"), ("", "is a folder")])
 def test_a_bad_destination_is_refused(name, message, tmp_path):
     with pytest.raises(InputError, match=message):
         load("asia").export(tmp_path / name)

@@ -13,6 +13,7 @@ import numpy as np
 from distbn.data.table import Variable, table_shape
 from distbn.errors import InputError, unknown
 from distbn.model.assemble import Node, assemble, numbers, refuse_repeats
+from distbn.model.formats.text import decoded, line_at
 from distbn.model.model import Model, Probabilities
 
 _QUOTED = r'"[^"\n]*"'
@@ -65,10 +66,7 @@ def _rows(model: Model, name: str) -> Iterator[str]:
 
 def _without_comments(content: bytes) -> str:
     """The text without comments and properties, but with every line where it was."""
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("It is not UTF-8 text. Save it as UTF-8.") from None
+    text = decoded(content)
     for pattern in (_COMMENT, _PROPERTY):
         text = pattern.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
     return text.rstrip()
@@ -79,10 +77,8 @@ def _blocks(text: str) -> Iterator[re.Match[str]]:
     while position < len(text):
         block = _BLOCK.match(text, position)
         if not block:
-            rest = text[position:].lstrip()
-            line = text.count("\n", 0, len(text) - len(rest)) + 1
             raise InputError(
-                f"Line {line}, {rest.splitlines()[0][:60]!r}, does not start a whole BIF block "
+                f"{line_at(text, position)} does not start a whole BIF block "
                 "for a network, a discrete variable or its probability."
             )
         yield block

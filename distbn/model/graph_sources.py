@@ -1,0 +1,220 @@
+"""Whatever a user gives as a graph: a file, a text, pairs, a frame, a network, another tool's."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cluster.folder import is_uri, title_of
+from cluster.storage import fetch
+from distbn.data.labels import label_of
+from distbn.data.table import Variable
+from distbn.errors import InputError, listing, unknown
+from distbn.graph.dag import Arc, Dag
+from distbn.graph.edges import Edges
+from distbn.model.assemble import naming_the_file
+from distbn.model.formats import dagitty, dot, model_string
+from distbn.model.formats.arc_list import parse_arc_rows, parse_arc_text
+from distbn.model.formats.graphml import from_networkx, parse_graphml
+from distbn.model.formats.text import decoded
+from distbn.model.graph import Graph, parts_of
+from distbn.model.load import GRAPH_SUFFIXES, gunzip, is_network_file, load, suffix_of
+from distbn.model.network import Network, model_of
+
+GraphSource = Graph | str | os.PathLike[str] | Iterable[Sequence[object]] | Any
+
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
+_ARROW = re.compile(r"->|<-")
+_SIGNS_OF_TEXT = re.compile(r"[\n{]|->|<-|^\s*\[.*\]\W*$|^\s*\[[^]]*(\||\]\[)")
+
+
+@dataclass(frozen=True)
+class GivenGraph:
+    edges: Edges
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+    """The bins and labels, if the source is a network."""
+    fixed: Collection[Arc] = ()
+    """The arcs that the knowledge or the experiments of its run direct."""
+
+    @property
+    def nodes(self) -> list[str]:
+        return sorted(self.edges.nodes)
+
+    @property
+    def complete(self) -> bool:
+        return self.edges.complete
+
+    def dag(self, nodes: Iterable[str] = ()) -> Dag:
+        """If the source does not name its variables without arcs, `nodes` are variables too."""
+        return self.edges.dag(() if self.complete else nodes)
+
+    def require_columns(self, columns: Collection[str]) -> None:
+        if not (absent := sorted(self.edges.nodes.difference(columns))):
+            return
+        if latent := sorted(self.edges.latent.intersection(absent)):
+            raise InputError(
+                f"The graph has latent variables: {listing(latent)}. Every variable needs a "
+                "column of data, so take them out of the graph."
+            )
+        hint = unknown("column", absent[0], [each for each in columns if each])
+        raise InputError(
+            f"The data has no column for variables of the graph: {listing(absent)}. {hint}"
+        )
+
+
+def read_graph(source: GraphSource) -> GivenGraph:
+    """Nothing is checked yet, so that edits can still mend a cycle or direct an edge."""
+    found = _open(source)
+    if isinstance(found, Edges):
+        if "" in found.nodes:
+            raise InputError("A variable of the graph has no name.")
+        if found.complete and not found.nodes:
+            raise InputError("The graph has no variables.")
+        return GivenGraph(found, _pgmpy_variables(source))
+    dag, fixed, latent = parts_of(found)
+    edges = Edges(set(dag.nodes), set(dag.arcs), latent=set(latent))
+    return GivenGraph(edges, model_of(found).variables if isinstance(found, Network) else {}, fixed)
+
+
+def load_graph(source: GraphSource) -> Graph:
+    """Read a graph without probabilities, to ask it questions or to draw it.
+
+    `source` is a file or a text with an arc list, a model string, DOT, dagitty or GraphML; a list
+    of (parent, child) pairs; a DataFrame of arcs; or a pgmpy or networkx graph. A result, or
+    whatever `load` reads, gives its `Network`.
+    """
+    found = _open(source)
+    if isinstance(found, Graph):
+        return found
+    found.name_common_causes()
+    return Graph(found.dag(), latent=found.latent)
+
+
+def as_arc(pair: object, known: Collection[str], option: str) -> Arc:
+    """From two names, or from a text such as `A,B` or `A->B`. A `known` name may hold commas."""
+    if not isinstance(pair, str):
+        return _pair(pair, option)
+    splits = [
+        (label_of(pair[: sign.start()]), label_of(pair[sign.end() :]))
+        for sign in re.finditer(",|->", pair)
+    ]
+    if not splits:
+        raise InputError(f"{option} takes two variables, as in A,B. It was given {pair!r}.")
+    fitting = [split for split in splits if all(name in known for name in split)]
+    if len(fitting) > 1:
+        raise InputError(f"{option} {pair!r} can be split in several ways. Write A->B.")
+    return max(splits, key=lambda split: sum(name in known for name in split))
+
+
+def _pair(pair: object, place: str) -> Arc:
+    ordered = isinstance(pair, Iterable) and not isinstance(pair, str | set | frozenset | Mapping)
+    if not ordered or len(names := list(map(label_of, pair))) != 2:  # type: ignore[call-overload]
+        raise InputError(f"In {place}, each arc must be a (parent, child) pair, not {pair!r}.")
+    return names[0], names[1]
+
+
+def _open(source: Any) -> Graph | Edges:
+    if isinstance(network := getattr(source, "network", None), Graph):  # a result
+        return network
+    if isinstance(source, Graph):
+        return source
+    if isinstance(source, str) and _is_text(source):
+        with naming_the_file("the text of the graph"):
+            return _parse_text(decoded(source.encode(errors="replace")))
+    if isinstance(source, str | os.PathLike):
+        return _open_file(source)
+    if _is(source, "networkx", "Graph"):
+        return from_networkx(source)
+    if _is(source, "pandas", "DataFrame") or _is(source, "pyarrow", "Table"):
+        with naming_the_file("the table of arcs"):
+            return _from_frame(source.to_pandas() if hasattr(source, "to_pandas") else source)
+    if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping):
+        raise InputError(
+            "Give a graph as a file, a text, a list of (parent, child) pairs, a DataFrame, a "
+            f"network, or a pgmpy or networkx graph, not a {type(source).__name__}."
+        )
+    edges = Edges(complete=False)
+    for pair in source:
+        parent, child = _pair(pair, "the graph")
+        edges.join(parent, "->", child)
+    return edges
+
+
+def _is(value: object, module: str, kind: str) -> bool:
+    """Without importing the module: if nobody has, this is none of its objects."""
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], kind))
+
+
+def _is_text(source: str) -> bool:
+    # Not `Path.exists`, which raises for a text that is too long for a file's name.
+    return bool(_SIGNS_OF_TEXT.search(source)) and not os.path.exists(source)  # noqa: PTH110
+
+
+def _open_file(source: str | os.PathLike[str]) -> Network | Edges:
+    title, path = title_of(source), Path(source).expanduser()
+    if is_uri(source):
+        is_graph = suffix_of(title) in GRAPH_SUFFIXES
+    else:
+        is_graph = path.exists() and not path.is_dir() and not is_network_file(title)
+    if not is_graph:
+        return load(source)
+    with naming_the_file(title):
+        try:
+            content = fetch(str(source)) if is_uri(source) else path.read_bytes()
+        except OSError as error:
+            raise InputError(str(error)) from None
+        content = gunzip(content) if title.lower().endswith(".gz") else content
+        if suffix_of(title) in _WORKBOOKS:
+            return parse_arc_rows(_first_sheet(content))
+        return (
+            parse_graphml(content)
+            if suffix_of(title) == ".graphml"
+            else _parse_text(decoded(content))
+        )
+
+
+def _parse_text(text: str) -> Edges:
+    if dot.START.match(text):
+        return dot.parse_dot(text)
+    if re.match(r"\s*(<\?xml|<graphml)", text):
+        return parse_graphml(text.strip().encode())
+    if model_string.START.match(text):
+        return model_string.parse_model_string(text)
+    if dagitty.START.search(text) or _ARROW.search(text.strip().partition("\n")[0]):
+        return dagitty.parse_dagitty(text)
+    return parse_arc_text(text)
+
+
+def _first_sheet(content: bytes) -> Sequence[Sequence[object]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        return CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()
+    except CalamineError as error:
+        raise InputError(f"It is damaged, or not a workbook: {error}.") from None
+
+
+def _from_frame(frame: Any) -> Edges:
+    names, cells = list(frame.columns), frame.astype(object).where(frame.notna(), None)
+    if names == list(frame.index) and cells.isin([0, 1]).all(axis=None):  # an adjacency matrix
+        return parse_arc_rows([["", *names], *cells.itertuples()])
+    return parse_arc_rows(cells.itertuples(index=False), header=names)
+
+
+def _pgmpy_variables(source: object) -> dict[str, Variable]:
+    """The states of a pgmpy model whose tables name them. Unnamed states are just numbered."""
+    tables = getattr(source, "cpds", ()) if _is(source, "networkx", "Graph") else ()
+    states = {
+        label_of(each.variable): list(each.state_names[each.variable])
+        for each in tables
+        if hasattr(each, "state_names")
+    }
+    return {
+        name: Variable(name, tuple(map(label_of, labels)))
+        for name, labels in states.items()
+        if labels != list(range(len(labels)))
+    }
