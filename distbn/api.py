@@ -58,10 +58,10 @@ def learn_ensemble(data: Data | Sequence[Data], **options: Any) -> EnsembleResul
 
 @takes(ParetoOptions)
 def learn_pareto(data: Data, target: str, **options: Any) -> ParetoResult:
-    """Find the networks that trade MDL against the cross-validated error in predicting `target`.
+    """Find the networks that trade MDL against the cross-validated error or log-loss for `target`.
 
-    The result's network is the member that `pick` names: "knee", "error", "mdl" or a row of the
-    front. `progress` is as in `learn`.
+    The result's network is the member that `pick` names: "knee", "error", "log-loss", "mdl" or a
+    row of the front. `progress` is as in `learn`.
     """
     from distbn.run.pareto import ParetoJob
 

@@ -51,6 +51,7 @@ class FrontRow(TypedDict):
     mdl: float
     error: float
     arcs: int
+    log_loss: NotRequired[float]
 
 
 class ParetoRecord(RunRecord):

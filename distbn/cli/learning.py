@@ -43,7 +43,7 @@ def learning_command(
     ) -> None:
         if quiet:
             keep_only_warnings()
-        given["set"] = _parse_settings(given["set"])
+        given["set"] = parse_settings(given["set"])
         with nullcontext() if quiet else display() as show:
             result = getattr(distbn, function)(data, progress=show, **given)
         _summarise(result, given["out"], json, details)
@@ -52,7 +52,7 @@ def learning_command(
     return command
 
 
-def _parse_settings(assignments: list[str] | None) -> dict[str, str]:
+def parse_settings(assignments: list[str] | None) -> dict[str, str]:
     settings = {}
     for assignment in assignments or []:
         name, sign, value = assignment.partition("=")
@@ -97,12 +97,20 @@ def _pareto_details(result: Any) -> dict[str, str]:
     rows = {str(index): front[index] for index in sorted(shown | {result.picked})}
     thinned = f"{len(rows)} of {len(front)} members are shown. " if len(rows) < len(front) else ""
     rows |= {BASELINES[name]: row for name, row in record["baselines"].items()}
-    print(f"{'member':<13}  {'MDL':>14}  {'error':>7}  {'arcs':>5}")
+    print(
+        f"{'member':<13}  {'MDL':>14}  {'error':>7}  {'arcs':>5}"
+        + "  log-loss" * ("log_loss" in front[0])
+    )
     for name, row in rows.items():
         mark = "  picked" if name == str(result.picked) else ""
-        print(f"{name:<13}  {row['mdl']:>14,.1f}  {row['error']:>7.2%}  {row['arcs']:>5,}{mark}")
+        loss = f"  {row['log_loss']:>8.4f}" if "log_loss" in row else ""
+        figures = f"{row['mdl']:>14,.1f}  {row['error']:>7.2%}  {row['arcs']:>5,}{loss}"
+        print(f"{name:<13}  {figures}{mark}")
     print(f"\n{textwrap.fill(thinned + record['caveat'], 90)}\n")
-    return {"Error": f"{result.error:.2%} (cross-validated, and optimistic)"}
+    details = {"Error": f"{result.error:.2%} (cross-validated, and optimistic)"}
+    if "log_loss" in (picked := front[result.picked]):
+        details["Log-loss"] = f"{picked['log_loss']:.4f} (likewise)"
+    return details
 
 
 learn = learning_command("learn", LearnOptions, island_progress)

@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from distbn.data.labels import label_of
-from distbn.errors import InputError, unknown
+from distbn.data.lookup import find_name, find_names
+from distbn.errors import InputError
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs
 from distbn.model.drawing import Strengths, inline_svg
@@ -31,11 +31,11 @@ class Graph:
         self,
         dag: Dag,
         fixed: Collection[Arc] = (),
-        widths: Strengths = {},
+        widths: Strengths | None = None,
         latent: Collection[str] = (),
     ) -> None:
         """`fixed` are the arcs that knowledge or experiments direct. `widths` are for pictures."""
-        self._dag, self._fixed, self._widths, self._latent = dag, fixed, widths, latent
+        self._dag, self._fixed, self._widths, self._latent = dag, fixed, widths or {}, latent
 
     @property
     def variables(self) -> list[str]:
@@ -132,15 +132,10 @@ class Graph:
         return inline_svg(self._dag, self._widths, self._fixed)
 
     def _name(self, given: object) -> str:
-        """A frame's column may be named by a number."""
-        name = given if isinstance(given, str) and given in self._dag.parents else label_of(given)
-        if name not in self._dag.parents:
-            raise unknown("variable", given, self._dag.nodes)
-        return name
+        return find_name(given, self._dag.parents)
 
     def _names(self, given: object) -> set[str]:
-        listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-        return set() if given is None else set(map(self._name, listed))
+        return set() if given is None else set(find_names(given, self._dag.parents))
 
     def _effect(self, treatment: str, outcome: str) -> tuple[str, str]:
         if self._name(treatment) == self._name(outcome):

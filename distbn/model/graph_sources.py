@@ -39,6 +39,8 @@ class GivenGraph:
     """The bins and labels, if the source is a network."""
     fixed: Collection[Arc] = ()
     """The arcs that the knowledge or the experiments of its run direct."""
+    causal: bool = True
+    """Whether somebody chose its directions, and not a search."""
 
     @property
     def nodes(self) -> list[str]:
@@ -74,10 +76,12 @@ def read_graph(source: GraphSource) -> GivenGraph:
             raise InputError("A variable of the graph has no name.")
         if found.complete and not found.nodes:
             raise InputError("The graph has no variables.")
-        return GivenGraph(found, _pgmpy_variables(source))
+        return GivenGraph(found, _pgmpy_variables(source), causal=not found.is_class)
     dag, fixed, latent = parts_of(found)
     edges = Edges(set(dag.nodes), set(dag.arcs), latent=set(latent))
-    return GivenGraph(edges, model_of(found).variables if isinstance(found, Network) else {}, fixed)
+    if not isinstance(found, Network):
+        return GivenGraph(edges)
+    return GivenGraph(edges, model_of(found).variables, fixed, model_of(found).causal)
 
 
 def load_graph(source: GraphSource) -> Graph:
@@ -132,7 +136,7 @@ def _open(source: Any) -> Graph | Edges:
     if _is(source, "pandas", "DataFrame") or _is(source, "pyarrow", "Table"):
         with naming_the_file("the table of arcs"):
             return _from_frame(source.to_pandas() if hasattr(source, "to_pandas") else source)
-    if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping):
+    if not isinstance(source, Iterable) or isinstance(source, bytes | dict):
         raise InputError(
             "Give a graph as a file, a text, a list of (parent, child) pairs, a DataFrame, a "
             f"network, or a pgmpy or networkx graph, not a {type(source).__name__}."

@@ -4,7 +4,7 @@ import io
 import json
 import logging
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from cluster import interruption
 from cluster.folder import Location
 from distbn.errors import InputError
-from distbn.run.folder import CHECKPOINTS, RunFolder
+from distbn.run.folder import CHECKPOINTS, RUN_FILES, RunFolder
 from distbn.run.identity import Identity
 from distbn.run.result import Result, publish
 
@@ -83,10 +83,12 @@ def parse_checkpoint(content: bytes) -> Checkpoint:
 class CheckpointStore:
     """With no `out` it stores nothing, so that a run needs no second code path."""
 
-    def __init__(self, out: Location | None = None, resume: bool = False) -> None:
+    def __init__(
+        self, out: Location | None = None, resume: bool = False, files: Sequence[str] = RUN_FILES
+    ) -> None:
         if resume and out is None:
             raise InputError("To resume a run, give its folder as `out`.")
-        self.folder = None if out is None else RunFolder(out, resume)
+        self.folder = None if out is None else RunFolder(out, resume, files)
         self._resume, self._number = resume, 0
         self._latest: str | None = None  # the newest checkpoint that is known to be good
 

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -16,17 +16,19 @@ from distbn.record import FILE_NAME as RECORD
 REPORT, CHECKPOINTS = "report.html", "checkpoints"
 RUN_FILES = (
     *("network.json", "arcs.csv", "history.parquet", RECORD, REPORT),
-    *("strengths.csv", "front.csv", "front"),
+    *("strengths.csv", "graphs.json.gz", "front.csv", "front"),
 )
 
 
 class RunFolder:
-    def __init__(self, location: Location, resume: bool = False) -> None:
-        """Refuse a folder that the run cannot have. Nothing is created yet."""
+    def __init__(
+        self, location: Location, resume: bool = False, files: Sequence[str] = RUN_FILES
+    ) -> None:
+        """Refuse a folder that the run cannot have: one with any of `files`. Create nothing."""
         if not isinstance(location, str | os.PathLike) or location == "":
             raise InputError(f"--out must be a folder's path or URI, not {location!r}.")
         refuse_vanishing(location)
-        self.title, self._resume = title_of(location), resume
+        self.title, self._resume, self._files = title_of(location), resume, files
         with self._refusing():
             self._store = open_folder(location)
             self._require_available()
@@ -84,7 +86,7 @@ class RunFolder:
                 f"{self.title} already holds a run. Choose another folder, or continue that run "
                 "with --resume."
             )
-        if not resumable and (held := [name for name in RUN_FILES if name in names]):
+        if not resumable and (held := [name for name in self._files if name in names]):
             lack = ", with no checkpoint to continue from" if self._resume else ""
             raise InputError(
                 f"{self.title} already holds a run ({held[0]}){lack}. Choose another folder."

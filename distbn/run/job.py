@@ -20,7 +20,8 @@ from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge, read_knowledge
 from distbn.jit import load_kernels
 from distbn.limits import MAX_PARENTS
-from distbn.model.network import Network
+from distbn.model.arcs import fixed_arcs
+from distbn.model.network import Network, model_of
 from distbn.record import FORMAT, VERSION, DataRecord, EmRound, RunRecord, versions
 from distbn.registry import AlgorithmSpec, ScoreSpec, plugin_digests
 from distbn.run.checkpoint import CheckpointStore
@@ -52,7 +53,7 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         options: Any = cls.options_type.check(keywords)
         store, saved_settings = CheckpointStore(options.out, options.resume), {}
         if (saved := store.saved_identity()) and saved.command == cls.command:
-            kept = saved.options(options.declared(), _file_name(data), without=cls.per_invocation)
+            kept = saved.options(options.declared(), file_name(data), without=cls.per_invocation)
             given = {name: value for name, value in keywords.items() if value is not None}
             options = cls.options_type.check(kept | given)
             saved_settings = saved.algorithm_settings(without=cls.per_invocation)
@@ -65,7 +66,7 @@ class Job(ABC, Generic[JobOptions, JobResult]):
     def __init__(
         self, data: Data | Reading, options: JobOptions, saved_settings: Mapping[str, Any] = {}
     ) -> None:
-        self.options, self._file = options, _file_name(data)
+        self.options, self._file = options, file_name(data)
         self.em_rounds: list[EmRound] = []
         algorithms = [
             replace(each, values={**each.values, **saved_settings.get(each.name, {})})
@@ -161,9 +162,11 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         return record
 
 
-def finish(problem: Problem, dag: Dag, pseudo_count: float | None = None) -> Network:
+def finish(problem: Problem, dag: Dag, prior: Any = None) -> Network:
     check_network(problem, dag)
-    return fit_network(problem.data, dag, pseudo_count)
+    fixed = fixed_arcs(dag, problem.knowledge, problem.data.intervention_targets())
+    model = model_of(fit_network(problem.data, dag, prior))
+    return Network(replace(model, causal=False, fixed=frozenset(fixed)))
 
 
 def check_network(problem: Problem, dag: Dag) -> None:
@@ -183,5 +186,5 @@ def check_network(problem: Problem, dag: Dag) -> None:
         raise RuntimeError(f"A bug in distbn: the network {listing(faults)}.")
 
 
-def _file_name(data: object) -> str:
+def file_name(data: object) -> str:
     return PurePath(title_of(data)).name if isinstance(data, str | os.PathLike) else ""

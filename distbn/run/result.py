@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,7 +43,9 @@ class Result:
         strengths: Mapping[Arc, float] | None = None,
     ) -> None:
         model = model_of(network)
-        self.network = Network(model, Arcs(model.dag, record, strengths))
+        arcs = Arcs(model.dag, record, strengths)
+        causal = record["command"] == "fit" and model.causal
+        self.network = Network(replace(model, causal=causal, fixed=frozenset(arcs.fixed)), arcs)
         self.score: float = record["score"]
         self.seconds: float = record["seconds"]
         self.evaluations: int = record["evaluations"]

@@ -5,7 +5,16 @@ from xml.etree import ElementTree
 import numpy as np
 import pyagrum
 import pytest
-from pgmpy.readwrite import BIFReader, BIFWriter, XDSLReader, XDSLWriter, XMLBIFReader, XMLBIFWriter
+from pgmpy.readwrite import (
+    BIFReader,
+    BIFWriter,
+    NETReader,
+    NETWriter,
+    XDSLReader,
+    XDSLWriter,
+    XMLBIFReader,
+    XMLBIFWriter,
+)
 
 from distbn.data.table import Variable
 from distbn.errors import InputError
@@ -16,8 +25,8 @@ from distbn.model.network import Network, model_of
 from tests.model.networks import assert_same_network, awkward_network, network_of
 from tests.support import reference_file
 
-PGMPY_READERS = {".bif": BIFReader, ".bifxml": XMLBIFReader, ".xdsl": XDSLReader}
-PGMPY_WRITERS = {".bif": BIFWriter, ".bifxml": XMLBIFWriter, ".xdsl": XDSLWriter}
+PGMPY_READERS = {".bif": BIFReader, ".bifxml": XMLBIFReader, ".xdsl": XDSLReader, ".net": NETReader}
+PGMPY_WRITERS = {".bif": BIFWriter, ".bifxml": XMLBIFWriter, ".xdsl": XDSLWriter, ".net": NETWriter}
 
 
 def pgmpy_nodes(peer):
@@ -64,7 +73,19 @@ def with_original_names(nodes, path):
 
 
 def chain_of_keywords():
-    words = ["defaulted", "default", "table1", "type", "A", "a", "1", "tab\tand  spaces"]
+    words = [
+        "defaulted",
+        "default",
+        "table1",
+        "type",
+        "A",
+        "a",
+        "node",
+        "anode",
+        "data",
+        "1",
+        "tab\tand  spaces",
+    ]
     variables = [Variable(word, (word, "2", "01")) for word in words]
     return network_of(variables, Dag(words, pairwise(words)), np.random.default_rng(0))
 
