@@ -35,4 +35,4 @@ def test_a_network_loads_whatever_became_of_run_json(content, run, tmp_path):
     (tmp_path / "run.json").unlink()
     if content:
         (tmp_path / "run.json").write_text(content)
-    assert "dashed" in picture(distbn.load(tmp_path), tmp_path)
+    assert "dashed" not in picture(distbn.load(tmp_path), tmp_path)  # network.json has that too
