@@ -27,6 +27,8 @@ class Option(NamedTuple):
     choices: Collection[str] = ()
     noun: str = ""
     """What a message calls one of the choices."""
+    repeated: bool = False
+    """Whether its flag may be given several times."""
     limits: Mapping[str, float] = {}
     """Pydantic's `ge`, `gt` and `le`."""
 
@@ -61,7 +63,8 @@ class Options(BaseModel):
         """The class's own options first, then those of each base."""
         names = (name for base in cls.__mro__ for name in inspect.get_annotations(base))
         fields: Mapping[str, Any] = cls.model_fields
-        return {name: fields[name].json_schema_extra["option"] for name in names if name in fields}
+        extras = ((name, fields[name].json_schema_extra) for name in names if name in fields)
+        return {name: extra["option"] for name, extra in extras if extra}
 
     @classmethod
     def like(cls, name: str, **changes: Any) -> Any:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Sequence
 from inspect import Parameter, Signature
 from operator import itemgetter
 from typing import Any, Self
@@ -16,11 +17,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from distbn.api import learn, learn_pareto
+from distbn.data.choices import Kind
+from distbn.data.codebook import choices_in
 from distbn.data.column import default_name
 from distbn.data.evidence import UNOBSERVED, read_evidence, read_held_out, read_weights
 from distbn.data.labels import MISSING, label_of
-from distbn.data.options import ReadOptions, RowOptions, named
+from distbn.data.options import ColumnOptions, ReadOptions, RowOptions, named
 from distbn.data.read import read_table
+from distbn.data.table import Table
 from distbn.declaration import Options
 from distbn.em.measures import mean_log_likelihood
 from distbn.errors import InputError, unknown
@@ -34,7 +38,8 @@ from distbn.run.pareto_options import ParetoOptions
 _ANY_CELLS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False}
 _PGMPY_SCORES = {"bic-d": "bic", "aic-d": "aic"}
 _RETURN_TYPES = ("dag", "pdag", "cpdag")
-_READING = ("na", *RowOptions.model_fields, "categorical", "continuous", "bins", "binning")
+_READING = ("na", "codebook", *RowOptions.model_fields)
+_READING += tuple(n for n in ColumnOptions.model_fields if n not in ("columns", "drop", "target"))
 _NOT_PARAMETERS = {"out", "resume", "progress", "exhaustive"}
 _NOT_PARAMETERS |= ReadOptions.model_fields.keys() - _READING
 
@@ -90,17 +95,16 @@ class StructureLearner(BaseEstimator):
             raise unknown("return_type", self.return_type, _RETURN_TYPES)
         options["score"] = _score_name(options.pop("scoring_method"))
         frame = self._frame(X, reset=True)
-        # Nobody puts identifiers or dates in an array.
-        keep = None if isinstance(X, pd.DataFrame) else list(frame.columns)
+        self._reading = _reading_of(self)
+        keep = None if isinstance(X, pd.DataFrame) else _array_columns(frame, self._reading)
         reading = read_table(frame, columns=keep, **{name: options.pop(name) for name in _READING})
         names = [label_of(each) or default_name(place) for place, each in enumerate(frame.columns)]
         self._columns, self._roles = frame.columns, _role_places(self, names)
-        variables = frame.columns.delete(list(self._roles.values()))
-        columns = {
-            name: frame.columns[place]
-            for place, name in enumerate(names)
-            if place not in self._roles.values()
-        }
+        places = [place for place in range(len(names)) if place not in self._roles.values()]
+        columns = _with_answers({names[at]: frame.columns[at] for at in places}, reading.table)
+        variables = frame.columns[places]
+        if list(columns.values()) != list(variables):
+            variables = pd.Index(columns.values())
         del options["expert_knowledge"]
         options["knowledge"] = self._knowledge(reading.table.names, columns)
         self.result_ = learn(reading, **options)
@@ -119,7 +123,7 @@ class StructureLearner(BaseEstimator):
         check_is_fitted(self)
         model = model_of(self.network_)
         frame = self._frame(_with_role_columns(self, X), reset=False)
-        table = read_held_out(frame, list(model.variables.values()), _reading_of(self))
+        table = read_held_out(frame, list(model.variables.values()), self._reading)
         return mean_log_likelihood(model, table)
 
     def __sklearn_tags__(self) -> Tags:
@@ -163,14 +167,15 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise InputError("y has only one class, and a classifier needs at least two.")
         frame, options = self._frame(X, cells), self.get_params()
-        reading, names = _reading_of(self), list(frame.columns)
+        reading = self._reading = _reading_of(self)
+        names = list(frame.columns)
         self.target_ = _free_name(label_of(getattr(y, "name", None)) or "class", frame.columns)
         self._labels = _class_labels(self.classes_, reading.na)
         frame[self.target_] = np.array(self._labels, object)[codes]
         if reading.categorical != ("all",):
             options["categorical"] = [*named(reading.categorical, frame.columns), self.target_]
-        if not isinstance(X, pd.DataFrame):  # nobody puts identifiers or dates in an array
-            options["columns"] = list(frame.columns)
+        if not isinstance(X, pd.DataFrame):
+            options["columns"] = _array_columns(frame, reading)
         self.result_ = learn_pareto(frame, self.target_, **options)
         self.network_, self._roles = self.result_.network, _role_places(self, names)
         return self
@@ -181,8 +186,8 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         frame, model = self._later_frame(X), model_of(self.network_)
         features = dict(model.variables)
         target = features.pop(self.target_)
-        reading = {"na": self.na, "missing": self.missing, "missing_as_state": True}
-        codes = read_evidence(frame, list(features.values()), **reading)
+        reading = {"na": self.na, "missing": self.missing, "codebook": self._reading.codebook}
+        codes = read_evidence(frame, list(features.values()), missing_as_state=True, **reading)
         evidence = dict(zip(features, codes, strict=True))
         evidence[self.target_] = np.full(len(frame), UNOBSERVED, np.int16)
         answers = posterior(model, [self.target_], evidence)
@@ -202,7 +207,7 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if sample_weight is None and self._roles.keys() - {"interventions"}:
             # Interventions may name the class, which X lacks.
-            settings = _reading_of(self).model_copy(update={"interventions": None})
+            settings = self._reading.model_copy(update={"interventions": None})
             sample_weight = read_weights(self._later_frame(X), settings)
         return float(super().score(X, y, sample_weight))
 
@@ -223,13 +228,29 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _reading_of(estimator: BaseEstimator) -> ReadOptions:
-    names = ("na", "categorical", *RowOptions.model_fields)
+    names = ("na", "codebook", "categorical", *RowOptions.model_fields)
     return ReadOptions.check({name: getattr(estimator, name) for name in names})
+
+
+def _array_columns(frame: pd.DataFrame, reading: ReadOptions) -> list[str]:
+    """Nobody puts identifiers or dates in an array, so only a codebook sets a column aside."""
+    book = choices_in(reading.codebook) if reading.codebook else {}
+    unused = [name for name in book if book[name].kind in (Kind.SET_ASIDE, Kind.LEFT_OUT)]
+    return [name for name in frame.columns if name not in unused]
+
+
+def _with_answers(columns: dict[str, Hashable], table: Table) -> dict[str, Hashable]:
+    """With the variables that were split from a column in its place."""
+    answers = defaultdict(list)
+    for variable in table.variables:
+        if variable.answer:
+            answers[variable.answer.column].append((variable.name, variable.name))
+    return dict(pair for name in columns for pair in answers.get(name, [(name, columns[name])]))
 
 
 def _role_places(estimator: BaseEstimator, names: Sequence[str]) -> dict[str, int]:
     """Where the columns of counts, weights and interventions are, by their parameter."""
-    return {role: names.index(name) for role, name in _reading_of(estimator).roles.items()}
+    return {role: names.index(name) for role, name in estimator._reading.roles.items()}
 
 
 def _with_role_columns(fitted: BaseEstimator, X: ArrayLike) -> ArrayLike:

@@ -25,6 +25,7 @@ from distbn.run.result import Result
 FRESH = "fresh"
 # The campaign decides these, or they have no meaning in a cell.
 _NOT_FOR_ENTRIES = {"algorithm", "seed", "workers", "address", "progress", "out", "resume"}
+_NOT_FOR_ENTRIES |= {"start"}  # what its file holds would not be in a cell's key
 
 
 class _Builtin(Learner):

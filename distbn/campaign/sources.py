@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from distbn.campaign.grid import Dataset, content_key
 from distbn.campaign.spec import DataSpec, NetworkSpec, Spec
 from distbn.classify.folds import fold_cases
+from distbn.data.codebook import read_codebook
 from distbn.data.evidence import read_held_out
 from distbn.data.options import ReadOptions
 from distbn.data.read import read_quietly, read_uncoded
@@ -115,6 +116,8 @@ def open_network(
 
 def open_data(entry: DataSpec, score: ScoreSpec, folder: Path) -> list[tuple[Dataset, Source]]:
     path, options = _existing(entry.file, folder), entry.model_extra or {}
+    if isinstance(book := options.get("codebook"), str):  # so that the key holds its content
+        options = options | {"codebook": read_codebook(_existing(book, folder))}
     settings = ReadOptions.check(options)
     uncoded = _read_training(path, settings)
     table = uncoded.code()
@@ -138,10 +141,10 @@ def file_hash(path: Path) -> str:
 
 
 def _read_training(path: Path, settings: ReadOptions) -> Uncoded:
-    """The columns as `learn` would take them, without the rows that have no class."""
+    """The columns as `learn` would take them, without an order or rows that have no class."""
     for notice in read_quietly(path, settings).summary["notices"]:
         _log.warning("%s: %s", path.name, notice)
-    return read_uncoded(path, settings).with_known_target()
+    return read_uncoded(path, settings).with_known_target().without_order()
 
 
 def _read_test(path: Path, train: Table, settings: ReadOptions) -> Table:

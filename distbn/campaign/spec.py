@@ -85,7 +85,7 @@ class DataSpec(_Part):
     def _known_keys(self) -> Self:
         if self.test and self.folds:
             raise InputError("Give `test` or `folds`, not both.")
-        return self._refuse_keys_beyond(*ReadOptions.model_fields)
+        return self._refuse_keys_beyond(*ReadOptions.declared())
 
 
 class EntrySpec(_Part):

@@ -46,7 +46,7 @@ def with_options(
 def _as_flag(parameter: inspect.Parameter, declared: Declared, required: bool) -> inspect.Parameter:
     name = parameter.name
     simple = [kind for kind in (bool, int, float) if parameter.annotation in (kind, kind | None)]
-    repeated = parameter.annotation == Names or name == "set"
+    repeated = declared.repeated or parameter.annotation == Names or name == "set"
     kind: Any = simple[0] if simple else list[str] if repeated else str
     default = declared.default
     if isinstance(default, tuple):

@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from distbn.data.choices import Cuts
 from distbn.data.labels import number_label
 from distbn.data.numbers import Numbers
 from distbn.limits import MAX_BINS
-
-Cuts = tuple[float, ...]
 
 
 def quantile_cuts(values: ArrayLike, bins: int, weights: Numbers | None = None) -> Cuts:
@@ -27,14 +26,14 @@ def quantile_cuts(values: ArrayLike, bins: int, weights: Numbers | None = None) 
         distinct, codes = np.unique(_finite(values), return_inverse=True)
         counts = np.bincount(codes, weights[np.isfinite(values)])
     if len(distinct) <= bins:
-        return tuple(_roundest(low, high) for low, high in pairwise(distinct.tolist()))
+        return tuple(roundest(low, high) for low, high in pairwise(distinct.tolist()))
     below = _capped_counts(counts, bins).cumsum()
     cuts, start = [], 0
     for left in range(bins, 1, -1):
         used = below[start - 1] if start else 0
         candidates = below[start : len(below) - left + 1]
         start += int(np.abs(candidates - used - (below[-1] - used) / left).argmin()) + 1
-        cuts.append(_roundest(float(distinct[start - 1]), float(distinct[start])))
+        cuts.append(roundest(float(distinct[start - 1]), float(distinct[start])))
     return tuple(cuts)
 
 
@@ -46,7 +45,7 @@ def uniform_cuts(values: ArrayLike, bins: int) -> Cuts:
     low, high = float(finite.min()), float(finite.max())
     slack = (high / bins - low / bins) * 1e-6
     edges = (low * (1 - place / bins) + high * (place / bins) for place in range(1, bins))
-    return tuple(sorted({_roundest(edge - slack, edge + slack) for edge in edges}))
+    return tuple(sorted({roundest(edge - slack, edge + slack) for edge in edges}))
 
 
 def caim_cuts(values: ArrayLike, classes: ArrayLike, weights: Numbers | None = None) -> Cuts:
@@ -118,11 +117,11 @@ def _gains(below: NDArray[Any]) -> NDArray[np.float64]:
 
 def _midpoint(low: float, high: float) -> float:
     middle, slack = low / 2 + high / 2, (high / 2 - low / 2) * 1e-6
-    rounded = _roundest(middle - slack, middle + slack)
+    rounded = roundest(middle - slack, middle + slack)
     return rounded if rounded < high else low
 
 
-def _roundest(low: float, high: float) -> float:
+def roundest(low: float, high: float) -> float:
     """The number with the fewest digits from `low` up to, but not including, `high`."""
     if low <= 0 < high:
         return 0.0

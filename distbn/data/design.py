@@ -63,13 +63,23 @@ class Design:
             parts=[int(part.sum()) for part in self._by_part(rows)] if self.parts else (),
         )
 
-    def table(self, variables: Sequence[Variable], codes: NDArray[np.uint8]) -> Table:
+    def table(
+        self,
+        variables: Sequence[Variable],
+        codes: NDArray[np.uint8],
+        numbers: Mapping[str, Numbers] = {},
+    ) -> Table:
         intervened = None
         for place, variable in enumerate(variables):
-            if (rows := self.intervened.get(variable.name)) is not None and rows.any():
+            rows = self.intervened.get(variable.name)
+            if rows is None and variable.answer:
+                rows = self.intervened.get(variable.answer.column)
+            if rows is not None and rows.any():
                 intervened = np.zeros(codes.shape, bool) if intervened is None else intervened
                 intervened[place] = rows
-        table = Table(tuple(variables), codes, self.repeats, self.case_weights, intervened)
+        table = Table(
+            tuple(variables), codes, self.repeats, self.case_weights, intervened, dict(numbers)
+        )
         if table.weighted:
             _check_size(table)
         return table
@@ -127,7 +137,7 @@ def _rounded(weights: Numbers) -> Numbers:
 
 def _check_size(table: Table) -> None:
     check_cases(cases := max(table.cases, table.size))
-    if cases * (bits := np.log2(table.arity).sum()) > MAX_CASES_TIMES_BITS:
+    if cases * (bits := np.log2(table.arity.clip(1)).sum()) > MAX_CASES_TIMES_BITS:
         raise InputError(
             f"The counts add up to {cases:,.0f} rows, but with these variables and states the "
             f"limit is {int(MAX_CASES_TIMES_BITS / bits):,}. Choose fewer --columns or --bins."

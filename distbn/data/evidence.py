@@ -1,64 +1,113 @@
 """Reading a table against the variables of a network that is already learned."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.binning import bin_codes
+from distbn.data.choosing import Chosen, choose_for_network
 from distbn.data.column import Column, Mask, Source, quoted
-from distbn.data.labels import MISSING, tidy
-from distbn.data.load import check_choice, load_columns, without_na
-from distbn.data.numbers import Numbers, doubtful_comma, respelled
-from distbn.data.options import ReadOptions, named
+from distbn.data.labels import MISSING
+from distbn.data.load import (
+    check_choice,
+    chosen_positions,
+    clean_columns,
+    context_positions,
+    load_columns,
+    rows_not_data,
+)
+from distbn.data.matching import UNOBSERVED as UNOBSERVED
+from distbn.data.matching import states_of, warn_of_doubtful_marks
+from distbn.data.numbers import Numbers
+from distbn.data.options import ReadOptions
 from distbn.data.roles import Roles, role_positions
+from distbn.data.rows import empty_rows
 from distbn.data.sources import Data, open_source
+from distbn.data.splitting import split_columns
 from distbn.data.summary import plural, printable
 from distbn.data.table import BLANK, Table, Variable
 from distbn.declaration import flag
 from distbn.errors import InputError, listing
 
-UNOBSERVED = -1
-
 _log = logging.getLogger("distbn")
-# Past this many different labels, only an exact match is worth looking for.
-_MOST_LOOKUPS = 2_000
+
+
+class CodedRows(NamedTuple):
+    codes: NDArray[np.int16]
+    """At [variable, row], a state or UNOBSERVED. A Gaussian variable's value has the code 0."""
+    blank: Mask
+    """In the same shape, whether the cell is missing or its column absent."""
+    kept: Mask
+    """For each row of the source, whether it is among these. Units, totals and notes are not."""
+    numbers: dict[str, Numbers]
+    """The values of each Gaussian variable, after its transform."""
+
+
+class _Loaded(NamedTuple):
+    columns: dict[str, Column]
+    """By the name of their variable."""
+    kept: Mask
+    roles: Roles | None
+
+
+def read_rows(
+    data: Data,
+    variables: Sequence[Variable],
+    /,
+    *,
+    strict: bool = False,
+    expect_blanks: bool = False,
+    missing_as_state: bool = False,
+    **options: Any,
+) -> CodedRows:
+    """Code the rows that `learn` would take as data, and the empty ones.
+
+    A value that has no state is unobserved, or with `strict` an error. With `missing_as_state`, a
+    missing value gets the variable's state for it, if there is one.
+    """
+    settings = ReadOptions.check(options)
+    with open_source(data, settings) as source:
+        loaded = _load(source, variables, settings)
+    if strict:
+        _require_states(loaded.columns, variables)
+    return _code(loaded, variables, missing_as_state, expect_blanks or settings.missing == "em")
 
 
 def read_evidence(
     data: Data, variables: Sequence[Variable], /, *, missing_as_state: bool = False, **options: Any
 ) -> NDArray[np.int16]:
-    """Code every row as `[variable, row]`, with -1 where a value is absent, missing or unknown.
-
-    With `missing_as_state`, a missing value gets the variable's state for it, if there is one.
-    """
+    """The codes of every row, for a caller that must answer each one."""
     settings = ReadOptions.check(options)
     with open_source(data, settings) as source:
-        columns = _load(source, variables, [], settings)
-    evidence, _ = _code(columns.values(), variables, settings, missing_as_state)
-    return evidence
+        loaded = _load(source, variables, settings, every_row=True)
+    return _code(loaded, variables, missing_as_state, settings.missing == "em").codes
 
 
 def read_held_out(data: Data, variables: Sequence[Variable], settings: ReadOptions) -> Table:
     """Rows to test a network on, in its own states and with their weights.
 
-    A row is left out if a value has no state, unless it is a blank that `--missing em` allows.
+    A row is left out if a value has no state, unless it is a blank that is to be estimated.
     """
     check_roles(variables, settings)
     with open_source(data, settings) as source:
-        columns = _load(source, variables, role_positions(source, settings), settings)
-        roles = Roles(source, columns, settings)
-    codes, blank = _code(columns.values(), variables, settings, missing_as_state=True)
-    if settings.missing == "em":
-        codes[blank & (codes == UNOBSERVED)] = BLANK
-    if not (usable := (codes != UNOBSERVED).all(axis=0) & roles.unchecked.exist).any():
+        loaded = _load(source, variables, settings, with_roles=True)
+    assert loaded.roles is not None
+    codes, blank, kept, numbers = _code(loaded, variables, True, settings.missing == "em")
+    for place, variable in enumerate(variables):
+        if settings.missing == "em" or (variable.gaussian and settings.missing != "drop"):
+            codes[place, blank[place] & (codes[place] == UNOBSERVED)] = BLANK
+    if not (usable := (codes != UNOBSERVED).all(axis=0) & loaded.roles.unchecked.exist[kept]).any():
         raise InputError(
             f"Every row of {source.title} has a value that was never seen in training, "
             "so none can be scored."
         )
-    return roles.design(usable).table(variables, codes[:, usable].astype(np.uint8))
+    of_source = kept.copy()
+    of_source[kept] = usable
+    numbers = {name: values[usable] for name, values in numbers.items()}
+    return loaded.roles.design(of_source).table(variables, codes[:, usable].astype("u1"), numbers)
 
 
 def read_weights(data: Data, settings: ReadOptions) -> Numbers:
@@ -79,102 +128,90 @@ def check_roles(variables: Sequence[Variable], settings: ReadOptions) -> None:
             )
 
 
-def _code(
-    columns: Iterable[Column],
+def _load(
+    source: Source,
     variables: Sequence[Variable],
     settings: ReadOptions,
-    missing_as_state: bool,
-) -> tuple[NDArray[np.int16], Mask]:
-    """The evidence, and which of its cells are blank."""
-    by_name = {column.name: column for column in columns}
-    evidence = np.full((len(variables), len(next(iter(by_name.values())).codes)), UNOBSERVED, "i2")
-    blank, gaps = np.ones(evidence.shape, bool), []
-    for place, variable in enumerate(variables):
-        if (column := by_name.get(tidy(variable.name))) is None:
-            continue
-        column = _prepared(column, variable, settings)
-        states = _states(column, variable)
-        if missing_as_state and variable.missing is not None:
-            states[~column.present] = variable.missing
-        evidence[place], blank[place] = states[column.codes], column.holds(MISSING)
-        # With --missing em, blanks are expected.
-        if (lost := (states == UNOBSERVED) & (column.present | (settings.missing != "em"))).any():
-            gaps.append(_describe_gaps(column, lost))
-    if gaps:
-        _log.warning("Counted as unobserved: %s.", listing(gaps))
-    return evidence, blank
+    with_roles: bool = False,
+    every_row: bool = False,
+) -> _Loaded:
+    special = role_positions(source, settings) if with_roles else []
+    chosen = _choose(source, variables, settings)
+    positions = chosen_positions(source, chosen)
+    check_choice(source, positions + special)
+    context = [] if every_row else context_positions(source, positions, special, wide=True)
+    raw = load_columns(source, positions + special, settings, context)
+    if not (rows := len(raw[positions[0]].codes)):
+        raise InputError(f"There are no rows of data in {source.title}.")
+    roles = Roles(source, raw, settings) if with_roles else None
+    clean = clean_columns(source, {at: raw[at] for at in sorted({*positions, *context})}, chosen)
+    kept = np.ones(rows, bool)
+    if not every_row:
+        counts = roles.unchecked.counts.clip(1) if roles else np.ones(rows, np.int64)
+        looked_at = list(clean.values())
+        kept = ~rows_not_data(source, looked_at, chosen, counts, empty_rows(looked_at))
+    for notice in source.notices:
+        _log.warning("%s", notice)
+    own = [replace(clean[at].take(kept), name=source.all_names[at]) for at in positions]
+    columns = {}
+    for column, choices in split_columns(own, chosen, source.all_names):
+        if variable := choices.known:
+            columns[variable.name] = column
+            if settings.decimal is None:
+                warn_of_doubtful_marks(column, variable)
+    return _Loaded(columns, kept, roles)
 
 
-def in_states(column: Column, variable: Variable, settings: ReadOptions) -> Column:
-    """The column with each value spelt as its state is. One that has no state stays as it is."""
-    column = _prepared(column, variable, settings)
-    if variable.cuts is not None:
-        return column
-    states = _states(column, variable)
-    unknown = column.present & (states == UNOBSERVED)
-    if unknown.any() and (states != UNOBSERVED).any():  # or the whole column is coded otherwise
-        _log.warning(
-            f"Counted as further states of {printable(variable.name)}, which the network lacks: "
-            f"{quoted(column.labels[unknown].tolist())}."
-        )
-    pairs = zip(column.labels.tolist(), states.tolist(), strict=True)
-    return column.relabel(
-        [label if state == UNOBSERVED else variable.states[state] for label, state in pairs]
-    )
-
-
-def _prepared(column: Column, variable: Variable, settings: ReadOptions) -> Column:
-    na = [label for label in (*settings.na, *variable.na) if label not in variable.states]
-    column = without_na(column, na)
-    knows_no_thousands = variable.cuts and max(map(abs, variable.cuts)) < 1000
-    guessed = settings.decimal is None and column.decimal == "."
-    if knows_no_thousands and guessed and (label := doubtful_comma(column.labels)):
-        _log.warning(
-            f"The comma of {label!r} in {printable(variable.name)} was taken to mark thousands. "
-            "If it is a decimal comma, pass --decimal ,"
-        )
-    return column
-
-
-def _load(
-    source: Source, variables: Sequence[Variable], further: list[int], settings: ReadOptions
-) -> dict[int, Column]:
-    """The columns that are variables and those at `further` positions, by position."""
-    wanted = {tidy(variable.name) for variable in variables}
-    wanted &= set(named(settings.columns, source.names) or source.names)
-    wanted -= set(named(settings.drop, source.names))
-    if not wanted:
+def _choose(source: Source, variables: Sequence[Variable], settings: ReadOptions) -> Chosen:
+    """Here, a label for every column's missing values does not hide a state of one."""
+    chosen = choose_for_network(source, settings, variables)
+    if not chosen_positions(source, chosen):
         advice = " If it has one column, pass --separator comma." * (source.separator == " ")
         raise InputError(
             f"No column of {source.title} is a variable of the network. The columns are "
             f"{quoted(source.names)}; the variables, {quoted([v.name for v in variables])}."
             f"{advice}"
         )
-    positions = [position for position, name in enumerate(source.names) if name in wanted]
-    check_choice(source, positions + further)
-    columns = load_columns(source, positions + further, settings)
-    for notice in source.notices:
-        _log.warning("%s", notice)
-    if not len(columns[positions[0]].codes):
-        raise InputError(f"There are no rows of data in {source.title}.")
-    return columns
+    for name, choices in chosen.items():
+        if choices.known and (states := set(choices.known.states).intersection(settings.na)):
+            chosen[name] = replace(choices, na=tuple(na for na in choices.na if na not in states))
+    return chosen
 
 
-def _states(column: Column, variable: Variable) -> NDArray[np.int16]:
-    """The state of each of a column's labels."""
-    states = np.full(len(column.labels), UNOBSERVED, np.int16)
-    if variable.cuts is not None:
-        numeric = ~np.isnan(column.numbers)
-        states[numeric] = bin_codes(column.numbers[numeric], variable.cuts)
-    pending = np.flatnonzero(column.present & (states == UNOBSERVED))
-    exact = {state: code for code, state in enumerate(variable.states)}
-    for place, label in zip(pending.tolist(), column.labels[pending].tolist(), strict=True):
-        code = exact.get(label)
-        if code is None and len(pending) <= _MOST_LOOKUPS:
-            code = variable.code(respelled([label], column.decimal)[0])
-        if code is not None:
-            states[place] = code
-    return states
+def _code(
+    loaded: _Loaded, variables: Sequence[Variable], missing_as_state: bool, expect_blanks: bool
+) -> CodedRows:
+    shape = len(variables), int(loaded.kept.sum())
+    codes, blank, gaps = np.full(shape, UNOBSERVED, np.int16), np.ones(shape, bool), []
+    numbers = {each.name: np.full(shape[1], np.nan) for each in variables if each.gaussian}
+    for place, variable in enumerate(variables):
+        if (column := loaded.columns.get(variable.name)) is None:
+            continue
+        states = states_of(column, variable)
+        if variable.gaussian:
+            values = np.where(states == UNOBSERVED, np.nan, column.numbers)
+            values = variable.transform.to_scores(values) if variable.transform else values
+            numbers[variable.name] = values[column.codes]
+        if missing_as_state and variable.missing is not None:
+            states[~column.present] = variable.missing
+        codes[place], blank[place] = states[column.codes], column.holds(MISSING)
+        if (lost := (states == UNOBSERVED) & (column.present | (not expect_blanks))).any():
+            gaps.append(_describe_gaps(column, lost))
+    if gaps:
+        _log.warning("Counted as unobserved: %s.", listing(gaps))
+    return CodedRows(codes, blank, loaded.kept, numbers)
+
+
+def _require_states(columns: Mapping[str, Column], variables: Sequence[Variable]) -> None:
+    for variable in variables:
+        if (column := columns.get(variable.name)) is None:
+            continue
+        if (unknown := column.present & (states_of(column, variable) == UNOBSERVED)).any():
+            states = listing(map(printable, variable.states), most=20) or "finite numbers"
+            raise InputError(
+                f"Column {column.name!r} holds {quoted(column.labels[unknown].tolist())}, but the "
+                f"network knows only: {states}. Correct them, or list them with --na."
+            )
 
 
 def _describe_gaps(column: Column, unobserved: Mask) -> str:

@@ -6,9 +6,11 @@ from shlex import quote
 
 import numpy as np
 
+from distbn.data.choices import Kind
 from distbn.data.column import Column, Source
 from distbn.data.interventions import other_columns, targets_in
-from distbn.data.options import ReadOptions, named
+from distbn.data.kinds import Useless
+from distbn.data.options import ReadOptions, listed
 from distbn.data.plan import Plan
 from distbn.data.summary import printable
 from distbn.errors import InputError, listing
@@ -30,8 +32,8 @@ _INTERVENTIONS = re.compile(r"int|interventions?|intervened|interventiontargets?
 
 
 def role_notices(plans: Sequence[Plan], source: Source, settings: ReadOptions) -> Iterator[str]:
-    measurements = sum(plan.binning is not None for plan in plans)
-    for column in (plan.column for plan in plans):
+    measurements = sum(plan.kind in (Kind.BINNED, Kind.GAUSSIAN) for plan in plans)
+    for column in (plan.column for plan in plans if plan.useless is not Useless.CHOSEN):
         if column.name == settings.target or len(column.labels) < 2:
             continue
         name, key = printable(column.name), _key(column.name)
@@ -55,7 +57,7 @@ def role_notices(plans: Sequence[Plan], source: Source, settings: ReadOptions) -
 
 def left_out_notices(left_out: Sequence[str], source: Source, settings: ReadOptions) -> list[str]:
     """What --columns leaves out is never loaded, so only a name that leaves no doubt counts."""
-    dropped = named(settings.drop, source.all_names)
+    dropped = listed(settings.drop, source.all_names)
     names = [name for name in left_out if _SURVEY_WEIGHTS.fullmatch(_key(name))]
     found = listing(printable(name) for name in names if name not in dropped)
     if not found or settings.survey_weights is not None:

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from distbn.data.censoring import words_in
 from distbn.data.column import Column
 from distbn.data.numbers import Numbers, has_leading_zeros
 from distbn.limits import MAX_STATES
@@ -19,8 +20,19 @@ MOST_WORDS = 10
 """Measurements may have this many different words among them, such as `refused`."""
 
 _FEW_ROWS = 10
+_SOME_ROWS = 30
 _PROBE = 300
 _ID_NAME = re.compile(r"(^|[\W_])(?i:id|uuid|guid)$|[a-z](Id|ID)$|^(?i:id)[\W_]|^Unnamed: 0$")
+_CASE_NAME = re.compile(
+    r"(resp(ondent)?|response|participant|subj(ect)?|patient|person|case|record|serial|household"
+    r"|hh|student|customer|employee|member|user|account|interview|questionnaire)"
+    r"[\W_]*(id|no\.?|nr\.?|num|number|code|key|#)?|seqn|mrn|[hp]id|pidp|idno|ssn",
+    re.IGNORECASE,
+)
+_CODE_NAME = re.compile(
+    r"(^|[\W_])(?i:(post|postal|zip|area)?_?code|zip|plz|fips|icd\d*|isco\d*|naics|sic|drg)$"
+    r"|[a-z]Code$"
+)
 _DATE_NAME = re.compile(r"(^|[\W_])(?i:date|timestamp)$|[a-z]Date$")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAYS = (
@@ -42,14 +54,16 @@ class Useless(StrEnum):
     IDENTIFIER = "identifier"
     DATE = "date or time"
     FREE_TEXT = "free text"
+    CHOSEN = "by the codebook"
 
 
 def is_measurement(column: Column) -> bool:
     """Whether a column has too many different numbers for each to be a state."""
     numeric = ~np.isnan(column.numbers)
     distinct = np.unique(column.numbers[numeric])
-    words = int((column.present & ~numeric).sum())
-    if len(distinct) < 5 or words > min(MOST_WORDS, len(distinct) / 2):
+    if len(distinct) < 5 or (column.present & ~numeric).sum() > _PROBE:
+        return False
+    if len(words_in(column)) > min(MOST_WORDS, len(distinct) / 2):
         return False
     if column.nominal and len(column.labels) <= MAX_STATES:
         return False
@@ -72,6 +86,8 @@ def why_useless(column: Column) -> Useless | None:
         return Useless.DATE
     if _ID_NAME.search(column.name) and _may_be_keys(column):
         return Useless.IDENTIFIER
+    if _CASE_NAME.fullmatch(column.name) and many and _are_numbered_alike(column):
+        return Useless.IDENTIFIER
     numeric = column.numbers[~np.isnan(column.numbers)]
     if len(numeric) == len(counts) or is_measurement(column):
         if many and _DATE_NAME.search(column.name) and _may_count_days(numeric):
@@ -87,6 +103,41 @@ def why_useless(column: Column) -> Useless | None:
     ):
         return Useless.FREE_TEXT if wordy else Useless.IDENTIFIER
     return None
+
+
+def may_be_identifiers(column: Column) -> bool:
+    """Whether measurements never repeat and are spread evenly, as numbers drawn for a key are."""
+    if column.present.sum() < _SOME_ROWS or not _are_numbered_alike(column, digits=5):
+        return False
+    numbers = np.sort(column.numbers[column.present])
+    shares = (numbers - numbers[0]) / (numbers[-1] - numbers[0] or 1)
+    distance = np.abs(shares - np.linspace(0, 1, len(shares))).max()
+    return bool(distance < min(0.2, 1.6 / np.sqrt(len(shares))))  # Kolmogorov's test, at 1%
+
+
+def may_be_codes(column: Column) -> bool:
+    """Whether measurements may be whole numbers that stand for states, such as postcodes."""
+    numeric = ~np.isnan(column.numbers)
+    numbers = np.unique(column.numbers[numeric])
+    if not _are_whole(numbers) or not np.isfinite(numbers).all() or numbers[0] < 0:
+        return False
+    if _CODE_NAME.search(column.name) or (numbers[0] <= 1 and numbers[-1] <= MAX_STATES):
+        return True
+    # Amounts that repeat this often are neighbours, or round, or steps of one size.
+    repeat = len(numbers) <= MAX_STATES and np.median(column.counts[numeric]) >= 3
+    gaps = np.diff(numbers)
+    scattered = np.median(gaps) > 2 and 3 * len(np.unique(gaps)) > len(gaps)
+    return bool(repeat and scattered and (numbers % 5 == 0).mean() < 0.6)
+
+
+def _are_numbered_alike(column: Column, digits: int = 3) -> bool:
+    """Whether all values are different whole numbers, of about one length and at least so long."""
+    numbers = column.numbers[column.present]
+    if (column.counts[column.present] > 1).any() or not _are_whole(numbers):
+        return False
+    return bool(
+        np.median(numbers) >= 10 ** (digits - 1) and numbers.max() < 20 * np.median(numbers)
+    )
 
 
 def _may_be_keys(column: Column) -> bool:

@@ -1,22 +1,27 @@
 """Loading chosen columns of a source, within the limits."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from distbn.data.column import Column, Mask, Source, quoted
+from distbn.data.choices import ROLES, Kind
+from distbn.data.choosing import Chosen, choose_for_learning
+from distbn.data.cleaning import check_assignments, cleaned
+from distbn.data.column import Column, Counts, Mask, Source, quoted
 from distbn.data.design import Design, take_rows
-from distbn.data.labels import number_in
 from distbn.data.numbers import decimal_mark
-from distbn.data.options import ReadOptions, named
+from distbn.data.options import ReadOptions
 from distbn.data.roles import Roles, role_positions
 from distbn.data.rows import empty_rows, stray_rows
 from distbn.data.sources import Data, open_source
+from distbn.data.table import Variable
 from distbn.declaration import flag
 from distbn.errors import InputError, listing
 from distbn.limits import MAX_DATA_CELLS, MAX_VARIABLES
+
+_CONTEXT_COLUMNS = 100
 
 
 @dataclass(frozen=True)
@@ -25,73 +30,124 @@ class Observations:
 
     source: Source
     columns: list[Column]
+    chosen: Chosen
     design: Design
     row_names: str | None
     """The name given to a first column that had none."""
     left_out: list[str]
-    roles: list[str]
-    """The columns of counts, weights and interventions."""
     skipped: Counter[str]
     """Rows, by reason."""
     lines: int | None
     """With counts, the rows of data that the source holds."""
 
-    @property
-    def known_names(self) -> list[str]:
-        """Those that an option may name."""
-        return [column.name for column in self.columns] + self.left_out + self.roles
 
-
-def load_observations(data: Data, settings: ReadOptions) -> Observations:
+def load_observations(
+    data: Data,
+    settings: ReadOptions,
+    choose: Callable[[Source, ReadOptions], Chosen] = choose_for_learning,
+    in_context: bool = False,
+) -> Observations:
     with open_source(data, settings) as source:
-        special = role_positions(source, settings)
-        positions = _chosen(source, special, settings)
-        looked_at, roles = _load_existing(source, positions, special, settings)
-    chosen, exist = looked_at[-len(positions) :], roles.unchecked.exist
-    observed, skipped = _rows_of_data(source, looked_at, chosen, roles.unchecked)
+        special, chosen = role_positions(source, settings), choose(source, settings)
+        positions = chosen_positions(source, chosen)
+        _check_positions(source, positions, chosen, settings)
+        check_choice(source, special)
+        context = context_positions(source, positions, special, in_context)
+        voters = positions + special if in_context else sorted({*context, *positions}) + special
+        loaded = load_columns(source, voters, settings, context)
+        roles = Roles(source, loaded, settings)
+    looked_at, exist = sorted({*context, *positions}), roles.unchecked.exist
+    if not in_context:
+        check_assignments(loaded.values(), chosen, settings)
+    existing, _ = take_rows([loaded[position] for position in looked_at], roles.unchecked, exist)
+    clean = clean_columns(source, dict(zip(looked_at, existing, strict=True)), chosen)
+    observed, skipped = _rows_of_data(source, clean, positions, chosen, roles.unchecked)
     of_source = exist.copy()
     of_source[exist] = observed
     design = roles.design(of_source)
     source.notices.extend(roles.notices())
     columns = [
-        replace(column.take(observed, design.repeats), name=source.all_names[position])
-        for column, position in zip(chosen, positions, strict=True)
-        if column.name or column.present.any()
+        replace(clean[position].take(observed, design.repeats), name=source.all_names[position])
+        for position in positions
+        if source.names[position] or clean[position].present.any()
     ]
     _check_names(source, [column.name for column in columns])
     used = {*positions, *special}
     return Observations(
         source,
         columns,
+        chosen,
         design,
         row_names=None if source.names[0] else source.all_names[0],
         left_out=[name for place, name in enumerate(source.names) if name and place not in used],
-        roles=list(settings.roles.values()),
         skipped=skipped,
         lines=int((of_source | ~exist).sum()) if roles.has_counts else None,
     )
 
 
-def _load_existing(
-    source: Source, positions: list[int], special: list[int], settings: ReadOptions
-) -> tuple[list[Column], Roles]:
-    """The first column and the chosen ones, without the rows whose count or weight is 0."""
-    # A total's caption is in the first column, whether or not that is wanted.
-    first = min(set(range(len(source.names))) - set(special))
-    looked_at = sorted({first, *positions})
-    loaded = load_columns(source, looked_at + special, settings)
-    roles = Roles(source, loaded, settings)
-    design = roles.unchecked
-    columns, _ = take_rows([loaded[position] for position in looked_at], design, design.exist)
-    return [without_na(column, settings.na) for column in columns], roles
+def chosen_positions(source: Source, chosen: Chosen) -> list[int]:
+    unused = (Kind.LEFT_OUT, *ROLES)
+    return [place for place, name in enumerate(source.all_names) if chosen[name].kind not in unused]
+
+
+def context_positions(
+    source: Source, positions: Sequence[int], special: Sequence[int], wide: bool
+) -> list[int]:
+    """Columns that help to tell which rows are data, whether or not they are wanted.
+
+    A total's caption is in the first. When a network was learned, those that were then set aside
+    had a say too, so a later table is looked at more widely.
+    """
+    room = MAX_DATA_CELLS // max(source.rows, 1) - len(positions)
+    others = sorted(set(range(len(source.names))) - set(special))
+    return others[: max(1, min(_CONTEXT_COLUMNS, room)) if wide else 1]
+
+
+def clean_columns(
+    source: Source, loaded: Mapping[int, Column], chosen: Chosen
+) -> dict[int, Column]:
+    """Missing codes that only the cells reveal are added to `chosen`."""
+    columns = {}
+    for position, column in loaded.items():
+        name = source.all_names[position]
+        columns[position], found = cleaned(column, chosen[name])
+        if chosen[name].kind is not Kind.LEFT_OUT:
+            chosen[name] = found
+    return columns
+
+
+def rows_not_data(
+    source: Source, columns: Sequence[Column], chosen: Chosen, counts: Counts, empty: Mask
+) -> Mask:
+    """Units, totals and notes. A row that holds a word which the network knows is none of them."""
+    worded = [(each, known.words) for each in columns if (known := _known(each, chosen))]
+    while True:
+        notices: list[str] = []
+        stray = stray_rows(columns, counts, empty, notices)
+        data = np.zeros(len(stray), bool)
+        for column, words in worded if stray.any() else ():
+            is_word = np.array([label in words for label in column.labels.tolist()])
+            data |= (is_word & np.isnan(column.numbers))[column.codes] & stray
+        if not (data & ~empty).any():
+            source.notices.extend(notices)
+            return stray & ~data
+        empty = empty | data
+
+
+def _known(column: Column, chosen: Chosen) -> Variable | None:
+    return chosen[column.name].known if column.name else None
 
 
 def _rows_of_data(
-    source: Source, looked_at: Sequence[Column], chosen: Sequence[Column], whole: Design
+    source: Source,
+    columns: Mapping[int, Column],
+    positions: Sequence[int],
+    chosen: Chosen,
+    whole: Design,
 ) -> tuple[Mask, Counter[str]]:
     """Which rows of these columns are observations, and how many of the source's are not."""
-    design, empty = whole.take(whole.exist), empty_rows(chosen)
-    stray = stray_rows(looked_at, design.counts, empty, source.notices)
+    design, empty = whole.take(whole.exist), empty_rows([columns[each] for each in positions])
+    stray = rows_not_data(source, list(columns.values()), chosen, design.counts, empty)
     if not (observed := ~(empty | stray)).any():
         counted = " with a count or weight above 0" * (not whole.exist.all())
         raise InputError(f"There are no rows of data{counted} in {source.title}.")
@@ -109,22 +165,20 @@ def too_few_columns(source: Source, names: Sequence[str]) -> InputError:
     )
 
 
-def _chosen(source: Source, special: list[int], settings: ReadOptions) -> list[int]:
-    """The positions of the variables that --columns and --drop leave."""
-    names, roles = source.all_names, set(settings.roles.values())
-    if len(names) < 2:
-        raise too_few_columns(source, names)
-    wanted = set(named(settings.columns, names) or names) - set(named(settings.drop, names)) - roles
-    positions = [position for position, name in enumerate(names) if name in wanted]
-    if len(positions) < 2:
-        options = ", ".join([*map(flag, settings.roles), "--columns"])
+def _check_positions(
+    source: Source, positions: Sequence[int], chosen: Chosen, settings: ReadOptions
+) -> None:
+    names = [source.all_names[position] for position in positions]
+    if len(names) < 2 and not any(chosen[name].kind is Kind.SPLIT for name in names):
+        if len(source.names) < 2:
+            raise too_few_columns(source, source.all_names)
+        book = ["--codebook"] if settings.codebook else []
+        options = ", ".join([*map(flag, settings.roles), *book, "--columns"])
         raise InputError(
             f"A network needs at least two columns, but {options} and --drop leave "
-            f"{listing(map(repr, wanted)) or 'none'}."
+            f"{listing(map(repr, names)) or 'none'}."
         )
     check_choice(source, positions)
-    check_choice(source, special)
-    return positions
 
 
 def check_choice(source: Source, positions: Sequence[int]) -> None:
@@ -152,26 +206,11 @@ def _check_names(source: Source, names: Sequence[str]) -> None:
 
 
 def load_columns(
-    source: Source, positions: Sequence[int], settings: ReadOptions
+    source: Source, positions: Sequence[int], settings: ReadOptions, context: Sequence[int] = ()
 ) -> dict[int, Column]:
-    """The columns by position, each with the table's decimal mark."""
-    columns = dict(zip(positions, source.load(positions), strict=True))
-    labels = {column.name: column.labels for column in columns.values()}
+    """The columns by position, each with the decimal mark that those at `positions` show."""
+    every = list(dict.fromkeys([*positions, *context]))
+    columns = dict(zip(every, source.load(every), strict=True))
+    labels = {columns[each].name: columns[each].labels for each in positions}
     decimal = settings.decimal or decimal_mark(labels, source.separator)
     return {position: replace(column, decimal=decimal) for position, column in columns.items()}
-
-
-def without_na(column: Column, na: Collection[str]) -> Column:
-    """The column with the labels in `na` made missing; `-99` also stands for `-99.0`."""
-    marked = np.zeros(len(column.labels), bool)
-    for label in na:
-        marked |= column.labels == label
-    if numeric := [number for number in map(number_in, na) if not np.isnan(number)]:
-        has_mark = np.strings.find(column.labels, column.decimal) >= 0
-        marked |= has_mark & np.isin(column.numbers, numeric)
-    column = column.blank(marked)
-    # Among numbers, NaN is how a typed format's missing value looks once it is written as text.
-    nan = (column.labels == "NaN") | (column.labels == "nan")
-    if nan.any() and not np.isnan(column.numbers[column.present & ~nan]).any():
-        return column.blank(nan)
-    return column

@@ -1,23 +1,35 @@
 """From a file or a frame to the coded table."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from distbn.data.choices import Kind
+from distbn.data.choosing import Chosen, choose_for_learning, choose_for_network
 from distbn.data.column import Source
-from distbn.data.evidence import check_roles, in_states
+from distbn.data.evidence import check_roles
 from distbn.data.hints import left_out_notices, role_notices
 from distbn.data.load import Observations, load_observations, too_few_columns
-from distbn.data.notices import intervention_notices, set_aside_notices, state_notices
-from distbn.data.options import ReadOptions
-from distbn.data.plan import Plan, plan_columns, with_missing
+from distbn.data.matching import warn_of_doubtful_marks
+from distbn.data.notices import (
+    intervention_notices,
+    kind_notices,
+    missing_notices,
+    number_notices,
+    set_aside_notices,
+    state_notices,
+)
+from distbn.data.options import ReadOptions, named
+from distbn.data.plan import Plan, plan_columns
 from distbn.data.rows import incomplete_rows
 from distbn.data.sources import Data
 from distbn.data.summary import ColumnSummary, Summary, Treatment, describe
 from distbn.data.table import Table, Variable
+from distbn.data.thousands import thousands_notices
 from distbn.data.uncoded import Uncoded
-from distbn.errors import InputError, listing
+from distbn.errors import InputError, listing, unknown
 
 _log = logging.getLogger("distbn")
 
@@ -51,22 +63,25 @@ def announce(reading: Reading) -> Reading:
 def read_like(data: Data, variables: Sequence[Variable], options: ReadOptions) -> Table:
     """Read the columns of a network's variables, in its bins but with the data's own states."""
     check_roles(variables, options)
-    known = {variable.name: variable for variable in variables}
-    stated = [each.name for each in variables if each.missing is not None]
-    keep = (*options.keep_missing, *(stated if options.missing == "em" else ()))
-    settings = options.model_copy(update={"columns": tuple(known), "keep_missing": keep})
-    cuts = {each.name: each.cuts for each in variables if each.cuts is not None}
-    observed = load_observations(data, settings)
-    columns = (in_states(column, known[column.name], settings) for column in observed.columns)
-    plans = [
-        Plan(column, binning=settings.binning if column.name in cuts else None, asked_for=True)
-        for column in columns
-        if column.present.any()
-    ]
-    if not plans:
+    settings = options.model_copy(update={"columns": (), "target": None})
+
+    def choose(source: Source, settings: ReadOptions) -> Chosen:
+        names = source.all_names
+        named(settings.keep_missing, names)
+        for variable in variables:
+            if variable.name not in names and not (variable.answer and variable.answer[0] in names):
+                raise unknown("column", variable.name, names)
+        return choose_for_network(source, settings, variables)
+
+    observed = load_observations(data, settings, choose, in_context=True)
+    for notice in observed.source.notices:
+        _log.warning("%s", notice)
+    if not (plans := [plan for plan in plan_columns(observed, settings) if not plan.useless]):
         raise InputError("The data has no values for any variable of the network.")
-    plans = with_missing(plans, settings, observed.known_names)
-    return Uncoded(plans, observed.design, settings).without_dropped_rows().code(cuts)
+    for plan in plans:
+        if settings.decimal is None and plan.choices.known:
+            warn_of_doubtful_marks(plan.column, plan.choices.known)
+    return Uncoded(plans, observed.design, settings).without_dropped_rows().code()
 
 
 def read_uncoded(data: Data, settings: ReadOptions) -> Uncoded:
@@ -75,12 +90,22 @@ def read_uncoded(data: Data, settings: ReadOptions) -> Uncoded:
     return _usable(observed, plan_columns(observed, settings), settings)
 
 
-def read_quietly(data: Data, settings: ReadOptions) -> Reading:
-    return read_observed(load_observations(data, settings), settings)
+def read_quietly(
+    data: Data, settings: ReadOptions, known: Sequence[Variable] = (), keep: Collection[str] = ()
+) -> Reading:
+    """Unless the user chose otherwise, a column takes the bins and states of a `known` variable.
+
+    Columns in `keep` are never set aside.
+    """
+    choose = partial(choose_for_learning, known=known, keep=keep)
+    return read_observed(load_observations(data, settings, choose), settings)
 
 
 def read_observed(observed: Observations, settings: ReadOptions) -> Reading:
-    plans = plan_columns(observed, settings)
+    return read_planned(observed, plan_columns(observed, settings), settings)
+
+
+def read_planned(observed: Observations, plans: Sequence[Plan], settings: ReadOptions) -> Reading:
     usable = _usable(observed, plans, settings)
     table = usable.code()
     summary = _summary(observed, plans, usable, table)
@@ -124,6 +149,10 @@ def _summary(
             *set_aside_notices(plans),
             *role_notices(plans, source, settings),
             *left_out_notices(observed.left_out, source, settings),
+            *thousands_notices(usable.plans, source, settings),
+            *kind_notices(plans, settings),
+            *missing_notices(usable.plans),
+            *number_notices(usable.plans, settings),
             *state_notices(usable.plans, variables),
             *intervention_notices(table),
         ],
@@ -148,8 +177,12 @@ def _column_summary(plan: Plan, variable: Variable | None) -> ColumnSummary:
         treatment, detail = "set aside", str(plan.useless)
     elif len(variable.states) == 1:
         treatment, detail = "constant", ""
+    elif plan.kind is Kind.GAUSSIAN:
+        treatment, detail = "gaussian", "normal scores" if variable.transform else ""
+    elif plan.kind is Kind.BINNED:
+        treatment, detail = "binned", "given edges" if plan.fixed_cuts else str(plan.binning)
     else:
-        treatment, detail = ("binned", plan.binning) if plan.binning else ("categorical", "")
+        treatment, detail = "categorical", variable.answer.column if variable.answer else ""
     return ColumnSummary(
         name=plan.column.name,
         treatment=treatment,

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from distbn.data.choices import Choices
 from distbn.data.column import Column
 from distbn.data.design import Design, stack_designs
 from distbn.data.load import Observations, check_choice, load_observations
@@ -57,10 +58,16 @@ def _join(parts: Sequence[Observations]) -> Observations:
         parts[0],
         source=source,
         columns=[_stack([columns[name] for columns in by_name], design) for name in names],
+        chosen={name: _with_all_codes(name, parts) for name in parts[0].chosen},
         design=design,
         skipped=skipped,
         lines=lines if any(part.lines for part in parts) else None,
     )
+
+
+def _with_all_codes(name: str, parts: Sequence[Observations]) -> Choices:
+    codes = (code for part in parts if name in part.chosen for code in part.chosen[name].na)
+    return replace(parts[0].chosen[name], na=tuple(dict.fromkeys(codes)))
 
 
 def _stack(columns: Sequence[Column], design: Design) -> Column:
@@ -71,4 +78,7 @@ def _stack(columns: Sequence[Column], design: Design) -> Column:
         labels += column.labels.tolist()
     nominal = any(column.nominal for column in columns)
     stacked = Column.of(columns[0].name, labels, np.concatenate(codes), nominal)
-    return replace(stacked, decimal=columns[0].decimal, repeats=design.repeats)
+    order = tuple(dict.fromkeys(label for column in columns for label in column.declared.order))
+    label = next((column.declared.label for column in columns if column.declared.label), "")
+    declared = replace(columns[0].declared, order=order, label=label)
+    return replace(stacked, decimal=columns[0].decimal, repeats=design.repeats, declared=declared)

@@ -7,14 +7,14 @@ from typing import Literal, NotRequired, TypedDict
 
 from distbn.errors import listing
 
-Treatment = Literal["categorical", "binned", "constant", "set aside"]
+Treatment = Literal["categorical", "binned", "gaussian", "constant", "set aside"]
 
 
 class ColumnSummary(TypedDict):
     name: str
     treatment: Treatment
     detail: str
-    """Why it was set aside, or how it was binned."""
+    """Why it was set aside, how it was binned or transformed, or what it was split from."""
     states: int
     missing: int
     """Rows without a value, before any was dropped for that."""
@@ -51,7 +51,7 @@ class Summary(TypedDict):
 def describe(summary: Summary) -> list[str]:
     """Lines that say what was read, and what was done to which column."""
     columns = summary["columns"]
-    variables = [column for column in columns if column["states"]]
+    variables = [column for column in columns if column["treatment"] != "set aside"]
     counted = f"{plural(summary['lines'], 'line')} of " if "lines" in summary else ""
     lines = [
         f"Read {plural(summary['rows'], 'row')} and {plural(len(variables), 'variable')} "
@@ -66,6 +66,10 @@ def describe(summary: Summary) -> list[str]:
     for (treatment, detail), names in groups.items():
         if treatment == "binned":
             lines.append(f"Binned ({detail}): {listing(names)}.")
+        elif treatment == "gaussian":
+            lines.append(f"Kept as numbers{f' ({detail})' if detail else ''}: {listing(names)}.")
+        elif treatment == "categorical" and detail:
+            lines.append(f"Split from {printable(detail)}: {listing(names)}.")
         elif treatment == "constant":
             lines.append(f"Constant, so kept without arcs: {listing(names)}.")
     if summary["left_out"]:
@@ -99,12 +103,15 @@ def _missing_values(summary: Summary, variables: list[ColumnSummary]) -> Iterato
     others = [each for each in gaps if each not in kept]
     if dropped := summary["dropped_rows"].get("incomplete"):
         yield f"Dropped {plural(dropped, 'row')} with missing values: {_by_column(others)}."
-    elif others and summary.get("missing") == "em":
-        cells = plural(sum(each["missing"] for each in others), "missing value")
-        yield f"EM estimates {cells}: {_by_column(others)}."
-    elif others:
+        others = []
+    by_em = summary.get("missing") == "em"
+    if estimated := [each for each in others if by_em or each["treatment"] == "gaussian"]:
+        cells = plural(sum(each["missing"] for each in estimated), "missing value")
+        yield f"EM estimates {cells}: {_by_column(estimated)}."
+    if others := [each for each in others if each not in estimated]:
+        rows = "" if estimated else f" {plural(summary['incomplete_rows'], 'row')}:"
         yield (
-            f"Missing is a state of its own in {plural(summary['incomplete_rows'], 'row')}: "
+            f"Missing is a state of its own in{rows} "
             f"{_by_column(others)}. --missing em estimates the values instead."
         )
     if kept:

@@ -1,9 +1,8 @@
 """A table whose columns are planned but not yet coded, so that its bins can still be chosen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from distbn.data.binning import Cuts
 from distbn.data.coding import code_table
 from distbn.data.column import Counts, Mask
 from distbn.data.design import Design, take_rows
@@ -20,12 +19,21 @@ class Uncoded:
     design: Design
     settings: ReadOptions
 
-    def code(self, known_cuts: Mapping[str, Cuts] = {}) -> Table:
-        return code_table(self.plans, self.settings, known_cuts, self.design)
+    def code(self) -> Table:
+        return code_table(self.plans, self.settings, self.design)
 
     def binned_on(self, training: Counts) -> Table:
-        """The whole table, in bins that are cut on just so many cases of each row."""
-        return code_table(self.plans, self.settings, {}, self.design, training)
+        """The whole table, in bins that are cut on just so many cases of each row.
+
+        So are transforms made. Edges that the user fixed stay; those that a codebook only
+        recorded from the data do not.
+        """
+        return code_table(self.plans, self.settings, self.design, training)
+
+    def without_order(self) -> "Uncoded":
+        """As if no order of states were declared."""
+        plans = [replace(plan, order=()) for plan in self.plans]
+        return replace(self, plans=plans)
 
     def take(self, rows: Mask) -> "Uncoded":
         columns, design = take_rows([plan.column for plan in self.plans], self.design, rows)

@@ -30,10 +30,12 @@ class Identity(BaseModel):
 
     @classmethod
     def of(cls, command: str, reading: Reading, settings: Mapping[str, Any], file: str) -> Self:
-        table, columns = reading.table, {}
+        table, columns = reading.table.in_natural_order(), {}
         for variable, codes in zip(table.variables, table.codes, strict=True):
             digest = hashlib.sha256(json.dumps(variable.states).encode())
             digest.update(codes.data)
+            if variable.gaussian:
+                digest.update(table.numbers[variable.name].tobytes())
             columns[variable.name] = digest.hexdigest()[:16]
         kept = {**settings, "reading": reading.options, "address": None}
         return cls(
@@ -99,7 +101,9 @@ class Identity(BaseModel):
         elif saved.design != self.design:
             yield "the rows have other counts, weights or interventions"
         for name, was, now in _changes(saved.settings["reading"], self.settings["reading"]):
-            yield _worded(flag(name), was, now)
+            yield (
+                _codebook_change(was, now) if name == "codebook" else _worded(flag(name), was, now)
+            )
 
     def _other_settings(self, saved: "Identity", free: Collection[str]) -> Iterator[str]:
         for name, was, now in _changes(saved.settings, self.settings, free):
@@ -132,6 +136,12 @@ def _changes(
     for name, was in saved.items():
         if name not in free and current.get(name, was) != was:
             yield name, was, current[name]
+
+
+def _codebook_change(was: Mapping[str, Any] | None, now: Mapping[str, Any] | None) -> str:
+    before, after = ((book or {}).get("columns", {}) for book in (was, now))
+    columns = [repr(name) for name in before | after if before.get(name) != after.get(name)]
+    return f"--codebook differs in {listing(columns) or 'its computed edges'}"
 
 
 def _worded(option: str, was: object, now: object) -> str:

@@ -16,7 +16,7 @@ def read(text, folder):
 def test_a_comment_may_end_any_line(comment, tmp_path):
     lines = [*HEAD.splitlines(), *ROWS]
     plain = read("\n".join(lines), tmp_path)
-    assert [each.states for each in plain.variables] == [("50%", "%"), ("% rain", "sun")]
+    assert [each.states for each in plain.variables] == [("50%", "%"), ("sun", "% rain")]
     assert read(f"{comment}\n".join([*lines, ""]), tmp_path).fingerprint() == plain.fingerprint()
 
 

@@ -217,7 +217,7 @@ def test_whole_instance_weights_are_counts(tmp_path):
     path = written(tmp_path, ARFF + rows, "t.arff")
     reading = read_table(path)
     assert reading.table.counts.tolist() == [40, 1, 2, 1, 5]
-    assert reading.table.codes.tolist() == [[1, 1, 0, 0, 0], [1, 0, 1, 0, 0]]
+    assert reading.table.in_natural_order().codes.tolist() == [[1, 1, 0, 0, 0], [1, 0, 1, 0, 0]]
     assert (reading.summary["rows"], notices(reading)) == (49, "")
     assert read_evidence(path, reading.table.variables).shape == (2, 6)
 

@@ -1,0 +1,85 @@
+"""Marking a column's missing values, and giving its labels their new names."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from distbn.data.choices import Choices, Kind
+from distbn.data.column import Column
+from distbn.data.labels import number_in
+from distbn.data.numbers import respelled
+from distbn.data.options import ReadOptions, is_assignment
+from distbn.errors import InputError, unknown
+
+STATA_MARKER = re.compile(r"\.[a-zA-Z_]?")
+"""`.`, and `.a` to `.z`. SAS writes them in capitals, and has `._` too."""
+
+
+def cleaned(column: Column, choices: Choices) -> tuple[Column, Choices]:
+    """Also the choices, with the further labels that turned out to mean missing."""
+    texts = column.declared.value_labels
+    labelled = [texts[code] for code in choices.na if code in texts]
+    markers = _stata_markers(column, choices)
+    na = tuple(dict.fromkeys([*choices.na, *labelled, *markers]))
+    column = without_na(column, na)
+    if choices.kind is not Kind.SPLIT:  # there, it is the answers that are renamed
+        rename = {texts[old]: new for old, new in choices.rename.items() if old in texts}
+        choices = replace(choices, rename=rename | dict(choices.rename))
+        column = _renamed(column, choices.rename)
+    return column, replace(choices, na=na, markers=markers)
+
+
+def without_na(column: Column, na: Collection[str]) -> Column:
+    """The column with the labels in `na` made missing; `-99` also stands for `-99.0`."""
+    marked = np.zeros(len(column.labels), bool)
+    for label in na:
+        marked |= column.labels == label
+    if numeric := [number for number in map(number_in, na) if not np.isnan(number)]:
+        has_mark = np.strings.find(column.labels, column.decimal) >= 0
+        marked |= has_mark & np.isin(column.numbers, numeric)
+    column = column.blank(marked)
+    # Among numbers, NaN is how a typed format's missing value looks once it is written as text.
+    nan = (column.labels == "NaN") | (column.labels == "nan")
+    if nan.any() and not np.isnan(column.numbers[column.present & ~nan]).any():
+        return column.blank(nan)
+    return column
+
+
+def check_assignments(
+    columns: Collection[Column], chosen: Mapping[str, Choices], settings: ReadOptions
+) -> None:
+    """Refuse `--na a=b` if `a` is no column and no cell holds that text, as after a slip."""
+    if not any(isinstance(entry, str) for entry in settings.column_na):
+        return
+    for code in filter(is_assignment, set.intersection(*(set(c.na) for c in chosen.values()))):
+        if not any((column.labels == code).any() for column in columns):
+            raise InputError(f"--na {code}: {unknown('column', code.partition('=')[0], chosen)}")
+
+
+def _stata_markers(column: Column, choices: Choices) -> tuple[str, ...]:
+    """Among numbers, `.a` can mean nothing else. A lone `.` can, and only gets a notice."""
+    if not choices.na or not (dotted := np.strings.startswith(column.labels, ".")).any():
+        return ()
+    states = choices.known.states if choices.known else choices.states
+    markers = sorted(filter(STATA_MARKER.fullmatch, column.labels[dotted].tolist()))
+    numbers = int((~np.isnan(column.numbers)).sum())
+    words = int(column.present.sum()) - numbers - len(markers)
+    if markers == ["."] or numbers < max(words, 1):
+        return ()
+    return tuple(marker for marker in markers if marker not in (*states, *choices.na))
+
+
+def _renamed(column: Column, rename: Mapping[str, str]) -> Column:
+    if not rename:
+        return column
+    labels = column.labels.tolist()
+    by_number = {number_in(old): new for old, new in rename.items()}
+    new = [
+        rename.get(label) or (plain != label and by_number.get(number_in(plain))) or label
+        for label in labels
+        for plain in respelled([label], column.decimal)
+    ]
+    order = dict.fromkeys(rename.get(label, label) for label in column.declared.order)
+    return column.relabel(new).declare(replace(column.declared, order=tuple(order)))
