@@ -148,7 +148,13 @@ class Ensemble(_Builtin):
 
 class Classifier(_Builtin):
     job_path = "distbn.run.pareto:ParetoJob"
-    key_omits: ClassVar[Options] = {"pick": "knee", "exhaustive": False, "folds": 10, "migrants": 3}
+    key_omits: ClassVar[Options] = {
+        "pick": "knee",
+        "exhaustive": False,
+        "folds": 10,
+        "migrants": 3,
+        "loss": "error",
+    }
 
     def arguments(self, split: Split, seed: int) -> dict[str, Any]:
         if split.target is None:

@@ -16,10 +16,10 @@ from distbn.em.measures import fit_network, graph_score, mean_log_likelihood
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.graph.metrics import compare
-from distbn.model.fit import CLASSIFIER_PSEUDO_COUNT
 from distbn.model.inference import posterior
 from distbn.model.model import Model
 from distbn.model.network import model_of
+from distbn.model.prior import CLASSIFIER_PRIOR, DEFAULT_PRIOR
 from distbn.registry import MDL, ScoreSpec, find_score
 
 
@@ -49,8 +49,8 @@ class Evaluator:
         if split.target:
             figures["mdl"] = graph_score(split.train, dag, find_score(MDL))
         if split.test:
-            pseudo_count = CLASSIFIER_PSEUDO_COUNT if split.target else None
-            model = model_of(fit_network(split.train, dag, pseudo_count))
+            prior = CLASSIFIER_PRIOR if split.target else DEFAULT_PRIOR
+            model = model_of(fit_network(split.train, dag, prior))
             figures["held_out_log_likelihood"] = mean_log_likelihood(model, split.test)
             if split.target:
                 figures["error"] = error_rate(model, split.test, split.target)

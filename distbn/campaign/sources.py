@@ -15,7 +15,7 @@ from distbn.classify.folds import fold_cases
 from distbn.data.codebook import read_codebook
 from distbn.data.evidence import read_held_out
 from distbn.data.options import ReadOptions
-from distbn.data.read import read_quietly, read_uncoded
+from distbn.data.read import read_with_uncoded
 from distbn.data.sources import open_source
 from distbn.data.table import BLANK, Table
 from distbn.data.uncoded import Uncoded
@@ -142,9 +142,10 @@ def file_hash(path: Path) -> str:
 
 def _read_training(path: Path, settings: ReadOptions) -> Uncoded:
     """The columns as `learn` would take them, without an order or rows that have no class."""
-    for notice in read_quietly(path, settings).summary["notices"]:
+    reading, uncoded = read_with_uncoded(path, settings)
+    for notice in reading.summary["notices"]:
         _log.warning("%s: %s", path.name, notice)
-    return read_uncoded(path, settings).with_known_target().without_order()
+    return uncoded.with_known_target().without_order()
 
 
 def _read_test(path: Path, train: Table, settings: ReadOptions) -> Table:

@@ -111,7 +111,7 @@ def _means_all(items: object, names: Collection[str]) -> bool:
 
 
 def _by_flag(choices: Choices, name: str, option: str, settings: ReadOptions) -> Choices:
-    if option == "cuts":
+    if settings.cuts and option == "cuts":
         return replace(choices, kind=Kind.BINNED, cuts=settings.cuts[name], computed=False)
     if option == "rank_normal":
         return replace(choices, kind=Kind.GAUSSIAN, rank_normal=True)

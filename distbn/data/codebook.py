@@ -63,7 +63,9 @@ def mistake(column: str, key: str, problem: object) -> InputError:
 
 
 def _choices(name: str, entry: Mapping[str, Any], computed: Mapping[str, Any]) -> Choices:
-    given = {key: tuple(each) if isinstance(each, list) else each for key, each in entry.items()}
+    given: dict[str, Any] = {
+        key: tuple(each) if isinstance(each, list) else each for key, each in entry.items()
+    }
     unedited = "cuts" in entry and entry["cuts"] == computed.get("cuts")
     if unedited:
         del given["cuts"]  # so that they do not stand against another kind, or other bins
@@ -73,7 +75,7 @@ def _choices(name: str, entry: Mapping[str, Any], computed: Mapping[str, Any]) -
             continue
         if (kind := kind or needed) != needed:
             raise mistake(name, key, f'It is for kind = "{needed}", but the kind is "{kind}".')
-    choices = Choices(**given | {"kind": kind and Kind(kind)})
+    choices = replace(Choices(**given), kind=Kind(kind) if kind else None)
     if method := next((key for key in ("bins", "binning") if key in given), None):
         if "cuts" in given:
             raise mistake(name, method, "It is for computing edges. Delete it, or `cuts`.")
@@ -140,9 +142,9 @@ def _label(value: object) -> str:
     return as_label(value)
 
 
-def _labels(value: object) -> list[str]:
+def _labels(value: Any) -> list[str]:
     listed = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
-    return list(filter(None, map(_label, value if listed else [value])))  # type: ignore[arg-type]
+    return list(filter(None, map(_label, value if listed else [value])))
 
 
 def _states(value: object) -> list[str]:

@@ -46,7 +46,7 @@ def write_codebook(data: Data, settings: ReadOptions, path: Path) -> Reading:
     """Read a table, and write how that was done."""
     observed = load_observations(data, settings)
     plans = plan_columns(observed, settings)
-    reading = read_planned(observed, plans, settings)
+    reading, _ = read_planned(observed, plans, settings)
     try:
         with atomic(path) as draft:
             draft.write_text(_text(observed, plans, reading.table.variables), encoding="utf-8")

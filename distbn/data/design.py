@@ -28,6 +28,8 @@ class Design:
     """For each column that an experiment set, the rows in which it did."""
     parts: Sequence[int] = ()
     """The rows of each table, if several were stacked."""
+    places: NDArray[np.int64] | None = None
+    """Of each row among those of its source, unless several were stacked."""
 
     @cached_property
     def repeats(self) -> Counts | None:
@@ -60,6 +62,7 @@ class Design:
             counts=self.counts[rows],
             weights=None if self.weights is None else self.weights[rows],
             intervened={name: mask[rows] for name, mask in self.intervened.items()},
+            places=None if self.places is None else self.places[rows],
             parts=[int(part.sum()) for part in self._by_part(rows)] if self.parts else (),
         )
 

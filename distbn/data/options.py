@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import SkipValidation, ValidationInfo, field_validator, model_validator
 
 from distbn.data.choices import BINNINGS, DEFAULT_BINS, ROLES, Cuts, Kind, as_cuts
 from distbn.data.choices import DEFAULT_NA as DEFAULT_NA
-from distbn.data.codebook import read_codebook, roles_in
+from distbn.data.codebook import Codebook, read_codebook, roles_in
 from distbn.data.layout_options import LayoutOptions, as_label
 from distbn.declaration import Options, flag, option
 from distbn.errors import InputError, unknown
@@ -93,6 +93,11 @@ class ReadOptions(FileOptions, RowOptions, ColumnOptions):
 
     column_na: SkipValidation[tuple[str | Mapping[str, Sequence[str]], ...]] = ()
     """The entries of `na` that name columns. Only a table's names can tell how to part them."""
+
+    if TYPE_CHECKING:
+        na: tuple[str, ...]
+        cuts: Mapping[str, Cuts] | None
+        codebook: Codebook | None
 
     def as_json(self) -> dict[str, Any]:
         """Keywords that read the same table again."""
@@ -183,7 +188,8 @@ def is_assignment(text: str) -> bool:
 
 def _missing_labels(value: object) -> tuple[tuple[str, ...], tuple[object, ...]]:
     """Labels for every column, which replace the default ones, and the entries for single ones."""
-    plain, entries = [], []
+    plain: list[str] = []
+    entries: list[object] = []
     for item in (items := _items(value)):
         if isinstance(item, Mapping):
             codes = {as_label(name): list(map(as_label, _items(item[name]))) for name in item}

@@ -84,10 +84,13 @@ def read_like(data: Data, variables: Sequence[Variable], options: ReadOptions) -
     return Uncoded(plans, observed.design, settings).without_dropped_rows().code()
 
 
-def read_uncoded(data: Data, settings: ReadOptions) -> Uncoded:
-    """The rows and columns that `read_table` would keep."""
-    observed = load_observations(data, settings)
-    return _usable(observed, plan_columns(observed, settings), settings)
+def read_with_uncoded(
+    data: Data, settings: ReadOptions, known: Sequence[Variable] = (), keep: Collection[str] = ()
+) -> tuple[Reading, Uncoded]:
+    """What `read_quietly` gives, and the same rows and columns before they are coded."""
+    choose = partial(choose_for_learning, known=known, keep=keep)
+    observed = load_observations(data, settings, choose)
+    return read_planned(observed, plan_columns(observed, settings), settings)
 
 
 def read_quietly(
@@ -97,25 +100,22 @@ def read_quietly(
 
     Columns in `keep` are never set aside.
     """
-    choose = partial(choose_for_learning, known=known, keep=keep)
-    return read_observed(load_observations(data, settings, choose), settings)
+    return read_with_uncoded(data, settings, known, keep)[0]
 
 
 def read_observed(observed: Observations, settings: ReadOptions) -> Reading:
-    return read_planned(observed, plan_columns(observed, settings), settings)
+    return read_planned(observed, plan_columns(observed, settings), settings)[0]
 
 
-def read_planned(observed: Observations, plans: Sequence[Plan], settings: ReadOptions) -> Reading:
-    usable = _usable(observed, plans, settings)
-    table = usable.code()
-    summary = _summary(observed, plans, usable, table)
-    return Reading(table, summary, settings.as_json(), usable.design.parts)
-
-
-def _usable(observed: Observations, plans: Sequence[Plan], settings: ReadOptions) -> Uncoded:
+def read_planned(
+    observed: Observations, plans: Sequence[Plan], settings: ReadOptions
+) -> tuple[Reading, Uncoded]:
     _require_two(observed.source, plans)
     kept = [plan for plan in plans if not plan.useless]
-    return Uncoded(kept, observed.design, settings).without_dropped_rows()
+    usable = Uncoded(kept, observed.design, settings).without_dropped_rows()
+    table = usable.code()
+    summary = _summary(observed, plans, usable, table)
+    return Reading(table, summary, settings.as_json(), usable.design.parts), usable
 
 
 def _require_two(source: Source, plans: Sequence[Plan]) -> None:

@@ -45,6 +45,7 @@ class Roles:
             np.full(rows, np.minimum(counts, MAX_CASES + 1), np.int64),
             np.prod(weights, axis=0) if weights else None,
             is_survey=settings.survey_weights is not None,
+            places=np.arange(rows),
         )
         """Enough to tell which rows are data. A faulty cell counts as 1."""
 

@@ -81,7 +81,8 @@ def _lie_apart(rest: Numbers, counts: Counts, code: float, rows: int) -> bool:
     if code < 10:
         is_scale = (steps == 1).all() and rest[0] in (0, 1)
         ends_abruptly = counts[-1] >= 0.02 * counts.sum() or rows > 2 * counts[-1]
-        return bool(is_scale and gap >= 2 and ends_abruptly and rows > 1)
+        apart = gap > 2 or (gap == 2 and 4 * rows < counts.sum())
+        return bool(is_scale and apart and ends_abruptly and rows > 1)
     if gap <= 2 * steps[-5:].max():
         return False
     return bool(gap > rest[-1] - rest[0] or (rows > 2 and (gap >= 5 or rows > 3 * counts[-1])))

@@ -8,7 +8,9 @@ from distbn.data.table import Table
 from distbn.em.filling import Filled, Filler
 from distbn.em.parameters import Estimate, converge, observed_losses, observed_score
 from distbn.graph.dag import Arc, Dag
+from distbn.model.fit import with_observed_rows
 from distbn.model.model import Model
+from distbn.model.prior import DEFAULT_PRIOR, Prior
 from distbn.model.state_order import in_declared_order
 from distbn.registry import ScoreSpec
 from distbn.scoring.graphs import require_variables
@@ -24,7 +26,8 @@ class FittedByEm:
 
     @property
     def model(self) -> Model:
-        return in_declared_order(self.estimate.model)
+        model = with_observed_rows(self.estimate.model, self.filler.table, self.estimate.prior)
+        return in_declared_order(model)
 
     def score(self, score: ScoreSpec) -> float:
         return observed_score(self._filled, self.estimate, score)
@@ -41,12 +44,12 @@ class FittedByEm:
 def fit_by_em(
     table: Table,
     dag: Dag,
-    pseudo_count: float | None = None,
+    prior: Prior = DEFAULT_PRIOR,
     must_stop: Callable[[], bool] = lambda: False,
 ) -> FittedByEm:
     require_variables(table, dag)
     filler = Filler(table.select(dag.nodes).in_natural_order())
-    first = replace(Estimate.from_observed(filler.table, dag), pseudo_count=pseudo_count)
+    first = replace(Estimate.from_observed(filler.table, dag), prior=prior)
     return go_on_fitting(filler, first, must_stop)
 
 

@@ -11,6 +11,7 @@ from distbn.graph.dag import Arc, Dag
 from distbn.model.fit import fit
 from distbn.model.model import Model
 from distbn.model.network import Network, model_of
+from distbn.model.prior import DEFAULT_PRIOR, Prior
 from distbn.model.state_order import in_declared_order
 from distbn.registry import ScoreSpec
 from distbn.scoring.graphs import score_dag, score_losses
@@ -19,10 +20,11 @@ if TYPE_CHECKING:
     from distbn.em.fitted import FittedByEm
 
 
-def fit_network(table: Table, dag: Dag, pseudo_count: float | None = None) -> Network:
+def fit_network(table: Table, dag: Dag, prior: Prior | float | None = DEFAULT_PRIOR) -> Network:
+    prior = prior if isinstance(prior, Prior) else Prior(0, prior) if prior else DEFAULT_PRIOR
     if not table.has_blanks:
-        return Network(in_declared_order(model_of(fit(table, dag, pseudo_count))))
-    return Network(_by_em(table, dag, pseudo_count=pseudo_count).model)
+        return Network(in_declared_order(model_of(fit(table, dag, prior))))
+    return Network(_by_em(table, dag, prior=prior).model)
 
 
 def graph_score(table: Table, dag: Dag, score: ScoreSpec) -> float:

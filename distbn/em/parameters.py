@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from distbn.data.table import Table, Variable
 from distbn.em.filling import Filled, Filler
 from distbn.graph.dag import Arc, Dag
-from distbn.model.fit import count_families, estimate
+from distbn.model.fit import count_families
 from distbn.model.model import Model
+from distbn.model.prior import DEFAULT_PRIOR, Prior
 from distbn.registry import ScoreSpec
 from distbn.scoring.graphs import score_dag, score_losses
 
@@ -32,7 +33,7 @@ class Estimate:
     variables: tuple[Variable, ...]
     dag: Dag
     counts: Counts
-    pseudo_count: float | None = None
+    prior: Prior = DEFAULT_PRIOR
 
     @classmethod
     def of(cls, filled: Table, dag: Dag) -> "Estimate":
@@ -66,7 +67,7 @@ class Estimate:
 
     @cached_property
     def model(self) -> Model:
-        tables = {name: estimate(each, self.pseudo_count) for name, each in self.counts.items()}
+        tables = {name: self.prior.estimate(each) for name, each in self.counts.items()}
         return Model({each.name: each for each in self.variables}, self.dag, tables)
 
 
@@ -169,7 +170,7 @@ def _likelihood_losses(current: Estimate, filled: Filled) -> NDArray[np.float64]
         codes = [table.codes[column[name]] for name in model.family(child)]
         cells = np.ravel_multi_index(codes, probabilities.shape)
         for axis, parent in enumerate(parents):
-            without = estimate(current.counts[child].sum(axis, keepdims=True), current.pseudo_count)
+            without = current.prior.estimate(current.counts[child].sum(axis, keepdims=True))
             changes = (without / probabilities - 1).ravel()
             means = 1 + np.add.reduceat(weights * changes[cells], starts) / row_weights
             losses[parent, child] = -(row_weights * np.log(means.clip(1e-300))).sum()
