@@ -3,7 +3,8 @@
 import json
 import logging
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 _log = logging.getLogger("distbn")
 
@@ -32,3 +33,10 @@ def print_fields(fields: Mapping[str, object]) -> None:
     width = max(map(len, fields))
     for label, value in fields.items():
         print(f"{label:<{width}}  {value}")
+
+
+def print_columns(lines: Sequence[Sequence[str]]) -> None:
+    """A line may be shorter than the others."""
+    widths = [max(map(len, column)) for column in zip_longest(*lines, fillvalue="")]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())

@@ -1,84 +1,159 @@
-"""`distbn query`."""
+"""`distbn query`, `distbn effect` and `distbn table`."""
 
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Annotated
+import logging
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 import distbn
 from distbn.cli.options import JsonFlag, NetworkArgument
-from distbn.cli.output import print_fields, print_json
-from distbn.data.summary import printable
 from distbn.errors import InputError
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 commands = Typer()
+
+Given = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME=VALUE",
+        help="What is observed: a label or number, a set A,B, a range LOW..HIGH, or likelihoods "
+        "A:0.8,B:0.2. The sign may also be <, <=, >, >= or !=. Repeat it for more.",
+    ),
+]
+Interval = Annotated[
+    float | None, Option(metavar="P", help="Add an interval of this probability, such as 0.95.")
+]
+Equivalent = Annotated[
+    bool | None,
+    Option(
+        "--equivalent/--as-drawn",
+        help="Give an intervention's range over the equivalent graphs, or take every arc as "
+        "causal.  [default: the range, for a learned network]",
+    ),
+]
+Average = Annotated[
+    bool | None,
+    Option(
+        "--average/--no-average",
+        help="Average over an ensemble's members.  [default: with --interval]",
+    ),
+]
+Strict = Annotated[bool, Option("--strict", help="Refuse evidence that would be ignored.")]
+Seed = Annotated[int, Option(metavar="N", help="For intervals and sampled answers.")]
+Workers = Annotated[
+    int | None, Option(metavar="N", help="Ray workers that share an ensemble's members.")
+]
+Address = Annotated[str | None, Option(metavar="HOST:PORT", help="A Ray cluster for them.")]
 
 
 @commands.command()
 def query(
     network: NetworkArgument,
-    variables: Annotated[list[str], Argument(metavar="VARIABLE...", help="What to ask about.")],
-    given: Annotated[
+    variables: Annotated[
+        list[str] | None, Argument(metavar="VARIABLE...", help="What to ask about.")
+    ] = None,
+    given: Given = None,
+    do: Annotated[
         list[str] | None,
-        Option(metavar="NAME=VALUE", help="An observed label or number. Repeat it for more."),
+        Option(metavar="NAME=VALUE", help="What an intervention sets. Repeat it for more."),
     ] = None,
     joint: Annotated[
         bool, Option("--joint", help="One distribution over all the variables, not one each.")
     ] = False,
+    most_probable: Annotated[
+        bool,
+        Option(
+            "--most-probable",
+            help="The likeliest combination of states: of the variables, or if none is named, of "
+            "all that are not known.",
+        ),
+    ] = False,
+    interval: Interval = None,
+    equivalent: Equivalent = None,
+    average: Average = None,
+    strict: Strict = False,
+    seed: Seed = 0,
+    workers: Workers = None,
+    address: Address = None,
     json: JsonFlag = False,
 ) -> None:
-    """Show the exact probabilities of variables, given what is observed."""
-    loaded = distbn.load(network)
-    answer = loaded.query(variables, _evidence(given or [], loaded.variables), joint=joint)
+    """Show the probabilities of variables, given what is observed and what is set."""
+    from distbn.cli.answers import print_explanation, print_query, print_query_json
+    from distbn.cli.evidence import parse_values
+    from distbn.model import answers
+    from distbn.model.network import source_of
+    from distbn.model.queries.estimates import Settings
+
+    settings = Settings(interval, equivalent, average, strict, seed, workers, address)
+    if most_probable and (interval or average or equivalent):
+        raise InputError("--most-probable takes no --interval, --average or --equivalent.")
+    source = source_of(distbn.load(network))
+    observed = parse_values(given, source.model.variables, "--given")
+    intervened = parse_values(do, source.model.variables, "--do")
+    if most_probable:
+        states = answers.most_probable(source, variables or None, observed, intervened, settings)
+        print_explanation(states, json)
+        return
+    frame = answers.query(source, variables or [], observed, intervened, joint, settings)
     if json:
-        print_json(_nested(answer))
-    elif joint:
-        _print_distribution(answer, list(answer.index.names))
+        print_query_json(frame)
     else:
-        for place, name in enumerate(answer.index.unique(0)):
-            print(end="\n" if place else "")
-            _print_distribution(answer.loc[name], [name])
+        print_query(frame, joint, interval)
 
 
-def _evidence(assignments: list[str], variables: Collection[str]) -> dict[str, str]:
-    evidence: dict[str, str] = {}
-    for assignment in assignments:
-        name, value = _split(assignment, variables)
-        if evidence.setdefault(name, value) != value:
-            raise InputError(f"{name!r} is given as both {evidence[name]!r} and {value!r}.")
-    return evidence
+@commands.command()
+def effect(
+    network: NetworkArgument,
+    treatment: Annotated[str, Argument(metavar="TREATMENT", help="The variable that is set.")],
+    outcome: Annotated[str, Argument(metavar="OUTCOME", help="The variable that may respond.")],
+    baseline: Annotated[
+        str | None,
+        Option(
+            metavar="STATE",
+            help="The treatment that the others are compared with.  [default: a state such as "
+            "no, false or 0, or else the first]",
+        ),
+    ] = None,
+    given: Given = None,
+    interval: Interval = None,
+    equivalent: Equivalent = None,
+    average: Average = None,
+    strict: Strict = False,
+    seed: Seed = 0,
+    workers: Workers = None,
+    address: Address = None,
+    json: JsonFlag = False,
+) -> None:
+    """Show what setting one variable would do to another: risks, differences and ratios."""
+    from distbn.cli.answers import print_effect, print_effect_json
+    from distbn.cli.evidence import parse_values
+    from distbn.model.network import source_of
+    from distbn.model.queries import effects
+    from distbn.model.queries.estimates import Settings
+
+    settings = Settings(interval, equivalent, average, strict, seed, workers, address)
+    source = source_of(distbn.load(network))
+    observed = parse_values(given, source.model.variables, "--given")
+    frame = effects.effect(source, treatment, outcome, observed, baseline, settings)
+    if json:
+        print_effect_json(frame)
+    else:
+        print_effect(frame, interval)
 
 
-def _split(assignment: str, variables: Collection[str]) -> tuple[str, str]:
-    """Names and labels may hold `=` themselves, so the longest name that fits is taken."""
-    splits = [
-        (assignment[:place].strip(), assignment[place + 1 :].strip())
-        for place, character in enumerate(assignment)
-        if character == "="
-    ]
-    if not splits:
-        raise InputError(f"--given takes NAME=VALUE, not {assignment!r}.")
-    return next((split for split in reversed(splits) if split[0] in variables), splits[0])
+@commands.command()
+def table(
+    network: NetworkArgument,
+    variable: Annotated[str, Argument(metavar="VARIABLE", help="Whose table to show.")],
+    json: JsonFlag = False,
+) -> None:
+    """Show a variable's probabilities given its parents, with the rows behind each line."""
+    from distbn.cli.answers import print_table
+    from distbn.model.network import model_of
+    from distbn.model.queries.estimates import NO_ROWS
 
-
-def _nested(answer: "pd.Series") -> dict[str, object]:
-    """A level of objects for each level of the index."""
-    if answer.index.nlevels == 1:
-        return answer.to_dict()
-    parts = answer.groupby(level=0, sort=False)
-    return {key: _nested(part.droplevel(0)) for key, part in parts}
-
-
-def _print_distribution(distribution: "pd.Series", names: list[str]) -> None:
-    print(printable(", ".join(names)))
-    labels = [each if isinstance(each, str) else ", ".join(each) for each in distribution.index]
-    shares = zip(labels, distribution, strict=True)
-    print_fields({f"  {printable(label)}": _shown(share) for label, share in shares})
-
-
-def _shown(probability: float) -> str:
-    """What is merely unlikely never shows as 0."""
-    return f"{probability:.2e}" if 0 < probability < 0.001 else f"{probability:.4f}"
+    loaded = distbn.load(network)
+    has_rows = model_of(loaded).rows is not None
+    frame = loaded.probabilities(variable, rows=has_rows)
+    print_table(frame, loaded.parents(variable), len(loaded.states(variable)), json)
+    if not has_rows:
+        logging.getLogger("distbn").info(NO_ROWS)

@@ -1,74 +1,161 @@
 """Questions in the user's names and labels, and answers as pandas objects."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+import math
+import warnings
+from collections.abc import Collection, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from distbn.data.evidence import UNOBSERVED
-from distbn.errors import InputError, listing
-from distbn.model.inference import Evidence, posterior
+from distbn.data.lookup import find_names, is_one_name
+from distbn.errors import InputError
+from distbn.model import inference
 from distbn.model.model import Model
+from distbn.model.queries.estimates import (
+    NO_ROWS,
+    Estimates,
+    Impossible,
+    Measure,
+    Settings,
+    Source,
+    estimate,
+)
+from distbn.model.queries.evidence import Conditions, Values, read_conditions
+from distbn.model.queries.question import Part, Question
+from distbn.model.queries.tables import intervene
+
+Answer = TypeVar("Answer", pd.Series, pd.DataFrame)
 
 _log = logging.getLogger("distbn")
 
 
-def table_frame(model: Model, name: str) -> pd.DataFrame:
-    states = _index(model, [name])
-    rows = model.tables[name].reshape(-1, len(states))
-    parents = model.dag.parents[name]
-    return pd.DataFrame(rows, _index(model, parents) if parents else None, states, copy=True)
+def table_frame(model: Model, variable: object, with_rows: bool = False) -> pd.DataFrame:
+    name = model.variable(variable).name
+    states, parents = _index(model, [name]), model.dag.parents[name]
+    lines = model.tables[name].reshape(-1, len(states))
+    frame = pd.DataFrame(lines, _index(model, parents) if parents else None, states, copy=True)
+    if with_rows:
+        if model.rows is None:
+            raise InputError(NO_ROWS)
+        rows = model.rows[name].ravel()
+        frame[unused("rows", states)] = rows if (rows % 1).any() else rows.astype(np.int64)
+    return frame
 
 
 def query(
-    model: Model, variables: str | Sequence[str], given: Mapping[str, object], joint: bool
-) -> pd.Series:
-    several = isinstance(variables, Iterable) and not isinstance(variables, str)
-    names = list(dict.fromkeys(variables)) if several else [str(variables)]
-    if not names:
+    source: Source, variables: object, given: Values, do: Values, joint: bool, settings: Settings
+) -> pd.DataFrame:
+    """The column `probability`, and those that apply of `min`, `max`, `lower`, `upper`, `error`."""
+    model = source.model
+    if not (names := find_names(variables, model.variables)):
         raise InputError("Name a variable to ask about.")
-    evidence = _one_row(model, given)
-    for name in names:
-        if evidence[model.variable(name).name][0] != UNOBSERVED:
-            raise InputError(f"{name!r} is both asked about and given. Leave out one of the two.")
-    if joint or not several:
-        return _distribution(model, names, evidence)
-    marginals = {name: _distribution(model, [name], evidence) for name in names}
-    return pd.concat(marginals, names=["variable", "state"])
+    conditions = read_conditions(model, given, do, settings.strict, names)
+    together = joint or is_one_name(variables, model.variables)
+    groups = [names] if together else [[name] for name in names]
+    parts = [Part(group, conditions.given) for group in groups]
+    found = answer_question(source, parts, conditions, settings)
+    if together:
+        index = _index(model, names)
+    else:
+        pairs = [(name, state) for name in names for state in model.variables[name].states]
+        index = _in_order(pairs)
+    columns = {"probability": found.columns.pop("estimate"), **found.columns}
+    frame = pd.DataFrame(columns | ({"error": found.errors} if found.errors.any() else {}), index)
+    return annotated(frame, conditions, found.notes, found.warnings)
+
+
+def most_probable(
+    source: Source, variables: object, given: Values, do: Values, settings: Settings
+) -> pd.Series:
+    """The likeliest combination of states: of `variables`, or of all that are not known."""
+    model = source.model
+    if variables is not None:
+        joint = query(source, variables, given, do, True, settings)
+        place = int(joint["probability"].round(12).argmax())
+        states = joint.index.to_frame().iloc[place].rename("state")
+        states.attrs = joint.attrs | {"probability": float(joint["probability"].iloc[place])}
+        return states
+    conditions = read_conditions(model, given, do, settings.strict, ())
+    changed = intervene(model, conditions.intervened)
+    best = inference.most_probable(changed, conditions.given, settings.seed)
+    if math.isnan(best.probability):
+        raise conditions.impossible(model)
+    labels = {
+        name: model.variables[name].states[code] for name, code in sorted(best.states.items())
+    }
+    searched = "Too large for exact inference: this is the best that a search found."
+    notes = [_assumptions(False)] if conditions.intervened else []
+    states = pd.Series(labels, name="state", dtype=str)
+    states = annotated(states, conditions, notes, [] if best.exact else [searched])
+    states.attrs["probability"] = best.probability
+    return states
+
+
+def answer_question(
+    source: Source,
+    parts: Sequence[Part],
+    conditions: Conditions,
+    settings: Settings,
+    measure: Measure = np.asarray,
+) -> Estimates:
+    equivalent = not source.model.causal if settings.equivalent is None else settings.equivalent
+    question = Question(parts, list(conditions.intervened), equivalent, settings.seed)
+    try:
+        found = estimate(source, question, settings, measure)
+    except Impossible:
+        raise conditions.impossible(source.model) from None
+    if conditions.intervened:
+        found.notes.append(_assumptions(equivalent))
+    return found
+
+
+def annotated(
+    answer: Answer, conditions: Conditions, notes: list[str], cautions: list[str]
+) -> Answer:
+    """With what its reader must know in `attrs`."""
+    attrs = {"ignored": conditions.ignored, "notes": conditions.notes + notes, "warnings": cautions}
+    answer.attrs = {key: value for key, value in attrs.items() if value}
+    return answer
+
+
+def announced(answer: Answer) -> Answer:
+    """For a caller in Python, who may never look at `attrs`."""
+    for name, reason in answer.attrs.get("ignored", {}).items():
+        warnings.warn(f"Ignored the evidence on {name}: {reason}", UserWarning, stacklevel=3)
+    for caution in answer.attrs.get("warnings", []):
+        _log.warning("%s", caution)
+    return answer
+
+
+def probabilities_alone(frame: pd.DataFrame) -> pd.Series:
+    """The further columns of a query's answer go into `attrs`, as lists."""
+    series = frame["probability"]
+    series.attrs = frame.attrs | {name: frame[name].tolist() for name in frame.columns[1:]}
+    return series
+
+
+def unused(key: str, taken: Collection[str]) -> str:
+    """A key of ours that stands beside the user's names."""
+    return unused(f"_{key}", taken) if key in taken else key
+
+
+def _assumptions(equivalent: bool) -> str:
+    graph = "the graph or an equivalent one is causal" if equivalent else "every arc is causal"
+    return f"Assumes that {graph}, with no hidden common cause and no selection of rows."
 
 
 def _index(model: Model, names: Sequence[str]) -> pd.Index:
     """Every combination of the variables' states."""
-    states = [model.variable(name).states for name in names]
+    states = [model.variables[name].states for name in names]
     index = pd.MultiIndex.from_product(states, names=names)
     return index if len(names) > 1 else index.get_level_values(0)
 
 
-def _distribution(model: Model, names: Sequence[str], evidence: Evidence) -> pd.Series:
-    probabilities = posterior(model, names, evidence, check_all=True).ravel()
-    if np.isnan(probabilities[0]):
-        observed = [
-            f"{name}={model.variables[name].states[state]}"
-            for name, (state,) in evidence.items()
-            if state != UNOBSERVED
-        ]
-        raise InputError(
-            f"The evidence is impossible: the network gives {listing(observed)} a probability "
-            "of 0. Change or leave out some of it."
-        )
-    return pd.Series(probabilities, _index(model, names), name="probability")
-
-
-def _one_row(model: Model, given: Mapping[str, object]) -> Evidence:
-    evidence = {name: np.full(1, UNOBSERVED, np.int16) for name in model.dag.nodes}
-    for name, value in given.items():
-        variable = model.variable(str(name))
-        if (state := variable.code(value)) is not None:
-            evidence[variable.name][0] = state
-        else:
-            _log.warning(
-                f"Counted as unobserved: {name}, which has no state {value!r}. "
-                f"Its states are: {listing(variable.states, most=20)}."
-            )
-    return evidence
+def _in_order(pairs: list[tuple[str, str]]) -> pd.MultiIndex:
+    """With levels in order of appearance, so that pandas takes the index as sorted."""
+    codes, levels = zip(
+        *(pd.Index(level).factorize() for level in zip(*pairs, strict=True)), strict=True
+    )
+    return pd.MultiIndex(levels, codes, names=["variable", "state"])

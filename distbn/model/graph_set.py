@@ -6,7 +6,7 @@ import math
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -111,6 +111,7 @@ def format_graphs(graphs: GraphSet) -> bytes:
     return gzip.compress(json.dumps(document, separators=(",", ":")).encode(), 6, mtime=0)
 
 
+@lru_cache(maxsize=1)
 def parse_graphs(content: bytes) -> GraphSet:
     try:
         document = json.loads(gzip.decompress(content))

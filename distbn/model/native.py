@@ -81,7 +81,7 @@ def prior_record(prior: Prior) -> dict[str, float]:
     return {key: float(value) for key, value in asdict(prior).items() if value}
 
 
-def short_numbers(amounts: NDArray[np.float64]) -> list[float]:
+def short_numbers(amounts: NDArray[np.float64]) -> list[float] | list[int]:
     """Flat, and without a decimal point if all are whole."""
     return (amounts if (amounts % 1).any() else amounts.astype(np.int64)).ravel().tolist()
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from distbn.data.sources import Data
     from distbn.model.arcs import Arcs
     from distbn.model.graph_set import GraphSource
+    from distbn.model.queries.estimates import Source
+    from distbn.model.queries.evidence import Values
 
 
 class Network(Graph):
@@ -33,15 +36,18 @@ class Network(Graph):
         # Pictures show what the run that learned the network knows of its arcs.
         self._widths, self._fixed = (arcs.widths(), arcs.fixed) if arcs else ({}, set(model.fixed))
 
-    def states(self, variable: str) -> list[str]:
+    def states(self, variable: Hashable) -> list[str]:
         """The labels of a variable's states."""
         return list(self._model.variable(variable).states)
 
-    def probabilities(self, variable: str) -> pd.DataFrame:
-        """A variable's table: a row for each configuration of its parents, a column a state."""
+    def probabilities(self, variable: Hashable, *, rows: bool = False) -> pd.DataFrame:
+        """A variable's table: a row for each configuration of its parents, a column a state.
+
+        `rows` adds a last column, with the rows of data behind each line.
+        """
         from distbn.model.answers import table_frame
 
-        return table_frame(self._model, variable)
+        return table_frame(self._model, variable, rows)
 
     def sample(self, rows: int, seed: int = 0) -> pd.DataFrame:
         """Random rows, in categorical columns. A variable's missing state is drawn as NaN."""
@@ -51,19 +57,84 @@ class Network(Graph):
 
     def query(
         self,
-        variables: str | Sequence[str],
-        given: Mapping[str, object] | None = None,
+        variables: Hashable | Iterable[Hashable],
+        given: Values = None,
         *,
+        do: Values = None,
         joint: bool = False,
-    ) -> pd.Series:
-        """Exact probabilities, given labels or numbers for some other variables.
+        interval: float | None = None,
+        equivalent: bool | None = None,
+        average: bool | None = None,
+        strict: bool = False,
+        seed: int = 0,
+        workers: int | None = None,
+        address: str | None = None,
+    ) -> pd.Series | pd.DataFrame:
+        """Probabilities, `given` what is observed and with the variables in `do` set.
 
         For one name, the index is its states. For a list it is (variable, state), or with
-        `joint` the combinations of their states.
-        """
-        from distbn.model.answers import query
+        `joint` the combinations of their states. With `interval`, such as 0.95, the result is a
+        DataFrame of `probability`, `lower` and `upper`.
 
-        return query(self._model, variables, {} if given is None else given, joint)
+        A given value is a label or number, a list of them, a slice, or a dict of likelihoods. One
+        that cannot be used is ignored with a `UserWarning`, or with `strict` refused. For the
+        other keywords, see `effect`.
+        """
+        from distbn.model.answers import announced, probabilities_alone, query
+        from distbn.model.queries.estimates import Settings
+
+        settings = Settings(interval, equivalent, average, strict, seed, workers, address)
+        frame = announced(query(source_of(self), variables, given, do, joint, settings))
+        return frame if interval else probabilities_alone(frame)
+
+    def effect(
+        self,
+        treatment: Hashable,
+        outcome: Hashable,
+        given: Values = None,
+        *,
+        baseline: object = None,
+        interval: float | None = None,
+        equivalent: bool | None = None,
+        average: bool | None = None,
+        strict: bool = False,
+        seed: int = 0,
+        workers: int | None = None,
+        address: str | None = None,
+    ) -> pd.DataFrame:
+        """For each state that `treatment` is set to and each state of `outcome`: the `risk`, and
+        its `difference` from and `ratio` to the risk under the `baseline` treatment.
+
+        `interval` adds columns that end in `_lower` and `_upper`. Those that end in `_min` and
+        `_max` span the `equivalent` graphs, which for a learned network count by default.
+        `average` uses an ensemble's members, as an interval does by default, and `workers` on
+        Ray may share them.
+        """
+        from distbn.model.answers import announced
+        from distbn.model.queries.effects import effect
+        from distbn.model.queries.estimates import Settings
+
+        settings = Settings(interval, equivalent, average, strict, seed, workers, address)
+        return announced(effect(source_of(self), treatment, outcome, given, baseline, settings))
+
+    def most_probable(
+        self,
+        variables: Hashable | Iterable[Hashable] = None,
+        given: Values = None,
+        *,
+        do: Values = None,
+        strict: bool = False,
+        seed: int = 0,
+    ) -> pd.Series:
+        """The likeliest combination of states of `variables`, or of all that are not known.
+
+        Its probability, given the evidence, is in the result's `attrs["probability"]`.
+        """
+        from distbn.model.answers import announced, most_probable
+        from distbn.model.queries.estimates import Settings
+
+        settings = Settings(strict=strict, seed=seed)
+        return announced(most_probable(source_of(self), variables, given, do, settings))
 
     def predict(self, data: Data, target: str, **options: Any) -> pd.DataFrame:
         """For each row of a file, DataFrame or Arrow table, the likeliest state of `target` in
@@ -80,7 +151,9 @@ class Network(Graph):
         return to_pgmpy(self._model)
 
     def export(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write a .bif, .xmlbif, .xdsl, .json, .dot, .svg, .png or .txt (model string) file."""
+        """Write a .json, .bif, .xmlbif, .xdsl, .net or .uai file, the graph alone as .csv, .txt
+        (model string), .graphml or .dagitty, or a picture as .dot, .svg or .png.
+        """
         from distbn.model.export import export
 
         export(self._model, Path(path).expanduser(), overwrite, self._widths, self._fixed)
@@ -96,3 +169,17 @@ class Network(Graph):
 def model_of(network: Network) -> Model:
     """The graph, variables and arrays of a network, for use inside distbn."""
     return network._model
+
+
+def source_of(network: Network) -> Source:
+    """All that a network can answer a question with, for use inside distbn."""
+    from distbn.model.arcs import SUPPORT
+    from distbn.model.queries.estimates import Source
+
+    # For a network that was stored without them, its run's other files tell the fixed arcs.
+    model, arcs = replace(network._model, fixed=frozenset(network._fixed)), network._arcs
+    return Source(model, network._graphs, arcs is not None and arcs.measure == SUPPORT)
+
+
+def with_graphs(network: Network, graphs: GraphSource) -> Network:
+    return Network(network._model, network._arcs, graphs)

@@ -1,10 +1,11 @@
 """`ensemble`: run the members, fuse them, and fit the result on all rows."""
 
+import heapq
 import logging
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +14,15 @@ from cluster.folder import Location
 from distbn.data.read import Reading
 from distbn.data.sources import Data
 from distbn.data.stacking import read_tables
+from distbn.data.table import Table
 from distbn.em.measures import fit_and_score
 from distbn.errors import InputError
 from distbn.files import write_csv
 from distbn.history import HistoryRow
 from distbn.limits import MAX_MEMBERS
-from distbn.model.network import Network
+from distbn.model import graph_set
+from distbn.model.fit_set import fit_graph_set
+from distbn.model.network import Network, with_graphs
 from distbn.record import EnsembleRecord, Strength
 from distbn.registry import AlgorithmSpec, ScoreSpec, find_algorithms
 from distbn.run.checkpoint import CheckpointStore
@@ -32,6 +36,7 @@ from ensemble.fusion import Fusion
 from ensemble.members import Ensemble, Member
 from ensemble.resampling import Blocks, Bootstrap, Counted, Resampler, Subsample
 from ensemble.store import MemberStore
+from ensemble.weighting import FULL_WEIGHT, WEIGHTINGS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +50,8 @@ SCORE_FOR = {"bootstrap": "bdeu", "corrected": "k2", "subsample": "qnml", TABLES
 CORRECTION = 0.5
 """What a bootstrap's repeated rows add to the log-likelihood for each parameter, and so what the
 corrected bootstrap takes off (Steck and Jaakkola 2003)."""
+MOST_STORED_MEMBERS = 1_000
+"""For questions that average over the members. More would hardly change an answer."""
 # A resample moves the best network far more than a long search does, so members search briefly.
 MEMBER_SETTINGS: Mapping[str, Mapping[str, int]] = {
     "order-ga": {"generations": 3, "population": 4},
@@ -73,6 +80,7 @@ class EnsembleResult(Result):
         pairs: Sequence[Strength],
         members: MemberStore,
         identity: Identity,
+        graphs: bytes,
     ) -> None:
         by_arc = {pair[:2]: pair for pair in pairs}
         self._arcs = [by_arc[arc] for arc in network.arcs]
@@ -80,6 +88,8 @@ class EnsembleResult(Result):
         self.members, self.threshold = record["members"], record["threshold"]
         self.failures = record["failures"]
         self._pairs, self._members, self._identity = pairs, members, identity
+        self._graphs = graphs
+        self.network = with_graphs(self.network, partial(graph_set.parse_graphs, graphs))
 
     @property
     def strengths(self) -> "pd.DataFrame":
@@ -101,6 +111,7 @@ class EnsembleResult(Result):
         super()._write_files(folder)
         write_csv(folder / "arcs.csv", COLUMNS, self._arcs)
         write_csv(folder / "strengths.csv", COLUMNS, self._pairs)
+        (folder / graph_set.FILE_NAME).write_bytes(self._graphs)
 
     def _sections(self) -> "list[Section]":
         from distbn.report.ensemble import members_section, strengths_section
@@ -182,7 +193,7 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
             raise KeyboardInterrupt
         if runner.left and not interruption.requested():
             _warn_of_time_limit(len(runner.members), ensemble.size)
-        return self._fuse(runner, spent)
+        return self._fuse(runner, spent, learner.scored_table)
 
     def _learner(self) -> MemberLearner:
         penalty = CORRECTION if self.plan["resampling"] == "corrected" else 0
@@ -201,8 +212,8 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         cases, counts = kind(self.problem.data.cases), self.problem.data.counts
         return cases if counts is None else Counted(cases, counts)
 
-    def _fuse(self, runner: MemberRunner, spent: float) -> EnsembleResult:
-        """`spent` is the seconds before the first member."""
+    def _fuse(self, runner: MemberRunner, spent: float, filled: Table) -> EnsembleResult:
+        """`spent` is the seconds before the first member, and `filled` the table without blanks."""
         problem, plan, options, start = self.problem, self.plan, self.options, time.perf_counter()
         members = runner.members or runner.cut_short
         rules = FusionRules(problem, self._parent_limit())
@@ -211,6 +222,7 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         explain_repairs(consensus, rules)
         check_network(problem, dag := rules.dag_of(consensus.arcs))
         network, score = fit_and_score(problem.data, dag, problem.score, roughly=runner.left > 0)
+        graphs = graph_set.format_graphs(self._fit_members(members, rules, filled))
         history = _history(members, self.algorithms[0].name)
         stopped_early = "interrupted" if interruption.requested() else "time limit"
         common = self.record(
@@ -231,7 +243,22 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
             threshold=consensus.threshold,
         )
         pairs = [Strength(*rules.named(arc), *shares) for arc, *shares in consensus.strengths]
-        return EnsembleResult(network, record, history, pairs, runner.members, self.identity)
+        return EnsembleResult(
+            network, record, history, pairs, runner.members, self.identity, graphs
+        )
+
+    def _fit_members(
+        self, members: MemberStore, rules: FusionRules, filled: Table
+    ) -> graph_set.GraphSet:
+        """To all rows: a resample shows which graphs are plausible, and has no more to tell."""
+        first = heapq.nsmallest(MOST_STORED_MEMBERS, members, key=lambda each: each.id[::-1])
+        weigh = WEIGHTINGS[self.plan["weights"]]([each.result.score for each in first])
+        weighted = (
+            (rules.dag_of([*graph.compelled, *graph.reversible]), weight / FULL_WEIGHT)
+            for graph, score, *_ in (each.result for each in first)
+            if (weight := weigh(score))
+        )
+        return fit_graph_set(self.problem.data, filled, weighted, rules.fixed)
 
     def _parent_limit(self) -> int:
         """The paper holds the fused network to the cap of its members, where they have one."""

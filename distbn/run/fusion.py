@@ -44,9 +44,11 @@ class FusionRules:
     def classify(self, arcs: Sequence[Arc]) -> Graph:
         """Equivalent DAGs do not count if the knowledge or the experiments tell against them."""
         dag = self.dag_of(arcs)
-        fixed = fixed_arcs(dag, self._problem.knowledge, self._targets)
-        reversible = self.numbered(reversible_arcs(dag, fixed))
+        reversible = self.numbered(reversible_arcs(dag, self.fixed(dag)))
         return Graph(sorted(set(arcs) - set(reversible)), reversible)
+
+    def fixed(self, dag: Dag) -> set[tuple[str, str]]:
+        return fixed_arcs(dag, self._problem.knowledge, self._targets)
 
     def named(self, arc: Arc) -> tuple[str, str]:
         return self.names[arc[0]], self.names[arc[1]]

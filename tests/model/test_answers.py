@@ -47,7 +47,8 @@ def test_a_number_finds_its_bin(survey, age, cough):
 
 @pytest.mark.parametrize("value", ["sometimes", "", "?", None, float("nan"), pd.NA])
 def test_a_missing_or_unknown_value_is_unobserved_with_a_notice(survey, value, caplog):
-    assert survey.query("cough", {"smoker": value}).equals(survey.query("cough"))
+    with pytest.warns(UserWarning, match="smoker"):
+        assert survey.query("cough", {"smoker": value}).equals(survey.query("cough"))
     assert "Counted as unobserved: smoker" in caplog.text
 
 

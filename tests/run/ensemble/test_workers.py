@@ -30,6 +30,12 @@ def test_two_workers_give_what_one_does(options):
     assert os.getpid() not in set(shared.history.pid)
 
 
+def test_two_workers_give_the_interval_that_one_does():
+    network = learn().network
+    alone, shared = (network.effect("v000", "v001", interval=0.95, workers=n) for n in (1, 2))
+    assert shared.equals(alone)
+
+
 def test_the_first_member_tells_whether_the_rest_are_worth_ray(monkeypatch):
     monkeypatch.setattr("joblib.cpu_count", lambda: 2)
     here = learn(workers=None)

@@ -1,0 +1,113 @@
+"""How often 95% intervals on a known graph cover the truth.
+
+Each repeat draws rows from a network, fits its graph to them, and asks one random question of each
+kind. Questions whose answer the network's structure dictates (a probability of 0 or 1, a risk
+difference of 0) are passed over.
+"""
+
+from collections.abc import Iterator
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+import distbn
+from benchmarks.support import parser, print_table
+from distbn.model.fit import fit
+from distbn.model.network import Network, model_of
+from distbn.model.queries import tables
+from distbn.model.sampling import sample_table
+
+NETWORKS = ("cancer", "survey", "asia", "sachs", "child", "insurance", "alarm")
+ROWS = (200, 1_000, 5_000)
+PRIORS = {
+    "the product's": tables.least_prior,
+    "1/2 a cell (Jeffreys)": lambda table: 0.5,
+    "1 a line (Perks)": lambda table: 1 / table.shape[-1],
+    "1/2 a line": lambda table: 0.5 / table.shape[-1],
+    "1 a table (the fit's own)": lambda table: 1 / table.size,
+}
+CERTAIN = 1e-9
+
+
+def trials(truth: Network, rows: int, seed: int) -> Iterator[tuple[str, float, float, float]]:
+    """The kind of each question, its true answer, and the ends of its interval."""
+    model, rng = model_of(truth), np.random.default_rng([seed, rows])
+    fitted = fit(sample_table(model, rows, int(rng.integers(1 << 32))), model.dag)
+    case = truth.sample(1, int(rng.integers(1 << 32))).iloc[0]
+    target, *others = map(str, rng.permutation(truth.variables))
+    given = {name: case[name] for name in others[: rng.integers(1, 4)]}
+    cause, outcome = random_path_ends(truth, rng)
+    questions = {
+        "marginal": (target, {}),
+        "conditional": (target, {"given": given}),
+        "do": (outcome, {"do": {cause: case[cause]}}),
+    }
+    for kind, (name, conditions) in questions.items():
+        state = rng.choice(truth.states(name))
+        if CERTAIN < (true := truth.query(name, **conditions)[state]) < 1 - CERTAIN:
+            found = fitted.query(name, **conditions, interval=0.95, seed=seed).loc[state]
+            yield kind, true, found["lower"], found["upper"]
+    line = rng.integers(len(truth.states(outcome)), len(effects := truth.effect(cause, outcome)))
+    true, found = (
+        effects.iloc[line],
+        fitted.effect(cause, outcome, interval=0.95, seed=seed).iloc[line],
+    )
+    if abs(true["difference"]) > CERTAIN and 0 < true["ratio"] < np.inf:
+        for kind in ("difference", "ratio"):
+            yield kind, true[kind], found[f"{kind}_lower"], found[f"{kind}_upper"]
+
+
+def random_path_ends(network: Network, rng: np.random.Generator) -> tuple[str, str]:
+    """Of a directed path of one to three arcs."""
+    cause, outcome = network.arcs[rng.integers(len(network.arcs))]
+    for _ in range(rng.integers(3)):
+        cause = str(rng.choice(network.parents(cause) or [cause]))
+    return cause, outcome
+
+
+def simulate(names: list[str], repeats: int, first_seed: int) -> pd.DataFrame:
+    networks = {name: distbn.load(name) for name in names}
+    return pd.DataFrame(
+        {"network": name, "rows": rows, "kind": kind, "covered": lower <= true <= upper}
+        for number, (name, network) in enumerate(networks.items())
+        for rows in ROWS
+        for seed in range(first_seed + number * repeats, first_seed + (number + 1) * repeats)
+        for kind, true, lower, upper in trials(network, rows, seed)
+    )
+
+
+def coverage(covered: pd.Series) -> str:
+    """With its standard error, as if the questions were independent."""
+    return f"{100 * covered.mean():.1f} ± {100 * covered.sem():.1f}"
+
+
+def by_rows(label: str, results: pd.DataFrame) -> list[str]:
+    parts = [results[results["rows"] == rows] for rows in ROWS]
+    return [label, *(coverage(each["covered"]) for each in (*parts, results)), f"{len(results):,}"]
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--networks", nargs="+", default=list(NETWORKS))
+    arguments.add_argument("--repeats", type=int, default=100)
+    arguments.add_argument("--seed", type=int, default=0)
+    arguments.add_argument("--priors", action="store_true", help="compare priors for the draws")
+    options = arguments.parse_args()
+    sizes = [*(f"{rows:,} rows" for rows in ROWS), "All", "Intervals"]
+
+    def with_prior(name: str) -> pd.DataFrame:
+        with patch.object(tables, "least_prior", PRIORS[name]):
+            return simulate(options.networks, options.repeats, options.seed)
+
+    if options.priors:
+        print_table(["Prior", *sizes], (by_rows(name, with_prior(name)) for name in PRIORS))
+        return
+    results = simulate(options.networks, options.repeats, options.seed)
+    for column in ("kind", "network"):
+        lines = [by_rows(str(key), part) for key, part in results.groupby(column, sort=False)]
+        print_table([column.title(), *sizes], [*lines, by_rows("all", results)])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Questions to a fitted network: evidence, interventions, and how sure an answer is."""
