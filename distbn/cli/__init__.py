@@ -10,7 +10,7 @@ import sys
 import typer
 
 from cluster.errors import ClusterError
-from distbn.cli import campaign, inspect, learning, networks, query, rows
+from distbn.cli import campaign, inspect, learning, networks, query, rows, validate
 from distbn.cli.output import show_notices
 from distbn.errors import InputError
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (learning, inspect, query, rows, networks):
+for module in (learning, validate, inspect, query, rows, networks):
     app.add_typer(module.commands)
 app.add_typer(campaign.app, name="campaign")
 

@@ -110,6 +110,13 @@ def test_ray_gives_the_same_front(ray_instance, result):
     assert story(spread) == story(result)
 
 
+def test_ray_gives_the_same_validation(ray_instance):
+    options = {"target": TARGET, "learner": "pareto", "generations": 2, "folds": 3}
+    here, spread = (distbn.validate(FRAME, workers=each, **options) for each in (1, 2))
+    assert spread.folds.equals(here.folds)
+    assert spread.predictions.equals(here.predictions)
+
+
 def test_with_migration_the_published_runs_share_their_archives():
     apart, joined = (
         learned(algorithm="mopso-bn", topology=topology, migrants=500).history

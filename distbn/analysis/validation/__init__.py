@@ -1,0 +1,1 @@
+"""`validate`: cross-validate a whole pipeline, from the bins to the probability tables."""

@@ -1,0 +1,161 @@
+"""One fold: cut the bins, learn and fit on the other folds, then measure on this one."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cluster import interruption
+from distbn.analysis.validation.learners import collecting_warnings
+from distbn.analysis.validation.logistic import logistic_probabilities, numeric_columns
+from distbn.analysis.validation.metrics import class_figures
+from distbn.analysis.validation.study import Study
+from distbn.analysis.validation.target import Target
+from distbn.classify.held_out import cases_of, predicted_classes
+from distbn.data.column import Counts, Mask
+from distbn.data.design import kish_scaled
+from distbn.data.table import BLANK, Table
+from distbn.em.measures import mean_log_likelihood
+from distbn.errors import InputError
+from distbn.graph.dag import Dag
+from distbn.model.fit import fit
+from distbn.model.model import Model, Probabilities
+from distbn.model.network import model_of
+from distbn.model.prior import CLASSIFIER_PRIOR
+from distbn.validation_record import (
+    CLASSIFIERS,
+    LOG_LIKELIHOOD,
+    LOGISTIC,
+    MAJORITY,
+    NAIVE_BAYES,
+    NETWORK,
+    NO_ARCS,
+    Figures,
+    FoldRecord,
+)
+
+
+class Outcome(NamedTuple):
+    record: FoldRecord
+    probabilities: Probabilities
+    """At [classifier, predicted row, class]. Empty without a target."""
+
+
+class _Split(NamedTuple):
+    table: Table
+    """Every row, in the bins of the training cases."""
+    training: Counts
+    held_out: Counts
+    train: Table
+    test: Table
+
+
+def run_fold(study: Study, fold: int) -> Outcome | InputError:
+    """A refusal is returned, since a pool would keep only the text of what is raised."""
+    try:
+        with interruption.interruptible():
+            return _learn_and_measure(study, fold)
+    except InputError as error:
+        return error
+
+
+def _learn_and_measure(study: Study, fold: int) -> Outcome:
+    split, target = _split(study, fold), study.target
+    with collecting_warnings() as warnings:
+        learned = study.learner.learn(replace(study.reading, table=split.train))
+    if interruption.requested():  # a search then returns its best so far, which is not the fold's
+        raise KeyboardInterrupt
+    record = FoldRecord(
+        fold=fold + 1,
+        rows=split.test.cases,
+        weight=split.test.size,
+        predicted_weight=0.0,
+        unseen_rows=0,
+        arcs=list(map(list, learned.model.dag.arcs)),
+        seconds=learned.seconds,
+        stopped_because=learned.stopped_because,
+        warnings=warnings,
+        figures={
+            NETWORK: _likelihood(learned.model, split.test),
+            NO_ARCS: _likelihood(
+                model_of(fit(split.train, Dag(split.train.names, []))), split.test
+            ),
+        },
+    )
+    if target is None:
+        return Outcome(record, np.empty((0, 0, 0)))
+    cases = study.predicted_cases(fold)
+    predicted = split.table.with_counts(cases)
+    unseen = _unseen(predicted, split.train, target.name)
+    evidence = _as_evidence(predicted, unseen, study.missing_as_state)
+    probabilities = _predict(study, target, split, learned.model, evidence)
+    record["predicted_weight"] = predicted.size
+    record["unseen_rows"] = int(predicted.row_counts[unseen.any(axis=0)].sum())
+    for method in CLASSIFIERS:
+        figures = class_figures(probabilities[method], target.codes[cases > 0], predicted.weights)
+        record["figures"].setdefault(method, {}).update(figures)
+    return Outcome(record, np.stack([probabilities[method] for method in CLASSIFIERS]))
+
+
+def _split(study: Study, fold: int) -> _Split:
+    held_out = study.folds.held_out(fold)
+    training = study.uncoded.design.counts - held_out
+    table = study.uncoded.binned_on(training)
+    train = cases_of(table, training)
+    if study.uncoded.design.is_survey and train.case_weights is not None:
+        train = replace(train, case_weights=kish_scaled(train.case_weights, train.row_counts))
+    return _Split(table, training, held_out, train, cases_of(table, held_out))
+
+
+def _likelihood(model: Model, test: Table) -> Figures:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = mean_log_likelihood(model, test)
+    return {LOG_LIKELIHOOD: mean if math.isfinite(mean) else None}
+
+
+def _unseen(rows: Table, train: Table, target: str) -> Mask:
+    """At [variable, row], whether no training row has this label. An empty bin is still known."""
+    unseen = np.zeros(rows.codes.shape, bool)
+    for place, variable in enumerate(rows.variables):
+        known = np.bincount(train.codes[place], minlength=BLANK + 1) > 0
+        known[: len(variable.bins)] = known[BLANK] = True
+        if variable.missing is not None:
+            known[variable.missing] = True
+        unseen[place] = ~known[rows.codes[place]] & (variable.name != target)
+    return unseen
+
+
+def _as_evidence(rows: Table, unseen: Mask, missing_as_state: bool) -> Table:
+    """As in `predict`, labels that training lacked are unobserved, and so are blanks."""
+    missing = [BLANK if each.missing is None else each.missing for each in rows.variables]
+    hidden = unseen | ((rows.codes == np.array(missing)[:, None]) & (not missing_as_state))
+    return replace(rows, codes=np.where(hidden, np.uint8(BLANK), rows.codes))
+
+
+def _predict(
+    study: Study, target: Target, split: _Split, network: Model, evidence: Table
+) -> dict[str, Probabilities]:
+    """Each classifier's probabilities at [row, class]."""
+    name, labelled = target.name, split.training * target.predictable
+    arcs = [(name, other) for other in split.table.names if other != name]
+    naive = model_of(fit(split.train, Dag(split.table.names, arcs), CLASSIFIER_PRIOR))
+    shares = target.among_classes(naive.tables[name])
+
+    def by_network(model: Model) -> Probabilities:
+        if not evidence.rows:
+            return np.empty((0, len(shares)))
+        found = target.among_classes(predicted_classes(model, evidence, name))
+        return np.where(np.isnan(found), shares, found)
+
+    weights = labelled * (1.0 if split.table.case_weights is None else split.table.case_weights)
+    if split.train.case_weights is not None:  # on the scale that the networks had
+        weights *= split.train.size / cases_of(split.table, split.training).size
+    numbers = numeric_columns(study.uncoded.plans)
+    test = split.held_out * target.predictable > 0
+    return {
+        NETWORK: by_network(network),
+        MAJORITY: np.tile(shares, (evidence.rows, 1)),
+        NAIVE_BAYES: by_network(naive),
+        LOGISTIC: logistic_probabilities(split.table, numbers, name, weights, test, shares),
+    }

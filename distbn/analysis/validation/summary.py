@@ -1,0 +1,140 @@
+"""From the folds' outcomes to the figures of the whole validation."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distbn.analysis.validation.fold import Outcome
+from distbn.analysis.validation.learners import FixedGraph
+from distbn.analysis.validation.metrics import calibration_curve, spread
+from distbn.analysis.validation.study import Study
+from distbn.classify.held_out import likeliest
+from distbn.data.numbers import Numbers
+from distbn.data.summary import plural
+from distbn.model.model import Probabilities
+from distbn.record import DataRecord, versions
+from distbn.validation_record import (
+    CLASSIFIERS,
+    FORMAT,
+    LOG_LIKELIHOOD,
+    NETWORK,
+    VERSION,
+    Calibration,
+    FoldRecord,
+    Spread,
+    ValidationRecord,
+)
+
+
+class Predictions(NamedTuple):
+    """An entry for each row and each fold that holds some of its cases, in the rows' order."""
+
+    rows: NDArray[np.int64]
+    """Their places in the source, from 0."""
+    folds: NDArray[np.int64]
+    weights: Numbers
+    classes: NDArray[np.uint8]
+    probabilities: Probabilities
+    """At [classifier, entry, class]."""
+
+
+def out_of_fold(study: Study, outcomes: Sequence[Outcome]) -> Predictions | None:
+    if study.target is None:
+        return None
+    parts = []
+    for fold in range(len(outcomes)):
+        cases = study.predicted_cases(fold)
+        rows = np.flatnonzero(cases)
+        parts.append((rows, np.full(len(rows), fold + 1), cases[rows]))
+    rows, folds, counts = map(np.concatenate, zip(*parts, strict=True))
+    order, design = np.argsort(rows, kind="stable"), study.uncoded.design
+    weights = counts * (1.0 if design.case_weights is None else design.case_weights[rows])
+    return Predictions(
+        rows=design.places[rows[order]],
+        folds=folds[order],
+        weights=weights[order],
+        classes=study.target.codes[rows[order]],
+        probabilities=np.concatenate([each.probabilities for each in outcomes], axis=1)[:, order],
+    )
+
+
+def summarise(
+    study: Study,
+    settings: dict[str, Any],
+    outcomes: Sequence[Outcome],
+    predictions: Predictions | None,
+) -> ValidationRecord:
+    folds = [outcome.record for outcome in outcomes]
+    classes = list(study.target.classes) if study.target else []
+    return ValidationRecord(
+        format=FORMAT,
+        version=VERSION,
+        summary={
+            method: {measure: _spread(folds, method, measure) for measure in figures}
+            for method, figures in folds[0]["figures"].items()
+        },
+        classes=classes,
+        confusion=[] if predictions is None else _confusion(predictions),
+        calibration=None if predictions is None else _calibration(predictions, classes),
+        caveats=_caveats(study, folds),
+        folds=folds,
+        settings=settings,
+        data=DataRecord(sha256=study.reading.table.fingerprint(), **study.reading.summary),
+        labels={each.name: each.label for each in study.reading.table.variables if each.label},
+        versions=dict(versions()),
+    )
+
+
+def _spread(folds: Sequence[FoldRecord], method: str, measure: str) -> Spread:
+    values = [fold["figures"][method][measure] for fold in folds]
+    if measure != LOG_LIKELIHOOD:
+        return spread(values, [fold["predicted_weight"] for fold in folds])
+    return spread([], []) if None in values else spread(values, [fold["weight"] for fold in folds])
+
+
+def _confusion(predictions: Predictions) -> list[list[float]]:
+    network = predictions.probabilities[0]
+    matrix = np.zeros((network.shape[1],) * 2)
+    np.add.at(matrix, (predictions.classes, likeliest(network)), predictions.weights)
+    return matrix.tolist()
+
+
+def _calibration(predictions: Predictions, classes: Sequence[str]) -> Calibration:
+    """Of two classes, that of the rarer one. Of more, that of each row's prediction."""
+    weights, curves = predictions.weights, {}
+    rarer = int(np.bincount(predictions.classes, weights).argmin()) if len(classes) == 2 else None
+    for method, probabilities in zip(CLASSIFIERS, predictions.probabilities, strict=True):
+        chosen = likeliest(probabilities) if rarer is None else rarer
+        predicted = probabilities[np.arange(len(weights)), chosen]
+        curves[method] = calibration_curve(predicted, predictions.classes == chosen, weights)
+    return Calibration(state=None if rarer is None else classes[rarer], curves=curves)
+
+
+def _caveats(study: Study, folds: Sequence[FoldRecord]) -> list[str]:
+    caveats, figures = [], [fold["figures"][NETWORK] for fold in folds]
+    if isinstance(study.learner, FixedGraph):
+        caveats.append("If the graph was learned from these rows, its figures are optimistic.")
+    elif study.learner.settings.get("start"):
+        caveats.append("If --start was learned from these rows, the figures are optimistic.")
+    if unseen := sum(fold["unseen_rows"] for fold in folds):
+        caveats.append(
+            f"In {plural(unseen, 'held-out row')}, a label that the training rows lacked counted "
+            "as unobserved."
+        )
+    if study.target and (lacking := sum(each["auc"] is None for each in figures)):
+        caveats.append(
+            f"No AUC in {plural(lacking, 'fold')}, for lack of two classes. Fewer --folds help."
+        )
+    if any(each[LOG_LIKELIHOOD] is None for each in figures):
+        caveats.append("The network holds some held-out rows impossible, so it has no likelihood.")
+    if timed := sum(fold["stopped_because"] == "time limit" for fold in folds):
+        caveats.append(f"The time limit stopped the search in {plural(timed, 'fold')}.")
+    said = set(study.reading.summary["notices"])
+    news = [[each for each in fold["warnings"] if each not in said] for fold in folds]
+    if warned := [each for each in news if each]:
+        caveats.append(
+            f"The learner warned in {plural(len(warned), 'fold')}, first: {warned[0][0]}"
+        )
+    return caveats

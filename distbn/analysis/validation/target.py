@@ -1,0 +1,36 @@
+"""The column that a validation predicts, and the rows in which it can."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distbn.data.column import Mask
+from distbn.data.table import Table
+from distbn.model.model import Probabilities
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    name: str
+    classes: tuple[str, ...]
+    """Its states, but for the one for missing."""
+    codes: NDArray[np.uint8]
+    predictable: Mask
+    """The rows in which it has a class that no experiment set."""
+
+    @classmethod
+    def of(cls, table: Table, name: str) -> "Target":
+        place = table.names.index(name)
+        variable, codes = table.variables[place], table.codes[place]
+        classes = variable.states[: variable.missing]
+        predictable = codes < len(classes)
+        if table.intervened is not None:
+            predictable &= ~table.intervened[place]
+        return cls(name, classes, codes, predictable)
+
+    def among_classes(self, probabilities: Probabilities) -> Probabilities:
+        """From those of its states, the probabilities given that it is not missing."""
+        kept = probabilities[..., : len(self.classes)]
+        with np.errstate(invalid="ignore"):
+            return kept / kept.sum(axis=-1, keepdims=True)

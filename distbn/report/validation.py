@@ -1,0 +1,134 @@
+"""report.html of a validation."""
+
+from pathlib import PurePath
+
+from markupsafe import Markup
+
+from distbn.report.chart import Point, Series, chart
+from distbn.report.inputs import data_section, introduced, settings_section
+from distbn.report.page import Section, fill, render_page, side_by_side, subheading, table
+from distbn.validation_record import (
+    CLASS_MEASURES,
+    CLASSIFIERS,
+    GRAPHS,
+    LOG_LIKELIHOOD,
+    MAJORITY,
+    MEASURES,
+    NETWORK,
+    Calibration,
+    ValidationRecord,
+    describe_pipeline,
+    with_spread,
+)
+
+MOST_CLASSES = 30
+"""In a table of confusions that is shown."""
+
+_FORMATS = {measure.title: measure.spec for measure in MEASURES.values()}
+
+
+def render_validation(record: ValidationRecord) -> str:
+    settings, sections = record["settings"], []
+    if calibration := record["calibration"]:
+        sections += [_prediction_section(record), _calibration_section(calibration)]
+    sections += [
+        _likelihood_section(record),
+        _folds_section(record),
+        data_section(record["data"], record["labels"]),
+        settings_section({"command": "validate", **record}),
+    ]
+    headline = {
+        "Pipeline": describe_pipeline(record),
+        "Rows": record["data"]["rows"],
+        "Folds": settings["folds"],
+    }
+    for name in ("error", "auc") if calibration else (LOG_LIKELIHOOD,):
+        headline[MEASURES[name].title] = with_spread(record, NETWORK, name)
+    title = f"Validation on {PurePath(record['data']['source']).name}"
+    return render_page(title, headline, sections, fill("caveats.html", caveats=record["caveats"]))
+
+
+def _prediction_section(record: ValidationRecord) -> Section:
+    target = introduced(record["settings"]["target"], record["labels"])
+    text = (
+        f"The target is “{target}”. "
+        "Each row is predicted by bins, arcs and tables that come from the other folds alone. A "
+        "figure is the mean over the rows ± the standard deviation among the folds. Lower is "
+        "better, but for the AUC, where 0.5 is chance and 1 is perfect."
+    )
+    baselines = (
+        "The baselines have the same folds. Naive Bayes has the network's bins, and logistic "
+        "regression has the numbers themselves."
+    )
+    header = ["Method", *(measure.title for measure in CLASS_MEASURES.values())]
+    rows = [
+        [title, *(with_spread(record, method, name) for name in CLASS_MEASURES)]
+        for method, title in CLASSIFIERS.items()
+    ]
+    parts = [text, table(header, rows), baselines]
+    if len(record["classes"]) <= MOST_CLASSES:
+        parts += [subheading("The network's predictions, by class"), _confusion_table(record)]
+    return Section("Prediction", parts)
+
+
+def _confusion_table(record: ValidationRecord) -> Markup:
+    predicted = [f"Predicted {state}" for state in record["classes"]]
+    rows = [
+        [state, *weights, weights[place] / sum(weights) if any(weights) else None]
+        for place, (state, weights) in enumerate(
+            zip(record["classes"], record["confusion"], strict=True)
+        )
+    ]
+    spec = ",.1f" if "effective_rows" in record["data"] else ",.0f"
+    formats = dict.fromkeys(predicted, spec) | {"Right": ".1%"}
+    return table(["Class", *predicted, "Right"], rows, formats)
+
+
+def _calibration_section(calibration: Calibration) -> Section:
+    state = calibration["state"]
+    subject = "the predicted class" if state is None else f"“{state}”"
+    curves = [
+        Series(
+            title,
+            [Point(each["predicted"], each["observed"]) for each in calibration["curves"][method]],
+            marker="dot",
+        )
+        for method, title in CLASSIFIERS.items()
+        if method != MAJORITY
+    ]
+    # The last is drawn on top, so the diagonal comes first.
+    diagonal = Series("Calibrated", [(0, 0), (0.5, 0.5), (1, 1)], "dashed", colour="#9aa6b2")
+    plot = chart([diagonal, *curves], "Predicted probability", "Observed share")
+    rows = [list(each.values()) for each in calibration["curves"][NETWORK]]
+    formats = {"Network's probability": ".3f", "Observed share": ".3f", "Rows": ",.0f"}
+    text = (
+        f"The held-out rows are sorted by the probability of {subject}, and put into about ten "
+        "groups of equal size. On the diagonal, a probability can be taken at its word. Below it, "
+        "it is too high."
+    )
+    return Section("Calibration", [text, side_by_side(plot, table(list(formats), rows, formats))])
+
+
+def _likelihood_section(record: ValidationRecord) -> Section:
+    text = (
+        "The logarithm of the probability of a whole held-out row, in nats. Higher is better. It "
+        "compares only at equal bins and columns, since fewer states make every row more probable."
+    )
+    rows = [[title, with_spread(record, each, LOG_LIKELIHOOD)] for each, title in GRAPHS.items()]
+    return Section("Log-likelihood", [text, table(["Graph", "Log-likelihood"], rows)])
+
+
+def _folds_section(record: ValidationRecord) -> Section:
+    measures = list(record["summary"][NETWORK])
+    header = ["Fold", "Rows", "Arcs", *(MEASURES[name].title for name in measures)]
+    rows = [
+        [
+            fold["fold"],
+            fold["rows"],
+            len(fold["arcs"]),
+            *map(fold["figures"][NETWORK].get, measures),
+        ]
+        for fold in record["folds"]
+    ]
+    text = "The network's figures in each fold. folds.csv has those of the baselines too."
+    return Section("Folds", [text, table(header, rows, _FORMATS)])
