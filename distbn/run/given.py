@@ -1,0 +1,47 @@
+"""Reading a table for a graph that the user gave."""
+
+import logging
+
+from distbn.data.options import ReadOptions
+from distbn.data.read import Reading, announce, read_like, read_quietly
+from distbn.data.sources import Data
+from distbn.data.table import Table
+from distbn.errors import listing
+from distbn.graph.dag import Dag
+from distbn.model.graph_sources import GivenGraph
+
+_log = logging.getLogger("distbn")
+
+
+def read_for_graph(given: GivenGraph, data: Data, options: ReadOptions) -> tuple[Reading, Dag]:
+    """The graph's columns, in a network's bins and labels. An arc list gets the others too."""
+    given.refuse_latent()
+    dag = given.dag()  # a cycle is refused before a large table is read
+    if given.complete:
+        options = options.model_copy(update={"columns": dag.nodes})
+    reading = read_quietly(data, options, known=list(given.variables.values()), keep=dag.nodes)
+    given.require_columns(reading.table.names)
+    announce(reading)
+    if unnamed := sorted(set(reading.table.names) - set(dag.nodes)):
+        _log.warning(
+            f"These columns are in no arc, so they are variables without arcs: {listing(unnamed)}. "
+            "--drop leaves them out."
+        )
+    return reading, Dag(reading.table.names, dag.arcs)
+
+
+def table_to_measure(given: GivenGraph, data: Data, options: ReadOptions) -> tuple[Table, Dag]:
+    """For scores and tests. A network gives its bins, but the states are the data's own."""
+    if given.variables.keys() != given.edges.nodes or not given.complete:
+        reading, dag = read_for_graph(given, data, options)
+        return reading.table, dag
+    table = read_like(data, list(given.variables.values()), options)
+    if options.missing == "state" and any(
+        each.missing is not None and given.variables[each.name].missing is None
+        for each in table.variables
+    ):
+        _log.warning(
+            "Blanks count as a state, which the network does not have. --missing em scores the "
+            "observed cells alone."
+        )
+    return table, given.dag()
