@@ -2,30 +2,41 @@
 
 from __future__ import annotations
 
-import logging
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from distbn.analysis.check_options import CheckOptions
+from distbn.analysis.validation.options import ValidateOptions
 from distbn.declaration import takes
 from distbn.graph.metrics import Comparison
 from distbn.graph.metrics import compare as compare_graphs
+from distbn.model.graph_sources import GraphSource, load_graph, read_graph
 from distbn.model.load import load
-from distbn.model.network import Network, model_of
 from distbn.registry import find_score
-from distbn.run.options import EnsembleOptions, LearnOptions
+from distbn.run.options import EnsembleOptions, FitOptions, LearnOptions
 from distbn.run.pareto_options import ParetoOptions
 from distbn.run.score_options import GraphScoreOptions
 
 if TYPE_CHECKING:
+    from distbn.analysis.check import Check
+    from distbn.analysis.validation.result import Validation
     from distbn.data.sources import Data
     from distbn.run.ensemble import EnsembleResult
     from distbn.run.pareto import ParetoResult
     from distbn.run.result import Result
 
-__all__ = ["compare", "learn", "learn_ensemble", "learn_pareto", "load", "score"]
-
-NetworkSource = Network | str | os.PathLike[str]
+__all__ = [
+    "check",
+    "compare",
+    "fit",
+    "learn",
+    "learn_ensemble",
+    "learn_pareto",
+    "load",
+    "load_graph",
+    "score",
+    "validate",
+]
 
 # Each function imports its own work, so that a run loads only the kernels that it uses.
 
@@ -36,7 +47,8 @@ def learn(data: Data, **options: Any) -> Result:
 
     `knowledge` is a TOML file or a dict with its keys, and `set` a dict. `algorithm` and `score`
     may be classes built on `distbn.extend`. `progress` is given each epoch's rows of the history.
-    With `out`, Ctrl-C saves the best network so far before it raises.
+    `start` is given as to `load_graph`. With `out`, Ctrl-C saves the best network so far
+    before it raises.
     """
     from distbn.run.learn import LearnJob
 
@@ -68,33 +80,54 @@ def learn_pareto(data: Data, target: str, **options: Any) -> ParetoResult:
     return ParetoJob.run(data, options | {"target": target})
 
 
+@takes(FitOptions)
+def fit(graph: GraphSource, data: Data, **options: Any) -> Result:
+    """Estimate the tables of a graph, which is given as to `load_graph`.
+
+    `add`, `remove` and `reverse` take a (parent, child) pair, or a list of them. A network keeps
+    its bins and labels. With an arc list, the columns that it does not name are variables too.
+    """
+    from distbn.run.fit import fit_graph
+
+    return fit_graph(graph, data, options)
+
+
+@takes(ValidateOptions)
+def validate(data: Data, **options: Any) -> Validation:
+    """Cross-validate a whole pipeline, bins included: a learner with its options, or a `graph`.
+
+    With a `target`, its predictions are measured beside those of three baselines. `progress` is
+    called with the folds that are finished and all folds.
+    """
+    from distbn.analysis.validation.run import validate as run
+
+    return run(data, options)
+
+
+@takes(CheckOptions)
+def check(network: GraphSource, data: Data, **options: Any) -> Check:
+    """What each arc adds to the score, and tests of the independences that the graph implies."""
+    from distbn.analysis.check import check_graph
+
+    return check_graph(network, data, options)
+
+
 @takes(GraphScoreOptions)
-def score(network: NetworkSource, data: Data, **options: Any) -> float:
-    """The score of a network's graph on a table. Its probabilities play no part."""
-    from distbn.data.read import read_like
+def score(network: GraphSource, data: Data, **options: Any) -> float:
+    """The score of a graph on a table. A network's probabilities play no part."""
     from distbn.em.measures import graph_score
+    from distbn.run.given import table_to_measure
 
     checked = GraphScoreOptions.check(options)
     chosen = find_score(checked.score, checked.ess)
     chosen.check()
-    model = model_of(_network(network))
-    table = read_like(data, list(model.variables.values()), checked)
-    if checked.missing == "state" and any(
-        each.missing is not None and model.variables[each.name].missing is None
-        for each in table.variables
-    ):
-        logging.getLogger("distbn").warning(
-            "Blanks count as a state, which the network does not have. --missing em scores the "
-            "observed cells alone."
-        )
-    return graph_score(table, model.dag, chosen)
+    return graph_score(*table_to_measure(read_graph(network), data, checked), chosen)
 
 
-def compare(network: NetworkSource, reference: NetworkSource) -> Comparison:
-    """How a network's arcs differ from those of a reference, which is taken as the truth."""
-    return compare_graphs(model_of(_network(network)).dag, model_of(_network(reference)).dag)
+def compare(network: GraphSource, reference: GraphSource) -> Comparison:
+    """How a graph's arcs differ from those of a reference, which is taken as the truth.
 
-
-def _network(source: NetworkSource) -> Network:
-    network: Any = getattr(source, "network", source)  # a result stands for its network
-    return network if isinstance(network, Network) else load(network)
+    An arc list is taken to have the other graph's variables too.
+    """
+    found, true = read_graph(network), read_graph(reference)
+    return compare_graphs(found.dag(true.nodes), true.dag(found.nodes))

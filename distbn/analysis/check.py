@@ -9,10 +9,9 @@ import pandas as pd
 from distbn.analysis.check_options import CheckOptions
 from distbn.analysis.independence import implied_independences
 from distbn.data.sources import Data
-from distbn.em.measures import score_and_losses
 from distbn.model.graph_sources import GraphSource, read_graph
 from distbn.registry import find_score
-from distbn.run.given import table_to_measure
+from distbn.run.given import fit_and_measure, table_to_measure
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -50,7 +49,7 @@ def check_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> 
     score = find_score(options.score, options.ess)
     score.check()
     table, dag = table_to_measure(read_graph(graph), data, options)
-    value, losses = score_and_losses(table, dag, score)
+    _, value, losses = fit_and_measure(table, dag, score)
     strongest_first = sorted(dag.arcs, key=lambda arc: -losses[arc])
     arcs = [(*arc, losses[arc]) for arc in strongest_first]
     tests, pairs = implied_independences(table, dag), len(dag.nodes) * (len(dag.nodes) - 1) // 2

@@ -26,7 +26,7 @@ class IndependenceTest(Protocol):
     def against(self, child: int, parents: Sequence[int], others: Ints) -> Outcomes:
         """Test one column against each of the `others`, which are in rising order.
 
-        Rows in which an experiment set `child`, or with a blank in the test's columns, are left out.
+        Left out are rows in which an experiment set `child`, or with a blank in the test.
         """
 
 

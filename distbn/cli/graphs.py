@@ -109,7 +109,9 @@ def _adjustment(graph: "Graph", pair: str, unobserved: list[str], most: int) -> 
     if more:
         lines.append("  There are more. --most lists them.")
     if optimal is not None:
-        lines.append(f"The optimal set, for the most precise estimate: {_joined(optimal, 'nothing')}")
+        lines.append(
+            f"The optimal set, for the most precise estimate: {_joined(optimal, 'nothing')}"
+        )
     _warn_of_open_directions(graph, treatment)
     return {"adjustment_sets": found[:most], "more_sets": more, "optimal_set": optimal}, lines
 

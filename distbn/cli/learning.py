@@ -1,12 +1,12 @@
-"""`distbn learn`, `ensemble` and `pareto`: options in, a folder and a summary out."""
+"""`distbn learn`, `ensemble`, `pareto` and `fit`: options in, a folder and a summary out."""
 
 import textwrap
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Typer
+from typer import Argument, Option, Typer
 
 import distbn
 from cluster.folder import title_of
@@ -15,7 +15,7 @@ from distbn.cli.output import keep_only_warnings, print_fields, print_json
 from distbn.cli.progress import island_progress, member_progress
 from distbn.errors import InputError
 from distbn.registry import BASELINES
-from distbn.run.options import EnsembleOptions, LearnOptions, RunOptions
+from distbn.run.options import EnsembleOptions, FitOptions, LearnOptions, RunOptions
 from distbn.run.pareto_options import ParetoOptions
 
 if TYPE_CHECKING:
@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 MOST_MEMBERS_SHOWN = 12
 
 Details = Callable[[Any], Mapping[str, str]]
+
+GRAPH_HELP = (
+    "A network file, a run's folder, or a name such as alarm; or an arc list, a model string, "
+    "DOT, dagitty or GraphML, as a file or as text."
+)
+GraphArgument = Annotated[str, Argument(metavar="GRAPH", help=GRAPH_HELP)]
 
 commands = Typer()
 
@@ -69,13 +75,16 @@ def _summarise(result: "Result", out: str, json: bool, details: Details) -> None
     if json:
         print_json(record_of(result) | {"arcs": network.arcs, "out": folder})
         return
+    search = {
+        "Search": f"{result.seconds:.2f} s, {result.evaluations:,} evaluations",
+        "Stopped": result.stopped_because,
+    }
     print_fields(
         {
             "Network": f"{len(network.variables):,} variables, {len(network.arcs):,} arcs",
             "Score": f"{result.score:,.1f} ({result.settings['score']})",
             **details(result),
-            "Search": f"{result.seconds:.2f} s, {result.evaluations:,} evaluations",
-            "Stopped": result.stopped_because,
+            **(search if record_of(result)["command"] != "fit" else {}),
             "Saved in": folder,
             "Report": f"{folder.rstrip('/')}/report.html",
         }
@@ -120,3 +129,38 @@ pareto = learning_command(
 )
 for name, command in {"learn": learn, "ensemble": ensemble, "pareto": pareto}.items():
     commands.command(name)(command)
+
+
+def _edit_flag(name: str) -> Any:
+    declared = FitOptions.declared()[name]
+    return Option(metavar=declared.metavar, help=f"{declared.help} May be repeated.")
+
+
+@commands.command(help=FitOptions.__doc__)
+@with_options(FitOptions, required=("out",))
+def fit(
+    graph: GraphArgument,
+    data: DataArgument,
+    add: Annotated[list[str] | None, _edit_flag("add")] = None,
+    remove: Annotated[list[str] | None, _edit_flag("remove")] = None,
+    reverse: Annotated[list[str] | None, _edit_flag("reverse")] = None,
+    quiet: QuietFlag = False,
+    json: JsonFlag = False,
+    **given: Any,
+) -> None:
+    if quiet:
+        keep_only_warnings()
+    # As iterators, since `--add A --add B` must not be taken for the pair (A, B).
+    edits = {"add": iter(add or ()), "remove": iter(remove or ()), "reverse": iter(reverse or ())}
+    _summarise(distbn.fit(graph, data, **edits, **given), given["out"], json, _fit_details)
+
+
+def _fit_details(result: Any) -> dict[str, str]:
+    from distbn.model.network import model_of
+
+    model = model_of(result.network)
+    prior = f"BDeu, ess {model.prior.ess:g}" if model.prior.ess else "maximum likelihood"
+    if model.prior.pseudo_count:
+        prior = f"{model.prior.pseudo_count:g} added to every count"
+    directions = "taken as causal" if model.causal else "as learned, so some may be open"
+    return {"Prior": prior, "Directions": directions}

@@ -1,4 +1,4 @@
-"""`distbn score`, `compare` and `export`: commands on a saved network."""
+"""`distbn score`, `compare` and `export`: commands on a saved network or a graph."""
 
 import logging
 from dataclasses import asdict
@@ -8,24 +8,27 @@ from typing import Annotated, Any
 from typer import Argument, Typer
 
 import distbn
-from distbn.cli.options import DataArgument, JsonFlag, NetworkArgument, OverwriteFlag, with_options
+from distbn.cli import graphs
+from distbn.cli.learning import GRAPH_HELP
+from distbn.cli.options import DataArgument, JsonFlag, OverwriteFlag, with_options
 from distbn.cli.output import print_fields, print_json
-from distbn.data.options import ColumnOptions
 from distbn.data.summary import printable
 from distbn.run.score_options import GraphScoreOptions
 
 _log = logging.getLogger("distbn")
 
+NetworkArgument = Annotated[str, Argument(metavar="NETWORK", help=GRAPH_HELP)]
+
 commands = Typer()
+commands.add_typer(graphs.commands)
 
 
-# The network says which columns are read, and in which bins.
 @commands.command()
-@with_options(GraphScoreOptions, without=ColumnOptions.model_fields.keys())
+@with_options(GraphScoreOptions)
 def score(
     network: NetworkArgument, data: DataArgument, json: JsonFlag = False, **options: Any
 ) -> None:
-    """Score a network's graph on a table."""
+    """Score a graph on a table."""
     value, checked = distbn.score(network, data, **options), GraphScoreOptions.check(options)
     if json:
         print_json({"score": value, "settings": {"score": checked.score, "ess": checked.ess}})
@@ -72,12 +75,12 @@ def export(
         Path,
         Argument(
             metavar="FILE",
-            help="Its extension is the format: .bif, .xmlbif, .xdsl, .json, .dot, .svg, .png, "
-            "or .txt for a bnlearn model string.",
+            help="Its extension is the format: .bif, .xmlbif, .xdsl, .net, .uai or .json; for the "
+            "graph alone, .csv, .dagitty, .graphml or .txt (a model string); or .dot, .svg, .png.",
         ),
     ],
     overwrite: OverwriteFlag = False,
 ) -> None:
-    """Write a network for another tool, or as a picture."""
-    distbn.load(network).export(file, overwrite=overwrite)
+    """Write a network or a graph for another tool, or as a picture."""
+    distbn.load_graph(network).export(file, overwrite=overwrite)
     _log.info(f"Wrote {file}.")

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from cluster.folder import is_uri, title_of
 from cluster.storage import fetch
 from distbn.data.labels import label_of
 from distbn.data.table import Variable
-from distbn.errors import InputError, listing, unknown
+from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.edges import Edges
 from distbn.model.assemble import naming_the_file
@@ -54,18 +55,21 @@ class GivenGraph:
         """If the source does not name its variables without arcs, `nodes` are variables too."""
         return self.edges.dag(() if self.complete else nodes)
 
-    def require_columns(self, columns: Collection[str]) -> None:
-        if not (absent := sorted(self.edges.nodes.difference(columns))):
-            return
-        if latent := sorted(self.edges.latent.intersection(absent)):
+    def refuse_latent(self) -> None:
+        if latent := sorted(self.edges.latent):
             raise InputError(
                 f"The graph has latent variables: {listing(latent)}. Every variable needs a "
                 "column of data, so take them out of the graph."
             )
-        hint = unknown("column", absent[0], [each for each in columns if each])
-        raise InputError(
-            f"The data has no column for variables of the graph: {listing(absent)}. {hint}"
-        )
+
+    def require_columns(self, columns: Collection[str]) -> None:
+        if absent := sorted(self.edges.nodes.difference(columns)):
+            self.refuse_latent()
+            close = get_close_matches(absent[0], set(columns) - self.edges.nodes, n=1)
+            raise InputError(
+                f"The data has no values for variables of the graph: {listing(map(repr, absent))}."
+                + "".join(f" Did you mean {name!r}?" for name in close)
+            )
 
 
 def read_graph(source: GraphSource) -> GivenGraph:
@@ -104,7 +108,7 @@ def as_arc(pair: object, known: Collection[str], option: str) -> Arc:
         return _pair(pair, option)
     splits = [
         (label_of(pair[: sign.start()]), label_of(pair[sign.end() :]))
-        for sign in re.finditer(",|->", pair)
+        for sign in [*re.finditer("->", pair), *re.finditer(",", pair)]
     ]
     if not splits:
         raise InputError(f"{option} takes two variables, as in A,B. It was given {pair!r}.")

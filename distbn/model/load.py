@@ -8,7 +8,7 @@ from importlib.metadata import distribution
 from os import PathLike
 from pathlib import Path
 
-from cluster.folder import is_uri, title_of
+from cluster.folder import Folder, is_uri, title_of
 from cluster.storage import fetch, open_folder
 from distbn.errors import InputError, unknown
 from distbn.model.arcs import saved_arcs
@@ -17,6 +17,7 @@ from distbn.model.formats.bif import parse_bif
 from distbn.model.formats.hugin import parse_hugin
 from distbn.model.formats.uai import parse_uai
 from distbn.model.formats.xml import parse_xdsl, parse_xmlbif
+from distbn.model.graph_set import saved_graphs
 from distbn.model.model import Model
 from distbn.model.native import FILE_NAME, parse_network
 from distbn.model.network import Network
@@ -54,7 +55,7 @@ def load(source: str | PathLike[str]) -> Network:
         model = parse(path.read_bytes())
     if path.name != FILE_NAME:
         return Network(model)
-    return Network(model, saved_arcs(open_folder(path.parent), model.dag))
+    return _of_run(model, open_folder(path.parent))
 
 
 def _load_remote(uri: str) -> Network:
@@ -66,7 +67,11 @@ def _load_remote(uri: str) -> Network:
             model = parse_network(folder.read(FILE_NAME))
         except OSError as error:
             raise InputError(str(error)) from None
-    return Network(model, saved_arcs(folder, model.dag))
+    return _of_run(model, folder)
+
+
+def _of_run(model: Model, folder: Folder) -> Network:
+    return Network(model, saved_arcs(folder, model.dag), saved_graphs(folder))
 
 
 def suffix_of(name: str) -> str:

@@ -9,10 +9,9 @@ from typing import Any
 from distbn.data.lookup import match_name
 from distbn.data.sources import Data
 from distbn.data.summary import plural
-from distbn.data.table import Table
 from distbn.em.measures import fit_network
 from distbn.errors import InputError, listing
-from distbn.graph.dag import Arc, Dag
+from distbn.graph.dag import Arc
 from distbn.graph.edges import Edges
 from distbn.graph.knowledge import Knowledge
 from distbn.jit import load_kernels
@@ -22,18 +21,17 @@ from distbn.model.network import Network, model_of
 from distbn.model.prior import DEFAULT_PRIOR, MAXIMUM_LIKELIHOOD, Prior
 from distbn.registry import ScoreSpec, plugin_digests
 from distbn.run.folder import RunFolder
-from distbn.run.given import read_for_graph
+from distbn.run.given import fit_and_measure, read_for_graph
 from distbn.run.job import make_record, note_blank_arcs
 from distbn.run.options import FitOptions
 from distbn.run.result import Result
-from distbn.scoring.graphs import score_dag, score_losses
 
 _log = logging.getLogger("distbn")
 
 
 def fit_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> Result:
     options = FitOptions.check(keywords)
-    prior, score = _prior(options), _score(options)
+    prior, score = chosen_prior(options), _score(options)
     if options.out is not None:
         RunFolder(options.out)  # refuses one that is taken, before any work
     given = read_graph(graph)
@@ -41,7 +39,9 @@ def fit_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> Re
     reading, dag = read_for_graph(given, data, options)
     load_kernels()
     start = time.perf_counter()
-    model, value, losses = _fit_and_measure(reading.table, dag, prior, score)
+    model, value, losses = fit_and_measure(reading.table, dag, score)
+    if prior != DEFAULT_PRIOR:  # under which EM scores, so that a graph has one score on a table
+        model = model_of(fit_network(reading.table, dag, prior))
     directed = {*given.fixed, *edits["add"], *(arc[::-1] for arc in edits["reverse"])}
     settings = {
         **{name: list(map(list, arcs)) for name, arcs in edits.items()},
@@ -63,7 +63,8 @@ def fit_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> Re
     return result
 
 
-def _prior(options: FitOptions) -> Prior:
+def chosen_prior(options: Any) -> Prior:
+    """By the options `prior`, `ess` and `pseudo_count`."""
     if options.pseudo_count is None:
         return MAXIMUM_LIKELIHOOD if options.prior == "mle" else Prior(ess=options.ess)
     if options.prior is not None:
@@ -74,7 +75,7 @@ def _prior(options: FitOptions) -> Prior:
 def _score(options: FitOptions) -> ScoreSpec:
     score = options.find_score("bic")
     score.load()
-    if not _prior(options).ess:  # or `ess` has an effect, whatever the score
+    if not chosen_prior(options).ess:  # or `ess` has an effect, whatever the score
         score.check()
     return score
 
@@ -103,20 +104,6 @@ def _listed(given: Any, edges: Edges) -> list[object]:
     items = list(given)
     is_one = isinstance(given, list | tuple) and len(items) == 2 and all(map(is_name, items))
     return [items] if is_one else items
-
-
-def _fit_and_measure(
-    table: Table, dag: Dag, prior: Prior, score: ScoreSpec
-) -> tuple[Model, float, dict[Arc, float]]:
-    """The model, the graph's score, and what that would lose without each arc."""
-    if not table.has_blanks:
-        model = model_of(fit_network(table, dag, prior))
-        return model, score_dag(table, dag, score), score_losses(table, dag, score)
-    from distbn.em.fitted import fit_by_em
-
-    fitted = fit_by_em(table, dag)  # as `score` does, so that a graph has one score on a table
-    model = fitted.model if prior == DEFAULT_PRIOR else model_of(fit_network(table, dag, prior))
-    return model, fitted.score(score), fitted.losses(score)
 
 
 def _as_knowledge(directed: Iterable[Arc]) -> Knowledge:

@@ -1,4 +1,4 @@
-"""Reading a table for a graph that the user gave."""
+"""A graph that the user gave: reading a table for it, and measuring it there."""
 
 import logging
 
@@ -6,9 +6,14 @@ from distbn.data.options import ReadOptions
 from distbn.data.read import Reading, announce, read_like, read_quietly
 from distbn.data.sources import Data
 from distbn.data.table import Table
+from distbn.em.measures import fit_network
 from distbn.errors import listing
-from distbn.graph.dag import Dag
+from distbn.graph.dag import Arc, Dag
 from distbn.model.graph_sources import GivenGraph
+from distbn.model.model import Model
+from distbn.model.network import model_of
+from distbn.registry import ScoreSpec
+from distbn.scoring.graphs import score_dag, score_losses
 
 _log = logging.getLogger("distbn")
 
@@ -45,3 +50,16 @@ def table_to_measure(given: GivenGraph, data: Data, options: ReadOptions) -> tup
             "observed cells alone."
         )
     return table, given.dag()
+
+
+def fit_and_measure(
+    table: Table, dag: Dag, score: ScoreSpec
+) -> tuple[Model, float, dict[Arc, float]]:
+    """The model, its score, and what that would lose without each arc, from one run of EM."""
+    if not table.has_blanks:
+        value = score_dag(table, dag, score)
+        return model_of(fit_network(table, dag)), value, score_losses(table, dag, score)
+    from distbn.em.fitted import fit_by_em
+
+    fitted = fit_by_em(table, dag)
+    return fitted.model, fitted.score(score), fitted.losses(score)

@@ -14,9 +14,10 @@ from cluster.pool import InProcessPool, WorkerPool
 from cluster.reuse import reusing_actors
 from cluster.threads import ThreadPool
 from distbn.data.table import Table
-from distbn.em.fitted import go_on_fitting
+from distbn.em.fitted import FittedByEm, go_on_fitting
 from distbn.em.parameters import Estimate
 from distbn.em.structure import Clock, StructuralEm
+from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge
 from distbn.model.network import Network
 from distbn.record import EmRound
@@ -48,10 +49,10 @@ class Rounds:
     A checkpoint also holds what its round started from, and so gives the same filled table again.
     """
 
-    def __init__(self, job: IslandJob[Any, Any], store: CheckpointStore) -> None:
+    def __init__(self, job: IslandJob[Any, Any], store: CheckpointStore, start: Dag | None) -> None:
         self._clock = Clock(job.options.time_limit or math.inf)
         self._job, self._store, self._resumed = job, store, next(store.checkpoints(), None)
-        self._em = _restored(job.problem, self._resumed)
+        self._em, self._start = _restored(job.problem, self._resumed), start
 
     def run(self) -> Result:
         """Its history is that of the last round, and its evaluations and seconds those of all."""
@@ -60,14 +61,25 @@ class Rounds:
             outcome = self._round(pool)
             while not (stopped := self._why_stopped(outcome)):
                 outcome = self._round(pool)
-            check_network(job.problem, em.best.dag)
-            fitted = go_on_fitting(em.filler, em.best, self._clock.must_stop)
+            fitted = self._best_fitted()
+            check_network(job.problem, dag := fitted.estimate.dag)
             losses, outcome = fitted.losses(score), replace(outcome, stopped_because=stopped)
             job.em_rounds = em.rounds
-            record = job.search_record(outcome, em.best.dag, fitted.score(score))
+            record = job.search_record(outcome, dag, fitted.score(score))
         if stopped not in ("converged", "interrupted"):
             _warn_unfinished(em)
         return Result(Network(fitted.model), record, outcome.history, losses)
+
+    def _best_fitted(self) -> FittedByEm:
+        """The rounds go by filled tables, so only the observed cells can say that they gained."""
+        em, problem = self._em, self._job.problem
+        starts = [Estimate.from_observed(em.filler.table, self._start)] if self._start else []
+        return max(
+            (go_on_fitting(em.filler, each, self._clock.must_stop) for each in [em.best, *starts]),
+            key=lambda fitted: (
+                fitted.score(problem.score) + problem.knowledge.log_prior(fitted.estimate.dag)
+            ),
+        )
 
     @contextmanager
     def _open_pool(self) -> Iterator[WorkerPool]:
@@ -88,6 +100,7 @@ class Rounds:
         budget = job.options.max_evaluations and max(job.options.max_evaluations - earlier, 1)
         algorithms = job.algorithms if em.in_last_round else _shortened(job.algorithms)
         factory = job.make_factory(em.problem, algorithms, budget)
+        factory = replace(factory, start=None if em.rounds else self._start)
         saved = IslandCheckpoints(self._store, factory, job.archipelago, {STATE: pack(em.save())})
         if self._resumed:
             saved.resume(self._resumed)

@@ -22,6 +22,7 @@ from distbn.jit import load_kernels
 from distbn.limits import MAX_PARENTS
 from distbn.model.arcs import fixed_arcs
 from distbn.model.network import Network, model_of
+from distbn.model.prior import DEFAULT_PRIOR, Prior
 from distbn.record import FORMAT, VERSION, DataRecord, EmRound, RunRecord, versions
 from distbn.registry import AlgorithmSpec, ScoreSpec, plugin_digests
 from distbn.run.checkpoint import CheckpointStore
@@ -75,11 +76,9 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         self.algorithms = configure(algorithms, options.set or {}, options.generations)
         score, knowledge = self.choose_score(), read_knowledge(options.knowledge)
         score.check()
-        self.reading = self.read(data)
-        summary = self.reading.summary
-        columns = [*(each["name"] for each in summary["columns"]), *summary["left_out"]]
+        self.reading = self.read(data).in_natural_order()
         max_parents = MAX_PARENTS if options.max_parents is None else options.max_parents
-        knowledge.check(self.reading.table, max_parents, columns)
+        knowledge.check(self.reading.table, max_parents, self.columns)
         self.problem = self.make_problem(score, knowledge, max_parents)
         self.problem.check()
         for algorithm in self.algorithms:
@@ -97,6 +96,12 @@ class Job(ABC, Generic[JobOptions, JobResult]):
     @abstractmethod
     def execute(self, store: CheckpointStore) -> JobResult:
         """Do the work, going on from the checkpoints that `store` has."""
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of the source, whether or not they became variables."""
+        summary = self.reading.summary
+        return [*(each["name"] for each in summary["columns"]), *summary["left_out"]]
 
     def read(self, data: Data | Reading) -> Reading:
         """Campaigns and estimators have read their table already."""
@@ -135,34 +140,53 @@ class Job(ABC, Generic[JobOptions, JobResult]):
     def record(
         self, score: float, seconds: float, evaluations: int, stopped: str, workers: int | None
     ) -> RunRecord:
-        return RunRecord(
-            format=FORMAT,
-            version=VERSION,
-            command=self.command,
-            score=score,
-            seconds=seconds,
-            evaluations=evaluations,
-            stopped_because=stopped,
-            settings=self.settings() | {"workers": workers},
-            data=DataRecord(sha256=self.reading.table.fingerprint(), **self.reading.summary),
-            versions=dict(versions()),
+        settings = self.settings() | {"workers": workers}
+        return make_record(
+            self.command, self.reading, settings, score, seconds, evaluations, stopped
         )
 
     def with_remarks(self, record: RunRecord, dag: Dag) -> RunRecord:
         """Add what only some runs have to say, and warn of arcs that only blanks support."""
-        knowledge, table = self.problem.knowledge, self.problem.data
+        knowledge = self.problem.knowledge
         if self.em_rounds:
             record["em_rounds"] = self.em_rounds
         if knowledge.beliefs or knowledge.usual_log_odds:
             record["log_prior"] = knowledge.log_prior(dag)
-        chosen = self.reading.options.get("missing", "state") != "state" or table.has_blanks
-        if not chosen and (arcs := arcs_from_blanks(table, dag)):
-            record["blank_arcs"] = list(map(list, arcs))
-            _log.warning("%s", blank_warning(arcs))
+        note_blank_arcs(record, self.reading, dag)
         return record
 
 
-def finish(problem: Problem, dag: Dag, prior: Any = None) -> Network:
+def make_record(
+    command: str,
+    reading: Reading,
+    settings: dict[str, Any],
+    score: float,
+    seconds: float,
+    evaluations: int,
+    stopped: str,
+) -> RunRecord:
+    return RunRecord(
+        format=FORMAT,
+        version=VERSION,
+        command=command,
+        score=score,
+        seconds=seconds,
+        evaluations=evaluations,
+        stopped_because=stopped,
+        settings=settings,
+        data=DataRecord(sha256=reading.table.fingerprint(), **reading.summary),
+        versions=dict(versions()),
+    )
+
+
+def note_blank_arcs(record: RunRecord, reading: Reading, dag: Dag) -> None:
+    chosen = reading.options.get("missing", "state") != "state" or reading.table.has_blanks
+    if not chosen and (arcs := arcs_from_blanks(reading.table, dag)):
+        record["blank_arcs"] = list(map(list, arcs))
+        _log.warning("%s", blank_warning(arcs))
+
+
+def finish(problem: Problem, dag: Dag, prior: Prior = DEFAULT_PRIOR) -> Network:
     check_network(problem, dag)
     fixed = fixed_arcs(dag, problem.knowledge, problem.data.intervention_targets())
     model = model_of(fit_network(problem.data, dag, prior))

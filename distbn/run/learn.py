@@ -1,8 +1,13 @@
 """`learn`: search on islands, and keep the best network that any of them finds."""
 
 import logging
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 from distbn.data.summary import plural
+from distbn.graph.dag import Dag
+from distbn.model.graph_sources import read_graph
 from distbn.registry import (
     REFINE,
     AlgorithmSpec,
@@ -14,7 +19,9 @@ from distbn.run.archipelago import IslandJob
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.job import finish
 from distbn.run.options import LearnOptions
+from distbn.run.population import IslandFactory
 from distbn.run.result import Result
+from distbn.run.start import legal_start
 from distbn.run.workers import RAY_SECONDS
 from distbn.scoring.fixed_point import in_nats
 from distbn.scoring.graphs import score_losses
@@ -39,6 +46,7 @@ def lag_pays(problem: Problem) -> bool:
 
 class LearnJob(IslandJob[LearnOptions, Result]):
     command, options_type = "learn", LearnOptions
+    start: Dag | None = None
 
     def choose_algorithms(self) -> list[AlgorithmSpec]:
         return find_algorithms(self.options.algorithm)
@@ -48,6 +56,19 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         alone = len({each.name.removesuffix(REFINE) for each in self.algorithms}) == 1
         default = self.algorithms[0].score if alone else "bic"
         return self.options.find_score(default)
+
+    @cached_property
+    def factory(self) -> IslandFactory:
+        return replace(super().factory, start=self.start)
+
+    def check(self) -> None:
+        super().check()
+        if self.options.start is not None:
+            self.start = legal_start(read_graph(self.options.start), self.problem, self.columns)
+
+    def settings(self) -> dict[str, Any]:
+        """The start is kept as its arcs, so that a resumed run does not need its source."""
+        return super().settings() | {"start": self.start and list(map(list, self.start.arcs))}
 
     def choose_lag(self, divided: bool) -> int:
         """Whoever sets the length of an epoch gets migrants at its end, unless they say so."""
@@ -90,7 +111,7 @@ class LearnJob(IslandJob[LearnOptions, Result]):
     def _learn_by_em(self, store: CheckpointStore) -> Result:
         from distbn.run.incomplete import Rounds
 
-        return Rounds(self, store).run()
+        return Rounds(self, store, self.start).run()
 
     def _explain_no_arcs(self, stopped_because: str) -> None:
         if stopped_because == "time limit":

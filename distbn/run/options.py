@@ -100,6 +100,7 @@ class LearnOptions(ScoreOptions, IslandOptions):
     algorithm: SkipValidation[str | type | Sequence[str | type]] = option(
         "order-ga", f"One or more of {_ALGORITHMS}.", "A[,B...]"
     )
+    start: SkipValidation[Any] = option(None, "Search on from this graph or network.", "GRAPH")
     lag: int | None = option(
         None,
         "With 1, migrants arrive an epoch late, so that no worker waits for another.",
@@ -107,6 +108,27 @@ class LearnOptions(ScoreOptions, IslandOptions):
         shown="1 for order-ga on up to 1,000 variables without --migrate-every, else 0",
         ge=0,
         le=1,
+    )
+
+
+class FitOptions(ScoreOptions, ReadOptions):
+    """Estimate the tables of a graph that you give, and perhaps edit."""
+
+    add: SkipValidation[Any] = option((), "Add this arc.", "A,B")
+    remove: SkipValidation[Any] = option((), "Remove this arc.", "A,B")
+    reverse: SkipValidation[Any] = option((), "Turn the arc A -> B around.", "A,B")
+    prior: str | None = option(
+        None, "BDeu's, or none: maximum likelihood.", choices=("bdeu", "mle"), shown="bdeu"
+    )
+    pseudo_count: float | None = option(
+        None, "As the prior, add this to every count.", "C", ge=1e-9, le=1e6
+    )
+    ess: float = ScoreOptions.like(
+        "ess", help="The equivalent sample size of the prior, and of the scores bdeu and bds."
+    )
+    score: SkipValidation[str | type | None] = ScoreOptions.like("score", shown="bic")
+    out: SkipValidation[str | os.PathLike[str] | None] = RunOptions.like(
+        "out", help="The folder, a path or a URI, for the result."
     )
 
 

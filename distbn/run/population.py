@@ -51,6 +51,7 @@ class Island:
         number: int,
         budget: int | None = None,
         team: Team | None = None,
+        start: Dag | None = None,
     ) -> None:
         self._name, self._counter = algorithm.name, problem.scorer.evaluations
         self._evaluations, self._budget = 0, budget
@@ -58,6 +59,10 @@ class Island:
         seed = np.random.SeedSequence(problem.seed, spawn_key=(number,))
         with self._counting():
             self._search = algorithm.start(problem, make_rng(seed), team)
+            self._start = start and problem.candidate(problem.graph_of(start))
+            if self._start:  # in place of the graph without arcs, even if that scores better
+                self._search.best.graph[:], self._search.best.scores[:] = self._start
+                self._search.admit(self._start.copy())
 
     @property
     def finished(self) -> bool:
@@ -66,7 +71,10 @@ class Island:
 
     def step(self, halt: Flags) -> None:
         with self._counting(), self._noting_gain():
+            is_first = self._search.generation == 0
             self._search.step(halt)
+            if is_first and self._start and not halt[0]:  # only now is there a population to join
+                self._search.admit(self._start.copy())
 
     def emigrants(self, count: int) -> list[Candidate]:
         """A search may draw them at random, and how often it is asked must not matter."""
@@ -126,6 +134,7 @@ class IslandFactory:
     algorithms: Sequence[AlgorithmSpec]
     budget: int | None = None  # of evaluations, for each island
     connected: int = 0  # the number of islands, if they may exchange anything
+    start: Dag | None = field(default=None, kw_only=True)
 
     def prepare(self) -> None:
         load_code(self.problem.score, self.algorithms)
@@ -138,7 +147,7 @@ class IslandFactory:
     def create(self, island: int, shared: Any) -> Island:
         team = self._team
         place = Team(shared, team.index(island), len(team)) if island in team else None
-        return Island(self.problem, self._algorithm(island), island, self.budget, place)
+        return Island(self.problem, self._algorithm(island), island, self.budget, place, self.start)
 
     def combine(self, statuses: Sequence[Status]) -> Any:
         findings = [status.findings for status in statuses if status.findings]

@@ -21,7 +21,9 @@ def legal_start(given: GivenGraph, problem: Problem, columns: Collection[str]) -
     optional = [
         (parent, child)
         for parent, child in arcs
-        if parent in place and child in place and problem.rules.optional[place[child], place[parent]]
+        if parent in place
+        and child in place
+        and problem.rules.optional[place[child], place[parent]]
     ]
     start = _without_cycles(problem.data.names, required, optional)
     _check_limits(start, problem)
