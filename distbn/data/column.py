@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -128,6 +129,8 @@ class Source:
     notices: list[str] = field(default_factory=list)
     load_weights: Callable[[], Column | None] = lambda: None
     """Read the weights that the format itself gives its rows."""
+    header_advice: str = ""
+    """A sentence for the error, should the names be refused."""
 
     @cached_property
     def all_names(self) -> list[str]:
@@ -151,6 +154,13 @@ def columns_of(
         Column.of(names[position], list(map(label_of, index)), np.concatenate(part))
         for position, index, part in zip(positions, indexes, parts, strict=True)
     ]
+
+
+def column_of(name: str, values: Sequence[Any], spell: Callable[[Any], str] = label_of) -> Column:
+    """A column from its cells. Each different value is spelt just once."""
+    index: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(index.__getitem__, values), np.uint32, len(values))
+    return Column.of(name, list(map(spell, index)), codes)
 
 
 def distinct_labels(values: Iterable[object]) -> tuple[str, ...]:

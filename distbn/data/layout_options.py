@@ -1,18 +1,31 @@
 """The options that say where a file's names and cells are."""
 
 import codecs
-from typing import Any
+from typing import Any, Self
 
-from pydantic import ValidationInfo, field_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
 from distbn.declaration import Options, option
 from distbn.errors import InputError
+from distbn.limits import MAX_DATA_CELLS
 
 SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 class LayoutOptions(Options):
     no_header: bool = option(False, "The first row is data. Columns are named V1, V2...")
+    header_row: int | None = option(
+        None,
+        "The row that holds the names, from 1.",
+        "N",
+        shown="detected",
+        ge=1,
+        le=MAX_DATA_CELLS,
+    )
+    skip_rows: int | None = option(
+        None, "Rows to skip below the header.", "N", shown="detected", ge=0, le=MAX_DATA_CELLS
+    )
+    transpose: bool = option(False, "Each row of the file is a variable, named by its first cell.")
     encoding: str = option("utf-8", "The text's encoding.", "NAME")
     separator: str | None = option(
         None, "Between cells; also `tab` or `space`.", "CHARACTER", shown="detected"
@@ -20,11 +33,20 @@ class LayoutOptions(Options):
     decimal: str | None = option(None, "The decimal mark.", choices=(".", ","), shown="detected")
     sheet: str | None = option(None, "The sheet of a workbook.", "NAME", shown="the first")
 
-    @field_validator("no_header", mode="before")
+    @model_validator(mode="after")
+    def _header_or_none(self) -> Self:
+        if self.no_header and self.header_row is not None:
+            raise InputError(
+                "--header-row and --no-header contradict each other. To skip the first rows of a "
+                "file without a header, pass --no-header with --skip-rows."
+            )
+        return self
+
+    @field_validator("no_header", "transpose", mode="before")
     @classmethod
-    def _true_or_false(cls, value: Any) -> bool:
+    def _true_or_false(cls, value: Any, field: ValidationInfo) -> bool:
         if value not in (True, False):
-            raise InputError(f"no_header must be True or False, not {value!r}.")
+            raise InputError(f"{field.field_name} must be True or False, not {value!r}.")
         return bool(value)
 
     @field_validator("encoding", "separator", "sheet", mode="before")

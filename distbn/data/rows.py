@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from distbn.data.column import Column, Counts, Mask, quoted
 from distbn.data.labels import MISSING
+from distbn.data.layout_options import LayoutOptions
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 _EDGE_ROWS = 3
 _PROBE = 50
+_HEADING, _FOOTER = "a second row of headings", "a total or note below the table"
 
 
 def empty_rows(columns: Sequence[Column]) -> Mask:
@@ -31,37 +34,62 @@ def incomplete_rows(columns: Sequence[Column]) -> Mask:
     return incomplete
 
 
-def stray_rows(columns: Sequence[Column], counts: Counts, empty: Mask, notices: list[str]) -> Mask:
+def stray_rows(
+    columns: Sequence[Column],
+    counts: Counts,
+    empty: Mask,
+    notices: list[str],
+    layout: LayoutOptions | None = None,
+) -> Mask:
     """Repeated headers, units or question texts below the header, totals and footnotes."""
+    layout = layout or LayoutOptions()
     stray = _repeated_headers(columns, counts)
     if stray.any():
         notices.append(f"Skipped {counts[stray].sum():,} repeats of the header.")
     rows = np.flatnonzero(~(empty | stray))
     if counts[rows].sum() <= _EDGE_ROWS:
         return stray
-
-    def skip(row: int, what: str) -> None:
-        stray[row] = True
-        notices.append(f"Skipped {what}: {quoted(_cells(columns, row))}.")
-
     top = _first_repeated(rows, counts, _EDGE_ROWS).tolist()
-    after = np.arange(top[-1], len(counts))
-    below = _first_repeated(after, counts, top.count(top[-1]) + _PROBE)[top.count(top[-1]) :]
-    for row in top:
-        if not _is_heading(columns, row, below):
-            break
-        skip(row, "a second row of headings")
-    for row in rows[: -_EDGE_ROWS - 1 : -1].tolist():
-        above = rows[(rows < row) & ~stray[rows]]
-        if not (_is_footer(columns, row) or _is_total_count(columns, row, counts, above)):
-            break
-        skip(row, "a total or note below the table")
-    if not stray[top[0]] and _is_unlike_the_rest(columns, top[0], int(counts.sum())):
-        notices.append(
-            f"The first row is unlike all others: {quoted(_cells(columns, top[0]))}. "
-            "It was kept; remove it if it holds headings."
-        )
+    headings = _headings(columns, counts, top) if layout.skip_rows is None else []
+    stray[headings] = True
+    footers = _footers(columns, counts, rows[~stray[rows]])
+    stray[footers] = True
+    for what, skipped in [(_HEADING, headings), (_FOOTER, footers)]:
+        notices += [f"Skipped {what}: {quoted(_cells(columns, row))}." for row in skipped]
+    if not stray[top[0]] and layout.skip_rows != 0:
+        notices += _odd_row_notices(columns, int(counts.sum()), top, layout)
     return stray
+
+
+def _headings(columns: Sequence[Column], counts: Counts, top: list[int]) -> list[int]:
+    """Those of the `top` rows that continue the header."""
+    used = top.count(top[-1])
+    below = _first_repeated(np.arange(top[-1], len(counts)), counts, used + _PROBE)[used:]
+    return list(takewhile(lambda row: _is_heading(columns, row, below), top))
+
+
+def _footers(columns: Sequence[Column], counts: Counts, rows: NDArray[np.intp]) -> list[int]:
+    """The totals and notes at the end of `rows`, from the last one up."""
+
+    def is_footer(row: int) -> bool:
+        return _is_note(columns, row) or _is_total_count(columns, row, counts, rows[rows < row])
+
+    return list(takewhile(is_footer, rows[: -_EDGE_ROWS - 1 : -1].tolist()))
+
+
+def _odd_row_notices(
+    columns: Sequence[Column], cases: int, top: list[int], layout: LayoutOptions
+) -> list[str]:
+    odd = list(takewhile(lambda row: _is_unlike_the_rest(columns, row, cases), top))
+    if not odd:
+        return []
+    subject = "first row is" if len(odd) == 1 else f"first {len(odd)} rows are"
+    skip = f"--skip-rows {(layout.skip_rows or 0) + odd[-1] + 1}"
+    advice = "--drop that column of the file" if layout.transpose else f"pass {skip}"
+    return [
+        f"The {subject} unlike all others, but kept: {quoted(_cells(columns, top[0]))}. "
+        f"To leave out headings in a text file or a workbook, {advice}."
+    ]
 
 
 def _first_repeated(rows: NDArray[np.intp], counts: Counts, most: int) -> NDArray[np.intp]:
@@ -74,6 +102,9 @@ def _repeated_headers(columns: Sequence[Column], counts: Counts) -> Mask:
     named = [column for column in columns if column.name] or columns
     repeats = named[0].holds(named[0].name)
     rare = 0 < 5 * counts[repeats].sum() < counts.sum() + 5
+    # `smoker` and `non-smoker`, or a ticked box and a blank, are the two values of such a column.
+    if all(np.count_nonzero(each.present) <= 2 for each in named):
+        return np.zeros_like(repeats)
     if rare and all(np.array_equal(each.holds(each.name), repeats) for each in named):
         return repeats
     return np.zeros_like(repeats)
@@ -91,7 +122,8 @@ def _is_heading(columns: Sequence[Column], row: int, below: NDArray[np.intp]) ->
     return any(len(numbers) and not np.isnan(numbers).any() for numbers in values)
 
 
-def _is_footer(columns: Sequence[Column], row: int) -> bool:
+def _is_note(columns: Sequence[Column], row: int) -> bool:
+    """Whether a row is a captioned total, or a sentence in the first column."""
     filled = [column for column in columns if column.cell(row)]
     if not filled or not _is_alone(filled[0], row):
         return False

@@ -14,7 +14,8 @@ from distbn.data.column import Source
 from distbn.data.formats.arff_file import open_arff
 from distbn.data.formats.delimited import open_delimited
 from distbn.data.formats.file import DataFile
-from distbn.data.formats.frames import open_arrow, open_frame, open_parquet
+from distbn.data.formats.frames import open_arrow, open_feather, open_frame, open_parquet
+from distbn.data.formats.statistical import STATISTICAL_FORMATS, open_statistical
 from distbn.data.formats.workbook import open_workbook
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError
@@ -24,10 +25,12 @@ Data = str | os.PathLike[str] | Any
 
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_FORMATS = "CSV or other delimited text, Parquet, xlsx, xls, ods or ARFF, plain or gzipped"
+_FORMATS = (
+    "CSV or other delimited text, Parquet, Feather, a workbook, ARFF, or a Stata, SPSS or SAS file"
+)
 _OTHER_SUFFIXES = {
-    *(".7z", ".arrow", ".bz2", ".dta", ".feather", ".json", ".jsonl", ".pdf", ".pkl", ".rda"),
-    *(".rdata", ".rds", ".sas7bdat", ".sav", ".tar", ".xz", ".zip", ".zst"),
+    *(".7z", ".bz2", ".json", ".jsonl", ".pdf", ".pkl", ".rda", ".rdata", ".rds", ".sas7bcat"),
+    *(".tar", ".xz", ".zip", ".zst"),
 }
 
 
@@ -39,15 +42,21 @@ def open_source(data: Data, settings: ReadOptions) -> Iterator[Source]:
             yield _open_file(DataFile(data), settings)
         except (OSError, pa.ArrowException) as error:
             raise InputError(f"Cannot read {title_of(data)}: {str(error).strip()}") from None
-    elif "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame):
-        yield open_frame(data)
-    elif isinstance(data, pa.Table):
-        yield open_arrow(data)
-    elif hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
-        yield open_arrow(pa.table(data))
     else:
-        kind = type(data).__name__
-        raise InputError(f"The data must be a path, a DataFrame or an Arrow table, not {kind}.")
+        source = _open_in_memory(data)
+        _refuse_layout(settings, "Rearrange the table itself, as with frame.iloc[1:] or frame.T.")
+        yield source
+
+
+def _open_in_memory(data: Any) -> Source:
+    if "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame):
+        return open_frame(data)
+    if isinstance(data, pa.Table):
+        return open_arrow(data)
+    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
+        return open_arrow(pa.table(data))
+    kind = type(data).__name__
+    raise InputError(f"The data must be a path, a DataFrame or an Arrow table, not {kind}.")
 
 
 def _open_file(file: DataFile, settings: ReadOptions) -> Source:
@@ -60,8 +69,24 @@ def _open_file(file: DataFile, settings: ReadOptions) -> Source:
         raise InputError(f"{file.title} is empty.")
     if signature in _WORKBOOKS or suffix == ".xlsx":
         return open_workbook(file, settings)
-    if suffix == ".parquet" or (signature == _PARQUET and suffix not in (".csv", ".tsv", ".txt")):
-        return open_parquet(file)
+    if signature == _PARQUET and suffix not in (".csv", ".tsv", ".txt"):
+        suffix = ".parquet"
+    if suffix not in (".parquet", ".feather", ".arrow", ".arff", *STATISTICAL_FORMATS):
+        return open_delimited(file, settings)
+    _refuse_layout(settings, f"{file.title} has names and rows of its own, so leave that out.")
+    if suffix in STATISTICAL_FORMATS:
+        return open_statistical(file, suffix, settings.encoding)
     if suffix == ".arff":
         return open_arff(file, settings.encoding)
-    return open_delimited(file, settings)
+    return open_parquet(file) if suffix == ".parquet" else open_feather(file)
+
+
+def _refuse_layout(settings: ReadOptions, advice: str) -> None:
+    changes = {
+        "--header-row": settings.header_row not in (None, 1),
+        "--skip-rows": settings.skip_rows,
+        "--transpose": settings.transpose,
+    }
+    for option, given in changes.items():
+        if given:
+            raise InputError(f"{option} is for text files and workbooks. {advice}")

@@ -13,7 +13,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from distbn.data.options import ReadOptions
 from distbn.data.read import read_table
+from distbn.data.sources import open_source
 from distbn.errors import InputError
 from distbn.files import write_csv
 from tests.data.tables import notices, read_column, survey, variable, written
@@ -143,6 +145,7 @@ WRITERS = {
         path, index=False, startrow=2, startcol=1, engine="openpyxl"
     ),
     "data.arff": write_arff,
+    "data.feather": SURVEY.to_feather,
 }
 
 
@@ -261,3 +264,18 @@ def test_reading_a_file_does_not_import_pandas(name, tmp_path):
     )
     output = subprocess.check_output([sys.executable, "-c", script, tmp_path / name], text=True)
     assert output.split() == [str(len(SURVEY)), "False"]
+
+
+@pytest.mark.parametrize("form", ["frame", "arrow", "parquet", "feather", "arff"])
+def test_a_declared_order_comes_with_the_column(form, tmp_path):
+    order, path = ("low", "unused", "medium", "high"), tmp_path / f"data.{form}"
+    values = ["high", "low", "medium"] * 5
+    data = pd.DataFrame({"x": pd.Categorical(values, order, ordered=True), "y": values})
+    if form == "arff":
+        head = f"@relation r\n@attribute x {{{','.join(order)}}}\n@attribute y string\n@data\n"
+        path.write_text(head + data.to_csv(index=False, header=False))
+    elif form in ("parquet", "feather"):
+        getattr(data, f"to_{form}")(path)
+    data = {"frame": data, "arrow": pa.table(data)}.get(form, path)
+    with open_source(data, ReadOptions.check({})) as source:
+        assert [column.declared.order for column in source.load([0, 1])] == [order, ()]

@@ -51,11 +51,11 @@ def test_options_settle_what_is_ambiguous(tmp_path):
 
 
 def test_what_is_not_a_table(tmp_path):
-    (tmp_path / "data.sav").write_bytes(b"$FL2")
+    (tmp_path / "data.rds").write_bytes(b"X")
     for data, message in [
         (tmp_path / "absent.csv", "no file .*absent.csv"),
         (tmp_path, "is a folder"),
-        (tmp_path / "data.sav", r"Cannot read \.sav files"),
+        (tmp_path / "data.rds", r"Cannot read \.rds files"),
         (np.zeros((3, 3)), "not ndarray"),
         (survey().age, "not Series"),
         (pd.DataFrame(), "two columns"),

@@ -6,123 +6,126 @@ and knows the line where one goes wrong.
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from distbn.data.column import Column, Source, columns_of, quoted
+from distbn.data.formats.cells import HEAD_ROWS, Row
+from distbn.data.formats.dialect import Dialect, find_dialect
 from distbn.data.formats.file import DataFile
 from distbn.data.formats.frames import arrow_column
-from distbn.data.formats.header import HEAD_ROWS, Header, Row, find_header, usual_width
+from distbn.data.formats.header import Head, Header, find_header
+from distbn.data.formats.transposed import transposed
 from distbn.data.labels import tidy
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError
 from distbn.files import FORMULA_SIGNS
 from distbn.limits import MAX_DATA_CELLS, MAX_LINE_BYTES
 
+Item = TypeVar("Item")
+
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?')
 _BLOCK_BYTES = 8 << 20
 _HEAD_CHARACTERS = 1 << 20
 _SAMPLE_CHARACTERS = 1 << 16
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    padded: bool = True
-    """Whether spaces after a separator are skipped, so that a run of them is one separator."""
-
-    def reader(self, lines: Iterable[str], strict: bool = False) -> Any:
-        if self.separator == " " and self.padded:
-            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-        return csv.reader(
-            lines, delimiter=self.separator, skipinitialspace=self.padded, strict=strict
-        )
+_MOST_COMMENTS = HEAD_ROWS // 2
 
 
 def open_delimited(file: DataFile, settings: ReadOptions) -> Source:
     all_lines = file.count_lines(MAX_DATA_CELLS + HEAD_ROWS + 1)
     # The limit is the process's own, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    with file.open_text(settings.encoding) as text:
-        lines = _first(text, _HEAD_CHARACTERS)
-    if lines and 4 * lines[0].count("\0") > len(lines[0]):
-        raise file.not_text(settings.encoding)
-    separator = settings.separator
-    if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
-        separator, lines[0] = separator or hint[1], "\n"
     try:
-        dialect = _find_dialect(_first(lines, _SAMPLE_CHARACTERS), separator)
-        reader = dialect.reader(lines)
-        head = [(list(map(tidy, row)), reader.line_num) for row in reader]
+        body = _find_body(_Text(file, settings.encoding), settings)
     except csv.Error as error:
         raise InputError(f"{file.title} is not a table: {error}. Is a quote left open?") from None
-    header = find_header(file.title, [row for row, _ in head], settings)
-    header = replace(header, names=list(map(_unguarded, header.names)))
-    skipped = head[header.start - 1][1] if header.start else 0
-    body = _Body(file, settings.encoding, dialect, header, skipped)
-    rows = all_lines - skipped - 1
-    return Source(
-        file.title, header.names, rows, body.load, body.locate, dialect.separator, header.notices
+    header = body.header
+    if settings.transpose:
+        source = transposed(file.title, header, body.cells, settings)
+    else:
+        rows = all_lines - body.skipped - 1
+        source = Source(file.title, header.names, rows, body.load, body.locate)
+    return replace(
+        source,
+        names=list(map(_unguarded, source.names)),
+        load=lambda positions: list(map(_unguarded_column, source.load(positions))),
+        separator=body.dialect.separator,
+        notices=header.notices,
+        header_advice=header.advice,
     )
 
 
-def _first(lines: Iterable[str], characters: int) -> list[str]:
-    """The first lines; fewer of them when they are long."""
-    taken: list[str] = []
-    for line in islice(lines, HEAD_ROWS):
-        taken.append(line)
-        characters -= len(line)
+@dataclass(frozen=True)
+class _Text:
+    file: DataFile
+    encoding: str
+
+    @contextmanager
+    def lines(self, skipped: int = 0) -> Iterator[Iterator[str]]:
+        with self.file.open_text(self.encoding) as text:
+            yield islice(text, skipped, None)
+
+
+def _find_body(text: _Text, settings: ReadOptions) -> "_Body":
+    with text.lines() as lines:
+        first = next(lines, "")
+    if 4 * first.count("\0") > len(first):
+        raise text.file.not_text(text.encoding)
+    hint = _EXCEL_HINT.fullmatch(first)
+    comments = 0 if settings.header_row else _surplus_comments(text)
+    above = settings.header_row - 1 if settings.header_row else comments or int(bool(hint))
+    with text.lines(above) as lines:
+        sample = _first(lines, len, _SAMPLE_CHARACTERS)
+    dialect = find_dialect(sample, settings.separator or (hint[1] if hint else None))
+    header = find_header(_head(text, dialect, above), settings)
+    if comments:
+        header.notices.insert(0, f"Skipped the first {comments:,} lines, which start with #.")
+    with text.lines(above) as lines:
+        reader = dialect.reader(lines)
+        for _ in islice(reader, header.start):  # a row may take several lines
+            pass
+    return _Body(text, dialect, header, above + reader.line_num)
+
+
+def _surplus_comments(text: _Text) -> int:
+    """Of so many `#` lines that they would hide the table, all but the last: it may be names."""
+    with text.lines() as lines:
+        comments = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
+    return comments - 1 if comments > _MOST_COMMENTS else 0
+
+
+def _head(text: _Text, dialect: Dialect, above: int) -> Head:
+    with text.lines(above) as lines:
+        reader = dialect.reader(lines)
+        records = ((list(map(tidy, row)), reader.line_num) for row in reader)
+        head = _first(records, lambda record: len(",".join(record[0])), _HEAD_CHARACTERS)
+    ends = [0, *(end for _, end in head)]
+    return Head(text.file.title, [row for row, _ in head], [above + end + 1 for end in ends[:-1]])
+
+
+def _first(items: Iterable[Item], size: Callable[[Item], int], characters: int) -> list[Item]:
+    """The first lines or rows; fewer of them when they are long."""
+    taken: list[Item] = []
+    for item in islice(items, HEAD_ROWS):
+        taken.append(item)
+        characters -= size(item)
         if characters < 0 and len(taken) >= 20:
             break
     return taken
-
-
-def _find_dialect(lines: Sequence[str], separator: str | None) -> Dialect:
-    """The dialect under which most lines have the same number of cells."""
-    spaces = max(Dialect(" "), Dialect(" ", padded=False), key=lambda each: _fit(each, lines))
-    if separator:
-        return spaces if separator == " " else Dialect(separator)
-    # Of equals, the first wins: cells hold commas far more often than tabs or semicolons.
-    best = max(map(Dialect, "\t;|,"), key=lambda each: _fit(each, lines))
-    filled = [line for line in lines if line.strip()]
-    if 2 * _fit(best, lines) > len(filled) and best.separator in filled[0]:
-        return best
-    if _fit(spaces, lines) > _fit(best, lines) and _splits_cells(spaces, filled):
-        return spaces
-    return best if _fit(best, lines) else Dialect(",")
-
-
-def _fit(dialect: Dialect, lines: Sequence[str]) -> int:
-    """How many lines a dialect splits into the usual number of cells."""
-    rows = [row for row in dialect.reader(lines) if any(row)]
-    width = usual_width(rows)
-    if width < 2:
-        return 0
-    above_row_names = len(rows[0]) == width - 1 > 1
-    return sum(len(row) == width for row in rows) + above_row_names
-
-
-def _splits_cells(spaces: Dialect, lines: Sequence[str]) -> bool:
-    """Whether spaces separate cells, and not just words or what a comma has separated."""
-    rows = list(spaces.reader(lines))
-    if 2 * sum(any(cell.endswith((",", ";")) for cell in row) for row in rows) > len(rows):
-        return False
-    width = usual_width(rows)
-    return len(rows[0]) == width or (width > 2 and 10 * _fit(spaces, lines) >= 8 * len(rows))
 
 
 @dataclass(frozen=True)
 class _Body:
     """The lines below the header."""
 
-    file: DataFile
-    encoding: str
+    text: _Text
     dialect: Dialect
     header: Header
     skipped: int
@@ -130,21 +133,25 @@ class _Body:
     def load(self, positions: Sequence[int]) -> list[Column]:
         names = self.header.names
         if (table := self._regular_table(positions)) is None:
-            rows = (row for _, row in self._rows())
-            return list(map(_unguarded_column, columns_of(rows, names, positions)))
-        return [
-            _unguarded_column(arrow_column(names[each], table[str(each)].unify_dictionaries()))
-            for each in positions
-        ]
+            columns = columns_of(self.cells(), names, positions)
+        else:
+            columns = [
+                arrow_column(names[each], table[str(each)].unify_dictionaries())
+                for each in positions
+            ]
+        return list(map(self.header.labelled, columns, positions))
+
+    def cells(self) -> Iterator[Row]:
+        return (row for _, row in self._rows())
 
     def locate(self, row: int) -> str:
         line, _ = next(islice(self._rows(), row, None))
-        return f"line {line:,} of {self.file.title}"
+        return f"line {line:,} of {self.text.file.title}"
 
     def _regular_table(self, positions: Sequence[int]) -> pa.Table | None:
         """What Arrow reads, if it can be trusted with this file."""
         keys = list(map(str, range(len(self.header.names))))
-        if self.encoding != "utf-8" or len(keys) == 1:
+        if self.text.encoding != "utf-8" or len(keys) == 1:
             return None
         reading = pyarrow.csv.ReadOptions(
             column_names=keys, skip_rows=self.skipped, block_size=_BLOCK_BYTES, use_threads=False
@@ -157,7 +164,7 @@ class _Body:
             include_columns=[keys[each] for each in sorted({*positions, len(keys) - 1})],
         )
         try:
-            with self.file.open() as stream:
+            with self.text.file.open() as stream:
                 table = pyarrow.csv.read_csv(stream, reading, parsing, converting)
         except pa.ArrowInvalid:
             return None
@@ -182,9 +189,9 @@ class _Body:
                 yield line, [*row[:named], *[""] * (width - named)]
             else:
                 raise self._ragged(line, row)
-        if notes:
-            texts = [row[0] for _, row in notes]
-            self.header.notices.append(f"Skipped below the table: {quoted(texts, most=3)}.")
+        notice = f"Skipped below the table: {quoted([row[0] for _, row in notes], most=3)}."
+        if notes and notice not in self.header.notices:
+            self.header.notices.append(notice)
 
     def _records(self) -> Iterator[tuple[int, Row]]:
         """Each row, with the line on which it starts."""
@@ -196,9 +203,9 @@ class _Body:
                 yield each
 
         line = self.skipped + 1
-        with self.file.open_text(self.encoding) as text:
+        with self.text.lines(self.skipped) as lines:
             try:
-                for row in self.dialect.reader(remember(islice(text, self.skipped, None))):
+                for row in self.dialect.reader(remember(lines)):
                     # A stray quote swallows the next lines, and only a strict reader objects.
                     if len(held) > 1:
                         next(self.dialect.reader(held, strict=True))
@@ -207,8 +214,8 @@ class _Body:
                     held.clear()
             except csv.Error:
                 raise InputError(
-                    f'Line {line:,} of {self.file.title} opens a quote (") that is not closed. '
-                    "Close or remove it."
+                    f'Line {line:,} of {self.text.file.title} opens a quote (") that is not '
+                    "closed. Close or remove it."
                 ) from None
 
     def _ragged(self, line: int, row: Row) -> InputError:
@@ -219,7 +226,7 @@ class _Body:
             else "Complete or remove that line"
         )
         return InputError(
-            f"Line {line:,} of {self.file.title} has {len(row):,} of {width:,} cells: "
+            f"Line {line:,} of {self.text.file.title} has {len(row):,} of {width:,} cells: "
             f"{quoted(row)}. {advice}, or name another --separator."
         )
 
@@ -231,6 +238,7 @@ def _unguarded(text: str) -> str:
 
 
 def _unguarded_column(column: Column) -> Column:
+    column = replace(column, name=_unguarded(column.name))
     if np.strings.startswith(column.labels, "'").any():
         return column.relabel(list(map(_unguarded, column.labels.tolist())))
     return column

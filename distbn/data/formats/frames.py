@@ -1,4 +1,4 @@
-"""DataFrames, Arrow tables and Parquet files."""
+"""DataFrames, Arrow tables, and Parquet and Feather files."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -41,6 +41,17 @@ def open_parquet(file: DataFile) -> Source:
         return parquet.read([keys[position]], use_threads=False)[keys[position]]
 
     return _arrow_source(file.title, parquet.schema_arrow, parquet.metadata.num_rows, fetch)
+
+
+def open_feather(file: DataFile) -> Source:
+    stream = file.open_seekable()
+
+    def fetch(position: int) -> pa.ChunkedArray:
+        options = pa.ipc.IpcReadOptions(included_fields=[position], use_threads=False)
+        return pa.ipc.open_file(stream, options=options).read_all().column(0)
+
+    schema = pa.ipc.open_file(stream).schema
+    return _arrow_source(file.title, schema, len(fetch(0)) if schema.names else 0, fetch)
 
 
 def arrow_column(name: str, values: pa.ChunkedArray, nominal: bool = False) -> Column:

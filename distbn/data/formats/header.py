@@ -1,100 +1,144 @@
-"""Finding the column names among the first rows of a text file or a sheet."""
+"""The column names of a text file or a sheet, and where its data starts."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from distbn.data.column import default_name, quoted
-from distbn.data.labels import number_in
+from distbn.data.column import Column, Declared, default_name, quoted
+from distbn.data.formats import subheaders, titles
+from distbn.data.formats.cells import (
+    Row,
+    are_distinct,
+    are_numbers,
+    cells_at,
+    filled_places,
+    is_number,
+    number_of,
+    usual_width,
+)
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError
 
-Row = Sequence[str]
 
-HEAD_ROWS = 200
-"""How many rows are enough to tell a file's layout."""
-_TITLE_ROWS = 30
+@dataclass(frozen=True)
+class Head:
+    """The first rows of a file, from its --header-row if it has one."""
+
+    title: str
+    rows: Sequence[Row]
+    numbers: Sequence[int]
+    """For each row, the --header-row that means it."""
 
 
 @dataclass(frozen=True)
 class Header:
     names: list[str]
     start: int
-    """The index of the first row of data."""
+    """How many rows of the head, and perhaps beyond it, come before the data."""
     notices: list[str]
+    advice: str = ""
+    """What to try if the names are refused."""
+    labels: dict[int, str] = field(default_factory=dict)
+    """Variable labels, by position."""
+
+    def labelled(self, column: Column, position: int) -> Column:
+        label = self.labels.get(position, column.name)
+        return column if label == column.name else column.declare(Declared(label))
 
 
-def find_header(title: str, head: Sequence[Row], settings: ReadOptions) -> Header:
-    """The names in `head`, the first rows of a file, below whatever title it has."""
-    if not any(map(any, head)):
-        raise InputError(f"{title} is empty.")
-    width = usual_width(head)
-    place = _first_data_row(head, width) if settings.no_header else _header_row(head, width)
-    notices = []
-    if above := [" ".join(filter(None, row)) for row in head[:place] if any(row)]:
-        notices.append(f"Skipped above the table: {quoted(above, most=3)}.")
+def find_header(head: Head, settings: ReadOptions) -> Header:
+    place = _first_row(head, settings)
+    notices = _above_notices(head, place, settings)
+    width = usual_width(head.rows)
     if settings.no_header:
-        return Header([default_name(position) for position in range(width)], place, notices)
-    names, body = list(head[place]), [row for row in head[place + 1 :] if any(row)]
+        names = [default_name(position) for position in range(width)]
+        return Header(names, place + (settings.skip_rows or 0), notices)
+    table = [row for row in head.rows[place:] if any(row)]
+    start = _data_start(head, place, settings)
+    below = [row for row in head.rows[place + 1 : start] if any(row)]
+    if below and settings.skip_rows is None:
+        notices.append(
+            f"Skipped below the header: {_quoted_rows(below)}. --skip-rows 0 keeps every row."
+        )
+    names, body = list(table[0]), table[1 + len(below) :]
     if _lacks_name_for_row_names(names, body):
         names.insert(0, "")
-    else:
-        notices += _check_header(title, names, body, settings.na)
-    while len(names) > width and not names[-1]:
-        names.pop()
-    if not any(any(row[len(names) :]) for row in body):
-        names += [""] * (width - len(names))
-    return Header(names, place + 1, notices)
+    elif settings.header_row is None and not settings.transpose:
+        notices += _check_names(head, place, body, settings.na)
+    names = _fitted(names, body, width)
+    if settings.transpose:
+        return Header(names, start, notices)
+    if below:
+        names = subheaders.joined_names(names, below[0])
+    elif settings.skip_rows is None and subheaders.may_continue_names(table):
+        notices.append(
+            f"The row below the header may name the columns that have no name: "
+            f"{_quoted_rows(table[1:2])}. If so, pass --skip-rows 1."
+        )
+    questions = below[0] if below and subheaders.is_qualtrics(table) else ()
+    return Header(names, start, notices, _other_header(head, place), dict(enumerate(questions)))
 
 
-def usual_width(rows: Sequence[Row]) -> int:
-    """The commonest number of cells in a row; of equally common ones, the first above 1."""
-    widths = Counter(len(row) for row in rows if any(row))
-    return max(widths, key=lambda width: (widths[width], width > 1), default=0)
+def _first_row(head: Head, settings: ReadOptions) -> int:
+    """That of the names, or of the data if there are none."""
+    if settings.header_row is not None:
+        if not head.rows or not any(head.rows[0]):
+            raise InputError(
+                f"--header-row is {settings.header_row}, but {head.title} has nothing in that "
+                "row. Rows count from 1, blank ones included."
+            )
+        return 0
+    if not any(map(any, head.rows)):
+        raise InputError(f"{head.title} is empty.")
+    if settings.no_header:
+        return titles.first_data_row(head.rows)
+    return (titles.first_variable_row if settings.transpose else titles.header_row)(head.rows)
 
 
-def _first_data_row(head: Sequence[Row], width: int) -> int:
-    return next(
-        place for place, row in enumerate(head) if any(row) and (len(row) > 1 or width == 1)
-    )
+def _data_start(head: Head, place: int, settings: ReadOptions) -> int:
+    if settings.skip_rows is not None or settings.transpose:
+        return place + 1 + (settings.skip_rows or 0)
+    filled = [each for each in filled_places(head.rows) if each >= place]
+    count = subheaders.count_subheaders([head.rows[each] for each in filled], settings.na)
+    return filled[count] + 1
 
 
-def _header_row(head: Sequence[Row], width: int) -> int:
-    """The first row that spans the table, unless it is a title and real names follow it."""
-    full = [row for row in head if len(row) == width]
-    used = [position for position in range(width) if any(row[position] for row in full)]
-
-    def spans(row: Row) -> bool:
-        return 2 * (sum(map(bool, row)) + (not row[0])) > len(used)
-
-    def complete(row: Row) -> bool:
-        # Above row names, R leaves the cell out and pandas leaves it blank.
-        names = list(filter(None, row))
-        enough = len(names) == len(used) or (len(names) == len(used) - 1 and not row[used[0]])
-        return enough and len(set(names)) == len(names) and not row[0].startswith("# ")
-
-    filled = [place for place, row in enumerate(head) if any(row)]
-    if width == 1:
-        return filled[0]
-    first = next((place for place in filled if spans(head[place])), filled[0])
-    doubtful = not complete(head[first])
-    for place in [place for place in filled if place > first][:_TITLE_ROWS]:
-        row, below = head[place], head[place + 1 :]
-        after_gap = not any(head[place - 1]) and bool(below) and any(below[0])
-        if (doubtful or after_gap) and complete(row):
-            if _stands_out(row, below):
-                return place
-            doubtful = False
-    return first
+def _above_notices(head: Head, place: int, settings: ReadOptions) -> list[str]:
+    notices = []
+    if above := [row for row in head.rows[:place] if any(row)]:
+        advice = f" The header is row {head.numbers[place]}; --header-row names another."
+        notices.append(
+            f"Skipped above the table: {_quoted_rows(above)}.{advice * (not settings.no_header)}"
+        )
+    comments = titles.comment_rows(head.rows)
+    guessed = settings.header_row is None and not settings.no_header
+    if guessed and place in comments and _is_doubtful_comment(head, place, comments[-1]):
+        number = head.numbers[_next_filled(head, comments[-1])]
+        notices.append(
+            f"The names were taken from row {head.numbers[place]}, which starts with #. If that "
+            f"is a comment and they are in row {number}, pass --header-row {number}."
+        )
+    return notices
 
 
-def _stands_out(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a row is all new words, above columns of numbers or of repeating labels."""
-    columns = [(cell, _cells(below, position)) for position, cell in enumerate(row) if cell]
-    if any(_is_number(cell) or cell in cells for cell, cells in columns):
-        return False
-    return any(_are_numbers(cells) or len(cells) > 4 * len(set(cells)) for _, cells in columns)
+def _is_doubtful_comment(head: Head, place: int, last_comment: int) -> bool:
+    """A lone `#id,age` above data is a header like any other."""
+    return place < last_comment or titles.stands_out(head.rows, _next_filled(head, place))
+
+
+def _other_header(head: Head, place: int) -> str:
+    following = _next_filled(head, place)
+    if following == place or not titles.stands_out(head.rows, following):
+        return ""
+    number = head.numbers[following]
+    return f"If the names are in row {number}, pass --header-row {number}."
+
+
+def _next_filled(head: Head, place: int) -> int:
+    return next((each for each in filled_places(head.rows) if each > place), place)
+
+
+def _quoted_rows(rows: Sequence[Row]) -> str:
+    return quoted([" ".join(filter(None, row)) for row in rows], most=3)
 
 
 def _lacks_name_for_row_names(names: Row, body: Sequence[Row]) -> bool:
@@ -107,30 +151,41 @@ def _lacks_name_for_row_names(names: Row, body: Sequence[Row]) -> bool:
     )
 
 
-def _check_header(title: str, names: Row, body: Sequence[Row], na: Sequence[str]) -> list[str]:
+def _fitted(names: Row, body: Sequence[Row], width: int) -> list[str]:
+    """The names, with as many blank ones at the end as the rows have separators there."""
+    fitted = list(names)
+    while len(fitted) > width and not fitted[-1]:
+        fitted.pop()
+    if not any(any(row[len(fitted) :]) for row in body):
+        fitted += [""] * (width - len(fitted))
+    return fitted
+
+
+def _check_names(head: Head, place: int, body: Sequence[Row], na: Sequence[str]) -> list[str]:
     """Refuse a first row that is plainly data, and give notice of one that may be."""
-    given = list(filter(None, names))
-    distinct = len(set(given)) == len(given)
+    names = head.rows[place]
+    given, distinct = list(filter(None, names)), are_distinct(names)
     if distinct and 5 * body.count(names) < len(body) + 5:
         body = [row for row in body if row != names]  # files joined end to end repeat the header
-    votes = [
-        _is_like(name, _cells(body, position), na) for position, name in enumerate(names) if name
-    ]
+    votes = [_is_like(name, cells_at(body, at), na) for at, name in enumerate(names) if name]
     share = sum(votes) / len(votes)
-    problem = f"The first row of {title} looks like data, not names: {quoted(given)}."
-    advice = "If the file has no header, pass --no-header."
+    message = (
+        f"The first row of {head.title} looks like data, not names: {quoted(given)}. If the file "
+        f"has no header, pass --no-header. If these are the names, pass --header-row "
+        f"{head.numbers[place]}."
+    )
     if (share > 0.75 or (share > 0.5 and not distinct)) and not _are_numbered(given):
-        raise InputError(f"{problem} {advice} Otherwise, rename the columns.")
-    return [f"{problem} {advice}"] if share > 0.4 else []
+        raise InputError(message)
+    return [message] if share > 0.4 else []
 
 
 def _is_like(name: str, cells: Sequence[str], na: Sequence[str]) -> bool:
     """Whether a supposed name could be one more cell of its column."""
     values = [cell for cell in cells if cell not in na]
-    if _is_number(name) and _are_numbers(values):
+    if is_number(name) and are_numbers(values):
         if not name.isdecimal() or name in values:
             return True
-        numbers = [_number(value) for value in values]
+        numbers = list(map(number_of, values))
         spread = max(numbers) - min(numbers)
         return min(numbers) - spread <= float(name) <= max(numbers) + spread
     # A checkbox column often holds just its own name, or nothing.
@@ -140,19 +195,3 @@ def _is_like(name: str, cells: Sequence[str], na: Sequence[str]) -> bool:
 def _are_numbered(names: Row) -> bool:
     """Whether the names are 0, 1, 2 and so on, as pandas writes for an array."""
     return any(set(names) == {str(n + first) for n in range(len(names))} for first in (0, 1))
-
-
-def _cells(rows: Sequence[Row], position: int) -> list[str]:
-    return [row[position] for row in rows if position < len(row) and row[position]]
-
-
-def _number(cell: str) -> float:
-    return number_in(cell.replace(",", "."))
-
-
-def _is_number(cell: str) -> bool:
-    return not math.isnan(_number(cell))
-
-
-def _are_numbers(cells: Sequence[str]) -> bool:
-    return bool(cells) and all(map(_is_number, cells))

@@ -4,14 +4,17 @@ import io
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import IO, Any
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
 from distbn.data.column import Column, Source, columns_of, quoted
+from distbn.data.formats.cells import HEAD_ROWS
 from distbn.data.formats.file import DataFile
-from distbn.data.formats.header import HEAD_ROWS, find_header
+from distbn.data.formats.header import Head, find_header
+from distbn.data.formats.transposed import transposed
 from distbn.data.labels import label_of
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError, unknown
@@ -39,22 +42,33 @@ def open_workbook(file: DataFile, settings: ReadOptions) -> Source:
         sheet, notices = _choose_sheet(book, settings.sheet, get_sheet)
     except (CalamineError, BadZipFile, zlib.error, ElementTree.ParseError) as error:
         raise InputError(f"Cannot read {file.title} as a workbook: {error}") from None
-    header = find_header(file.title, list(islice(_rows(sheet), HEAD_ROWS)), settings)
+    return _sheet_source(file.title, sheet, settings, notices)
+
+
+def _sheet_source(title: str, sheet: Any, settings: ReadOptions, notices: list[str]) -> Source:
+    above = settings.header_row - 1 if settings.header_row else (sheet.start or [0])[0]
+    rows = list(islice(_rows(sheet, above), HEAD_ROWS))
+    header = find_header(Head(title, rows, range(above + 1, above + 1 + len(rows))), settings)
+    header.notices[:0] = notices
+
+    def body() -> Iterator[list[str]]:
+        return _rows(sheet, above + header.start)
 
     def load(positions: Sequence[int]) -> list[Column]:
-        return columns_of(islice(_rows(sheet), header.start, None), header.names, positions)
+        return list(map(header.labelled, columns_of(body(), header.names, positions), positions))
 
     def locate(row: int) -> str:
-        return f"row {sheet.start[0] + header.start + row + 1:,} of {file.title}"
+        return f"row {above + header.start + row + 1:,} of {title}"
 
-    notices += header.notices
-    return Source(file.title, header.names, sheet.height, load, locate, notices=notices)
+    if settings.transpose:
+        return transposed(title, header, body, settings)
+    source = Source(title, header.names, sheet.height, load, locate, notices=header.notices)
+    return replace(source, header_advice=header.advice)
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    """One at a time, from the first that holds a value."""
+def _rows(sheet: Any, skipped: int) -> Iterator[list[str]]:
     if sheet.start is not None:
-        for row in islice(sheet.iter_rows(), sheet.start[0], None):
+        for row in islice(sheet.iter_rows(), skipped, None):
             yield list(map(label_of, row))
 
 

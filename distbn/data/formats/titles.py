@@ -1,0 +1,111 @@
+"""Telling the header from what may stand above it: titles, comments and names of groups."""
+
+from collections.abc import Sequence
+from itertools import groupby, takewhile
+
+from distbn.data.formats.cells import (
+    Row,
+    are_distinct,
+    are_numbers,
+    cells_at,
+    filled_places,
+    is_number,
+    usual_width,
+)
+from distbn.data.formats.subheaders import is_survey_monkey
+
+_TITLE_ROWS = 30
+
+
+def first_data_row(head: Sequence[Row]) -> int:
+    """In a file without a header."""
+    width = usual_width(head)
+    return next(place for place in filled_places(head) if len(head[place]) > 1 or width == 1)
+
+
+def first_variable_row(head: Sequence[Row]) -> int:
+    """In a file with a variable in each row, where cells may well repeat or be blank."""
+    width, filled = usual_width(head), filled_places(head)
+    return next(
+        (
+            place
+            for place in filled[len(comment_rows(head)) :]
+            if len(head[place]) >= width - 1 and any(head[place][1:])
+        ),
+        filled[0],
+    )
+
+
+def header_row(head: Sequence[Row]) -> int:
+    """The first row that spans the table, unless it is a title and real names follow it."""
+    width, filled = usual_width(head), filled_places(head)
+    if width == 1 or is_survey_monkey([head[place] for place in filled]):
+        return filled[0]
+    full = [row for row in head if len(row) == width]
+    used = [position for position in range(width) if any(row[position] for row in full)]
+    first = next((place for place in filled if _spans(head[place], used)), filled[0])
+    later = [place for place in filled if place > first]
+    if comments := [place for place in comment_rows(head) if place > first]:
+        following = later[len(comments)]
+        if _is_full(head[following], used) and stands_out(head, following):
+            return following
+    doubtful = _may_be_title(head, first, used)
+    for place in later[:_TITLE_ROWS]:
+        if (doubtful or _follows_gap(head, place)) and _is_complete(head[place], used):
+            if stands_out(head, place):
+                return place
+            doubtful = False
+    return first
+
+
+def comment_rows(head: Sequence[Row]) -> list[int]:
+    """The first rows, as far as they start with `#`. None if all rows do."""
+    filled = filled_places(head)
+    comments = list(takewhile(lambda place: head[place][0].startswith("#"), filled))
+    return comments if len(comments) < len(filled) else []
+
+
+def stands_out(head: Sequence[Row], place: int) -> bool:
+    """Whether a row is all new words, above columns of numbers or of repeating labels."""
+    below = head[place + 1 :]
+    columns = [(cell, cells_at(below, at)) for at, cell in enumerate(head[place]) if cell]
+    if any(is_number(cell) or cell in cells for cell, cells in columns):
+        return False
+    return any(are_numbers(cells) or len(cells) > 4 * len(set(cells)) for _, cells in columns)
+
+
+def _spans(row: Row, used: Sequence[int]) -> bool:
+    return 2 * (sum(map(bool, row)) + (not row[0])) > len(used)
+
+
+def _is_full(row: Row, used: Sequence[int]) -> bool:
+    # Above row names, R leaves the cell out and pandas leaves it blank.
+    names = sum(map(bool, row))
+    return names == len(used) or (names == len(used) - 1 and not row[used[0]])
+
+
+def _is_complete(row: Row, used: Sequence[int]) -> bool:
+    return _is_full(row, used) and are_distinct(row) and not row[0].startswith("# ")
+
+
+def _follows_gap(head: Sequence[Row], place: int) -> bool:
+    return not any(head[place - 1]) and place + 1 < len(head) and any(head[place + 1])
+
+
+def _may_be_title(head: Sequence[Row], place: int, used: Sequence[int]) -> bool:
+    row = head[place]
+    if row[0].startswith("# ") or not _is_full(row, used):
+        return True
+    return not are_distinct(row) and _names_groups(row, head[place + 2 :])
+
+
+def _names_groups(row: Row, body: Sequence[Row]) -> bool:
+    """Whether repeats are those of `Who,Who,Views,Views`, not of a header that has a name twice."""
+    runs = [len(list(run)) for name, run in groupby(row) if name]
+    groups = [length for length in runs if length > 1]
+    if len(runs) > len(set(row) - {""}) or 2 * sum(groups) < sum(runs):
+        return False
+    if len(groups) > 1 or len(runs) == 1 < groups[0] - 1:
+        return True
+    # A word above numbers is a name, while a word above other words may be a rare answer.
+    return any(are_numbers(cells_at(body, position)) for position in range(len(row)))
