@@ -4,6 +4,7 @@ import csv
 import io
 import logging
 import re
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -31,47 +32,64 @@ def check_destination(path: Path, overwrite: bool) -> None:
         refuse_existing(path)
 
 
+def is_parquet(path: Path) -> bool:
+    return path.suffix.lower() == ".parquet"
+
+
 def write_frame(frame: pd.DataFrame, path: Path, guard: str = "'") -> None:
-    """Write categorical and numeric columns. In CSV, `guard` precedes would-be formulas."""
+    """In CSV, `guard` precedes would-be formulas."""
+    if is_parquet(path) and len(twice := frame.columns[frame.columns.duplicated()]):
+        raise InputError(f"Parquet cannot hold two columns called {twice[0]!r}. Write a .csv file.")
     with atomic(path) as draft:
-        if path.suffix.lower() == ".parquet":
+        if is_parquet(path):
             frame.to_parquet(draft, index=False)
         else:
-            _write_csv(_guarded(frame, guard), draft)
+            columns = [_plain(column) for _, column in frame.items()]
+            _write_csv(*_guarded(list(frame.columns), columns, guard), draft)
 
 
-def _labels(frame: pd.DataFrame) -> dict[str, list[str]]:
-    categorical = frame.select_dtypes("category")
-    return {name: list(column.cat.categories) for name, column in categorical.items()}
+def _plain(column: pd.Series) -> pd.Series:
+    """Numbers as they are, and all else as categories of text."""
+    if column.dtype.kind in "iuf":
+        return column
+    if column.dtype != "category":
+        column = column.astype("string").astype("category")
+    return column.cat.rename_categories(str)
 
 
-def _guarded(frame: pd.DataFrame, guard: str) -> pd.DataFrame:
-    labels = _labels(frame)
+def _labels(columns: Sequence[pd.Series]) -> Iterator[str]:
+    return chain.from_iterable(each.cat.categories for each in columns if each.dtype == "category")
+
+
+def _guarded(
+    names: list[str], columns: list[pd.Series], guard: str
+) -> tuple[list[str], list[pd.Series]]:
     guarded = {
         text: guard + text
-        for text in chain(frame.columns, *labels.values())
+        for text in chain(names, _labels(columns))
         if text.startswith(FORMULA_SIGNS) and not _SIGN_OR_NUMBER.fullmatch(text)
     }
     if not guarded:
-        return frame
+        return names, columns
     logging.getLogger("distbn").warning(
         f"Written after {_GUARD_NAMES[guard]}, so that a spreadsheet takes them as text: "
         f"{listing(map(repr, guarded))}. A .parquet file holds them as they are."
     )
-    frame = frame.copy(deep=False)
-    for name in labels:
-        frame[name] = frame[name].cat.rename_categories(guarded)
-    return frame.rename(columns=guarded)
+    return [guarded.get(name, name) for name in names], [
+        each.cat.rename_categories(guarded) if each.dtype == "category" else each
+        for each in columns
+    ]
 
 
-def _write_csv(frame: pd.DataFrame, path: Path) -> None:
+def _write_csv(names: list[str], columns: list[pd.Series], path: Path) -> None:
     """By Arrow, which is several times quicker than pandas but quotes all labels or none."""
-    needs_quotes = any(map(_NEEDS_QUOTES.search, chain(*_labels(frame).values())))
+    needs_quotes = any(map(_NEEDS_QUOTES.search, _labels(columns)))
     options = pyarrow.csv.WriteOptions(
         include_header=False, quoting_style="needed" if needs_quotes else "none"
     )
     header = io.StringIO()
-    csv.writer(header, lineterminator="\n").writerow(frame.columns)
+    csv.writer(header, lineterminator="\n").writerow(names)
+    table = pa.table([pa.array(column) for column in columns], names=names)
     with pa.output_stream(path, "gzip" if path.suffix.lower() == ".gz" else None) as file:
         file.write(header.getvalue().encode())
-        pyarrow.csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), file, options)
+        pyarrow.csv.write_csv(table, file, options)

@@ -136,13 +136,46 @@ class Network(Graph):
         settings = Settings(strict=strict, seed=seed)
         return announced(most_probable(source_of(self), variables, given, do, settings))
 
-    def predict(self, data: Data, target: str, **options: Any) -> pd.DataFrame:
-        """For each row of a file, DataFrame or Arrow table, the likeliest state of `target` in
-        the column `prediction`, then each state's probability. `options` say how to read a file.
+    def predict(
+        self,
+        data: Data,
+        target: str,
+        *,
+        explain: bool = False,
+        typed: bool = False,
+        strict: bool = False,
+        seed: int = 0,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """For each row of a file, DataFrame, Arrow table or list of dicts, the likeliest state of
+        `target` in the column `prediction`, then each state's probability.
+
+        `explain` adds how far each value moved it. `typed` gives predictions in the frame's own
+        type, not as text. `strict` refuses values that would be ignored. `seed` is for rows that
+        must be sampled. `options` say how to read a file.
         """
         from distbn.model.predictions import predict
 
-        return predict(self._model, data, target, options)
+        choices = {"explain": explain, "typed": typed, "strict": strict}
+        return predict(self._model, data, target, options, seed=seed, **choices)
+
+    def impute(
+        self,
+        data: Data,
+        *,
+        draws: int | None = None,
+        strict: bool = False,
+        seed: int = 0,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """The table with each row's blanks filled by their likeliest values together.
+
+        With `draws`, so many copies of it, filled at random and numbered in a column `imputation`.
+        `strict` refuses values that would be ignored. `options` say how to read a file.
+        """
+        from distbn.model.imputation import impute
+
+        return impute(self._model, data, options, draws=draws, strict=strict, seed=seed)
 
     def to_pgmpy(self) -> DiscreteBayesianNetwork:
         """The same network as a pgmpy model, with its names, labels and isolated nodes."""

@@ -1,43 +1,165 @@
-"""Answers for every row of a table."""
+"""A prediction for every row of a table, and the evidence that moved it."""
 
 import logging
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from distbn.data.evidence import UNOBSERVED, read_evidence
-from distbn.data.sources import Data
-from distbn.errors import listing
-from distbn.model.inference import Evidence, posterior
-from distbn.model.model import Model
+from distbn.data.evidence import CodedRows, read_rows
+from distbn.data.labels import label_of
+from distbn.data.options import ReadOptions
+from distbn.data.sources import Data, open_source
+from distbn.data.table import BLANK, Variable
+from distbn.errors import InputError, listing
+from distbn.model.cells import as_table, check_whole, column_named, value_of, with_values
+from distbn.model.inference import RowAnswers, infer_rows, row_codes
+from distbn.model.model import Model, Probabilities
+
+MOST_REASONS = 3
+"""In the text of an explanation. The columns beside it have them all."""
+_BATCH_CELLS = 1 << 26
 
 _log = logging.getLogger("distbn")
 
 
-def predict(model: Model, data: Data, target: str, options: Mapping[str, Any]) -> pd.DataFrame:
-    states = model.variable(target).states
-    probabilities = posterior(model, [target], _rows(model, data, target, options))
-    # Rounded so that a tie goes to the first state, whichever rows were solved together.
-    likeliest = probabilities.round(12).argmax(axis=1)
-    if len(impossible := np.flatnonzero(np.isnan(probabilities[:, 0]))):
+def predict(
+    model: Model,
+    data: Data,
+    target: object,
+    options: Mapping[str, Any],
+    *,
+    explain: bool = False,
+    typed: bool = False,
+    strict: bool = False,
+    seed: int = 0,
+) -> pd.DataFrame:
+    check_whole("seed", seed, 0)
+    data = as_table(data)
+    variable = model.variable(target if isinstance(target, str) else label_of(target))
+    read, rows = read_for(model, data, options, strict, hidden=variable.name)
+    answers = infer_rows(model, [variable.name], rows, seed)
+    # Rounded so that a tie goes to the first state.
+    likeliest = answers.probabilities.round(12).argmax(axis=1)
+    if (impossible := np.isnan(answers.probabilities[:, 0])).any():
         likeliest[impossible] = -1
         _log.warning(
             "No prediction for rows whose values the network holds impossible together: "
-            f"{listing(str(row + 1) for row in impossible)}."
+            f"{row_numbers(read, impossible)}."
         )
-    index = data.index if isinstance(data, pd.DataFrame) else None
-    frame = pd.DataFrame(probabilities, index, [f"P({state})" for state in states])
-    frame.insert(0, "prediction", pd.Categorical.from_codes(likeliest, states))
-    return frame
+    columns: dict[str, Any] = {"prediction": pd.Categorical.from_codes(likeliest, variable.states)}
+    if typed:
+        columns["prediction"] = _typed(variable, likeliest, data)
+    columns |= zip(
+        (f"P({state})" for state in variable.states), answers.probabilities.T, strict=True
+    )
+    errors = answers.errors.max(axis=1)
+    if explain:
+        changes, errors = _changes(model, variable.name, rows, answers, likeliest, seed)
+        columns |= _explanation(model, rows, changes)
+    if errors.any():
+        columns["error"] = errors
+        _log.warning(
+            f"Too large to solve exactly, and so sampled: rows {row_numbers(read, errors > 0)}. "
+            f"The column `error` has their standard errors, up to {errors.max():.2g}."
+        )
+    index = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(read.kept))
+    return pd.DataFrame(columns, index if read.kept.all() else index[read.kept])
 
 
-def _rows(model: Model, data: Data, target: str, options: Mapping[str, Any]) -> Evidence:
-    """The data's values for every variable but the target."""
-    others = [name for name in model.dag.nodes if name != target]
-    codes = read_evidence(data, [model.variables[name] for name in others], **options)
-    evidence = dict(zip(others, codes, strict=True))
-    if absent := [name for name in others if (evidence[name] == UNOBSERVED).all()]:
+def read_for(
+    model: Model, data: Data, options: Mapping[str, Any], strict: bool, hidden: str | None = None
+) -> tuple[CodedRows, NDArray[np.uint8]]:
+    """The data's values of every variable but a hidden one: as read, and as `[row, variable]`."""
+    names = [name for name in model.dag.nodes if name != hidden]
+    variables = [model.variables[name] for name in names]
+    read = read_rows(data, variables, strict=strict, expect_blanks=hidden is None, **options)
+    if absent := [name for name, codes in zip(names, read.codes, strict=True) if codes.max() < 0]:
+        if strict:
+            _refuse_misspelt_columns(model, data, options, absent)
         _log.warning(f"Unobserved in every row: {listing(absent)}.")
-    return evidence | {target: np.full(codes.shape[1], UNOBSERVED, np.int16)}
+    return read, row_codes(model, dict(zip(names, read.codes, strict=True)))
+
+
+def row_numbers(read: CodedRows, chosen: NDArray[np.bool_]) -> str:
+    return listing(str(row + 1) for row in np.flatnonzero(read.kept)[chosen])
+
+
+def _refuse_misspelt_columns(
+    model: Model, data: Data, options: Mapping[str, Any], absent: list[str]
+) -> None:
+    with open_source(data, ReadOptions.check(options)) as source:
+        unused = {name.lower(): name for name in source.names if name not in model.variables}
+    for name in absent:
+        if close := get_close_matches(name.lower(), unused, n=1, cutoff=0.8):
+            raise InputError(
+                f"Column {unused[close[0]]!r} would be ignored, while the variable {name!r} has "
+                "no values. Rename the column, or leave out --strict."
+            )
+
+
+def _typed(variable: Variable, states: NDArray[np.intp], data: Data) -> Any:
+    """The states as the frame's own column holds them. A bin has no such value, only its label."""
+    if variable.bins:
+        return pd.Categorical.from_codes(states, variable.states)
+    place = column_named(data, variable.name) if isinstance(data, pd.DataFrame) else None
+    own = pd.Series([], dtype=object) if place is None else data.iloc[:, place]
+    seen = {variable.code(value): value for value in own.value_counts().index[::-1]}
+    values = np.full(len(variable.states) + 1, None, object)  # the last is for no prediction
+    for state in range(len(variable.words)):
+        values[state] = seen[state] if state in seen else value_of(variable, state, own)
+    if own.dtype == "category":
+        blank = pd.Series(None, range(len(states)), own.dtype)
+        rows = np.flatnonzero(pd.notna(values[states]))
+        return with_values(blank, rows, values[states[rows]]).array
+    return pd.Series(values[states]).infer_objects().array
+
+
+def _changes(
+    model: Model,
+    target: str,
+    rows: NDArray[np.uint8],
+    answers: RowAnswers,
+    likeliest: NDArray[np.intp],
+    seed: int,
+) -> tuple[Probabilities, Probabilities]:
+    """At `[row, variable]`, the prediction's probability less what it is without that value.
+
+    Also the largest standard error in each row.
+    """
+    changes = np.where((rows == BLANK) | (likeliest < 0)[:, None], np.nan, 0.0)
+    errors, pairs = answers.errors.max(axis=1), np.argwhere(answers.read & ~np.isnan(changes))
+    for start in range(0, len(pairs), size := max(1, _BATCH_CELLS // rows.shape[1])):
+        if start:
+            _log.info(f"Explained {start / len(pairs):.0%} of {len(rows):,} rows.")
+        row, variable = pairs[start : start + size].T
+        fewer, each, state = rows[row], np.arange(len(row)), likeliest[row]
+        fewer[each, variable] = BLANK
+        without = infer_rows(model, [target], fewer, seed)
+        changes[row, variable] = (
+            answers.probabilities[row, state] - without.probabilities[each, state]
+        )
+        np.maximum.at(
+            errors, row, np.hypot(answers.errors[row, state], without.errors[each, state])
+        )
+    return changes.round(12) + 0.0, errors
+
+
+def _explanation(model: Model, rows: NDArray[np.uint8], changes: Probabilities) -> dict[str, Any]:
+    """The largest changes of each row in words, then a column for each variable that made any."""
+    names, sizes = model.dag.nodes, np.nan_to_num(abs(changes))
+    largest = np.argsort(-sizes, axis=1, kind="stable")[:, :MOST_REASONS].tolist()
+
+    def reason(row: int, place: int) -> str:
+        state = model.variables[names[place]].states[rows[row, place]]
+        return f"{names[place]}={state} ({changes[row, place]:+.3f})"
+
+    texts = [
+        "; ".join(reason(row, place) for place in places if sizes[row, place] >= 0.0005)
+        for row, places in enumerate(largest)
+    ]
+    moved = np.flatnonzero(sizes.any(axis=0))
+    return {"explanation": texts} | {f"change({names[each]})": changes[:, each] for each in moved}

@@ -6,19 +6,24 @@ large question, so that a small one starts quickly.
 
 from distbn.model.inference.question import Answer, Given, relevant_tables
 from distbn.model.inference.rows import (
+    Completions,
     Evidence,
+    RowAnswers,
     class_probabilities,
     complete_rows,
     infer_rows,
     posterior,
+    row_codes,
 )
 from distbn.model.inference.single import Explanation, infer, infer_draws, most_probable
 
 __all__ = [
     "Answer",
+    "Completions",
     "Evidence",
     "Explanation",
     "Given",
+    "RowAnswers",
     "class_probabilities",
     "complete_rows",
     "infer",
@@ -27,4 +32,5 @@ __all__ = [
     "most_probable",
     "posterior",
     "relevant_tables",
+    "row_codes",
 ]

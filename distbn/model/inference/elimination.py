@@ -30,7 +30,7 @@ def plan_elimination(
     arity: Callable[[str], int],
     most_cells: int,
 ) -> Plan | None:
-    """A greedy order by weighted min-fill, or None if it needs a table of more than `most_cells`."""
+    """A greedy order by weighted min-fill, or None if a table would pass `most_cells`."""
     neighbours: dict[str, set[str]] = defaultdict(set)
     for scope in scopes:
         for name in scope:

@@ -71,7 +71,7 @@ class Solver:
         if not self.exact:
             self.free = len(self.names)
             self._most_cells = self._affordable_cells()
-        self._room = self._measure(self._most_cells)[1]
+        self.work, self._room = self._measure(self._most_cells)
         self._size = 1 if self.exact else max(64, round(PARTICLES * effort))
         self._targets = np.arange(len(others), len(place))
 
@@ -196,5 +196,5 @@ def solve_draws(
         logs = [factor.logs[..., draw % factor.logs.shape[-1]].ravel() for factor in factors]
         return solver.with_logs(np.concatenate(logs)).joint([seed, draw])
 
-    answers = in_threads(solve, range(draws), "draws")
+    answers = in_threads(solve, range(draws), f"{draws:,} draws")
     return Answer._make(map(np.array, zip(*answers, strict=True)))

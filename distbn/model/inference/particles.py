@@ -86,7 +86,9 @@ def pooled(shares: FloatMatrix, log_totals: Floats, size: int) -> Answer:
     variance = (count - 1) * without.var(axis=0)
     # A state that few particles reached, or none, is less certain than their agreement suggests.
     unseen = 3 * (weights**2).sum() / size
-    return Answer(weights @ shares, np.sqrt(variance + unseen**2).clip(max=0.5))
+    # Populations that disagree on the total have missed much of it, and may all miss the same part.
+    missed = 0.5 * (1 - 1 / (weights**2).sum() / count) ** 2
+    return Answer(weights @ shares, np.sqrt(variance + unseen**2 + missed**2).clip(max=0.5))
 
 
 def _normalised(logs: Floats) -> tuple[Floats, float]:

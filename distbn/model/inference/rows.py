@@ -7,7 +7,7 @@ few rows that are too large for it become questions of their own.
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -65,11 +65,11 @@ def infer_rows(model: Model, targets: Sequence[str], rows: RowCodes, seed: int =
         unknown = [name for name in targets if model.arity(name) > 1]
         return Solver(_question(model, targets, row), unknown).joint([seed, 0])
 
-    in_threads(solve_block, _blocks(*rows.shape), "blocks of rows")
+    in_threads(solve_block, _blocks(*rows.shape), f"{len(rows):,} rows")
     probabilities, errors = Answer.from_logs(logs)
     if not solved.all():
         distinct, inverse = np.unique(rows[~solved], axis=0, return_inverse=True)
-        answers = np.array(in_threads(solve_large, list(distinct), "large rows", LARGE_AT_ONCE))
+        answers = np.array(_for_large_rows(solve_large, list(distinct)))
         probabilities[~solved], errors[~solved] = answers[inverse].swapaxes(0, 1)
     return RowAnswers(probabilities.reshape(-1, *shape), errors.reshape(-1, *shape), read)
 
@@ -96,8 +96,8 @@ def complete_rows(
     def fill_large(row: int) -> None:
         filled[row], exact[row] = _complete_large(model, wanted, rows[row], draws, [seed, row])
 
-    in_threads(fill_block, _blocks(len(rows), copies * width), "blocks of rows")
-    in_threads(fill_large, np.flatnonzero(~exact).tolist(), "large rows", LARGE_AT_ONCE)
+    in_threads(fill_block, _blocks(len(rows), copies * width), f"{len(rows):,} rows")
+    _for_large_rows(fill_large, np.flatnonzero(~exact).tolist())
     possible = (logs > -math.inf)[..., None]
     return Completions(np.where(possible & workspace.wanted, filled, rows[:, None]), exact)
 
@@ -153,6 +153,10 @@ class _Workspace:
 def _blocks(rows: int, width: int) -> list[slice]:
     size = max(1, BLOCK_CELLS // width)
     return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def _for_large_rows(solve: Callable[[Any], Any], rows: Sequence[Any]) -> list[Any]:
+    return in_threads(solve, rows, f"the {len(rows):,} rows with the most blanks", LARGE_AT_ONCE)
 
 
 def _given(model: Model, row: States) -> dict[str, int]:

@@ -17,7 +17,7 @@ _log = logging.getLogger("distbn")
 def in_threads(
     function: Callable[[Item], Result], items: Sequence[Item], what: str, most: int | None = None
 ) -> list[Result]:
-    """The results in order. While they take long, a line now and then says how many are done."""
+    """The results in order. While they take long, a line now and then says how far they are."""
     if len(items) < 2:
         return list(map(function, items))
     from joblib import cpu_count  # slow to import
@@ -28,5 +28,5 @@ def in_threads(
             results.append(result)
             if time.monotonic() >= due:
                 due = time.monotonic() + SECONDS_BETWEEN_LINES
-                _log.info(f"Solved {len(results):,} of {len(items):,} {what}.")
+                _log.info(f"Solved {len(results) / len(items):.0%} of {what}.")
     return results

@@ -1,0 +1,217 @@
+"""A user's table back, with its blanks filled from a network.
+
+The network chooses a state, and the cell is copied from a row that has that state. So it has the
+column's own type and spelling, and a binned number is one that occurs.
+"""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from distbn.data.column import Column
+from distbn.data.evidence import CodedRows
+from distbn.data.labels import MISSING, label_of
+from distbn.data.load import load_columns
+from distbn.data.options import ReadOptions
+from distbn.data.sources import Data, open_source
+from distbn.data.summary import plural
+from distbn.data.table import BLANK, Variable
+from distbn.errors import InputError, listing
+from distbn.limits import MAX_DATA_CELLS
+from distbn.model.cells import (
+    as_numbers,
+    as_table,
+    check_whole,
+    column_named,
+    text_series,
+    typed_frame,
+    value_of,
+    with_values,
+)
+from distbn.model.inference import Completions, complete_rows
+from distbn.model.model import Model
+from distbn.model.predictions import read_for, row_numbers
+
+Positions = NDArray[np.intp]
+
+_log = logging.getLogger("distbn")
+
+
+class _Gap(NamedTuple):
+    """A column with blanks to fill."""
+
+    variable: Variable
+    place: int  # among the variables
+    position: int  # among the columns
+    column: Column
+
+
+def impute(
+    model: Model,
+    data: Data,
+    options: Mapping[str, Any],
+    *,
+    draws: int | None = None,
+    strict: bool = False,
+    seed: int = 0,
+    as_text: bool = False,
+) -> pd.DataFrame:
+    """`as_text` keeps the spelling of a file's numbers, for writing them to another text file."""
+    check_whole("seed", seed, 0)
+    check_whole("number of draws", 1 if draws is None else draws, 1)
+    data = as_table(data)
+    read, rows = read_for(model, data, options, strict)
+    frame, columns, is_text = _whole_table(data, ReadOptions.check(options), draws or 1, rows.size)
+    gaps = _gaps(model, read, frame, columns)
+    found = _complete(model, gaps, rows, draws, seed)
+    copies = []
+    for draw in range(draws or 1):
+        series = [each for _, each in frame.items()]
+        for gap in gaps:
+            rng = np.random.default_rng([seed, draw, gap.place]) if draws else None
+            states = found.codes[:, draw, gap.place]
+            series[gap.position] = _filled(series[gap.position], gap, read, states, rng)
+        copies.append(pd.concat(series, axis=1).set_axis(frame.columns, axis=1))
+    _report(read, gaps, found, columns)
+    result = pd.concat(copies)
+    if is_text:
+        result = _with_numbers(result, columns[0].decimal, as_text)
+    return _numbered(result, draws) if draws else result
+
+
+def _whole_table(
+    data: Data, settings: ReadOptions, copies: int, coded_cells: int
+) -> tuple[pd.DataFrame, list[Column], bool]:
+    """Every row and column, as a frame and as labels, and whether the frame holds only text."""
+    with open_source(data, settings) as source:
+        if copies * max(source.rows * len(source.names), coded_cells) > MAX_DATA_CELLS:
+            raise InputError(
+                f"The filled table would have more than {MAX_DATA_CELLS:,} cells. "
+                "Use fewer rows or fewer --draws."
+            )
+        columns = list(load_columns(source, range(len(source.names)), settings).values())
+        frame = typed_frame(data)
+    if frame is not None and list(map(label_of, frame.columns)) == source.names:
+        return frame, columns, False
+    names = source.all_names if source.names.count("") > 1 else source.names
+    return pd.concat(map(text_series, columns), axis=1).set_axis(names, axis=1), columns, True
+
+
+def _gaps(model: Model, read: CodedRows, frame: pd.DataFrame, columns: list[Column]) -> list[_Gap]:
+    gaps = []
+    for place, name in enumerate(model.dag.nodes):
+        position, variable = column_named(frame, name), model.variables[name]
+        if position is None or not read.blank[place].any():
+            continue
+        # A column that the options leave out counts as blank too, but has values of its own.
+        left_out = read.blank[place].all() and columns[position].present.sum() > 1
+        if not left_out and (variable.bins or variable.words):
+            gaps.append(_Gap(variable, place, position, columns[position]))
+    return gaps
+
+
+def _complete(
+    model: Model, gaps: Sequence[_Gap], rows: NDArray[np.uint8], draws: int | None, seed: int
+) -> Completions:
+    """A blank is never filled with the state for missing: it is given that the value is another."""
+    tables = dict(model.tables)
+    for variable, place, *_ in gaps:
+        if variable.missing is not None:
+            is_value = np.arange(len(variable.states)) != variable.missing
+            tables[variable.name] = tables[variable.name] * is_value
+            rows[rows[:, place] == variable.missing, place] = BLANK
+    wanted = [gap.variable.name for gap in gaps]
+    return complete_rows(replace(model, tables=tables), wanted, rows, draws, seed)
+
+
+def _filled(
+    series: pd.Series,
+    gap: _Gap,
+    read: CodedRows,
+    states: NDArray[np.uint8],
+    rng: np.random.Generator | None,
+) -> pd.Series:
+    kept, is_filled = np.flatnonzero(read.kept), read.blank[gap.place] & (states != BLANK)
+    chosen, values = states[is_filled], np.empty(is_filled.sum(), object)
+    for state in np.unique(chosen).tolist():
+        takers, donors = chosen == state, kept[read.codes[gap.place] == state]
+        if len(donors):
+            picked = _pick(gap.column, donors, state < len(gap.variable.bins), takers.sum(), rng)
+            values[takers] = series.iloc[picked].to_numpy(object)
+        else:
+            value = value_of(gap.variable, state, series.iloc[kept[read.codes[gap.place] >= 0]])
+            values[takers] = _in_spelling_of(series, value, gap)
+    return with_values(series, kept[is_filled], values)
+
+
+def _pick(
+    column: Column, donors: Positions, is_bin: bool, count: int, rng: np.random.Generator | None
+) -> Positions:
+    """For a bin, its median or random numbers. For a label, its commonest spelling."""
+    codes = column.codes[donors]
+    if not is_bin:
+        return donors[[np.argmax(codes == np.bincount(codes).argmax())]]
+    numbers = column.numbers[codes]
+    ordered = donors[np.argsort(numbers, kind="stable")][: np.isfinite(numbers).sum() or None]
+    return ordered[[(len(ordered) - 1) // 2]] if rng is None else rng.choice(ordered, count)
+
+
+def _in_spelling_of(series: pd.Series, value: object, gap: _Gap) -> object:
+    """A column of text gets text, even if it is blank throughout."""
+    if series.dtype != "category" or series.cat.categories.dtype.kind in "iufb":
+        return value
+    text = label_of(value)
+    return text if text in gap.variable.words else text.replace(".", gap.column.decimal)
+
+
+def _with_numbers(frame: pd.DataFrame, decimal: str, as_text: bool) -> pd.DataFrame:
+    """We write with commas between cells, so a decimal comma cannot stay even in text."""
+    if as_text and decimal == ".":
+        return frame
+    series = [as_numbers(each, decimal) for _, each in frame.items()]
+    return pd.concat(series, axis=1).set_axis(frame.columns, axis=1)
+
+
+def _numbered(copies: pd.DataFrame, draws: int) -> pd.DataFrame:
+    name = "imputation"
+    while name in copies.columns:
+        name += "_"
+    numbers = pd.Series(np.arange(draws).repeat(len(copies) // draws) + 1, copies.index, name=name)
+    return pd.concat([numbers, copies], axis=1)
+
+
+def _report(
+    read: CodedRows, gaps: Sequence[_Gap], found: Completions, columns: list[Column]
+) -> None:
+    places, positions = [gap.place for gap in gaps], {gap.position for gap in gaps}
+    blank, unfilled = read.blank[places].T, found.codes[:, 0, places] == BLANK
+    _log.info(
+        f"Filled {plural(int((blank & ~unfilled).sum()), 'blank')} in {plural(len(gaps), 'column')}."
+    )
+    others = [each for position, each in enumerate(columns) if position not in positions]
+    notices = {
+        "Not filled, since the network holds their values impossible together: rows": row_numbers(
+            read, (blank & unfilled).any(axis=1)
+        ),
+        "Too large to solve exactly, so filled approximately: rows": row_numbers(
+            read, ~found.exact
+        ),
+        "Filled with no value to go by: rows": row_numbers(
+            read, read.blank.all(axis=0) & any(gaps)
+        ),
+        "Not filled, since they are no variables of the network:": listing(
+            each.name for each in others if each.holds(MISSING)[read.kept].any() and each.name
+        ),
+        "Missing is a state in this network, so blanks were filled like the rows that have a "
+        "value. One learned with --missing em fills them better:": listing(
+            gap.variable.name for gap in gaps if gap.variable.missing is not None
+        ),
+    }
+    for text, which in notices.items():
+        if which:
+            _log.warning(f"{text} {which}.")
