@@ -47,7 +47,7 @@ def as_table(data: Data) -> Data:
 
 
 def typed_frame(data: Data) -> pd.DataFrame | None:
-    """The table, if its columns have types of their own: a DataFrame, Arrow table or Parquet file."""
+    """The table, if its columns have types: a DataFrame, Arrow table or Parquet file."""
     if isinstance(data, pd.DataFrame):
         return data
     if not isinstance(data, str | os.PathLike):
@@ -112,7 +112,7 @@ def _kind_of_states(variable: Variable) -> str:
 
 
 def _number_within(cuts: Sequence[float], state: int) -> float:
-    """The middle of a bin, and whole if the edges are. Outer bins are as wide as their neighbours."""
+    """The middle of a bin, whole if the edges are. An outer bin is as wide as the next."""
     edges = list(cuts) or [0.0]
     widths = np.diff(edges) if len(edges) > 1 else [1.0]
     edges = [edges[0] - widths[0], *edges, edges[-1] + widths[-1]]

@@ -188,30 +188,33 @@ def _numbered(copies: pd.DataFrame, draws: int) -> pd.DataFrame:
 def _report(
     read: CodedRows, gaps: Sequence[_Gap], found: Completions, columns: list[Column]
 ) -> None:
+    def warn(text: str, which: str) -> None:
+        if which:
+            _log.warning(text.format(which))
+
     places, positions = [gap.place for gap in gaps], {gap.position for gap in gaps}
     blank, unfilled = read.blank[places].T, found.codes[:, 0, places] == BLANK
-    _log.info(
-        f"Filled {plural(int((blank & ~unfilled).sum()), 'blank')} in {plural(len(gaps), 'column')}."
+    count = plural(int((blank & ~unfilled).sum()), "blank")
+    _log.info(f"Filled {count} in {plural(len(gaps), 'column')}.")
+    warn(
+        "Not filled, since the network holds their values impossible together: rows {}.",
+        row_numbers(read, (blank & unfilled).any(axis=1)),
+    )
+    warn(
+        "Too large to solve exactly, so filled approximately: rows {}.",
+        row_numbers(read, ~found.exact),
+    )
+    warn(
+        "Filled with no value to go by: rows {}.",
+        row_numbers(read, read.blank.all(axis=0) & bool(gaps)),
     )
     others = [each for position, each in enumerate(columns) if position not in positions]
-    notices = {
-        "Not filled, since the network holds their values impossible together: rows": row_numbers(
-            read, (blank & unfilled).any(axis=1)
-        ),
-        "Too large to solve exactly, so filled approximately: rows": row_numbers(
-            read, ~found.exact
-        ),
-        "Filled with no value to go by: rows": row_numbers(
-            read, read.blank.all(axis=0) & any(gaps)
-        ),
-        "Not filled, since they are no variables of the network:": listing(
-            each.name for each in others if each.holds(MISSING)[read.kept].any() and each.name
-        ),
-        "Missing is a state in this network, so blanks were filled like the rows that have a "
-        "value. One learned with --missing em fills them better:": listing(
-            gap.variable.name for gap in gaps if gap.variable.missing is not None
-        ),
-    }
-    for text, which in notices.items():
-        if which:
-            _log.warning(f"{text} {which}.")
+    warn(
+        "Not filled, since they are no variables of the network: {}.",
+        listing(each.name for each in others if each.name and each.holds(MISSING)[read.kept].any()),
+    )
+    warn(
+        "Missing is a state of {}, whose blanks were filled like the rows that have a value. "
+        "A network learned with --missing em suits this better.",
+        listing(gap.variable.name for gap in gaps if gap.variable.missing is not None),
+    )

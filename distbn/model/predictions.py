@@ -66,8 +66,10 @@ def predict(
             f"Too large to solve exactly, and so sampled: rows {row_numbers(read, errors > 0)}. "
             f"The column `error` has their standard errors, up to {errors.max():.2g}."
         )
-    index = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(read.kept))
-    return pd.DataFrame(columns, index if read.kept.all() else index[read.kept])
+    frame = pd.DataFrame(columns, pd.RangeIndex(len(read.kept))[read.kept])
+    if isinstance(data, pd.DataFrame):  # it gets a row for each of its own, if only a blank one
+        return frame.reindex(range(len(data))).set_axis(data.index)
+    return frame
 
 
 def read_for(

@@ -56,7 +56,7 @@ def test_a_frame_comes_back_whole_and_in_its_own_types(clinic, patients, caplog)
     pd.testing.assert_frame_equal(found, expected)
     pd.testing.assert_frame_equal(patients, before)
     assert "no variables of the network: note." in caplog.text
-    assert "--missing em fills them better: job." in caplog.text
+    assert "Missing is a state of job," in caplog.text
 
 
 def test_blanks_get_their_likeliest_values_together_not_one_by_one():
@@ -150,3 +150,5 @@ def test_a_row_of_totals_is_neither_filled_nor_predicted(clinic, tmp_path):
     found = imputed(clinic, tmp_path, "in.csv", "out.csv").read_text().splitlines()
     assert (len(found), found[2], found[-1]) == (43, "p0,20,1,False", lines[-1])
     assert list(clinic.predict(tmp_path / "in.csv", "ill").index) == list(range(1, 41))
+    of_frame = clinic.predict(pd.read_csv(tmp_path / "in.csv"), "ill").prediction
+    assert list(of_frame.isna()) == [True, *[False] * 40, True]

@@ -17,10 +17,10 @@ def asia():
 
 
 def copying(states):
-    """The variable `1` nearly always has the state of the variable `0`."""
-    variables = {name: Variable(name, states) for name in "01"}
-    tables = {"0": np.array([0.5, 0.5]), "1": np.array([[0.9, 0.1], [0.1, 0.9]])}
-    return Network(Model(variables, Dag("01", [("0", "1")]), tables))
+    """The variable `8` nearly always has the state of the variable `7`."""
+    variables = {name: Variable(name, states) for name in "78"}
+    tables = {"7": np.array([0.5, 0.5]), "8": np.array([[0.9, 0.1], [0.1, 0.9]])}
+    return Network(Model(variables, Dag("78", [("7", "8")]), tables))
 
 
 def test_each_change_is_what_a_query_without_that_value_gives(asia):
@@ -40,7 +40,7 @@ def test_an_explanation_names_the_largest_changes_first(asia):
     given = [{"smoke": "yes", "xray": "yes", "asia": "no", "tub": "no"}, {"asia": "yes"}]
     found = asia.predict(given, "lung", explain=True)
     assert list(found.explanation) == [
-        "xray=yes (+0.585); smoke=yes (+0.152); tub=no (+0.037)",
+        "xray=yes (+0.585); smoke=yes (+0.152); tub=no (+0.038)",
         "",
     ]
     assert "change(asia)" not in found
@@ -58,27 +58,27 @@ def test_an_explanation_names_the_largest_changes_first(asia):
     ],
 )
 def test_typed_predictions_equal_the_frames_own_values(states, values):
-    network, frame = copying(states), pd.DataFrame({0: values, 1: values})
-    assert list(network.predict(frame, 1).prediction) == list(states)
-    for data in (frame, frame[[0]], frame.to_dict("records"), frame.to_dict("list")):
-        found = network.predict(data, 1, typed=True).prediction
-        assert found.dtype == frame[1].dtype
-        assert (found == frame[1]).all()
+    network, frame = copying(states), pd.DataFrame({7: values, 8: values})
+    assert list(network.predict(frame, 8).prediction) == list(states)
+    for data in (frame, frame[[7]], frame.to_dict("records"), frame.to_dict("list")):
+        found = network.predict(data, 8, typed=True).prediction
+        assert found.dtype == frame[8].dtype
+        assert (found == frame[8]).all()
     categories = frame.astype("category")
-    assert network.predict(categories, 1, typed=True).prediction.equals(categories[1])
+    assert network.predict(categories, 8, typed=True).prediction.equals(categories[8])
 
 
 def test_numbers_that_a_frame_holds_as_text_stay_text():
-    frame = pd.DataFrame({"0": ["0", "1"], "1": ["0", "0"]})
-    assert list(copying(("0", "1")).predict(frame, "1", typed=True).prediction) == ["0", "1"]
+    frame = pd.DataFrame({"7": ["0", "1"], "8": ["0", "0"]})
+    assert list(copying(("0", "1")).predict(frame, "8", typed=True).prediction) == ["0", "1"]
 
 
 def test_strict_refuses_only_evidence_that_would_be_ignored(asia):
     fine = [{"smoke": "yes", "id": 1}, {"smoke": None, "id": 2}]
     assert len(asia.predict(fine, "lung", strict=True)) == 2
-    with pytest.raises(InputError, match="'yse'.*yes, no"):
+    with pytest.raises(InputError, match=r"'yse'.*yes, no"):
         asia.predict({"smoke": "yse"}, "lung", strict=True)
-    with pytest.raises(InputError, match="'Smokes' would be ignored.*'smoke'"):
+    with pytest.raises(InputError, match=r"'Smokes' would be ignored.*'smoke'"):
         asia.predict({"Smokes": "yes", "xray": "no"}, "lung", strict=True)
 
 

@@ -123,7 +123,7 @@ def weigh_rows(
     read: FlagMatrix,
     solved: Flags,
 ) -> None:
-    """For each row, the log weights of the targets' states, and which of its values bear on them."""
+    """For each row, the log weights of the targets' states, and which values bear on them."""
     order = tables.order
     for row in range(len(rows)):
         free = select(tables, found, rows[row], state)
@@ -152,7 +152,7 @@ def fill_rows(
     log_weights: Floats,
     solved: Flags,
 ) -> None:
-    """Complete each row, as many times as `filled` is longer. Uniforms of NaN ask for the likeliest.
+    """Complete each row, as often as `filled` has room. Uniforms of NaN ask for the likeliest.
 
     An impossible completion gets a log weight of minus infinity.
     """
