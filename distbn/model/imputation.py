@@ -206,7 +206,7 @@ def _report(
     )
     warn(
         "Filled with no value to go by: rows {}.",
-        row_numbers(read, read.blank.all(axis=0) & bool(gaps)),
+        row_numbers(read, np.logical_and(read.blank.all(axis=0), bool(gaps))),
     )
     others = [each for position, each in enumerate(columns) if position not in positions]
     warn(

@@ -107,8 +107,9 @@ def _typed(variable: Variable, states: NDArray[np.intp], data: Data) -> Any:
     """The states as the frame's own column holds them. A bin has no such value, only its label."""
     if variable.bins:
         return pd.Categorical.from_codes(states, variable.states)
-    place = column_named(data, variable.name) if isinstance(data, pd.DataFrame) else None
-    own = pd.Series([], dtype=object) if place is None else data.iloc[:, place]
+    frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame()
+    place = column_named(frame, variable.name)
+    own = pd.Series([], dtype=object) if place is None else frame.iloc[:, place]
     seen = {variable.code(value): value for value in own.value_counts().index[::-1]}
     values = np.full(len(variable.states) + 1, None, object)  # the last is for no prediction
     for state in range(len(variable.words)):

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from distbn.data.table import BLANK, Table
 from distbn.model.inference.question import Answer, Question, joint_shape, relevant_tables
-from distbn.model.inference.single import infer
 from distbn.model.inference.threads import in_threads
 from distbn.model.model import Model, Probabilities
 
@@ -102,14 +101,9 @@ def complete_rows(
     return Completions(np.where(possible & workspace.wanted, filled, rows[:, None]), exact)
 
 
-def posterior(
-    model: Model, targets: Sequence[str], evidence: Evidence, check_all: bool = False
-) -> Probabilities:
+def posterior(model: Model, targets: Sequence[str], evidence: Evidence) -> Probabilities:
     """The probabilities of `infer_rows`, for evidence by name. That of the targets is ignored."""
-    rows = row_codes(model, evidence, targets)
-    if check_all:
-        return np.array([infer(model, targets, _given(model, row)).probabilities for row in rows])
-    return infer_rows(model, targets, rows).probabilities
+    return infer_rows(model, targets, row_codes(model, evidence, targets)).probabilities
 
 
 def class_probabilities(model: Model, table: Table, target: str) -> Probabilities:
@@ -159,13 +153,9 @@ def _for_large_rows(solve: Callable[[Any], Any], rows: Sequence[Any]) -> list[An
     return in_threads(solve, rows, f"the {len(rows):,} rows with the most blanks", LARGE_AT_ONCE)
 
 
-def _given(model: Model, row: States) -> dict[str, int]:
-    pairs = zip(model.dag.nodes, row.tolist(), strict=True)
-    return {name: state for name, state in pairs if state != BLANK}
-
-
 def _question(model: Model, targets: Sequence[str], row: States) -> Question:
-    given = _given(model, row)
+    pairs = zip(model.dag.nodes, row.tolist(), strict=True)
+    given = {name: state for name, state in pairs if state != BLANK}
     unknown = [name for name in targets if name not in given]
     return Question(model, given, relevant_tables(model, unknown, given))
 
