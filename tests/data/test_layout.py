@@ -111,6 +111,10 @@ def test_survey_monkey(first, options, save):
     assert reading.table.rows == 60
     ticks = {f"Rooms? - {room}": (room, "missing") for room in rooms}
     assert states(reading) == {"Visit?": ("Good", "Poor"), **ticks}
+    if "header_row" not in options:
+        assert states(read_table(save([["Wave 2"], [], *header, *rows]), **options)) == states(
+            reading
+        )
 
 
 def test_another_header_of_two_rows_gets_a_notice(save):
@@ -150,6 +154,12 @@ def test_a_row_of_cardinalities(save):
     assert reading.table.rows == 60
     assert list(map(len, states(reading).values())) == [2, 3, 2, 3]
     assert read_table(path, skip_rows=0).table.rows == 61
+    assert (
+        read_table(
+            save([[*"abcd", ""], ["2.0", "3", "2", "4", ""], *([*r, ""] for r in rows)])
+        ).table.rows
+        == 60
+    )
     for row in (["2", "3", "1", "3"], ["9", "9", "9", "9"]):
         assert read_table(save([list("abcd"), row, *rows])).table.rows == 61
 
@@ -157,7 +167,13 @@ def test_a_row_of_cardinalities(save):
 @pytest.mark.parametrize("kinds", [["#STRING", *["STRING"] * 5], ["#kinds follow"]])
 def test_a_block_of_comments_as_wide_as_the_table(kinds, save):
     block = [["#Age", "City", "Income", "Rating", "Score", "Smoker"], kinds, ["#1", *"11111"]]
-    assert read_table(save([*block, NAMES, *ROWS])).table.fingerprint() == CLEAN
+    for title in ([], [["A title"], []]):
+        assert read_table(save([*title, *block, NAMES, *ROWS])).table.fingerprint() == CLEAN
+
+
+def test_rows_that_start_with_a_number_sign_are_data(tmp_path):
+    text = "#,a,b\n" + "".join(f"#{n},x{n % 2},y{n % 3}\n" for n in range(150)) + "\nThe end.\n"
+    assert read_text(tmp_path, text).table.rows == 150
 
 
 def test_more_comments_than_the_rows_that_tell_a_layout(tmp_path):

@@ -36,6 +36,7 @@ _BLOCK_BYTES = 8 << 20
 _HEAD_CHARACTERS = 1 << 20
 _SAMPLE_CHARACTERS = 1 << 16
 _MOST_COMMENTS = HEAD_ROWS // 2
+_MOST_NOTES = 3
 
 
 def open_delimited(file: DataFile, settings: ReadOptions) -> Source:
@@ -98,7 +99,9 @@ def _surplus_comments(text: _Text) -> int:
     """Of so many `#` lines that they would hide the table, all but the last: it may be names."""
     with text.lines() as lines:
         comments = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
-    return comments - 1 if comments > _MOST_COMMENTS else 0
+        # Otherwise they are the table itself, as when rows are numbered #1, #2 and so on.
+        has_table = sum(bool(line.strip()) for line in islice(lines, HEAD_ROWS)) > _MOST_NOTES
+    return comments - 1 if comments > _MOST_COMMENTS and has_table else 0
 
 
 def _head(text: _Text, dialect: Dialect, above: int) -> Head:

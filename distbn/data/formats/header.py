@@ -18,6 +18,8 @@ from distbn.data.formats.cells import (
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError
 
+_MOST_HEADER_COMMENTS = 30
+
 
 @dataclass(frozen=True)
 class Head:
@@ -122,6 +124,8 @@ def _above_notices(head: Head, place: int, settings: ReadOptions) -> list[str]:
 
 def _is_doubtful_comment(head: Head, place: int, last_comment: int) -> bool:
     """A lone `#id,age` above data is a header like any other."""
+    if last_comment > _MOST_HEADER_COMMENTS:
+        return False
     return place < last_comment or titles.stands_out(head.rows, _next_filled(head, place))
 
 

@@ -5,7 +5,8 @@ Each function takes the rows that are not blank, from the header down.
 
 from collections.abc import Sequence
 
-from distbn.data.formats.cells import Row, are_numbers, cells_at, is_number
+from distbn.data.formats.cells import Row, are_numbers, cells_at, is_number, number_of
+from distbn.limits import MAX_STATES
 
 _ONE_ANSWER = ("Response", "Open-Ended Response")
 _RESPONDENT = ("Respondent ID", "RespondentID", "respondent_id")
@@ -23,12 +24,12 @@ def is_qualtrics(rows: Sequence[Row]) -> bool:
     """The names, the questions, and a row of `{"ImportId":"QID1"}`."""
     if len(rows) < 3:
         return False
-    return all(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in rows[2] if cell)
+    return any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in rows[2])
 
 
 def is_survey_monkey(rows: Sequence[Row]) -> bool:
     """The questions, and a row with `Response` or the choice that each column stands for."""
-    if len(rows) < 3 or len(rows[0]) < 2 or not rows[0][0] or rows[1][0]:
+    if len(rows) < 3 or not (rows[0][0] and any(rows[0][1:])) or rows[1][0]:
         return False
     names, second, *body = rows
     has_ids = names[0] in _RESPONDENT and all(row[0] for row in body)
@@ -74,13 +75,18 @@ def _is_out_of_place(cell: str, below: Sequence[str]) -> bool:
 
 def _counts_states(rows: Sequence[Row], na: Sequence[str]) -> bool:
     """Whether the second row gives each column's number of states, which are coded from 0."""
-    if len(rows) < 3 or not all(cell.isdecimal() and len(cell) <= 3 for cell in rows[1]):
+    if len(rows) < 3:
         return False
     _, second, *body = rows
     complete = 0
-    for position, count in enumerate(map(int, second)):
-        held, states = set(cells_at(body, position)) - set(na), set(map(str, range(count)))
-        if not held <= states:
+    for position, cell in enumerate(second):
+        held = set(cells_at(body, position)) - set(na)
+        if not (cell or held):
+            continue
+        if (count := number_of(cell)) not in range(1, MAX_STATES + 1):
             return False
-        complete += held == states and 2 <= count <= len(body) / 3
+        codes, states = set(map(number_of, held)), set(range(int(count)))
+        if not codes <= states:
+            return False
+        complete += codes == states and 2 <= count <= len(body) / 3
     return 2 * complete > len(second) > 1 and len(body) * len(second) >= _FEWEST_CELLS

@@ -12,7 +12,7 @@ from distbn.data.formats.cells import (
     is_number,
     usual_width,
 )
-from distbn.data.formats.subheaders import is_survey_monkey
+from distbn.data.formats.subheaders import is_qualtrics, is_survey_monkey
 
 _TITLE_ROWS = 30
 
@@ -25,28 +25,34 @@ def first_data_row(head: Sequence[Row]) -> int:
 
 def first_variable_row(head: Sequence[Row]) -> int:
     """In a file with a variable in each row, where cells may well repeat or be blank."""
-    width, filled = usual_width(head), filled_places(head)
-    return next(
-        (
-            place
-            for place in filled[len(comment_rows(head)) :]
-            if len(head[place]) >= width - 1 and any(head[place][1:])
-        ),
-        filled[0],
-    )
+    width, filled, comments = usual_width(head), filled_places(head), comment_rows(head)
+    wide = [place for place in filled if len(head[place]) >= width - 1 and any(head[place][1:])]
+    # A lone `#OTU ID` above the names of the samples is no comment.
+    if len(set(wide) & set(comments)) > 1:
+        wide = [place for place in wide if place not in comments]
+    return (wide or filled)[0]
 
 
 def header_row(head: Sequence[Row]) -> int:
     """The first row that spans the table, unless it is a title and real names follow it."""
     width, filled = usual_width(head), filled_places(head)
-    if width == 1 or is_survey_monkey([head[place] for place in filled]):
+    if width == 1:
         return filled[0]
     full = [row for row in head if len(row) == width]
     used = [position for position in range(width) if any(row[position] for row in full)]
     first = next((place for place in filled if _spans(head[place], used)), filled[0])
-    later = [place for place in filled if place > first]
-    if comments := [place for place in comment_rows(head) if place > first]:
-        following = later[len(comments)]
+    for index, place in enumerate(filled[: filled.index(first) + 1]):
+        rows = [head[each] for each in filled[index:]]
+        if len(head[place]) == width and (is_survey_monkey(rows) or is_qualtrics(rows)):
+            return place
+    return _below_titles(head, first, used)
+
+
+def _below_titles(head: Sequence[Row], first: int, used: Sequence[int]) -> int:
+    """The row of names below `first` if there clearly is one, or else `first`."""
+    later = [place for place in filled_places(head) if place > first]
+    if len(comments := comment_rows(head[first:])) > 1:
+        following = later[len(comments) - 1]
         if _is_full(head[following], used) and stands_out(head, following):
             return following
     doubtful = _may_be_title(head, first, used)
