@@ -78,7 +78,8 @@ def _add_table(
     total: Floats,
 ) -> None:
     """The table is those `lines` of `counts`, from column `first` to before `last`."""
-    size, nominal = _fill_margins(counts, lines, first, last, margins)
+    nominal = _fill_margins(counts, lines, first, last, margins)
+    size = margins[1, : last - first].sum()
     total[ROWS] += size
     if nominal == 0:
         return
@@ -101,9 +102,9 @@ def _add_table(
 @subkernel
 def _fill_margins(
     counts: FloatMatrix, lines: Ints, first: int, last: int, margins: FloatMatrix
-) -> tuple[float, int]:
-    """Returns the table's sum, and the degrees of freedom of its lines and columns with counts."""
-    size, filled_lines, filled_columns = 0.0, 0, 0
+) -> int:
+    """Returns the degrees of freedom of the lines and columns that have counts."""
+    filled_lines, filled_columns = 0, 0
     for line in lines:
         margins[0, line] = 0.0
     for column in range(first, last):
@@ -112,11 +113,10 @@ def _fill_margins(
             down += counts[line, column]
             margins[0, line] += counts[line, column]
         margins[1, column - first] = down
-        size += down
         filled_columns += down > 0
     for line in lines:
         filled_lines += margins[0, line] > 0
-    return size, max(filled_lines - 1, 0) * max(filled_columns - 1, 0)
+    return max(filled_lines - 1, 0) * max(filled_columns - 1, 0)
 
 
 @subkernel
