@@ -21,11 +21,10 @@ from distbn.model.sampling import sample_table
 NETWORKS = ("cancer", "survey", "asia", "sachs", "child", "insurance", "alarm")
 ROWS = (200, 1_000, 5_000)
 PRIORS = {
-    "the product's": tables.least_prior,
-    "1/2 a cell (Jeffreys)": lambda table: 0.5,
-    "1 a line (Perks)": lambda table: 1 / table.shape[-1],
-    "1/2 a line": lambda table: 0.5 / table.shape[-1],
-    "1 a table (the fit's own)": lambda table: 1 / table.size,
+    "0.1 a line or 0.5 a cell, at random": tables.draw_priors,
+    "0.1 a line": lambda states: (0.1 / states,),
+    "1 a line (Perks)": lambda states: (1 / states,),
+    "0.5 a cell (Jeffreys)": lambda states: (0.5,),
 }
 CERTAIN = 1e-9
 
@@ -97,7 +96,7 @@ def main() -> None:
     sizes = [*(f"{rows:,} rows" for rows in ROWS), "All", "Intervals"]
 
     def with_prior(name: str) -> pd.DataFrame:
-        with patch.object(tables, "least_prior", PRIORS[name]):
+        with patch.object(tables, "draw_priors", PRIORS[name]):
             return simulate(options.networks, options.repeats, options.seed)
 
     if options.priors:

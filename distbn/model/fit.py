@@ -13,12 +13,10 @@ from distbn.model.model import Model, Probabilities
 from distbn.model.network import Network
 from distbn.model.prior import DEFAULT_PRIOR, Prior
 
-CLASSIFIER_PSEUDO_COUNT = 0.5
 
-
-def fit(table: Table, dag: Dag, prior: Prior | float | None = DEFAULT_PRIOR) -> Network:
+def fit(table: Table, dag: Dag, prior: Prior = DEFAULT_PRIOR) -> Network:
     """The network of `dag`, whose nodes are columns of `table`, with posterior mean tables."""
-    return Network(from_counts(table.variables, dag, count_families(table, dag), _as_prior(prior)))
+    return Network(from_counts(table.variables, dag, count_families(table, dag), prior))
 
 
 def from_counts(
@@ -66,9 +64,5 @@ def count_family(
     return np.bincount(cell_of_row, weights, math.prod(shape)).reshape(shape).astype(float)
 
 
-def estimate(counts: NDArray[np.float64], prior: Prior | float | None = None) -> Probabilities:
-    return _as_prior(prior).estimate(counts)
-
-
-def _as_prior(prior: Prior | float | None) -> Prior:
-    return prior if isinstance(prior, Prior) else Prior(0, prior) if prior else DEFAULT_PRIOR
+def estimate(counts: NDArray[np.float64]) -> Probabilities:
+    return DEFAULT_PRIOR.estimate(counts)

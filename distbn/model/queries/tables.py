@@ -52,28 +52,34 @@ def _reverse_covered(model: Model, arc: Arc) -> Model:
     return replace(model, dag=dag, tables=tables, rows=rows)
 
 
-def least_prior(table: Probabilities) -> float:
-    """For each cell, in draws. benchmarks/intervals.py compares it with others."""
-    return 1 / table.shape[-1]
+def draw_priors(states: int) -> tuple[float, ...]:
+    """What a draw adds to each count: a tenth of a row for the line, or Jeffreys' half.
+
+    The first alone is too sure of what a few rows never showed. The second alone adds up to many
+    imaginary rows in a large table. benchmarks/intervals.py measures both.
+    """
+    return 0.1 / states, 0.5
 
 
 def draw_tables(
     model: Model, names: Sequence[str], draws: int, rng: np.random.Generator
 ) -> Iterator[dict[str, Probabilities]]:
     """Batches of these tables, as [draw, *axes], from their Dirichlet posteriors."""
-    concentrations = {}
-    for name in names:
-        table = model.tables[name]
-        added = max(model.prior.per_cell(table.size), least_prior(table))
-        concentrations[name] = model.counts(name) + added
-    batch = max(1, _BATCH_CELLS // sum(each.size for each in concentrations.values()))
+    concentrations = {name: _concentrations(model, name) for name in names}
+    batch = max(1, _BATCH_CELLS // sum(model.tables[name].size for name in names))
     for start in range(0, draws, batch):
-        size = min(batch, draws - start)
-        yield {name: _dirichlet(each, size, rng) for name, each in concentrations.items()}
+        priors = rng.integers(len(concentrations[names[0]]), size=min(batch, draws - start))
+        yield {
+            name: as_shares(rng.standard_gamma(each[priors]))
+            for name, each in concentrations.items()
+        }
 
 
-def _dirichlet(concentrations: Probabilities, size: int, rng: np.random.Generator) -> Probabilities:
-    return as_shares(rng.standard_gamma(concentrations, (size, *concentrations.shape)))
+def _concentrations(model: Model, name: str) -> NDArray[np.float64]:
+    """As [prior, *axes]. The network's own prior holds where it is the stronger."""
+    counts = model.counts(name)
+    own = model.prior.per_cell(counts.size)
+    return np.array([counts + max(own, added) for added in draw_priors(model.arity(name))])
 
 
 class Support(NamedTuple):

@@ -17,7 +17,7 @@ PAIR = pd.DataFrame({"x": ["a"] * 40 + ["b"] * 60, "y": ["p"] * 10 + ["q"] * 45 
 ARC = Dag("xy", [("x", "y")])
 
 
-def test_one_line_gets_jeffreys_interval_and_a_seed_repeats_it():
+def test_one_line_gets_a_beta_interval_and_a_seed_repeats_it():
     network = fit(read_table(PAIR).table, ARC)
     found = network.query("y", {"x": "a"}, interval=0.9)
     assert list(found) == ["probability", "lower", "upper"]
@@ -26,7 +26,8 @@ def test_one_line_gets_jeffreys_interval_and_a_seed_repeats_it():
     assert not found.equals(network.query("y", {"x": "a"}, interval=0.9, seed=1))
 
 
-def test_intervals_cover_the_truth_as_often_as_they_say():
+def test_intervals_cover_the_truth_as_often_as_they_say(monkeypatch):
+    monkeypatch.setattr("distbn.model.queries.estimates.DRAWS", 400)
     covered = []
     for seed in range(150):
         truth = random_network(seed, size=3, density=1)
@@ -39,6 +40,12 @@ def test_intervals_cover_the_truth_as_often_as_they_say():
         found = fitted.query(first, {outcome: "a"}, interval=0.95).iloc[0]
         covered.append(found.lower <= truth.query(first, {outcome: "a"}).iloc[0] <= found.upper)
     assert 0.93 <= np.mean(covered) <= 0.97
+
+
+def test_what_three_rows_never_showed_may_be_anything_from_rare_to_common():
+    frame = pd.concat([PAIR, pd.DataFrame({"x": ["c"] * 3, "y": "q"})])
+    found = fit(read_table(frame).table, ARC).query("y", {"x": "c"}, interval=0.95).loc["p"]
+    assert found.lower < 1e-6 < 0.35 < found.upper
 
 
 def test_an_open_direction_widens_the_interval():
