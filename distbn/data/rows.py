@@ -102,12 +102,14 @@ def _repeated_headers(columns: Sequence[Column], counts: Counts) -> Mask:
     named = [column for column in columns if column.name] or columns
     repeats = named[0].holds(named[0].name)
     rare = 0 < 5 * counts[repeats].sum() < counts.sum() + 5
-    # `smoker` and `non-smoker`, or a ticked box and a blank, are the two values of such a column.
-    if all(np.count_nonzero(each.present) <= 2 for each in named):
-        return np.zeros_like(repeats)
-    if rare and all(np.array_equal(each.holds(each.name), repeats) for each in named):
-        return repeats
-    return np.zeros_like(repeats)
+    alike = rare and all(np.array_equal(each.holds(each.name), repeats) for each in named)
+    return repeats if alike and not _may_hold_their_names(named) else np.zeros_like(repeats)
+
+
+def _may_hold_their_names(columns: Sequence[Column]) -> bool:
+    """As columns named 0, 1 and 2 may, or one of just `smoker` and `non-smoker`."""
+    numbered = all(each.name.isdecimal() and len(each.name) < 4 for each in columns)
+    return numbered or all(np.count_nonzero(each.present) <= 2 for each in columns)
 
 
 def _is_heading(columns: Sequence[Column], row: int, below: NDArray[np.intp]) -> bool:

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from distbn.data.read import read_table
@@ -77,3 +78,8 @@ def test_repeated_names_are_refused_unless_dropped(tmp_path):
 
 def test_a_frames_names_become_text():
     assert read_table(survey().set_axis(range(6), axis=1)).table.names == tuple("012345")
+
+
+def test_a_row_that_equals_numbered_names_is_data():
+    frame = pd.DataFrame([[0, 1], *[[2, 3], [3, 2]] * 9])
+    assert read_table(frame).table.rows == 19
