@@ -19,7 +19,7 @@ from distbn.graph.dag import Arc, Dag
 from distbn.graph.edges import Edges
 from distbn.model.assemble import naming_the_file
 from distbn.model.formats import dagitty, dot, model_string
-from distbn.model.formats.arc_list import parse_arc_rows, parse_arc_text
+from distbn.model.formats.arc_list import parse_arc_frame, parse_arc_rows, parse_arc_text
 from distbn.model.formats.graphml import from_networkx, parse_graphml
 from distbn.model.formats.text import decoded
 from distbn.model.graph import Graph, parts_of
@@ -138,8 +138,7 @@ def _open(source: Any) -> Graph | Edges:
     if _is(source, "networkx", "Graph"):
         return from_networkx(source)
     if _is(source, "pandas", "DataFrame") or _is(source, "pyarrow", "Table"):
-        with naming_the_file("the table of arcs"):
-            return _from_frame(source.to_pandas() if hasattr(source, "to_pandas") else source)
+        return parse_arc_frame(source.to_pandas() if _is(source, "pyarrow", "Table") else source)
     if not isinstance(source, Iterable) or isinstance(source, bytes | dict):
         raise InputError(
             "Give a graph as a file, a text, a list of (parent, child) pairs, a DataFrame, a "
@@ -204,13 +203,6 @@ def _first_sheet(content: bytes) -> Sequence[Sequence[object]]:
         return CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()
     except CalamineError as error:
         raise InputError(f"It is damaged, or not a workbook: {error}.") from None
-
-
-def _from_frame(frame: Any) -> Edges:
-    names, cells = list(frame.columns), frame.astype(object).where(frame.notna(), None)
-    if names == list(frame.index) and cells.isin([0, 1]).all(axis=None):  # an adjacency matrix
-        return parse_arc_rows([["", *names], *cells.itertuples()])
-    return parse_arc_rows(cells.itertuples(index=False), header=names)
 
 
 def _pgmpy_variables(source: object) -> dict[str, Variable]:

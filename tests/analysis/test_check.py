@@ -27,7 +27,11 @@ def obvious_test(frame, first, second, given):
         for across in counts.sum(axis=1):
             for down in counts.sum(axis=0):
                 n, size = np.arange(1, min(across, down) + 1), counts.sum()
-                own += 2 * hypergeom.pmf(n, size, across, down) @ (n * np.log(n * size / across / down))
+                own += (
+                    2
+                    * hypergeom.pmf(n, size, across, down)
+                    @ (n * np.log(n * size / across / down))
+                )
         statistic, mean = statistic + usual.statistic, mean + own
         degrees += max(usual.dof, own**2 / usual.dof)
     return len(frame), statistic, degrees, chi2.sf(statistic - mean + degrees, degrees)

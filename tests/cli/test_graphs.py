@@ -44,7 +44,9 @@ def test_two_names_are_not_taken_for_one_edit(data, tmp_path):
 
 def test_questions_are_answered_together():
     questions = ["--blanket", "m", "--separated", "x,y", "--given", "age, years", "--given", "m"]
-    assert json.loads(printed("graph", GRAPH, *questions, "--adjust", "x,y", "--class", "--json")) == {
+    assert json.loads(
+        printed("graph", GRAPH, *questions, "--adjust", "x,y", "--class", "--json")
+    ) == {
         "blanket": ["age, years", "x", "y"],
         "parents": ["x"],
         "children": ["y"],

@@ -46,10 +46,10 @@ def test_maximum_likelihood_says_where_it_has_no_rows(caplog):
 
 def test_a_runs_arcs_give_its_network_again(tmp_path, caplog):
     frame = distbn.load("asia").sample(500).rename(columns={"smoke": "=smoke, ever"})
-    frame = frame.assign(alone=np.arange(500) % 2, id=[f"p{row}" for row in range(500)])
+    frame = frame.assign(alone=1, id=[f"p{row}" for row in range(500)])
     learned = distbn.learn(frame, algorithm="hc", out=tmp_path / "run")
     fitted = distbn.fit(tmp_path / "run" / "arcs.csv", frame, out=tmp_path / "fit")
-    assert "variables without arcs: alone" in caplog.text
+    assert "variables without arcs: alone," in caplog.text
     assert_same_network(distbn.load(tmp_path / "fit"), learned.network)
     assert fitted.score == learned.score == distbn.score(tmp_path / "run" / "arcs.csv", frame)
     assert distbn.compare(tmp_path / "run" / "arcs.csv", learned).shd_dag == 0
@@ -97,9 +97,13 @@ def test_counts_weights_and_interventions_decide_what_a_row_adds():
     expected = table_of_c(distbn.fit(GRAPH, FRAME, prior="mle"))
     counted = FRAME.value_counts().rename("n").reset_index()
     for role in ("counts", "survey_weights"):
-        assert table_of_c(distbn.fit(GRAPH, counted, prior="mle", **{role: "n"})) == approx(expected)
+        assert table_of_c(distbn.fit(GRAPH, counted, prior="mle", **{role: "n"})) == approx(
+            expected
+        )
     trial = pd.concat([FRAME.assign(set=""), FRAME.assign(c=2, set="c")])
-    assert table_of_c(distbn.fit(GRAPH, trial, prior="mle", interventions="set")) == approx(expected)
+    assert table_of_c(distbn.fit(GRAPH, trial, prior="mle", interventions="set")) == approx(
+        expected
+    )
 
 
 @pytest.mark.parametrize("prior", ["bdeu", "mle"])

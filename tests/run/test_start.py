@@ -65,7 +65,10 @@ def test_the_knowledge_repairs_a_start(caplog):
         ({"start": [("smoke", "lungs")]}, "Unknown variable in --start: 'lungs'"),
         ({"knowledge": {"roots": ["lungs"]}}, "Did you mean 'lung'"),
         ({"knowledge": {"leaves": "lung"}}, "'leaves' must be a list"),
-        ({"knowledge": ENDS | {"required": [["tub", "either"]]}}, "required and an arc into a root"),
+        (
+            {"knowledge": ENDS | {"required": [["tub", "either"]]}},
+            "required and an arc into a root",
+        ),
         ({"knowledge": ENDS | {"beliefs": [["smoke", "tub", 0.9]]}}, "an arc out of a leaf"),
     ],
 )
@@ -86,7 +89,9 @@ def test_a_resumed_run_remembers_its_start(tmp_path):
 
 def test_ensembles_and_fronts_obey_the_ends():
     options = {"knowledge": ENDS, "workers": 1}
-    assert obeys_the_ends(distbn.learn_ensemble(ASIA, algorithm="hc", resamples=4, **options).network)
+    assert obeys_the_ends(
+        distbn.learn_ensemble(ASIA, algorithm="hc", resamples=4, **options).network
+    )
     assert obeys_the_ends(distbn.learn_pareto(ASIA, "lung", generations=1, **options).network)
 
 

@@ -6,6 +6,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 from distbn.data.labels import label_of
 from distbn.errors import InputError, listing
@@ -35,12 +36,23 @@ def parse_arc_text(text: str) -> Edges:
     return _edges(next(headed, None) or next(filter(_are_pairs, splits), [[]]))
 
 
-def parse_arc_rows(cells: Iterable[Iterable[object]], header: Sequence[object] = ()) -> Edges:
-    """The cells of a sheet, or those of a frame with its `header`. Two columns need no names."""
-    rows = [[_unguarded(label_of(cell)) for cell in row] for row in (header, *cells)]
-    if len(header) == 2 and not _header(rows[:1]):
-        rows[0] = ["from", "to"]
-    return _edges(rows if len(header) else rows[1:])
+def parse_arc_rows(cells: Iterable[Iterable[object]]) -> Edges:
+    """The cells of a sheet."""
+    return _edges(_labels(cells))
+
+
+def parse_arc_frame(frame: Any) -> Edges:
+    """Two columns need no names, but other names would suggest data in the place of the graph."""
+    names, cells = list(frame.columns), frame.astype(object).where(frame.notna(), None)
+    if names == list(frame.index) and cells.isin([0, 1]).all(axis=None):
+        return _from_matrix(_labels([["", *names], *cells.itertuples()]))
+    rows = _labels([_HEADINGS[0] if names == [0, 1] else names, *cells.itertuples(index=False)])
+    if not (header := _header(rows[:1])):
+        raise InputError(
+            "Give a graph's arcs in the columns `from` and `to`, not a DataFrame of "
+            f"{listing(rows[0])}. If that is the data, it comes after the graph."
+        )
+    return _from_table(rows, *header)
 
 
 def format_arc_list(dag: Dag) -> bytes:
@@ -55,7 +67,11 @@ def _splits(text: str) -> Iterator[Rows]:
     for separator in "\t;|, ":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         with suppress(csv.Error):
-            yield [[_unguarded(label_of(cell)) for cell in row] for row in reader]
+            yield _labels(reader)
+
+
+def _labels(cells: Iterable[Iterable[object]]) -> Rows:
+    return [[_unguarded(label_of(cell)) for cell in row] for row in cells]
 
 
 def _unguarded(cell: str) -> str:
