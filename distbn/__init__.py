@@ -12,7 +12,20 @@ from distbn.shadowing import refuse_shadowed_packages
 from distbn.version import RELEASE
 
 if TYPE_CHECKING:  # for editors and type checkers
-    from distbn.api import compare, learn, learn_ensemble, learn_pareto, load, score
+    from distbn.analysis.check import Check
+    from distbn.analysis.validation.result import Validation
+    from distbn.api import (
+        check,
+        compare,
+        fit,
+        learn,
+        learn_ensemble,
+        learn_pareto,
+        load,
+        load_graph,
+        score,
+        validate,
+    )
     from distbn.estimators import ParetoClassifier, StructureLearner
     from distbn.graph.metrics import Comparison
     from distbn.model.graph import Graph
@@ -22,6 +35,7 @@ if TYPE_CHECKING:  # for editors and type checkers
     from distbn.run.result import Result
 
 _HOMES = {
+    "Check": "distbn.analysis.check",
     "Comparison": "distbn.graph.metrics",
     "EnsembleResult": "distbn.run.ensemble",
     "Graph": "distbn.model.graph",
@@ -30,12 +44,17 @@ _HOMES = {
     "ParetoResult": "distbn.run.pareto",
     "Result": "distbn.run.result",
     "StructureLearner": "distbn.estimators",
+    "Validation": "distbn.analysis.validation.result",
+    "check": "distbn.api",
     "compare": "distbn.api",
+    "fit": "distbn.api",
     "learn": "distbn.api",
     "learn_ensemble": "distbn.api",
     "learn_pareto": "distbn.api",
     "load": "distbn.api",
+    "load_graph": "distbn.api",
     "score": "distbn.api",
+    "validate": "distbn.api",
 }
 __all__ = ["InputError", *_HOMES]
 __version__ = RELEASE
