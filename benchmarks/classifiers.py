@@ -22,7 +22,7 @@ from sklearn.model_selection import StratifiedKFold
 
 import distbn
 from benchmarks.support import parser, print_table
-from distbn.classify import registry
+from distbn import registry
 
 OUTER_FOLDS = 5
 NEAR_DUPLICATES = ("australian", "heart")  # of crx and cleve

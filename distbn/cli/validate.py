@@ -1,8 +1,8 @@
 """`distbn validate`: options in, a folder and the held-out figures out."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from typer import Typer
@@ -31,13 +31,18 @@ def validate(
     if quiet:
         keep_only_warnings()
     given["set"] = parse_settings(given["set"]) or None
-    with nullcontext() if quiet else count_progress() as show:
-        progress = show and (lambda now: show(str(now), now.finished, now.folds))
+    with nullcontext() if quiet else _fold_progress() as progress:
         record = record_of(distbn.validate(data, progress=progress, **given))
     if json:
         print_json(record | {"out": title_of(given["out"])})
     else:
         _summarise(record, title_of(given["out"]))
+
+
+@contextmanager
+def _fold_progress() -> Iterator[Callable[[Any], None]]:
+    with count_progress() as show:
+        yield lambda now: show(str(now), now.finished, now.folds)
 
 
 def _summarise(record: "ValidationRecord", folder: str) -> None:

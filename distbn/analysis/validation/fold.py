@@ -15,6 +15,7 @@ from distbn.analysis.validation.target import Target
 from distbn.classify.held_out import cases_of, predicted_classes
 from distbn.data.column import Counts, Mask
 from distbn.data.design import kish_scaled
+from distbn.data.numbers import Numbers
 from distbn.data.table import BLANK, Table
 from distbn.em.measures import mean_log_likelihood
 from distbn.errors import InputError
@@ -45,7 +46,8 @@ class Outcome(NamedTuple):
 class _Split(NamedTuple):
     table: Table
     """Every row, in the bins of the training cases."""
-    training: Counts
+    weights: Numbers
+    """What each of them weighs in training."""
     held_out: Counts
     train: Table
     test: Table
@@ -105,7 +107,9 @@ def _split(study: Study, fold: int) -> _Split:
     train = cases_of(table, training)
     if study.uncoded.design.is_survey and train.case_weights is not None:
         train = replace(train, case_weights=kish_scaled(train.case_weights, train.row_counts))
-    return _Split(table, training, held_out, train, cases_of(table, held_out))
+    weights = np.zeros(table.rows)
+    weights[training > 0] = train.weights
+    return _Split(table, weights, held_out, train, cases_of(table, held_out))
 
 
 def _likelihood(model: Model, test: Table) -> Figures:
@@ -137,7 +141,7 @@ def _predict(
     study: Study, target: Target, split: _Split, network: Model, evidence: Table
 ) -> dict[str, Probabilities]:
     """Each classifier's probabilities at [row, class]."""
-    name, labelled = target.name, split.training * target.predictable
+    name = target.name
     arcs = [(name, other) for other in split.table.names if other != name]
     naive = model_of(fit(split.train, Dag(split.table.names, arcs), CLASSIFIER_PRIOR))
     shares = target.among_classes(naive.tables[name])
@@ -148,11 +152,8 @@ def _predict(
         found = target.among_classes(predicted_classes(model, evidence, name))
         return np.where(np.isnan(found), shares, found)
 
-    weights = labelled * (1.0 if split.table.case_weights is None else split.table.case_weights)
-    if split.train.case_weights is not None:  # on the scale that the networks had
-        weights *= split.train.size / cases_of(split.table, split.training).size
     numbers = numeric_columns(study.uncoded.plans)
-    test = split.held_out * target.predictable > 0
+    weights, test = split.weights * target.predictable, (split.held_out > 0) & target.predictable
     return {
         NETWORK: by_network(network),
         MAJORITY: np.tile(shares, (evidence.rows, 1)),

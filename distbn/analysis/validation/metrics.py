@@ -1,6 +1,7 @@
 """How good predicted probabilities are. Rows have weights."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,5 +72,5 @@ def _auc(probabilities: Probabilities, classes: Classes, weights: Numbers) -> fl
     return float(np.mean(areas))
 
 
-def _mean(values: NDArray[np.generic], weights: Numbers) -> float:
+def _mean(values: NDArray[Any], weights: Numbers) -> float:
     return float(np.average(values, weights=weights))

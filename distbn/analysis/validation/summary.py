@@ -50,6 +50,7 @@ def out_of_fold(study: Study, outcomes: Sequence[Outcome]) -> Predictions | None
         parts.append((rows, np.full(len(rows), fold + 1), cases[rows]))
     rows, folds, counts = map(np.concatenate, zip(*parts, strict=True))
     order, design = np.argsort(rows, kind="stable"), study.uncoded.design
+    assert design.places is not None
     weights = counts * (1.0 if design.case_weights is None else design.case_weights[rows])
     return Predictions(
         rows=design.places[rows[order]],
