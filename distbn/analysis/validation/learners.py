@@ -9,13 +9,15 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from distbn.analysis.validation.options import ValidateOptions
+from distbn.analysis.validation.options import PRIOR_OPTIONS, ValidateOptions
 from distbn.data.read import Reading
 from distbn.em.measures import fit_network
 from distbn.graph.dag import Dag
 from distbn.model.model import Model
 from distbn.model.network import model_of
+from distbn.model.prior import Prior
 from distbn.registry import find_algorithms
+from distbn.run.fit import chosen_prior
 
 # By name, so that a validation loads only its own learner's kernels.
 _JOBS = {
@@ -64,14 +66,17 @@ class Command:
 @dataclass(frozen=True)
 class FixedGraph:
     dag: Dag
+    prior: Prior
+    settings: Mapping[str, Any]
 
-    @property
-    def settings(self) -> Mapping[str, Any]:
-        return {"graph": list(map(list, self.dag.arcs))}
+    @classmethod
+    def checked(cls, dag: Dag, options: ValidateOptions) -> "FixedGraph":
+        settings = {name: getattr(options, name) for name in PRIOR_OPTIONS}
+        return cls(dag, chosen_prior(options), settings | {"graph": list(map(list, dag.arcs))})
 
     def learn(self, training: Reading) -> Learned:
         start = time.perf_counter()
-        model = model_of(fit_network(training.table, self.dag))
+        model = model_of(fit_network(training.table, self.dag, self.prior))
         return Learned(model, time.perf_counter() - start, "fitted")
 
 

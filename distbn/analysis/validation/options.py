@@ -1,6 +1,6 @@
 """The options of `validate`: its own, and those of every learner."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, Self
 
 from pydantic import SkipValidation
@@ -9,7 +9,7 @@ from distbn.data.options import ReadOptions
 from distbn.declaration import flag, option
 from distbn.errors import InputError
 from distbn.limits import MAX_FOLDS
-from distbn.run.options import EnsembleOptions, LearnOptions, RunOptions, Truth
+from distbn.run.options import EnsembleOptions, FitOptions, LearnOptions, RunOptions, Truth
 from distbn.run.pareto_options import ParetoOptions
 
 LEARNERS: Mapping[str, type[RunOptions]] = {
@@ -17,6 +17,8 @@ LEARNERS: Mapping[str, type[RunOptions]] = {
     "ensemble": EnsembleOptions,
     "pareto": ParetoOptions,
 }
+PRIOR_OPTIONS = ("prior", "pseudo_count", "ess")
+"""Those of `fit` that a fixed graph takes."""
 _OWN = {"learner", "graph", "folds", "missing_as_state", "seed"}
 _OWN |= {"workers", "address", "out", "resume", "progress", *ReadOptions.model_fields}
 
@@ -36,6 +38,10 @@ class ValidateOptions(LearnOptions, EnsembleOptions, ParetoOptions):
     )
     graph: SkipValidation[Any] = option(
         None, "Instead, keep these arcs, and only cut bins and fit tables.", "GRAPH"
+    )
+    prior: str | None = FitOptions.like("prior", help="With --graph: BDeu's, or none.")
+    pseudo_count: float | None = FitOptions.like(
+        "pseudo_count", help="With --graph: as the prior, add this to every count."
     )
     folds: int = option(10, "Each is held out once.", "K", ge=2, le=MAX_FOLDS)
     missing_as_state: Truth = option(
@@ -66,9 +72,9 @@ class ValidateOptions(LearnOptions, EnsembleOptions, ParetoOptions):
         return options
 
     @classmethod
-    def taken_by(cls, learner: str | None) -> set[str]:
+    def taken_by(cls, learner: str | None) -> Set[str]:
         """The options that have a meaning with this learner, or with None for a fixed graph."""
-        of_learner = {*LEARNERS[learner].declared()} if learner else set()
+        of_learner = {*LEARNERS[learner].declared()} if learner else {*PRIOR_OPTIONS}
         return _OWN | of_learner | ({"inner_folds"} if learner == "pareto" else set())
 
     def for_learner(self) -> dict[str, Any]:
@@ -78,7 +84,7 @@ class ValidateOptions(LearnOptions, EnsembleOptions, ParetoOptions):
             keywords |= {"target": self.target, "folds": keywords.pop("inner_folds", None)}
         return keywords | {"seed": self.seed}
 
-    def _given(self) -> Any:
+    def _given(self) -> Set[str]:
         return {name for name in self.model_fields_set if getattr(self, name) is not None}
 
     def _check_learner(self) -> None:
@@ -87,8 +93,12 @@ class ValidateOptions(LearnOptions, EnsembleOptions, ParetoOptions):
         if self.learner == "pareto" and self.target is None:
             raise InputError("--learner pareto learns a classifier. Name its class with --target.")
         for name in sorted(self._given() - self.taken_by(self.learner)):
-            owners = " or ".join(each for each in LEARNERS if name in self.taken_by(each))
-            chosen = f"--learner {self.learner}" if self.learner else "--graph"
+            owners = [_choice(each) for each in (*LEARNERS, None) if name in self.taken_by(each)]
             raise InputError(
-                f"{flag(name)} has no meaning with {chosen}. It is for --learner {owners}."
+                f"{flag(name)} has no meaning with {_choice(self.learner)}. "
+                f"It is for {' or '.join(owners)}."
             )
+
+
+def _choice(learner: str | None) -> str:
+    return f"--learner {learner}" if learner else "--graph"

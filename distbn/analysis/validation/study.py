@@ -75,12 +75,13 @@ def prepare(data: Data, options: ValidateOptions) -> Study:
 def _read_for_graph(data: Data, options: ValidateOptions) -> tuple[Reading, Uncoded, FixedGraph]:
     """Only its arcs are taken. A network's own bins may have been cut on the held-out rows."""
     given = read_graph(options.graph)
+    given.refuse_latent()
     if given.complete and options.target not in (None, *given.nodes):
         raise InputError(f"The --target {options.target!r} is no variable of the graph.")
     only = {"columns": tuple(given.nodes)} if given.complete else {}
     reading, uncoded = read_with_uncoded(data, options.model_copy(update=only), keep=given.nodes)
     given.require_columns(reading.table.names)
-    return reading, uncoded, FixedGraph(given.dag(reading.table.names))
+    return reading, uncoded, FixedGraph.checked(given.dag(reading.table.names), options)
 
 
 def _with_checked_target(reading: Reading, name: str, folds: int) -> Reading:

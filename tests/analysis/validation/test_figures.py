@@ -50,8 +50,8 @@ def figures(result, fold, method):
             lambda rows: distbn.learn_ensemble(rows, algorithm="hc", resamples=3),
         ),
         (
-            {"graph": [("ill", "glucose"), ("cough", "ill")], "algorithm": None},
-            lambda rows: distbn.fit([("ill", "glucose"), ("cough", "ill")], rows),
+            {"graph": [("ill", "glucose"), ("cough", "ill")], "algorithm": None, "ess": 9},
+            lambda rows: distbn.fit([("ill", "glucose"), ("cough", "ill")], rows, ess=9),
         ),
     ],
 )
@@ -198,6 +198,15 @@ def test_a_class_or_label_of_one_row_keeps_every_figure_finite():
     fold = result.predictions.fold[1]
     train = frame[result.predictions.fold != fold]
     assert result.predictions["P(yes)"][1] == pytest.approx((train.ill == "yes").mean(), abs=0.01)
+
+
+def test_without_a_prior_an_impossible_row_leaves_no_log_likelihood():
+    frame = patients()[["ill", "cough"]]
+    frame.loc[1, "cough"] = "wet"
+    result = distbn.validate(frame, target="ill", graph=[("ill", "cough")], prior="mle", folds=3)
+    assert np.isnan(result.summary.log_likelihood["network"])
+    assert "impossible" in result.caveats[-1]
+    assert result.summary.auc["network"] > 0.7
 
 
 def test_a_binned_target_has_the_same_classes_in_every_fold():

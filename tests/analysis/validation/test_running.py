@@ -84,7 +84,8 @@ def test_ctrl_c_in_a_search_keeps_the_finished_folds_and_not_that_one(tmp_path, 
     [
         {"learner": "pareto", "inner_folds": 4, "loss": "log-loss"},
         {"learner": "ensemble", "resamples": 2, "knowledge": {"forbidden": [["ill", "mass"]]}},
-        {"graph": [("ill", "mass")], "algorithm": None},
+        {"graph": [("ill", "mass")], "algorithm": None, "pseudo_count": 2},
+        {"start": [("ill", "mass")]},
     ],
 )
 def test_every_learner_resumes_with_its_saved_options_and_no_others(tmp_path, options):
@@ -125,10 +126,11 @@ def test_a_folder_of_version_1_is_shown_and_resumed(tmp_path):
         ),
         ({"graph": [("ill", "mass")], "max_parents": 2}, "no meaning with --graph"),
         ({"graph": [("ill", "mass")], "learner": "learn"}, "Leave out --learner"),
-        ({"graph": [("ill", "mas")]}, "no column for variables of the graph: mas"),
+        ({"graph": [("ill", "mas")]}, "variables of the graph: 'mas'"),
         ({"graph": "[ill][mas|ill]"}, "mas"),
         ({"graph": "[ill][mass|ill]", "target": "cough"}, "no variable of the graph"),
         ({"graph": [("ill", "mass"), ("mass", "ill")]}, "cycle"),
+        ({"prior": "mle"}, "It is for --graph"),
         ({"learner": "pareto"}, "Name its class with --target"),
         ({"algorithm": "tan"}, "Unknown algorithm"),
     ],
