@@ -89,9 +89,11 @@ def collecting_warnings() -> Iterator[list[str]]:
     warnings, thread = [], threading.get_ident()
 
     def passes(record: logging.LogRecord) -> bool:
-        if record.thread == thread and record.levelno >= logging.WARNING:
+        if record.thread != thread or record.module == "jit":  # which explains a wait, once
+            return True
+        if record.levelno >= logging.WARNING:
             warnings.append(record.getMessage())
-        return record.thread != thread
+        return False
 
     _log.addFilter(passes)
     try:

@@ -1,6 +1,7 @@
 """Running the folds as tasks, and saving each as it finishes."""
 
 import io
+import json
 import logging
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -23,7 +24,7 @@ from distbn.run.identity import Identity
 from distbn.run.job import file_name
 from distbn.run.workers import RAY_SECONDS, choose_workers, open_workers
 
-COMMAND, PROBABILITIES = "validate", "probabilities.npy"
+COMMAND, ASSIGNMENTS, PROBABILITIES = "validate", "assignments", "probabilities.npy"
 
 _log = logging.getLogger("distbn")
 
@@ -46,10 +47,10 @@ def validate(data: Data, keywords: Mapping[str, Any]) -> Validation:
     options = ValidateOptions.check(given)
     study = prepare(data, options)
     settings = _settings(study, options)
-    identity = Identity.of(
-        COMMAND, study.reading, settings | {"assignments": options.set or {}}, file_name(data)
-    )
-    with store.running(identity, may_change=["assignments"]):
+    # `set` as it was given, for a resumed run. What it came to is compared among the settings.
+    as_given = {ASSIGNMENTS: json.loads(json.dumps(options.set, default=str))}
+    identity = Identity.of(COMMAND, study.reading, settings | as_given, file_name(data))
+    with store.running(identity, may_change=[ASSIGNMENTS]):
         outcomes = _Runner(study, options, store).run()
         predictions = out_of_fold(study, outcomes)
         record = summarise(study, settings, outcomes, predictions)
@@ -72,7 +73,7 @@ def _saved_options(saved: Identity, given: Mapping[str, Any], file: str) -> dict
     if (None if "graph" in given else given.get("learner", learner)) != learner:
         return {}
     kept = saved.options(ValidateOptions.declared(), file, without=())
-    kept["set"] = saved.settings["assignments"] or None
+    kept["set"] = saved.settings[ASSIGNMENTS] or None
     return {name: kept[name] for name in kept.keys() & ValidateOptions.taken_by(learner)}
 
 

@@ -1,6 +1,7 @@
 """From the folds' outcomes to the figures of the whole validation."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,9 @@ from distbn.validation_record import (
     Spread,
     ValidationRecord,
 )
+
+LONGEST_WARNING = 200
+"""Characters that a caveat quotes. The fold's record has them all."""
 
 
 class Predictions(NamedTuple):
@@ -79,7 +83,7 @@ def summarise(
         classes=classes,
         confusion=[] if predictions is None else _confusion(predictions),
         calibration=None if predictions is None else _calibration(predictions, classes),
-        caveats=_caveats(study, folds),
+        caveats=list(_caveats(study, folds)),
         folds=folds,
         settings=settings,
         data=DataRecord(sha256=study.reading.table.fingerprint(), **study.reading.summary),
@@ -113,29 +117,35 @@ def _calibration(predictions: Predictions, classes: Sequence[str]) -> Calibratio
     return Calibration(state=None if rarer is None else classes[rarer], curves=curves)
 
 
-def _caveats(study: Study, folds: Sequence[FoldRecord]) -> list[str]:
-    caveats, figures = [], [fold["figures"][NETWORK] for fold in folds]
+def _caveats(study: Study, folds: Sequence[FoldRecord]) -> Iterator[str]:
+    figures = [fold["figures"][NETWORK] for fold in folds]
     if isinstance(study.learner, FixedGraph):
-        caveats.append("If the graph was learned from these rows, its figures are optimistic.")
+        yield "If the graph was learned from these rows, its figures are optimistic."
     elif study.learner.settings.get("start"):
-        caveats.append("If --start was learned from these rows, the figures are optimistic.")
+        yield "If --start was learned from these rows, the figures are optimistic."
+    if _ignores_missing_states(study):
+        yield (
+            "Missing was a state in learning, but blanks were unobserved in predicting, as in "
+            "`distbn predict`. Try --missing-as-state, or --missing em."
+        )
     if unseen := sum(fold["unseen_rows"] for fold in folds):
-        caveats.append(
-            f"In {plural(unseen, 'held-out row')}, a label that the training rows lacked counted "
-            "as unobserved."
-        )
+        rows = plural(unseen, "held-out row")
+        yield f"In {rows}, a label that the training rows lacked counted as unobserved."
     if study.target and (lacking := sum(each["auc"] is None for each in figures)):
-        caveats.append(
-            f"No AUC in {plural(lacking, 'fold')}, for lack of two classes. Fewer --folds help."
-        )
+        yield f"No AUC in {plural(lacking, 'fold')}, for lack of two classes. Fewer --folds help."
     if any(each[LOG_LIKELIHOOD] is None for each in figures):
-        caveats.append("The network holds some held-out rows impossible, so it has no likelihood.")
+        yield "The network holds some held-out rows impossible, so it has no log-likelihood."
     if timed := sum(fold["stopped_because"] == "time limit" for fold in folds):
-        caveats.append(f"The time limit stopped the search in {plural(timed, 'fold')}.")
+        yield f"The time limit stopped the search in {plural(timed, 'fold')}."
     said = set(study.reading.summary["notices"])
     news = [[each for each in fold["warnings"] if each not in said] for fold in folds]
     if warned := [each for each in news if each]:
-        caveats.append(
-            f"The learner warned in {plural(len(warned), 'fold')}, first: {warned[0][0]}"
-        )
-    return caveats
+        first = textwrap.shorten(warned[0][0], LONGEST_WARNING, placeholder=" ...")
+        yield f"The learner warned in {plural(len(warned), 'fold')}. First: {first}"
+
+
+def _ignores_missing_states(study: Study) -> bool:
+    if study.target is None or study.missing_as_state:
+        return False
+    others = (each for each in study.reading.table.variables if each.name != study.target.name)
+    return any(each.missing is not None for each in others)

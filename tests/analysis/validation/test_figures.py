@@ -182,10 +182,12 @@ def test_a_blank_is_evidence_only_on_request():
     frame = patients()[["ill", "cough", "mass"]]
     frame["cough"] = frame.cough.where(frame.ill == "no")
     hidden, shown = (
-        distbn.validate(frame, target="ill", missing_as_state=each, **QUICK).summary.error
+        distbn.validate(frame, target="ill", missing_as_state=each, **QUICK)
         for each in (False, True)
     )
-    assert shown["network"] == 0 < hidden["network"]
+    assert shown.summary.error["network"] == 0 < hidden.summary.error["network"]
+    assert "Try --missing-as-state" in hidden.caveats[0]
+    assert "Try --missing-as-state" not in " ".join(shown.caveats)
 
 
 def test_a_class_or_label_of_one_row_keeps_every_figure_finite():

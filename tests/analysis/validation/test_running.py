@@ -6,6 +6,7 @@ import shutil
 import signal
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
@@ -85,7 +86,7 @@ def test_ctrl_c_in_a_search_keeps_the_finished_folds_and_not_that_one(tmp_path, 
         {"learner": "pareto", "inner_folds": 4, "loss": "log-loss"},
         {"learner": "ensemble", "resamples": 2, "knowledge": {"forbidden": [["ill", "mass"]]}},
         {"graph": [("ill", "mass")], "algorithm": None, "pseudo_count": 2},
-        {"start": [("ill", "mass")]},
+        {"start": [("ill", "mass")], "algorithm": "tabu", "set": {"tenure": np.int64(3)}},
     ],
 )
 def test_every_learner_resumes_with_its_saved_options_and_no_others(tmp_path, options):
