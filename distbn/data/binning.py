@@ -92,6 +92,11 @@ def bin_labels(cuts: Sequence[float]) -> list[str]:
     return [f"<={edges[0]}", *inner, f">{edges[-1]}"]
 
 
+def is_bin_label(label: str) -> bool:
+    """Without the last bin's, which a censored value may have too."""
+    return label.startswith("<=") or (label.startswith("(") and label.endswith("]"))
+
+
 def _capped_counts(counts: NDArray[Any], bins: int) -> NDArray[np.float64]:
     """Counts capped at one bin's share, so that a frequent value such as 0 uses up only one bin."""
     largest = np.sort(counts)[::-1][:bins]

@@ -57,12 +57,16 @@ class Choices:
     binning: str | None = None
     separator: str | None = None
     """Between the answers in a cell that is split."""
+    answers: tuple[str, ...] = ()
+    """Those that become variables, if not all do."""
     rank_normal: bool = False
 
     computed: bool = False
     """Whether `cuts` came from data, by `binning`, so that cross-validation must cut anew."""
     markers: tuple[str, ...] = ()
     """Those of `na` that nobody gave, but that Stata and SAS write for a missing value."""
+    unused_names: tuple[str, ...] = ()
+    """The keys of `rename` that no cell holds, and that `states` does not list."""
     wanted: bool = False
     """Whether it is a variable even if it looks like an identifier, a date or free text."""
     known: "Variable | None" = None

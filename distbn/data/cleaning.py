@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 
 from distbn.data.choices import Choices, Kind
+from distbn.data.codebook import mistake
 from distbn.data.column import Column
 from distbn.data.labels import number_in
 from distbn.data.numbers import respelled
@@ -27,6 +29,8 @@ def cleaned(column: Column, choices: Choices) -> tuple[Column, Choices]:
     if choices.kind is not Kind.SPLIT:  # there, it is the answers that are renamed
         rename = {texts[old]: new for old, new in choices.rename.items() if old in texts}
         choices = replace(choices, rename=rename | dict(choices.rename))
+        if choices.rename and not choices.known and choices.kind is not Kind.LEFT_OUT:
+            choices = replace(choices, unused_names=_unused_names(column, choices))
         column = _renamed(column, choices.rename)
     return column, replace(choices, na=na, markers=markers)
 
@@ -69,6 +73,19 @@ def _stata_markers(column: Column, choices: Choices) -> tuple[str, ...]:
     if markers == ["."] or numbers < max(words, 1):
         return ()
     return tuple(marker for marker in markers if marker not in (*states, *choices.na))
+
+
+def _unused_names(column: Column, choices: Choices) -> tuple[str, ...]:
+    """A table may well lack a label, but one that seems misspelt is refused."""
+    labels = set(column.labels.tolist())
+    held = {*labels, *choices.states, *choices.na, *column.declared.value_labels}
+    unused = [o for o in choices.rename if o not in held and number_in(o) not in column.numbers]
+    for old in filter(lambda old: any(map(str.isalpha, old)), unused):
+        if close := get_close_matches(
+            old, labels - {*choices.rename, *choices.rename.values()}, 1, 0.8
+        ):
+            raise mistake(column.name, "rename", f"There is no {old!r}. Did you mean {close[0]!r}?")
+    return tuple(unused)
 
 
 def _renamed(column: Column, rename: Mapping[str, str]) -> Column:

@@ -26,6 +26,7 @@ _KIND_FOR = {
     "bins": Kind.BINNED,
     "binning": Kind.BINNED,
     "separator": Kind.SPLIT,
+    "answers": Kind.SPLIT,
     "rank_normal": Kind.GAUSSIAN,
 }
 
@@ -195,6 +196,7 @@ _CHECKS: Mapping[str, Callable[[Any], Any]] = {
     "bins": _bins,
     "binning": _one_of("method", BINNINGS),
     "separator": _separator,
+    "answers": _states,
     "rank_normal": _truth,
 }
 

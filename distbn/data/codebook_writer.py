@@ -15,8 +15,8 @@ from distbn.data.read import Reading, read_planned
 from distbn.data.sources import Data
 from distbn.data.states import in_order
 from distbn.data.summary import printable
-from distbn.data.table import Variable
-from distbn.errors import InputError, listing
+from distbn.data.table import Answer, Variable
+from distbn.errors import InputError
 from distbn.files import atomic
 
 _INTRODUCTION = """\
@@ -32,6 +32,7 @@ _INTRODUCTION = """\
 #   cuts          the bins' upper edges; delete them to have them computed again
 #   bins, binning how they are then computed
 #   separator     between the answers in a cell that is split
+#   answers       those of them that become variables
 #   rank_normal   true: a Gaussian column is read as the normal scores of its ranks
 
 """
@@ -69,7 +70,7 @@ def _text(observed: Observations, plans: Sequence[Plan], variables: Sequence[Var
         elif plan:
             columns[name] = _table({"kind": Kind.SET_ASIDE}, str(plan.useless))
         elif choices.kind:
-            answers = [each for each in variables if each.answer and each.answer.column == name]
+            answers = [v.answer for v in variables if v.answer and v.answer.column == name]
             columns[name] = _unplanned(choices, answers)
     text = tomlkit.dumps({"format": FORMAT, "version": VERSION, "columns": columns})
     edges = _COMPUTED + tomlkit.dumps({"computed": computed}) if computed else ""
@@ -88,13 +89,14 @@ def _entry(plan: Plan, variable: Variable) -> dict[str, Any]:
     return entry | ({"ordered": True} if variable.ordered else {})
 
 
-def _unplanned(choices: Choices, answers: Sequence[Variable]) -> tomlkit.items.Table:
+def _unplanned(choices: Choices, answers: Sequence[Answer]) -> tomlkit.items.Table:
     if choices.kind is not Kind.SPLIT:
         return _table({"kind": choices.kind})
-    if not answers or not (first := answers[0].answer):
+    if not answers:
         return _table({"kind": Kind.SET_ASIDE})
-    entry = {"kind": choices.kind, "separator": first.separator, **_missing(choices)}
-    return _table(entry, listing(each.name for each in answers))
+    texts = [answer.text for answer in answers]
+    entry = {"kind": choices.kind, "separator": answers[0].separator, "answers": texts}
+    return _table(entry | _missing(choices))
 
 
 def _missing(choices: Choices) -> dict[str, Any]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.binning import bin_labels
+from distbn.data.binning import bin_labels, is_bin_label
 from distbn.data.choices import DEFAULT_NA, Cuts, Kind
 from distbn.data.codebook import mistake
-from distbn.data.column import Counts
+from distbn.data.column import Counts, quoted
 from distbn.data.cutting import choose_cuts, label_bins
 from distbn.data.design import Design
 from distbn.data.gaussian import check_numbers, gaussian_variable
@@ -17,7 +17,7 @@ from distbn.data.labels import MISSING
 from distbn.data.numbers import Numbers
 from distbn.data.options import ReadOptions
 from distbn.data.plan import Plan
-from distbn.data.states import check_renaming, in_order
+from distbn.data.states import in_order
 from distbn.data.table import BLANK, Table, Variable
 from distbn.errors import InputError
 from distbn.limits import MAX_STATES
@@ -61,8 +61,6 @@ def _code(plan: Plan, cuts: Cuts | None) -> Coded:
     wordy = np.flatnonzero(states == BLANK)
     words = plan.labels if cuts is None else column.labels[wordy].tolist()
     variable, index = _variable(plan, bins, words, cuts)
-    if not (plan.choices.known or plan.choices.answer):
-        check_renaming(column, plan.choices, variable.states)
     states[wordy] = [index[word] for word in words]
     return variable, states[column.codes]
 
@@ -71,9 +69,12 @@ def _bin_names(plan: Plan, cuts: Cuts) -> list[str]:
     choices = plan.choices
     if choices.known:
         return list(choices.known.bins)
-    names = [choices.rename.get(label, label) for label in bin_labels(cuts)]
+    labels, name = bin_labels(cuts), plan.column.name
+    names = [choices.rename.get(label, label) for label in labels]
     if len(set(names)) < len(names):
-        raise mistake(plan.column.name, "rename", "To merge bins, take their edge out of `cuts`.")
+        raise mistake(name, "rename", "To merge bins, take their edge out of `cuts`.")
+    if lost := [old for old in choices.unused_names if old not in labels and is_bin_label(old)]:
+        raise mistake(name, "rename", f"There is no bin {lost[0]!r}, only {quoted(labels, 10)}.")
     return names
 
 

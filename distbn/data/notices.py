@@ -133,6 +133,8 @@ def state_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> I
             f"Constant apart from blanks: {names}. If a blank is an answer there, such as "
             "a box that was not ticked, pass --keep-missing with their names."
         )
+    if found := _by_column({plan.column.name: plan.choices.unused_names for plan in labelled}):
+        yield f"The codebook renames labels that no cell holds: {found}."
     if found := _by_column({each.name: _lookalikes(each) for each in kept}):
         yield (
             f"Labels that differ only in case or punctuation are separate states: {found}. "

@@ -42,6 +42,8 @@ class Reading:
     """Every reading option, defaults included."""
     parts: Sequence[int] = ()
     """The stored rows of each table, if several were stacked."""
+    reinterpreted: Collection[str] = ()
+    """Columns with censored values or Stata's markers, which release 0.1 made states of."""
 
     def in_natural_order(self) -> "Reading":
         return replace(self, table=self.table.in_natural_order())
@@ -115,7 +117,9 @@ def read_planned(
     usable = Uncoded(kept, observed.design, settings).without_dropped_rows()
     table = usable.code()
     summary = _summary(observed, plans, usable, table)
-    return Reading(table, summary, settings.as_json(), usable.design.parts), usable
+    special = [p for p in kept if p.choices.markers or (p.kind is Kind.BINNED and p.bounds)]
+    names = [plan.column.name for plan in special]
+    return Reading(table, summary, settings.as_json(), usable.design.parts, names), usable
 
 
 def _require_two(source: Source, plans: Sequence[Plan]) -> None:

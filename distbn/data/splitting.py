@@ -74,7 +74,10 @@ def _named_answers(
             named[column] = known
             continue
         clear = all(taken[each.text] == 1 and any(map(str.isalpha, each.text)) for each in answers)
-        named[column] = {each.text if clear else f"{column}_{each.text}": each for each in answers}
+        named[column] = {
+            each.text if clear else f"{column}_{each.text}": each
+            for each in _listed_answers(answers, chosen[column])
+        }
     uses = Counter(name for each in named.values() for name in each)
     if twice := [n for n in uses if uses[n] > 1 or n in names]:
         raise InputError(f"--split would give {quoted(twice)} a name that is taken. Rename one.")
@@ -89,9 +92,23 @@ def _known_answers(
         for name, each in chosen.items()
         if each.answer and each.answer.column == column and name not in names
     }
-    if known and (new := [each.text for each in found if each not in known.values()]):
-        _log.info(f"Answers in {printable(column)} that are not read: {quoted(new)}.")
+    if known:
+        _log_unread([each for each in found if each not in known.values()])
     return known
+
+
+def _listed_answers(found: Sequence[Answer], choices: Choices) -> Sequence[Answer]:
+    if not choices.answers:
+        return found
+    texts = {*choices.answers, *(choices.rename.get(text) for text in choices.answers)}
+    _log_unread([each for each in found if each.text not in texts])
+    return [each for each in found if each.text in texts]
+
+
+def _log_unread(answers: Sequence[Answer]) -> None:
+    if answers:
+        texts = quoted([each.text for each in answers])
+        _log.info(f"Answers in {printable(answers[0].column)} that are not read: {texts}.")
 
 
 def _answers(column: Column, choices: Choices) -> list[Answer]:

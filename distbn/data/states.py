@@ -1,7 +1,6 @@
-"""The order of a column's labels, and the checks of what a codebook says about them."""
+"""The order of a column's labels."""
 
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 
 from distbn.data.choices import Choices
 from distbn.data.codebook import mistake
@@ -29,14 +28,6 @@ def in_order(labels: Iterable[str], order: Sequence[str]) -> list[str]:
     """Labels that the order lacks come last, in natural order."""
     rank = {label: place for place, label in enumerate(order)}
     return sorted(labels, key=lambda label: (rank.get(label, len(rank)), natural_order(label)))
-
-
-def check_renaming(column: Column, choices: Choices, states: Sequence[str]) -> None:
-    """Refuse an old name that seems misspelt. That a table lacks a label is no fault."""
-    unchanged = set(states) - set(choices.rename.values())
-    for old, new in choices.rename.items():
-        if new not in states and (close := get_close_matches(old, unchanged, n=1, cutoff=0.7)):
-            raise mistake(column.name, "rename", f"There is no {old!r}. Did you mean {close[0]!r}?")
 
 
 def _require_listed(name: str, labels: Sequence[str], states: Sequence[str]) -> None:

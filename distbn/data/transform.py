@@ -35,7 +35,9 @@ class NormalScores:
         shares = (counts.cumsum() - counts / 2) / counts.sum()
         scores, knots = np.unique(ndtri(shares.clip(1e-15, 1 - 1e-15)), return_index=True)
         if len(knots) > MOST_KNOTS:
-            even = np.unique(np.searchsorted(scores, np.linspace(*scores[[0, -1]], MOST_KNOTS)))
+            even = np.unique(
+                np.searchsorted(scores, np.linspace(scores[0], scores[-1], MOST_KNOTS))
+            )
             scores, knots = scores[even], knots[even]
         return cls(tuple(values[knots].tolist()), tuple(scores.tolist()))
 

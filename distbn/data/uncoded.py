@@ -1,9 +1,8 @@
 """A table whose columns are planned but not yet coded, so that its bins can still be chosen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from distbn.data.choices import Cuts
 from distbn.data.coding import code_table
 from distbn.data.column import Counts, Mask
 from distbn.data.design import Design, take_rows
@@ -23,19 +22,13 @@ class Uncoded:
     def code(self) -> Table:
         return code_table(self.plans, self.settings, self.design)
 
-    def binned_on(self, training: Counts, known_cuts: Mapping[str, Cuts] = {}) -> Table:
+    def binned_on(self, training: Counts) -> Table:
         """The whole table, in bins that are cut on just so many cases of each row.
 
-        So are transforms made. Edges that the user fixed stay, as do `known_cuts`. Those that a
-        codebook only recorded from the data do not.
+        So are transforms made. Edges that the user fixed stay; those that a codebook only
+        recorded from the data do not.
         """
-        plans = [
-            replace(plan, choices=replace(plan.choices, cuts=known_cuts[name], computed=False))
-            if (name := plan.column.name) in known_cuts
-            else plan
-            for plan in self.plans
-        ]
-        return code_table(plans, self.settings, self.design, training)
+        return code_table(self.plans, self.settings, self.design, training)
 
     def without_order(self) -> "Uncoded":
         """As if no order of states were declared."""

@@ -5,7 +5,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from distbn.data.read import Reading
 from distbn.declaration import Option, flag
@@ -27,6 +27,7 @@ class Identity(BaseModel):
     settings: dict[str, Any]
     file: str | None = None  # the data file's name
     design: str = ""  # a hash of the counts, weights and interventions
+    reinterpreted: list[str] = Field([], exclude=True)  # as in `Reading`
 
     @classmethod
     def of(cls, command: str, reading: Reading, settings: Mapping[str, Any], file: str) -> Self:
@@ -46,6 +47,7 @@ class Identity(BaseModel):
             settings=json.loads(json.dumps(kept)),
             file=file,
             design=table.design_digest.hex(),
+            reinterpreted=list(reading.reinterpreted),
         )
 
     @property
@@ -85,6 +87,11 @@ class Identity(BaseModel):
             )
 
     def _other_data(self, saved: "Identity") -> Iterator[str]:
+        if saved.release.startswith("0.1.") and saved.rows == self.rows:  # only its graphs are used
+            same = {
+                name: self.columns[name] for name in self.reinterpreted if name in saved.columns
+            }
+            saved = saved.model_copy(update={"columns": saved.columns | same})
         if (saved.columns, saved.design) == (self.columns, self.design):
             return
         if lost := [repr(name) for name in saved.columns if name not in self.columns]:

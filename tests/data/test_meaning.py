@@ -1,0 +1,132 @@
+"""Identifiers, codes, multi-select answers, thousands points, and rows that are no data."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import distbn
+from distbn.data.evidence import read_held_out, read_rows
+from distbn.data.options import ReadOptions
+from distbn.data.read import read_quietly, read_table
+from distbn.data.table import Variable
+from distbn.errors import InputError
+from tests.data.tables import notices, read_column, variable, written
+
+RNG = np.random.default_rng(0)
+KEYS = RNG.choice(np.arange(100_000, 1_000_000), 200, replace=False)
+CODES = RNG.choice(KEYS[:30] // 10, 200)
+PRICES = RNG.lognormal(12.5, 0.3, 200).round()
+TRIPS = pd.DataFrame(
+    {
+        "by": ["bus;car", "car", "walk; bus", "bus", None, "car;walk;bus"] * 20,
+        "licence": ["y", "y", "n", "n", "n", "y"] * 20,
+    }
+)
+
+
+@pytest.mark.parametrize("name", ["respondent", "Participant No.", "SEQN", "caseid"])
+def test_numbers_that_name_the_cases_are_set_aside(name):
+    assert read_column(KEYS, name).table.names == ("p", "q")
+
+
+def test_numbers_that_may_be_keys_or_codes_get_a_notice():
+    assert "never repeat: x" in notices(read_column(KEYS))
+    assert "--categorical" in notices(read_column(CODES))
+    assert "--categorical" in notices(read_column(PRICES, "zip"))
+
+
+@pytest.mark.parametrize("values", [PRICES, PRICES.round(-4), np.arange(200) % 40 * 7 + 20])
+def test_amounts_get_none(values):
+    assert not notices(read_column(values))
+
+
+@pytest.mark.parametrize("separator", ";|,")
+def test_each_answer_becomes_a_variable(separator):
+    frame = TRIPS.assign(by=TRIPS.by.str.replace(";", separator))
+    assert "--split by" in notices(read_table(frame))
+    table = read_table(frame, split="by").table
+    assert table.names == ("bus", "car", "licence", "walk")
+    assert table.variables[1].states == ("no", "yes", "missing")
+    assert table.codes[1, :6].tolist() == [1, 1, 0, 0, 2, 1]
+
+
+@pytest.mark.parametrize(
+    "labels", [["Paris, TX", "Austin, TX", "Paris, FR"], ["a", "b", "Yes, often"]]
+)
+def test_labels_with_commas_are_no_lists(labels):
+    assert "--split" not in notices(read_column(labels * 9))
+
+
+def test_an_answer_that_would_be_unclear_is_named_with_its_column():
+    assert "by_bus" in read_table(TRIPS.assign(car=TRIPS.licence), split="by").table.names
+    assert read_column(["1;2", "2"] * 9, split="x").table.names == ("p", "q", "x_1", "x_2")
+
+
+def test_options_may_name_answers():
+    assert read_table(TRIPS, split="by", drop="bus").table.names == ("car", "licence", "walk")
+    assert read_table(TRIPS, split="by", columns="car,licence").table.names == ("car", "licence")
+    assert len(read_table(TRIPS, split="by", columns="by", target="car").table.names) == 3
+    with pytest.raises(InputError, match="Did you mean 'car'"):
+        read_table(TRIPS, split="by", drop="cars")
+    with pytest.raises(InputError, match="No cell of 'licence'"):
+        read_table(TRIPS, split="licence")
+
+
+def test_a_stored_network_reads_the_original_column_and_its_own_sample(tmp_path):
+    result = distbn.learn(TRIPS, split="by", out=tmp_path, workers=1)
+    network = distbn.load(tmp_path)
+    assert distbn.score(network, TRIPS) == pytest.approx(result.score)
+    later = pd.DataFrame({"by": ["car;tram", "bus"]})
+    assert list(network.predict(later, "licence").prediction) == ["y", "n"]
+    sample = network.sample(30).dropna()
+    assert list(network.predict(sample, "licence").index) == list(sample.index)
+
+
+def test_an_estimator_has_the_answers_as_variables():
+    fitted = distbn.StructureLearner(split="by", workers=1).fit(TRIPS)
+    assert fitted.variables_ == ["bus", "car", "walk", "licence"]
+    assert fitted.adjacency_matrix_.to_numpy().sum() == len(fitted.network_.arcs) > 0
+    assert fitted.score(TRIPS) < 0
+
+
+def test_thousands_points_are_never_decimals_in_silence():
+    incomes = [f"{income:,}".replace(",", ".") for income in range(500, 3000, 25)]
+    with pytest.raises(InputError, match=r"'x'.*--decimal"):
+        read_column(incomes)
+    assert variable(read_column(incomes, decimal=","), "x").cuts == (1100, 1740, 2360)
+    assert "If it marks thousands" in notices(read_column(incomes[20:]))
+    assert not notices(read_column(incomes, decimal="."))
+    assert not notices(read_column(np.arange(1000, 3000, 25) / 1000))
+
+
+def test_a_later_table_loses_the_rows_that_learning_did(tmp_path):
+    rows = [f"p{n},{n + 20},{'ab'[n < 20]},{'xy'[n % 2]}" for n in range(40)]
+    path = written(tmp_path, "\n".join(["name,age,g,h", ",years,,", *rows, "Total,1580,,"]))
+    result = distbn.learn(path, workers=1)
+    table = read_table(path).table
+    for variables in (table.variables, table.variables[1:]):
+        assert read_rows(path, variables).kept.tolist() == [False, *[True] * 40, False]
+    assert read_held_out(path, table.variables, ReadOptions.check({"missing": "em"})).rows == 40
+    assert distbn.score(result, path) == pytest.approx(result.score)
+
+
+def test_a_word_that_the_network_knows_is_no_unit():
+    age = Variable("age", ("<=30", ">30", "refused"), (30,))
+    frame = pd.DataFrame({"age": ["refused", 20, 25, 40, 50]})
+    assert read_rows(frame, [age]).codes.tolist() == [[2, 0, 0, 1, 1]]
+    with pytest.raises(InputError, match="'age' holds 'old'"):
+        read_rows(frame.replace(40, "old"), [age], strict=True)
+
+
+def test_a_table_can_follow_a_networks_variables():
+    known = [Variable("g", ("yes", "no", "maybe")), Variable("n", ("few", "many"), (5,))]
+    frame = pd.DataFrame({"g": ["no", "yes", "other"] * 4, "n": range(12), "id": range(12)})
+    table = read_quietly(frame, ReadOptions.check({}), known, keep=["id"]).table
+    assert table.names == ("g", "id", "n")
+    assert (table.variables[0].states, table.variables[2]) == (
+        (*known[0].states, "other"),
+        known[1],
+    )
+    assert read_quietly(frame, ReadOptions.check({"cuts": "n=3"}), known).table.variables[
+        1
+    ].cuts == (3,)
