@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from distbn.campaign.grid import Dataset, content_key
 from distbn.campaign.spec import DataSpec, NetworkSpec, Spec
 from distbn.classify.folds import fold_cases
+from distbn.classify.held_out import cases_of
 from distbn.data.codebook import read_codebook
 from distbn.data.evidence import read_held_out
 from distbn.data.options import ReadOptions
@@ -85,7 +86,7 @@ class Folded:
         counts = self.whole.train.row_counts
         held_out = fold_cases(self._classes, counts, self.folds, seed).held_out(fold)
         table = self.uncoded.binned_on(training := counts - held_out)
-        return replace(self.whole, train=_cases(table, training), test=_cases(table, held_out))
+        return replace(self.whole, train=cases_of(table, training), test=cases_of(table, held_out))
 
     @property
     def _classes(self) -> NDArray[np.uint8]:
@@ -168,11 +169,6 @@ def _needs(table: Table) -> tuple[str, ...]:
         "interventions": table.intervened is not None,
     }
     return tuple(name for name in has if has[name])
-
-
-def _cases(table: Table, counts: NDArray[np.int64]) -> Table:
-    """So many cases of each row. A table without counts gets none."""
-    return table.take(np.flatnonzero(counts)) if table.counts is None else table.with_counts(counts)
 
 
 def _read_truth(name: str, folder: Path, table: Table) -> Dag:

@@ -13,6 +13,7 @@ from distbn.data.column import Column
 from distbn.data.labels import number_in
 from distbn.data.numbers import respelled
 from distbn.data.options import ReadOptions, is_assignment
+from distbn.data.value_labels import as_numbers
 from distbn.errors import InputError, unknown
 
 STATA_MARKER = re.compile(r"\.[a-zA-Z_]?")
@@ -22,6 +23,8 @@ STATA_MARKER = re.compile(r"\.[a-zA-Z_]?")
 def cleaned(column: Column, choices: Choices) -> tuple[Column, Choices]:
     """Also the choices, with the further labels that turned out to mean missing."""
     texts = column.declared.value_labels
+    if texts and choices.kind in (Kind.BINNED, Kind.GAUSSIAN):
+        column = as_numbers(column)
     labelled = [texts[code] for code in choices.na if code in texts]
     markers = _stata_markers(column, choices)
     na = tuple(dict.fromkeys([*choices.na, *labelled, *markers]))

@@ -139,7 +139,7 @@ def _load(
     chosen = _choose(source, variables, settings)
     positions = chosen_positions(source, chosen)
     check_choice(source, positions + special)
-    context = [] if every_row else context_positions(source, positions, special, wide=True)
+    context = [] if every_row else context_positions(source, positions, settings, wide=True)
     raw = load_columns(source, positions + special, settings, context)
     if not (rows := len(raw[positions[0]].codes)):
         raise InputError(f"There are no rows of data in {source.title}.")
@@ -149,7 +149,7 @@ def _load(
     if not every_row:
         counts = roles.unchecked.counts.clip(1) if roles else np.ones(rows, np.int64)
         looked_at = list(clean.values())
-        kept = ~rows_not_data(source, looked_at, chosen, counts, empty_rows(looked_at))
+        kept = ~rows_not_data(source, looked_at, chosen, counts, empty_rows(looked_at), settings)
     for notice in source.notices:
         _log.warning("%s", notice)
     own = [replace(clean[at].take(kept), name=source.all_names[at]) for at in positions]

@@ -12,7 +12,7 @@ from distbn.data.cleaning import check_assignments, cleaned
 from distbn.data.column import Column, Counts, Mask, Source, quoted
 from distbn.data.design import Design, take_rows
 from distbn.data.numbers import decimal_mark
-from distbn.data.options import ReadOptions
+from distbn.data.options import ReadOptions, listed
 from distbn.data.roles import Roles, role_positions
 from distbn.data.rows import empty_rows, stray_rows
 from distbn.data.sources import Data, open_source
@@ -52,7 +52,7 @@ def load_observations(
         positions = chosen_positions(source, chosen)
         _check_positions(source, positions, chosen, settings)
         check_choice(source, special)
-        context = context_positions(source, positions, special, in_context)
+        context = context_positions(source, positions, settings, in_context)
         voters = positions + special if in_context else sorted({*context, *positions}) + special
         loaded = load_columns(source, voters, settings, context)
         roles = Roles(source, loaded, settings)
@@ -61,7 +61,7 @@ def load_observations(
         check_assignments(loaded.values(), chosen, settings)
     existing, _ = take_rows([loaded[position] for position in looked_at], roles.unchecked, exist)
     clean = clean_columns(source, dict(zip(looked_at, existing, strict=True)), chosen)
-    observed, skipped = _rows_of_data(source, clean, positions, chosen, roles.unchecked)
+    observed, skipped = _rows_of_data(source, clean, positions, chosen, roles.unchecked, settings)
     of_source = exist.copy()
     of_source[exist] = observed
     design = roles.design(of_source)
@@ -91,16 +91,21 @@ def chosen_positions(source: Source, chosen: Chosen) -> list[int]:
 
 
 def context_positions(
-    source: Source, positions: Sequence[int], special: Sequence[int], wide: bool
+    source: Source, positions: Sequence[int], settings: ReadOptions, wide: bool
 ) -> list[int]:
     """Columns that help to tell which rows are data, whether or not they are wanted.
 
     A total's caption is in the first. When a network was learned, those that were then set aside
     had a say too, so a later table is looked at more widely.
     """
-    room = MAX_DATA_CELLS // max(source.rows, 1) - len(positions)
-    others = sorted(set(range(len(source.names))) - set(special))
-    return others[: max(1, min(_CONTEXT_COLUMNS, room)) if wide else 1]
+    names, roles = source.all_names, settings.roles.values()
+    first, *others = [place for place, name in enumerate(names) if name not in roles]
+    dropped = set(listed(settings.drop, names))
+    room = min(_CONTEXT_COLUMNS, MAX_DATA_CELLS // max(source.rows, 1) - len(positions))
+    return [
+        first,
+        *[place for place in others if names[place] not in dropped][: max(room, 0) * wide],
+    ]
 
 
 def clean_columns(
@@ -117,13 +122,20 @@ def clean_columns(
 
 
 def rows_not_data(
-    source: Source, columns: Sequence[Column], chosen: Chosen, counts: Counts, empty: Mask
+    source: Source,
+    columns: Sequence[Column],
+    chosen: Chosen,
+    counts: Counts,
+    empty: Mask,
+    settings: ReadOptions,
 ) -> Mask:
     """Units, totals and notes. A row that holds a word which the network knows is none of them."""
     worded = [(each, known.words) for each in columns if (known := _known(each, chosen))]
+    if source.separator is None:  # under an array's names, the row 0, 1, 2 repeats no header
+        columns = [replace(c, name=f"x{c.name}") if c.name.isdecimal() else c for c in columns]
     while True:
         notices: list[str] = []
-        stray = stray_rows(columns, counts, empty, notices)
+        stray = stray_rows(columns, counts, empty, notices, settings)
         data = np.zeros(len(stray), bool)
         for column, words in worded if stray.any() else ():
             is_word = np.array([label in words for label in column.labels.tolist()])
@@ -144,10 +156,11 @@ def _rows_of_data(
     positions: Sequence[int],
     chosen: Chosen,
     whole: Design,
+    settings: ReadOptions,
 ) -> tuple[Mask, Counter[str]]:
     """Which rows of these columns are observations, and how many of the source's are not."""
     design, empty = whole.take(whole.exist), empty_rows([columns[each] for each in positions])
-    stray = rows_not_data(source, list(columns.values()), chosen, design.counts, empty)
+    stray = rows_not_data(source, list(columns.values()), chosen, design.counts, empty, settings)
     if not (observed := ~(empty | stray)).any():
         counted = " with a count or weight above 0" * (not whole.exist.all())
         raise InputError(f"There are no rows of data{counted} in {source.title}.")
@@ -199,10 +212,11 @@ def check_choice(source: Source, positions: Sequence[int]) -> None:
 
 def _check_names(source: Source, names: Sequence[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(
+        message = (
             f"Several columns of {source.title} have the same name: {quoted(repeated)}. Rename or "
-            "--drop them, or pass --no-header if the first row is data."
+            f"--drop them, or pass --no-header if the first row is data. {source.header_advice}"
         )
+        raise InputError(message.rstrip())
 
 
 def load_columns(

@@ -36,11 +36,15 @@ def states_of(column: Column, variable: Variable) -> NDArray[np.int16]:
     pending = np.flatnonzero(column.present & (states == UNOBSERVED))
     exact = {state: code for code, state in enumerate(variable.states)}
     plain = replace(variable, renamed=())  # the column is renamed already
-    coded_as = {text: code for code, text in column.declared.value_labels.items()}
+    # The network may be from a copy that has the codes. Among bins, that of `refused` is no amount.
+    texts = {} if variable.bins else column.declared.value_labels
+    coded_as = {text: code for code, text in texts.items()}
     for place, label in zip(pending.tolist(), column.labels[pending].tolist(), strict=True):
         code = exact.get(label)
         if code is None and len(pending) <= _MOST_LOOKUPS:
-            code = plain.code(coded_as.get(label) or respelled([label], column.decimal)[0])
+            code = plain.code(respelled([label], column.decimal)[0])
+        if code is None and label in coded_as:
+            code = plain.code(coded_as[label])
         if code is not None:
             states[place] = code
     return states

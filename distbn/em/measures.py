@@ -20,8 +20,7 @@ if TYPE_CHECKING:
     from distbn.em.fitted import FittedByEm
 
 
-def fit_network(table: Table, dag: Dag, prior: Prior | float | None = DEFAULT_PRIOR) -> Network:
-    prior = prior if isinstance(prior, Prior) else Prior(0, prior) if prior else DEFAULT_PRIOR
+def fit_network(table: Table, dag: Dag, prior: Prior = DEFAULT_PRIOR) -> Network:
     if not table.has_blanks:
         return Network(in_declared_order(model_of(fit(table, dag, prior))))
     return Network(_by_em(table, dag, prior=prior).model)

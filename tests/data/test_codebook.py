@@ -175,7 +175,10 @@ def test_inspect_writes_a_book_once_and_then_applies_it(tmp_path):
 
 
 def test_a_run_records_the_content_and_its_network_reads_the_original(tmp_path):
-    text = '[columns.city]\nrename = { "New York" = "US" }\n[columns.age]\ncuts = [40]\nrename."<=40" = "young"'
+    text = """
+        columns.city.rename = { "New York" = "US" }
+        columns.age = { cuts = [40], rename = { "<=40" = "young" } }
+    """
     book, out = written(tmp_path, text, "book.toml"), tmp_path / "run"
     result = distbn.learn(survey(), codebook=book, out=out, workers=1)
     book.unlink()

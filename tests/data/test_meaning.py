@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 import distbn
@@ -116,6 +117,23 @@ def test_a_word_that_the_network_knows_is_no_unit():
     assert read_rows(frame, [age]).codes.tolist() == [[2, 0, 0, 1, 1]]
     with pytest.raises(InputError, match="'age' holds 'old'"):
         read_rows(frame.replace(40, "old"), [age], strict=True)
+
+
+def test_a_row_like_an_arrays_names_is_data():
+    frame = pd.DataFrame(np.arange(60).reshape(30, 2))
+    assert read_rows(frame, read_table(frame, columns="0,1").table.variables).kept.all()
+
+
+def test_labelled_codes_are_matched_by_code_and_binned_as_numbers(tmp_path):
+    frame = pd.DataFrame({"pain": [1.0, 2, 3, 4, 5, 99] * 5, "p": ["a", "b"] * 15})
+    labels = {"pain": {1: "none", 5: "worst", 99: "refused"}}
+    pyreadstat.write_sav(frame, path := tmp_path / "a.sav", variable_value_labels=labels)
+    book = {"columns": {"pain": {"rename": {1: "no pain"}}}}
+    renamed = variable(read_table(path, na="pain=99", codebook=book), "pain")
+    assert renamed.states == ("no pain", "2", "3", "4", "worst", "missing")
+    assert variable(read_table(path, cuts="pain=2"), "pain").states == ("<=2", ">2", "refused")
+    later = read_rows(path, [Variable("pain", ("<=2", ">2"), (2,))])
+    assert later.codes[0, :6].tolist() == [0, 0, 1, 1, 1, -1]
 
 
 def test_a_table_can_follow_a_networks_variables():

@@ -75,17 +75,17 @@ def test_a_network_and_a_resumed_run_remember_the_codes(tmp_path):
 @pytest.mark.parametrize(
     ("values", "codes"),
     [
-        (AGES + [999], "999"),
+        ([*AGES, 999], "999"),
         (AGES + [99] * 6, "99"),
-        (AGES + [998, 999, 997, -1], "-1,997,998,999"),
+        ([*AGES, 998, 999, 997, -1], "-1,997,998,999"),
         (AGES + [-99] * 3, "-99"),
         ([age / 4 for age in AGES] + [999.9], "999.9"),
         ([age - 50 for age in AGES] + [-999], "-999"),
         (SCALE + [9] * 5, "9"),
         (SCALE + [8, 9] * 5, "8,9"),
-        (SCALE + [-9, -8], "-9,-8"),
+        ([*SCALE, -9, -8], "-9,-8"),
         ([0, 1] * 50 + [9] * 4, "9"),
-        (SCALE + [77, 99], "77,99"),
+        ([*SCALE, 77, 99], "77,99"),
     ],
 )
 def test_a_number_apart_from_the_rest_gets_a_notice(values, codes):
@@ -103,7 +103,7 @@ def test_a_number_apart_from_the_rest_gets_a_notice(values, codes):
         [-2, -1, 1, 2] * 9,
         [1, 3, 5, 7, 9] * 9,
         [0] * 60 + [1] * 30 + [2] * 15 + [3] * 6 + [4, 4, 5, 9],
-        AGES + [88],
+        [*AGES, 88],
         [9, 19, 49, 99] * 9,
         ["+", "-"] * 9,
     ],
