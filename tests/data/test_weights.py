@@ -7,7 +7,7 @@ from pytest import approx
 from distbn import InputError, learn
 from distbn.data.evidence import read_evidence, read_held_out
 from distbn.data.options import ReadOptions
-from distbn.data.read import read_like, read_table, read_uncoded
+from distbn.data.read import read_like, read_table, read_with_uncoded
 from distbn.data.stacking import read_tables
 from distbn.data.summary import describe
 from tests.data.tables import notices, read_column, read_text, survey, variable, written
@@ -255,7 +255,7 @@ def test_a_table_for_a_network_has_its_weights():
 def test_bins_can_be_cut_on_some_of_the_cases(options):
     frame = survey().assign(n=4)
     training = np.arange(120) % 5 * (frame.age < 80).to_numpy()
-    uncoded = read_uncoded(frame, ReadOptions.check({"counts": "n", **options}))
+    uncoded = read_with_uncoded(frame, ReadOptions.check({"counts": "n", **options}))[1]
     table, seen = (
         uncoded.binned_on(training),
         read_table(expanded(frame.assign(n=training)), **options),
