@@ -109,9 +109,8 @@ def exact_answers(model: Model, count: int) -> Iterator[tuple]:
     """Of queries that take from a million to a hundred million cells."""
     found = 0
     for target, given in random_queries(model, 20, 30 * count):
-        solver = large.Solver(
-            Question(model, given, relevant_tables(model, [target], given)), [target]
-        )
+        question = Question(model, given, relevant_tables(model, [target], given))
+        solver = large.Solver(model, question.factors(), [target])
         if solver.exact and 1e6 < solver.work < 1e8:
             found += 1
             yield target, given, solver.joint(0).probabilities, solver.work

@@ -207,6 +207,20 @@ def test_sampled_answers_lie_within_their_errors_at_the_stated_rate(sampled):
     assert 0.75 < np.sqrt(np.mean(np.square(distances))) < 1.25
 
 
+def test_sampled_draws_of_the_tables_lie_within_their_errors(request):
+    model, rng = random_model(4)
+    draws = {
+        name: rng.dirichlet(np.full(table.shape[-1], 5), (20, *table.shape[:-1]))
+        for name, table in list(model.tables.items())[1:]
+    }
+    question = model, ["v2", "v0"], {"v5": 0, "v3": np.linspace(0.2, 1, model.arity("v3"))}, draws
+    exact = infer_draws(*question).probabilities
+    request.getfixturevalue("sampled")
+    found = infer_draws(*question)
+    assert (abs(found.probabilities - exact) < 2 * found.errors).mean() > 0.9
+    assert found.errors.mean() < exact.std(axis=0).mean() / 3
+
+
 def test_a_sampled_row_is_answered_as_it_would_be_alone(sampled):
     model, rng = random_model(2)
     codes = random_rows(model, rng, 4, ["v0"])

@@ -3,6 +3,8 @@
 The buckets are the cliques of a junction tree, and eliminating them is its inward pass. A bucket
 whose message would be too large is divided into weighted mini-buckets (Liu and Ihler 2011), whose
 messages give an upper bound.
+
+An index is cast to unsigned in the inner loops, which spares the check for a negative one.
 """
 
 import math
@@ -124,9 +126,9 @@ def make_buckets(tables: Tables, most_cells: int, room: int) -> Buckets:
 @inline_kernel
 def cell_of(buckets: Buckets, factor: int, state: States) -> int:
     """Where `values` has the factor's value for these states."""
-    cell, slot = buckets.offsets[factor], 0
-    while buckets.scopes[factor, slot] != NONE:
-        cell += state[buckets.scopes[factor, slot]] * buckets.strides[factor, slot]
+    cell, scope, slot = buckets.offsets[factor], buckets.scopes[factor], 0
+    while scope[slot] != NONE:
+        cell += state[np.uint64(scope[slot])] * buckets.strides[factor][slot]
         slot += 1
     return cell
 
@@ -140,7 +142,7 @@ def weigh_states(buckets: Buckets, variable: int, states: int, state: States) ->
     while factor != NONE:
         cell, stride = cell_of(buckets, factor, state), buckets.strides[factor, 0]
         for each in range(states):
-            buckets.weights[each] += buckets.values[cell + each * stride]
+            buckets.weights[each] += buckets.values[np.uint64(cell + each * stride)]
         factor = buckets.following[factor]
 
 
@@ -164,9 +166,14 @@ def largest(weights: Floats, states: int) -> float:
 @inline_kernel
 def exponentiate(weights: Floats, states: int, peak: float, power: float) -> float:
     """Turn logarithms into weights relative to `peak`, raised to `power`. Returns their sum."""
+    if states == 2:  # one exponential, and no branch to mispredict
+        lesser, second = math.exp(-abs(weights[0] - weights[1]) * power), weights[1] > weights[0]
+        weights[int(second)], weights[1 - second] = 1.0, lesser
+        return 1.0 + lesser
     total = 0.0
     for state in range(states):
-        weights[state] = math.exp((weights[state] - peak) * power)
+        gap = weights[state] - peak
+        weights[state] = math.exp(gap * power) if gap else 1.0
         total += weights[state]
     return total
 
@@ -199,7 +206,7 @@ def enter_evidence(
             continue
         factor, offset, size, slot = buckets.used[FACTORS], tables.offsets[table], 0, 0
         while tables.families[table, slot] != NONE:
-            variable, stride = tables.families[table, slot], tables.strides[table, slot]
+            variable, stride = np.uint64(tables.families[table, slot]), tables.strides[table, slot]
             if unknown[variable]:
                 buckets.scopes[factor, size], buckets.strides[factor, size] = variable, stride
                 size += 1

@@ -4,12 +4,12 @@ Effort is counted in cells and particles, never in seconds, so that an answer ca
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 
 import numpy as np
 
-from distbn.jit import Floats
+from distbn.jit import FloatMatrix, Floats, Ints
 from distbn.limits import MAX_INFERENCE_CELLS
 from distbn.model.inference import kernels
 from distbn.model.inference.buckets import (
@@ -19,23 +19,26 @@ from distbn.model.inference.buckets import (
     VALUES,
     WORK,
     Buckets,
+    RowCodes,
     States,
     in_order,
     make_buckets,
     make_tables,
 )
+from distbn.model.inference.elimination import Factor
 from distbn.model.inference.particles import (
     Population,
     draw_population,
     pooled,
-    resample,
+    reweighted,
     search_beam,
+    thinned,
     variables_to_draw,
 )
 from distbn.model.inference.question import Answer, Question
 from distbn.model.inference.threads import in_threads
 from distbn.model.inference.triangulation import make_graph
-from distbn.model.model import Probabilities
+from distbn.model.model import Model, Probabilities
 
 EXACT_WORK = 300_000_000
 """Cells of buckets. With more, or with messages past MAX_INFERENCE_CELLS, an answer is sampled."""
@@ -46,54 +49,70 @@ PARTICLES = 2_048
 POPULATIONS, MOST_POPULATIONS = 32, 128
 """More are drawn, in rounds, while a standard error is above GOOD_ERROR."""
 GOOD_ERROR = 0.002
-FULL_DRAWS = 10
-"""Any number of draws of the tables share the effort of so many questions."""
+WORK_OF_DRAWS = 3
+"""All draws of the tables together may take so many times EXACT_WORK."""
+KEPT_PARTICLES = 512
+"""Of each population, to be weighed again under every draw."""
 
 
 class Solver:
-    """The tables of one question, with an order in which the targets come last."""
+    """The factors of one question, with an order in which the targets come last."""
 
-    def __init__(self, question: Question, targets: Sequence[str] = (), effort: float = 1) -> None:
-        factors = question.factors()
+    def __init__(
+        self, model: Model, factors: Sequence[Factor], targets: Sequence[str] = (), draws: int = 1
+    ) -> None:
         others = {name for factor in factors for name in factor.scope} - {*targets}
-        self.names, self.free, self.effort = [*sorted(others), *targets], len(others), effort
+        self.names, self.free = [*sorted(others), *targets], len(others)
         place = {name: number for number, name in enumerate(self.names)}
         self.tables = make_tables(
-            [question.model.arity(name) for name in self.names],
+            [model.arity(name) for name in self.names],
             [[place[name] for name in factor.scope] for factor in factors],
             [factor.logs for factor in factors],
         )
         self._masks = np.ones(len(place), np.bool_), np.zeros(len(factors), np.bool_)
-        self.exact = self._search_orders() <= MAX_INFERENCE_CELLS and (
-            self._measure(MAX_INFERENCE_CELLS)[0] <= EXACT_WORK * effort
+        self.exact = self._search_orders(draws) <= MAX_INFERENCE_CELLS and (
+            self._measure(MAX_INFERENCE_CELLS)[0] <= EXACT_WORK * min(1, WORK_OF_DRAWS / draws)
         )
         self._most_cells = MAX_INFERENCE_CELLS
         if not self.exact:
             self.free = len(self.names)
             self._most_cells = self._affordable_cells()
         self.work, self._room = self._measure(self._most_cells)
-        self._size = 1 if self.exact else max(64, round(PARTICLES * effort))
+        self._size = 1 if self.exact else PARTICLES
         self._targets = np.arange(len(others), len(place))
+        self._cells = math.prod(map(model.arity, targets))
 
-    def with_logs(self, logs: Floats) -> "Solver":
-        """The same question, of other numbers."""
-        other = copy(self)
-        other.tables = self.tables._replace(logs=logs)
-        return other
-
-    def joint(self, seed: int | Sequence[int]) -> Answer:
+    def joint(self, seed: int) -> Answer:
         """The distribution of the targets, flattened."""
         buckets, log_known = self._eliminated(SUM)
-        cells = int(self.tables.arity[self._targets].prod())
         if not self.exact:
-            return self._sampled_joint(buckets, log_known, cells, np.random.default_rng(seed))
-        logs, state = np.empty((1, cells)), np.zeros((1, len(self.names)), np.uint8)
+            return self._sampled_joint(buckets, log_known, seed)
+        logs, state = np.empty((1, self._cells)), np.zeros((1, len(self.names)), np.uint8)
         kernels.read_joint(self.tables, buckets, state[0], self._targets, logs[0])
         # Parts that are not joined to the targets only say whether the evidence is possible.
         total, sends_none = np.array([log_known]), buckets.sent[:, 0] == buckets.sent[:, 1]
         for variable in np.flatnonzero(sends_none[: self.free]).tolist():
             kernels.extend_particles(self.tables, buckets, variable, state, np.zeros(1), total)
         return Answer._make(each[0] for each in Answer.from_logs(logs + total))
+
+    def reweighted_joints(self, drawn: Sequence[FloatMatrix], draws: int, seed: int) -> Answer:
+        """The same for other logs of each factor, given as `[cell, draw]`.
+
+        One set of particles serves every draw, so its noise hardly adds to their spread.
+        """
+        (buckets, log_known), rng = self._eliminated(SUM), np.random.default_rng(seed)
+        found = self._populations(buckets, range(len(self.names)), POPULATIONS, rng)
+        kept = [thinned(each, KEPT_PARTICLES, rng) for each in found]
+
+        def weigh(each: Population) -> tuple[FloatMatrix, Floats]:
+            weights, log_totals = reweighted(self.tables, each, drawn, draws)
+            shares = np.zeros((self._cells, draws))
+            np.add.at(shares, self._cell(each.particles), weights)
+            return shares, log_totals + log_known
+
+        weighed = in_threads(weigh, kept, f"{draws:,} draws")
+        shares, totals = map(np.array, zip(*weighed, strict=True))
+        return _stacked(pooled(shares[..., d], totals[:, d], KEPT_PARTICLES) for d in range(draws))
 
     def log_total(self, seed: int) -> tuple[float, bool]:
         """The log probability of the evidence, and whether it is exact."""
@@ -114,13 +133,13 @@ class Solver:
         (buckets, _), rng = self._eliminated(SUM), np.random.default_rng(seed)
         found = self._populations(buckets, range(len(self.names)), count, rng)
         drawn = [
-            self._named(each.particles[resample(each.weights, 1, rng)[0]])
+            self._named(thinned(each, 1, rng).particles[0])
             for each in found
             if each.log_total > -math.inf
         ]
         return [drawn[draw % len(drawn)] for draw in range(count)] if drawn else None
 
-    def _search_orders(self) -> float:
+    def _search_orders(self, draws: int) -> float:
         """Vary the bias of min-fill while that could save work. Returns the messages' cells."""
         graph, rng, best = make_graph(len(self.names)), np.random.default_rng(0), math.inf
         bias, order, cost_of_one = graph.bias.copy(), self.tables.order, 100 * len(self.names)
@@ -129,7 +148,7 @@ class Solver:
             cells = kernels.find_order(tables, graph, *self._masks, self.free, best)
             if cells <= best:
                 best, bias, order = cells, graph.bias.copy(), tables.order
-            if tried * cost_of_one >= min(best / self.effort, MAX_INFERENCE_CELLS):
+            if tried * cost_of_one >= min(best * draws, MAX_INFERENCE_CELLS):
                 break
             changed = rng.random(len(bias)) < 0.1
             graph.bias[:] = np.where(changed, rng.lognormal(0, 0.7, len(bias)), bias)
@@ -138,9 +157,8 @@ class Solver:
 
     def _affordable_cells(self) -> int:
         """The largest size of mini-buckets whose work is within the budget."""
-        budget = PROPOSAL_WORK * self.effort
-        sizes = (1 << bits for bits in reversed(range(int(budget).bit_length())))
-        return next((cells for cells in sizes if self._measure(cells)[0] <= budget), 1)
+        sizes = (1 << bits for bits in reversed(range(PROPOSAL_WORK.bit_length())))
+        return next((cells for cells in sizes if self._measure(cells)[0] <= PROPOSAL_WORK), 1)
 
     def _measure(self, most_cells: int) -> tuple[int, int]:
         """The work of eliminating with messages up to this size, and the room for them."""
@@ -162,39 +180,49 @@ class Solver:
         for _ in range(count):
             yield draw_population(self.tables, buckets, variables, self._size, rng)
 
-    def _sampled_joint(
-        self, buckets: Buckets, log_known: float, cells: int, rng: np.random.Generator
-    ) -> Answer:
-        arity, shares, totals = self.tables.arity[self._targets], [], []
-        strides = cells // arity.cumprod()
-        count = max(4, round(POPULATIONS * self.effort))
+    def _sampled_joint(self, buckets: Buckets, log_known: float, seed: int) -> Answer:
+        rng, shares, totals = np.random.default_rng(seed), [], []
         while True:
-            for each in self._populations(buckets, self._targets.tolist(), count, rng):
-                found = each.particles[:, self._targets] @ strides
-                shares.append(np.bincount(found, each.weights, cells))
+            for each in self._populations(buckets, self._targets.tolist(), POPULATIONS, rng):
+                shares.append(np.bincount(self._cell(each.particles), each.weights, self._cells))
                 totals.append(each.log_total + log_known)
-            answer = pooled(np.array(shares), np.array(totals), self._size)
-            if answer.errors.max() <= GOOD_ERROR or len(totals) >= MOST_POPULATIONS * self.effort:
+            answer = pooled(np.array(shares), np.array(totals), PARTICLES)
+            if answer.errors.max() <= GOOD_ERROR or len(totals) >= MOST_POPULATIONS:
                 return answer
+
+    def _cell(self, particles: RowCodes) -> Ints:
+        """Of the targets' joint distribution."""
+        return particles[:, self._targets] @ (
+            self._cells // self.tables.arity[self._targets].cumprod()
+        )
 
     def _named(self, state: States) -> dict[str, int]:
         return dict(zip(self.names, state.tolist(), strict=True))
 
 
 def solve_draws(
-    question: Question,
-    targets: Sequence[str],
-    tables: Mapping[str, Probabilities],
-    draws: int,
-    seed: int,
+    question: Question, targets: Sequence[str], tables: Mapping[str, Probabilities], seed: int
 ) -> Answer:
-    """The joint distribution of the targets as `[draw, cell]`. One order serves every draw."""
-    solver = Solver(question, targets, min(1, FULL_DRAWS / draws))
-    factors = question.factors(tables)
+    """The joint distribution of the targets as `[draw, cell]`."""
+    means = {name: table.mean(axis=0, keepdims=True) for name, table in tables.items()}
+    draws = max(map(len, tables.values()), default=1)
+    solver = Solver(question.model, question.factors(means), targets, draws)
+    if draws == 1:
+        return Answer._make(each[None] for each in solver.joint(seed))
+    drawn = [each.logs.reshape(-1, each.logs.shape[-1]) for each in question.factors(tables)]
+    if not solver.exact:
+        return solver.reweighted_joints(drawn, draws, seed)
 
     def solve(draw: int) -> Answer:
-        logs = [factor.logs[..., draw % factor.logs.shape[-1]].ravel() for factor in factors]
-        return solver.with_logs(np.concatenate(logs)).joint([seed, draw])
+        logs, other = (
+            np.concatenate([each[:, draw % each.shape[1]] for each in drawn]),
+            copy(solver),
+        )
+        other.tables = solver.tables._replace(logs=logs)
+        return other.joint(seed)
 
-    answers = in_threads(solve, range(draws), f"{draws:,} draws")
+    return _stacked(in_threads(solve, range(draws), f"{draws:,} draws"))
+
+
+def _stacked(answers: Iterable[Answer]) -> Answer:
     return Answer._make(map(np.array, zip(*answers, strict=True)))

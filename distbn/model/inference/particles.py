@@ -76,6 +76,31 @@ def resample(weights: Floats, size: int, rng: np.random.Generator) -> Ints:
     return np.searchsorted(ends / ends[-1], (rng.random() + np.arange(size)) / size, side="right")
 
 
+def thinned(population: Population, size: int, rng: np.random.Generator) -> Population:
+    """So many particles of equal weight."""
+    particles, weights, log_total = population
+    chosen = resample(weights, size, rng) if log_total > -math.inf else np.zeros(size, np.int64)
+    return Population(particles[chosen], np.full(size, 1 / size), log_total)
+
+
+def reweighted(
+    tables: Tables, population: Population, drawn: Sequence[FloatMatrix], draws: int
+) -> tuple[FloatMatrix, Floats]:
+    """The weights as `[particle, draw]` and the log totals, if the tables' logs were `drawn`."""
+    logs = np.zeros((len(population.particles), draws))
+    if population.log_total == -math.inf:
+        return logs, np.full(draws, -math.inf)
+    for table, others in enumerate(drawn):
+        slots = tables.families[table] != NONE
+        cells = (
+            population.particles[:, tables.families[table, slots]] @ tables.strides[table, slots]
+        )
+        used, places = np.unique(cells, return_inverse=True)
+        logs += (others[used] - tables.logs[tables.offsets[table] + used, None])[places]
+    weights, log_means = zip(*map(_normalised, logs.T), strict=True)
+    return np.column_stack(weights), population.log_total + np.array(log_means)
+
+
 def pooled(shares: FloatMatrix, log_totals: Floats, size: int) -> Answer:
     """From the distribution that each population found, with errors by the jackknife."""
     count, (weights, log_mean) = len(shares), _normalised(log_totals)

@@ -62,7 +62,7 @@ def infer_rows(model: Model, targets: Sequence[str], rows: RowCodes, seed: int =
 
     def solve_large(row: States) -> Answer:
         unknown = [name for name in targets if model.arity(name) > 1]
-        return Solver(_question(model, targets, row), unknown).joint([seed, 0])
+        return Solver(model, _question(model, targets, row).factors(), unknown).joint(seed)
 
     in_threads(solve_block, _blocks(*rows.shape), f"{len(rows):,} rows")
     probabilities, errors = Answer.from_logs(logs)
@@ -166,7 +166,7 @@ def _complete_large(
     from distbn.model.inference.large import Solver
 
     question = _question(model, wanted, row)
-    solver = Solver(question)
+    solver = Solver(model, question.factors())
     if draws:
         found = solver.draws(draws, seed)
     else:

@@ -57,7 +57,7 @@ def infer_draws(
     if (answer := _solve_small(question, unknown, tables, draws)) is None:
         from distbn.model.inference.large import solve_draws
 
-        answer = solve_draws(question, unknown, tables, draws, seed)
+        answer = solve_draws(question, unknown, tables, seed)
     return Answer._make(each.reshape(draws, *shape) for each in answer)
 
 
@@ -67,8 +67,8 @@ def most_probable(model: Model, given: Given, seed: int = 0) -> Explanation:
 
     question = Question(model, given, model.dag.nodes)
     evidence = Question(model, given, sorted(ancestors(model, given)))
-    log_evidence, exact_evidence = Solver(evidence).log_total(seed)
-    found, log_joint, exact = Solver(question).likeliest()
+    log_evidence, exact_evidence = Solver(model, evidence.factors()).log_total(seed)
+    found, log_joint, exact = Solver(model, question.factors()).likeliest()
     free = [name for name in model.dag.nodes if name not in given or np.ndim(given[name])]
     log_probability = min(log_joint - log_evidence, 0.0) if log_joint > -math.inf else math.nan
     states = {name: found.get(name, 0) for name in free}
