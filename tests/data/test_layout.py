@@ -254,3 +254,16 @@ def test_choosing_among_more_rows_than_a_network_has_variables(tmp_path):
         read_text(tmp_path, text, transpose=True)
     table = read_text(tmp_path, text, transpose=True, columns="g7,g5999").table
     assert table.fingerprint() == read_table(genes.T[["g7", "g5999"]]).table.fingerprint()
+
+
+def test_skipping_no_rows_keeps_a_row_of_units(save):
+    path = save([NAMES, ["years", "", "EUR", "stars", "points", ""], *ROWS])
+    assert read_table(path).table.rows == len(ROWS)
+    assert read_table(path, skip_rows=0).table.rows == len(ROWS) + 1
+
+
+def test_repeated_names_point_to_a_row_that_may_be_the_header(save):
+    path = save([["Who", "Views", "Views"], ["sex", "q1", "q2"], *answers(*[["a", "b"]] * 3)])
+    with pytest.raises(InputError, match=r"same name: 'Views'.*pass --header-row 2"):
+        read_table(path)
+    assert read_table(path, header_row=2).table.names == ("q1", "q2", "sex")

@@ -242,3 +242,8 @@ def test_a_sas_data_set_takes_labels_from_the_catalogue_beside_it(tmp_path):
     assert (pain.declared.order, pain.declared.label) == (("none", "mild", "severe"), "Pain today")
     assert cells(sex) == ["woman", "man"] * 6
     assert "formats.sas7bcat" in notices(read_table(path))
+
+
+def test_a_labelled_scale_is_binned_by_its_codes_on_request(labelled):
+    path = labelled([*range(1, 9)] * 9, {1: "never", 8: "always"})
+    assert variable(read_table(path, continuous="x", bins=2), "x").states == ("<=4", ">4")

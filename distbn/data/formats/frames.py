@@ -18,7 +18,8 @@ def open_frame(frame: Any) -> Source:
     names = list(map(label_of, frame.columns))
 
     def load(positions: Sequence[int]) -> list[Column]:
-        return [_pandas_column(names[each], frame.iloc[:, each]) for each in positions]
+        series = [column for _, column in frame.items()]
+        return [_pandas_column(names[each], series[each]) for each in positions]
 
     def locate(row: int) -> str:
         (label,) = frame.index[row : row + 1].tolist()
@@ -117,21 +118,24 @@ def _plain_column(name: str, values: pa.ChunkedArray, nominal: bool = False) -> 
 
 
 def _pandas_column(name: str, series: Any) -> Column:
+    if series.dtype.name == "category":
+        return _category_column(name, series.array)
     try:
         codes, values = series.factorize()
     except TypeError:  # lists and other values that cannot be hashed
         codes, values = series.map(str, na_action="ignore").factorize()
-    labels = _index_labels(values)
+    # Going through NumPy keeps single precision, which `tolist` would widen.
+    labels = list(map(label_of, values.to_numpy() if values.dtype.kind == "f" else values.tolist()))
     if (codes < 0).any():
         codes, labels = codes + 1, [MISSING, *labels]
-    column = Column.of(name, labels, codes, nominal=series.dtype == "category")
-    if not (column.nominal and series.cat.ordered):
-        return column
-    # As a categorical index, like `values`, so that both are spelt alike.
-    categories = _index_labels(series.cat.categories.astype(series.dtype))
-    return column.declare(Declared(order=distinct_labels(categories)))
+    return Column.of(name, labels, codes)
 
 
-def _index_labels(values: Any) -> list[str]:
-    # Going through NumPy keeps single precision, which `tolist` would widen.
-    return list(map(label_of, values.to_numpy() if values.dtype.kind == "f" else values.tolist()))
+def _category_column(name: str, values: Any) -> Column:
+    from pandas import factorize
+
+    categories = values.categories.tolist()
+    codes, used = factorize(values.codes)
+    labels = [MISSING if code < 0 else label_of(categories[code]) for code in used.tolist()]
+    column = Column.of(name, labels, codes, nominal=True)
+    return column.declare(Declared(order=distinct_labels(categories))) if values.ordered else column
