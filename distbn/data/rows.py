@@ -39,10 +39,9 @@ def stray_rows(
     counts: Counts,
     empty: Mask,
     notices: list[str],
-    layout: LayoutOptions | None = None,
+    layout: LayoutOptions,
 ) -> Mask:
     """Repeated headers, units or question texts below the header, totals and footnotes."""
-    layout = layout or LayoutOptions()
     stray = _repeated_headers(columns, counts)
     if stray.any():
         notices.append(f"Skipped {counts[stray].sum():,} repeats of the header.")
