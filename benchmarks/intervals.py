@@ -89,7 +89,7 @@ def by_rows(label: str, results: pd.DataFrame) -> list[str]:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--networks", nargs="+", default=list(NETWORKS))
-    arguments.add_argument("--repeats", type=int, default=100)
+    arguments.add_argument("--repeats", type=int, default=40)
     arguments.add_argument("--seed", type=int, default=0)
     arguments.add_argument("--priors", action="store_true", help="compare priors for the draws")
     options = arguments.parse_args()

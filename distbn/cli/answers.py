@@ -30,10 +30,12 @@ def print_query(frame: pd.DataFrame, joint: bool, level: float | None) -> None:
 
 
 def print_query_json(frame: pd.DataFrame) -> None:
-    """Further keys appear beside the probabilities only where there is more to say."""
+    """Further keys appear beside the probabilities only for more figures, or ignored evidence."""
     document = _nested(frame["probability"])
     further = {name: _nested(frame[name]) for name in frame.columns[1:]} | frame.attrs
-    if set(further) == {"warnings"}:  # only of few rows, which stderr tells
+    if set(further) <= {"notes", "warnings"}:
+        for note in further.get("notes", []):
+            _log.info("%s", note)
         further = {}
     print_json(document | {unused(key, document): value for key, value in further.items()})
     _log_warnings(frame.attrs)

@@ -1,6 +1,5 @@
 """The effect of a treatment on an outcome: risks, their differences and their ratios."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -37,8 +36,10 @@ def effect(
     parts = [Part([result.name], conditions.observed | {cause.name: state}) for state in states]
     found = answer_question(source, parts, conditions, settings, partial(_measures, len(states)))
     if later := sorted(_descendants(model, cause.name) & set(conditions.observed)):
-        caution = f"{cause.name} affects {listing(later)}, so the groups that are compared differ."
-        found = replace(found, warnings=[*found.warnings, caution])
+        found.warnings.append(
+            f"In the graph, {cause.name} affects {listing(later)}, so each treatment's risk is "
+            "that of another group. Give only what comes before the treatment."
+        )
     columns = {
         name if kind == "estimate" else f"{name}_{kind}": figures.reshape(len(MEASURES), -1)[place]
         for place, name in enumerate(MEASURES)

@@ -15,7 +15,7 @@ from distbn.data.lookup import match_name
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
 from distbn.model.model import Model
-from distbn.model.queries.ranges import Unusable, likelihoods, range_in
+from distbn.model.queries.ranges import Range, Unusable, likelihoods, range_in
 
 Values: TypeAlias = "Mapping[Any, object] | pd.Series | None"
 """A value for each of some variables."""
@@ -33,7 +33,7 @@ class Conditions:
     ignored: dict[str, str] = field(default_factory=dict)
     """The reason, for each variable whose evidence could not be used."""
     notes: list[str] = field(default_factory=list)
-    """How ranges were taken."""
+    """How ranges and numbers were taken."""
 
     @property
     def given(self) -> dict[str, int | NDArray[np.float64]]:
@@ -54,7 +54,9 @@ def read_conditions(
     for variable, value in _by_variable(model, do, "do"):
         if variable.name in asked:
             raise InputError(f"{variable.name!r} is both asked about and set. Leave out one.")
-        conditions.intervened[variable.name] = find_state(variable, value, "Cannot set")
+        conditions.intervened[variable.name] = state = find_state(variable, value, "Cannot set")
+        if state < len(variable.bins) and label_of(value) != variable.states[state]:
+            conditions.notes.append(f"What is set is the whole bin, {_describe(variable, state)}.")
     if isinstance(given, pd.Series):
         given = _of_row(model, given, [*asked, *conditions.intervened], conditions)
     for variable, value in _by_variable(model, given, "given"):
@@ -112,7 +114,7 @@ def _observe(variable: Variable, value: Any, conditions: Conditions) -> None:
     elif (state := _code(variable, value)) is not None:
         weights = _indicator(variable, [state])
     elif span := range_in(value):
-        weights = likelihoods(variable, span)
+        weights = _of_range(variable, span)
         conditions.notes.append(f"The range is taken as {_describe(variable, weights)}.")
     elif isinstance(value, Iterable) and not isinstance(value, str | bytes):
         weights = _indicator(variable, [_state(variable, each) for each in value])
@@ -121,6 +123,13 @@ def _observe(variable: Variable, value: Any, conditions: Conditions) -> None:
     if not len(possible := np.flatnonzero(weights)):
         raise InputError(f"The evidence on {variable.name} rules out every state.")
     conditions.observed[variable.name] = weights if len(possible) > 1 else int(possible[0])
+
+
+def _of_range(variable: Variable, span: Range) -> NDArray[np.float64]:
+    try:
+        return likelihoods(variable, span)
+    except Unusable as reason:
+        raise Unusable(f"{reason} {_its_states(variable)}") from None
 
 
 def _stated_likelihoods(variable: Variable, stated: Any) -> NDArray[np.float64]:
@@ -163,7 +172,11 @@ def _no_state(variable: Variable, value: object) -> Unusable:
     else:
         hint = ""
     fault = f"it has no state {label!r}" if label and value is not pd.NA else "its value is missing"
-    return Unusable(f"{fault}.{hint} Its states are: {listing(variable.states, most=20)}.")
+    return Unusable(f"{fault}.{hint} {_its_states(variable)}")
+
+
+def _its_states(variable: Variable) -> str:
+    return f"Its states are: {listing(variable.states, most=20)}."
 
 
 def _describe(variable: Variable, evidence: int | NDArray[np.float64]) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from distbn.data.labels import label_of, natural_order, number_in
-from distbn.data.numbers import lone_number
+from distbn.data.numbers import bound_in, lone_number
 from distbn.data.table import Variable
 
 OPEN_BIN_SHARE = 0.5
@@ -62,10 +62,19 @@ def likelihoods(variable: Variable, span: Range) -> NDArray[np.float64]:
     elif variable.cuts is not None:
         shares = _by_bins(variable.cuts, low, high, span)
     else:
-        shares = [span.holds(number, low, high) for number in numbers]
+        shares = [_by_number(state, low, high, span) for state in variable.states]
     if not any(shares):
         raise Unusable("no state lies in that range.")
     return np.pad(np.array(shares, float), (0, len(variable.states) - len(shares)))
+
+
+def _by_number(state: str, low: float, high: float, span: Range) -> float:
+    """Among numbers, a state such as `5+` is like an outer bin."""
+    if (bound := bound_in(state)) is None:
+        return span.holds(number_in(state), low, high)
+    share = _share(bound.low, bound.high, low, high)
+    cut_off = bound.includes_low and not span.holds(bound.low, low, high)
+    return min(share, OPEN_BIN_SHARE) if cut_off else share
 
 
 def _by_bins(cuts: tuple[float, ...], low: float, high: float, span: Range) -> list[float]:
@@ -73,24 +82,22 @@ def _by_bins(cuts: tuple[float, ...], low: float, high: float, span: Range) -> l
     bins = list(pairwise([-math.inf, *cuts, math.inf]))
     if low == high:
         return [start < low <= stop and span.holds(low, low, high) for start, stop in bins]
+    return [_share(start, stop, low, high) for start, stop in bins]
 
-    def share(start: float, stop: float) -> float:
-        if high <= start or stop <= low or high < low:
-            return 0.0
-        if low <= start and stop <= high:
-            return 1.0
-        width = stop - start
-        return OPEN_BIN_SHARE if math.isinf(width) else (min(stop, high) - max(start, low)) / width
 
-    return [share(*each) for each in bins]
+def _share(start: float, stop: float, low: float, high: float) -> float:
+    """Of the bin from `start` to `stop`."""
+    if high <= start or stop <= low or high < low:
+        return 0.0
+    if low <= start and stop <= high:
+        return 1.0
+    width = stop - start
+    return OPEN_BIN_SHARE if math.isinf(width) else (min(stop, high) - max(start, low)) / width
 
 
 def _by_order(variable: Variable, span: Range) -> list[float]:
     states = variable.bins or variable.words
-    # Labels that nobody has put in order are sorted, and `high..low` would then skip `medium`.
-    if not (variable.bins or variable.ordered) and list(states) == sorted(
-        states, key=natural_order
-    ):
+    if not _is_ordered(variable):
         raise Unusable("its states have no declared order, so list those that you mean.")
 
     def place(end: str, otherwise: float) -> float:
@@ -101,3 +108,12 @@ def _by_order(variable: Variable, span: Range) -> list[float]:
 
     low, high = place(span.low, -math.inf), place(span.high, math.inf)
     return [span.holds(code, low, high) for code in range(len(states))]
+
+
+def _is_ordered(variable: Variable) -> bool:
+    """Labels that nobody has put in order are sorted: right for `18-25`, but not for `low`."""
+    if variable.bins or variable.ordered:
+        return True
+    words = list(variable.words)
+    numbered = all(word[:1].isdigit() and math.isnan(number_in(word)) for word in words)
+    return numbered or words != sorted(words, key=natural_order)

@@ -16,6 +16,8 @@ VARIABLES = [
     Variable("grade", ("high", "low", "medium")),
     Variable("kids", ("0", "1", "2", "10")),
     Variable("size", ("S", "M", "L"), ordered=True),
+    Variable("cars", ("0", "1", "2+")),
+    Variable("years", ("1-4", "5-9", "10-19")),
     Variable("3", ("False", "True")),
 ]
 NAMES = [each.name for each in VARIABLES]
@@ -51,6 +53,9 @@ def test_likelihoods_weigh_the_joint_distribution(seed):
         ("kids", slice(None, 2), [1, 1, 1, 0]),
         ("kids", pd.Interval(0, 2), [0, 1, 1, 0]),
         ("kids", range(2), [1, 1, 0, 0]),
+        ("cars", ">=1", [0, 1, 1]),
+        ("cars", "1..3", [0, 1, 0.5]),
+        ("years", ">=5-9", [0, 1, 1]),
         ("size", "<L", [1, 1, 0]),
         ("size", slice("M", "L"), [0, 1, 1]),
     ],
