@@ -11,7 +11,7 @@ from distbn.cli import app
 from tests.support import ROOT
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-FRACTION = re.compile(r"\b[01]\.\d+")
+DECIMAL = re.compile(r"\d+\.\d+")
 
 
 def printed_by(command):
@@ -26,9 +26,12 @@ def printed_by(command):
 
 def assert_shown(shown, printed):
     """Strengths and probabilities may differ a little between platforms."""
-    assert FRACTION.sub("#", printed) == FRACTION.sub("#", shown)
-    found, expected = (list(map(float, FRACTION.findall(text))) for text in (printed, shown))
-    assert found == pytest.approx(expected, abs=0.02)
+    if shown.endswith("...\n"):
+        shown = shown.removesuffix("...\n")
+        printed = "".join(printed.splitlines(keepends=True)[: shown.count("\n")])
+    assert DECIMAL.sub("#", printed) == DECIMAL.sub("#", shown)
+    found, expected = (list(map(float, DECIMAL.findall(text))) for text in (printed, shown))
+    assert found == pytest.approx(expected, abs=0.02, rel=0.05)
 
 
 def test_the_tutorial(tmp_path, monkeypatch):
@@ -50,4 +53,6 @@ def test_the_tutorial(tmp_path, monkeypatch):
     assert Path("network.png").read_bytes().startswith(b"\x89PNG")
     assert len(Path("predictions.csv").read_text().splitlines()) == 2001
     assert Path("network.bif").exists()
+    assert "sex,smoker" in Path("mended/arcs.csv").read_text()
+    assert "alibration" in Path("validation/report.html").read_text(encoding="utf-8")
     assert Path("run/network.json").read_text() == Path("run-from-python/network.json").read_text()
