@@ -16,7 +16,7 @@ import pandas as pd
 import distbn
 from benchmarks.ensemble_methods import load_kernels, ours
 from benchmarks.support import parser, print_table
-from distbn.registry import SEARCH_SCORES
+from distbn.registry import DISCRETE_SCORES, MDL
 from distbn.run.options import RESAMPLINGS
 
 NETWORKS = ("cancer", "earthquake", "survey", "sachs", "credit", "child", "water", "hailfinder")
@@ -57,7 +57,7 @@ def measure(cases: Sequence[Case], options: Options) -> list[str]:
 
 
 def scores(cases: Sequence[Case]) -> Iterator[list[str]]:
-    for score, resampling in product(SEARCH_SCORES, RESAMPLINGS):
+    for score, resampling in product([name for name in DISCRETE_SCORES if name != MDL], RESAMPLINGS):
         if (score, resampling) != ("qnml", "corrected"):
             options = QUICK | {"score": score, "resampling": resampling}
             yield [f"{score}, {resampling}", *measure(cases, options)]

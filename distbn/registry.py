@@ -4,13 +4,14 @@ A row says where its class is, so that listing the names imports nothing.
 """
 
 import logging
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from distbn.errors import InputError, unknown
+from distbn.errors import InputError, listing, unknown
 from distbn.plugins import Plugin, find_plugin
 
 REFINE = "+refine"
@@ -31,6 +32,28 @@ class ScoreSpec:
     home: str | Plugin
     ess: float = 1.0
     extra_penalty: float = 0.0
+    penalty: float | None = None  # a multiple of BIC's
+    strict: bool = False  # whether a measurement is barred from being a discrete variable's parent
+    named: bool = True  # or else a default, which gives way to bic where it does not apply
+
+    def suited_to(self, table: Any) -> "ScoreSpec":
+        """Its form for this kind of table, with the default penalty filled in."""
+        homes, kind = _scores_for(table)
+        if self.name not in homes and not self.named:
+            return replace(self, name="bic", home=homes["bic"]).suited_to(table)
+        if self.name not in homes and (table.numbers or not isinstance(self.home, Plugin)):
+            raise InputError(
+                f"The score {self.name} does not apply to {kind}. Use --score "
+                f"{listing(name for name in homes if name != MDL)}, or another --numeric."
+            )
+        penalty = (self.penalty or _default_penalty(table)) if self.name in PENALISED else None
+        home = self.home if isinstance(self.home, Plugin) else homes[self.name]
+        return replace(self, home=home, penalty=penalty)
+
+    def settings(self) -> dict[str, Any]:
+        """As the options that give it."""
+        mixed = "strict" if self.strict else "logistic"
+        return {"score": self.name, "ess": self.ess, "penalty": self.penalty, "mixed": mixed}
 
     def load(self) -> Any:
         """The subclass of `BaseScore`."""
@@ -39,7 +62,11 @@ class ScoreSpec:
         return resolve_name(f"distbn.scoring.scores.{self.home}")
 
     def create(self, indexed_table: Any) -> Any:
-        return self.load()(indexed_table, self.ess, self.extra_penalty)
+        from distbn.scoring.formulas import bic_penalty
+
+        suited = self.suited_to(table := indexed_table.table)
+        beyond_bic = ((suited.penalty or 1) - 1) * bic_penalty(table)
+        return suited.load()(indexed_table, self.ess, self.extra_penalty + beyond_bic)
 
     def as_reported(self, nats: float) -> float:
         return -nats if self.name == MDL else nats
@@ -49,9 +76,11 @@ class ScoreSpec:
         return not self.load().uses_ess and self.ess != ScoreSpec.ess
 
     def check(self) -> None:
-        """Refuse a plug-in that cannot be loaded, and warn of an `ess` that goes unused."""
+        """Refuse a plug-in that cannot be loaded, and warn of a parameter that goes unused."""
         if self.ignores_ess:
             _log.warning("--ess has no effect on the %s score. Use --score bdeu or bds.", self.name)
+        if self.penalty and self.name not in PENALISED:
+            _log.warning("--penalty has no effect on the %s score. Use --score bic.", self.name)
 
 
 @dataclass(frozen=True)
@@ -67,6 +96,12 @@ class AlgorithmSpec:
     topology: str = "ring"
     migrate_every: int = 5  # measured by benchmarks/migration.py
     refine: bool = False
+    home_with_measurements: str | None = None
+
+    def suited_to(self, table: Any) -> "AlgorithmSpec":
+        """Its form for this kind of table."""
+        other = self.home_with_measurements
+        return replace(self, home=other) if other and table.numbers else self
 
     def load(self) -> Any:
         """The subclass of `Search`."""
@@ -82,7 +117,8 @@ class AlgorithmSpec:
 
     def start(self, problem: Any, rng: Any, team: Any = None) -> Any:
         """Only a `CooperativeSearch` takes a team."""
-        return self.load()(problem, self.settings, rng, *([team] if team else []))
+        suited = self.suited_to(problem.data)
+        return suited.load()(problem, suited.settings, rng, *([team] if team else []))
 
     def refined(self) -> "AlgorithmSpec":
         if self.name == "order-ga" or self.refine:
@@ -90,7 +126,7 @@ class AlgorithmSpec:
         return replace(self, name=self.name + REFINE, refine=True)
 
 
-SCORES = {
+DISCRETE_SCORES = {
     "bic": "bic:Bic",
     "aic": "aic:Aic",
     "ebic": "ebic:ExtendedBic",
@@ -101,7 +137,32 @@ SCORES = {
     "fnml": "fnml:Fnml",
     MDL: "mdl:Mdl",
 }
+GAUSSIAN_SCORES = {
+    "bic": "gaussian:Bic",
+    "aic": "gaussian:Aic",
+    "bge": "bge:Bge",
+    "bge-scaled": "bge:ScaledBge",
+}
+MIXED_SCORES = {"bic": "mixed:Bic", "aic": "mixed:Aic"}
+SCORES = DISCRETE_SCORES | GAUSSIAN_SCORES | DISCRETE_SCORES  # their order, and their plain forms
 SEARCH_SCORES = tuple(name for name in SCORES if name != MDL)
+PENALISED = ("bic", "ebic")
+"""The scores that hold BIC's penalty."""
+
+
+def _scores_for(table: Any) -> tuple[Mapping[str, str], str]:
+    if not table.numbers:
+        return DISCRETE_SCORES, "discrete variables"
+    if any(len(each.states) > 1 for each in table.variables):
+        return MIXED_SCORES, "a table of both discrete variables and measurements"
+    return GAUSSIAN_SCORES, "measurements that stay numbers"
+
+
+def _default_penalty(table: Any) -> float:
+    """Measured by benchmarks/gaussian.py. More variables offer more arcs that fit by chance."""
+    if _scores_for(table)[0] is not GAUSSIAN_SCORES:
+        return 1.0
+    return max(2.0, round(2.5 * math.log(len(table.numbers)) / math.log(max(table.size, 2)), 1))
 
 
 def _by_name(*rows: AlgorithmSpec) -> dict[str, AlgorithmSpec]:

@@ -1,6 +1,7 @@
 """Graphs as kernels see them: a row of parents for each node, sorted and padded with NONE.
 
-Every row ends in at least one NONE, and equal sets are equal rows.
+Every row ends in at least one NONE, and equal sets are equal rows. Rows have WIDTH slots, which
+one instruction compares or copies. Only in a problem with measurements may they have more.
 """
 
 from collections.abc import Iterable
@@ -20,13 +21,13 @@ ParentSet = Annotated[NDArray[np.int16], types.int16[::1]]
 ParentSets = Annotated[NDArray[np.int16], types.int16[:, ::1]]
 
 
-def no_parents(*shape: int) -> NDArray[np.int16]:
-    return np.full((*shape, WIDTH), NONE, np.int16)
+def no_parents(*shape: int, width: int = WIDTH) -> NDArray[np.int16]:
+    return np.full((*shape, width), NONE, np.int16)
 
 
 def as_row(parents: Iterable[int]) -> ParentSet:
     listed = sorted(parents)
-    return np.array(listed + [NONE] * (WIDTH - len(listed)), np.int16)
+    return np.array(listed + [NONE] * max(WIDTH - len(listed), 1), np.int16)
 
 
 def as_tuple(parents: ParentSet) -> tuple[int, ...]:
@@ -47,6 +48,10 @@ def contains(parents: ParentSet, node: int) -> bool:
     found = False
     for slot in range(WIDTH):
         found |= parents[slot] == node
+    slot = WIDTH - 1
+    while slot + 1 < len(parents) and parents[slot] != NONE:
+        slot += 1
+        found |= parents[slot] == node
     return found
 
 
@@ -55,6 +60,10 @@ def same_set(first: ParentSet, second: ParentSet) -> bool:
     same = True
     for slot in range(WIDTH):
         same &= first[slot] == second[slot]
+    slot = WIDTH - 1
+    while slot + 1 < len(first) and same and first[slot] != NONE:
+        slot += 1
+        same = first[slot] == second[slot]
     return same
 
 
@@ -62,6 +71,13 @@ def same_set(first: ParentSet, second: ParentSet) -> bool:
 def copy_set(source: ParentSet, target: ParentSet) -> None:
     for slot in range(WIDTH):
         target[slot] = source[slot]
+    slot = WIDTH - 1
+    while slot + 1 < len(source) and source[slot] != NONE:
+        slot += 1
+        target[slot] = source[slot]
+    while slot + 1 < len(target) and target[slot + 1] != NONE:
+        slot += 1
+        target[slot] = NONE
 
 
 @kernel

@@ -1,14 +1,13 @@
 """The options that choose a score."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 from pydantic import SkipValidation
 
 from distbn.data.options import ReadOptions
 from distbn.declaration import Options, option
-from distbn.registry import (
-    SEARCH_SCORES,
-    ScoreSpec,
-    find_score,
-)
+from distbn.registry import SCORES, SEARCH_SCORES, ScoreSpec, find_score
 
 _SCORES = f"{', '.join(SEARCH_SCORES)}, or a plug-in as FILE.py:NAME"
 
@@ -18,13 +17,31 @@ class ScoreOptions(Options):
         None, f"One of {_SCORES}.", "NAME", shown="bic, or a published method's own"
     )
     ess: float = option(1.0, "The equivalent sample size of bdeu and bds.", "SIZE", ge=1e-6, le=1e6)
+    penalty: float | None = option(
+        None,
+        "Multiplies the penalty of bic and ebic. More gives fewer arcs.",
+        "MULTIPLE",
+        shown="1, or from 2 if all variables are Gaussian",
+        ge=1e-3,
+        le=1e3,
+    )
+    mixed: str = option(
+        "logistic",
+        "Whether a discrete variable may depend on Gaussian ones, by a logistic model.",
+        choices=("logistic", "strict"),
+    )
 
-    def find_score(self, default: str) -> ScoreSpec:
-        given = default if self.score is None else self.score
-        return find_score(given, self.ess, among=SEARCH_SCORES)
+    def find_score(self, default: str = "bic", among: Collection[str] = SEARCH_SCORES) -> ScoreSpec:
+        named = self.score is not None
+        given = self.score if named else "bic" if self.penalty else default
+        found = find_score(given, self.ess, among=among)
+        return replace(found, penalty=self.penalty, strict=self.mixed == "strict", named=named)
 
 
 class GraphScoreOptions(ScoreOptions, ReadOptions):
     score: SkipValidation[str | type] = option(
         "bic", f"One of {_SCORES}; or mdl, for which lower is better.", "NAME"
     )
+
+    def find_score(self, default: str = "bic", among: Collection[str] = SCORES) -> ScoreSpec:
+        return super().find_score(default, among)

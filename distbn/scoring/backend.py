@@ -1,6 +1,6 @@
 """How a search's kernels call a score's kernels, without being compiled for that score.
 
-A `Backend` is an object with virtual methods, for compiled code: the addresses of four kernels, and
+A `Backend` is an object with virtual methods, for compiled code: the addresses of some kernels, and
 a block of memory that holds the named tuple on which they work.
 """
 
@@ -26,6 +26,7 @@ class Backend(NamedTuple):
     score_extensions: int
     upper_bound: int
     fits: int
+    estimate_gains: int = 0  # only the scores of tables with measurements have one
 
 
 def make_backend(

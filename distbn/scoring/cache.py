@@ -22,14 +22,14 @@ class FamilyKeys(NamedTuple):
     parents: ParentSets
 
 
-def make_keys(slots: int) -> FamilyKeys:
+def make_keys(slots: int, width: int = WIDTH) -> FamilyKeys:
     """Keys for the largest power of two within `slots`."""
     slots = 1 << (slots.bit_length() - 1)
     return FamilyKeys(
         slot_of_hash=np.zeros(slots, np.int32),
         used=np.zeros(1, np.int64),
         node=np.zeros(slots, np.int64),
-        parents=np.zeros((slots, WIDTH), np.int16),
+        parents=np.zeros((slots, width), np.int16),
     )
 
 

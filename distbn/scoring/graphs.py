@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Collection
 
-from distbn.data.table import Table, table_shape
+import numpy as np
+from numpy.typing import NDArray
+
+from distbn.data.table import Table
 from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.parent_sets import as_row
-from distbn.limits import MAX_PARENTS
 from distbn.registry import ScoreSpec
 from distbn.scoring.fixed_point import in_nats
 from distbn.scoring.score import IndexedTable
+from distbn.scoring.soundness import check_family, check_strict
 
 
 def score_dag(table: Table, dag: Dag, score: ScoreSpec) -> float:
@@ -32,10 +35,20 @@ def require_variables(table: Table, dag: Dag) -> None:
         raise InputError(f"The data has no values for variables of the network: {listing(absent)}.")
 
 
+def varied(table: Table) -> NDArray[np.bool_]:
+    """Which variables have several states, or several numbers."""
+    spread = {name for name, x in table.numbers.items() if np.fmin.reduce(x) < np.fmax.reduce(x)}
+    return (table.arity > 1) | [name in spread for name in table.names]
+
+
 def relevant_names(table: Table, arcs: Collection[Arc]) -> list[str]:
     """The variables that a score sees: all but the constant ones without arcs."""
     joined = {name for arc in arcs for name in arc}
-    names = [each.name for each in table.variables if len(each.states) > 1 or each.name in joined]
+    names = [
+        name
+        for name, varies in zip(table.names, varied(table), strict=True)
+        if varies or name in joined
+    ]
     if len(names) < 2:  # nothing to learn, but kernels may count on a pair of nodes
         names += [name for name in table.names if name not in names][: 2 - len(names)]
     return names
@@ -45,6 +58,7 @@ def _family_scorer(
     table: Table, dag: Dag, spec: ScoreSpec
 ) -> Callable[[str, Collection[str]], int]:
     require_variables(table, dag)
+    check_strict(table, dag.arcs, spec := spec.suited_to(table))
     column = {name: index for index, name in enumerate(relevant_names(table, dag.arcs))}
     table = table.select(list(column)) if len(column) < len(table.variables) else table
     score = spec.create(IndexedTable(table, fold=False))
@@ -52,9 +66,7 @@ def _family_scorer(
     def family_score(child: str, parents: Collection[str]) -> int:
         if child not in column:
             return 0
-        table_shape([table.variables[column[name]] for name in (*parents, child)])
-        if len(parents) > MAX_PARENTS:
-            raise InputError(f"{child!r} has {len(parents)} parents; the limit is {MAX_PARENTS}.")
+        check_family([table.variables[column[name]] for name in (*parents, child)])
         return score.fixed_point_score(column[child], as_row(column[name] for name in parents))
 
     return family_score

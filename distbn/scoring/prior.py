@@ -10,7 +10,7 @@ import numpy as np
 
 from distbn.graph.knowledge import Knowledge
 from distbn.graph.parent_sets import ParentSet, contains, size_of
-from distbn.jit import Flags, Ints, kernel, subkernel
+from distbn.jit import Flags, Floats, Ints, kernel, subkernel
 from distbn.limits import MAX_PARENTS
 from distbn.scoring.backend import Backend, call_kernel, make_backend, state_loader, store_state
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT, fixed
@@ -23,9 +23,10 @@ class Prior(NamedTuple):
     starts: Ints  # the beliefs about a node's parents are from starts[node] to starts[node + 1]
     parents: Ints
     extras: Ints
+    most: int  # parents of one node
 
 
-def make_prior(knowledge: Knowledge, names: Sequence[str]) -> Prior:
+def make_prior(knowledge: Knowledge, names: Sequence[str], most: int = MAX_PARENTS) -> Prior:
     node, per_arc = {name: place for place, name in enumerate(names)}, knowledge.usual_log_odds
     beliefs = sorted(
         (node[child], node[parent], log_odds - per_arc)
@@ -34,13 +35,13 @@ def make_prior(knowledge: Knowledge, names: Sequence[str]) -> Prior:
     )
     children, parents, extras = np.reshape(beliefs, (-1, 3)).T
     starts = np.searchsorted(children, np.arange(len(names) + 1))
-    return Prior(round(per_arc * UNIT), starts, parents.astype(np.int64), fixed(extras))
+    return Prior(round(per_arc * UNIT), starts, parents.astype(np.int64), fixed(extras), most)
 
 
 def with_prior(score: Backend, prior: Prior) -> Backend:
     if not (prior.per_arc or len(prior.parents)):
         return score
-    kernels = _local_score, _score_extensions, _upper_bound, _fits
+    kernels = _local_score, _score_extensions, _upper_bound, _fits, _estimate_gains
     return make_backend(State(score, prior), _store, *kernels)
 
 
@@ -68,7 +69,7 @@ def _family_term(prior: Prior, node: int, parents: ParentSet) -> int:
 def _highest_term(prior: Prior, node: int, parents: ParentSet) -> int:
     """One that neither `parents` nor any superset of them can exceed."""
     usual_gain = max(prior.per_arc, 0)
-    term = _family_term(prior, node, parents) + (MAX_PARENTS - size_of(parents)) * usual_gain
+    term = _family_term(prior, node, parents) + (prior.most - size_of(parents)) * usual_gain
     for belief in range(prior.starts[node], prior.starts[node + 1]):
         if not contains(parents, prior.parents[belief]):
             term += max(prior.per_arc + prior.extras[belief] - usual_gain, 0)
@@ -117,3 +118,19 @@ def _upper_bound(block: Ints, node: int, parents: ParentSet) -> int:
 def _fits(block: Ints, node: int, parents: ParentSet) -> int:
     score = _load(block).score
     return call_kernel(score.fits, (score.state, node, parents))
+
+
+@kernel
+def _estimate_gains(
+    block: Ints, node: int, parents: ParentSet, candidates: Flags, gains: Floats
+) -> int:
+    score, prior = _load(block)
+    call_kernel(score.estimate_gains, (score.state, node, parents, candidates, gains))
+    for other in range(len(gains)):
+        gains[other] += prior.per_arc / UNIT
+    for parent in parents[: size_of(parents)]:
+        gains[parent] -= 2 * prior.per_arc / UNIT
+    for belief in range(prior.starts[node], prior.starts[node + 1]):
+        other, extra = prior.parents[belief], prior.extras[belief] / UNIT
+        gains[other] += -extra if contains(parents, other) else extra
+    return 0

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from distbn.data.table import Table
 from distbn.graph.parent_sets import ParentSet
@@ -11,6 +11,9 @@ from distbn.scoring.backend import Backend
 from distbn.scoring.counting import Columns, index_columns
 from distbn.scoring.repeats import fold_repeats, weigh_rows
 from distbn.scoring.sweep import Sweep, make_sweep
+
+if TYPE_CHECKING:
+    from distbn.scoring.measurements.moments import Moments
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,12 @@ class IndexedTable:
     @cached_property
     def sweep(self) -> Sweep:
         return make_sweep(self.columns)
+
+    @cached_property
+    def moments(self) -> "Moments":
+        from distbn.scoring.measurements.moments import measure  # which other tables never compile
+
+        return measure(self.table)
 
 
 class BaseScore(ABC):

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distbn.graph.parent_sets import ParentSet, ParentSets
-from distbn.jit import Flags, Ints, hot_kernel, inline_kernel, kernel
+from distbn.graph.parent_sets import WIDTH, ParentSet, ParentSets
+from distbn.jit import Flags, Floats, Ints, hot_kernel, inline_kernel, kernel
 from distbn.scoring.backend import Backend, call_kernel
 from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
 
@@ -20,8 +20,8 @@ class Scorer(NamedTuple):
     evaluations: Ints  # one number: local scores asked for, cached or not
 
 
-def make_scorer(backend: Backend, nodes: int) -> Scorer:
-    keys = make_keys(min(MOST_SLOTS, SLOTS_PER_NODE * nodes + 1))
+def make_scorer(backend: Backend, nodes: int, width: int = WIDTH) -> Scorer:
+    keys = make_keys(min(MOST_SLOTS, SLOTS_PER_NODE * nodes + 1), width)
     return Scorer(backend, keys, np.zeros(len(keys.node), np.int64), np.zeros(1, np.int64))
 
 
@@ -56,6 +56,19 @@ def score_extensions(
     scorer.evaluations[0] += len(scores) - 1
     arguments = scorer.backend.state, node, parents, candidates, floor, scores
     call_kernel(scorer.backend.score_extensions, arguments)
+
+
+@inline_kernel
+def estimate_gains(
+    scorer: Scorer, node: int, parents: ParentSet, candidates: Flags, gains: Floats
+) -> None:
+    """For each of `candidates`, about the nats that the family gains by adding or dropping it.
+
+    An estimate errs on the high side, and depends on the family alone. The other `gains` may be
+    anything. Only for a table with measurements.
+    """
+    arguments = scorer.backend.state, node, parents, candidates, gains
+    call_kernel(scorer.backend.estimate_gains, arguments)
 
 
 @inline_kernel

@@ -9,7 +9,7 @@ from pydantic import Field
 from distbn.jit import FlagMatrix, Flags, Floats
 from distbn.limits import MAX_PARENTS
 from distbn.scoring.fixed_point import UNIT
-from distbn.scoring.independence import GSquare
+from distbn.scoring.independence import independence_test
 from distbn.search.matrices import alleles
 from distbn.search.matrices.base import MatrixSearch, MatrixSettings, Probability
 from distbn.search.matrices.evaluation import make_repair
@@ -42,7 +42,7 @@ def superstructure(problem: Problem, level: float) -> FlagMatrix:
 
     A pair with a believed arc is kept whatever the test says.
     """
-    test, optional = GSquare(problem.indexed), problem.rules.optional
+    test, optional = independence_test(problem.indexed), problem.rules.optional
     pairs = np.tril(optional | optional.T) if problem.symmetric else optional.copy()
     for node in range(problem.size):
         pairs[node] &= ~test.independent(node, pairs[node], level)

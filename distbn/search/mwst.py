@@ -6,7 +6,7 @@ from pydantic import PositiveInt
 from distbn.graph.parent_sets import NONE, ParentSets, linearise
 from distbn.jit import Flags, IntMatrix
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
-from distbn.scoring.independence import GSquare
+from distbn.scoring.independence import independence_test
 from distbn.search.arborescence import best_parents
 from distbn.search.base import Search, Settings
 from distbn.search.rng import permutation
@@ -65,7 +65,7 @@ class Mwst(Search[MwstSettings]):
 
     def _weights(self, halt: Flags) -> IntMatrix:
         """Mutual information times the sample size, plus the prior, at [child, parent]."""
-        problem, test = self.problem, GSquare(self.problem.indexed)
+        problem, test = self.problem, independence_test(self.problem.indexed)
         weights = np.full((problem.size, problem.size), IMPOSSIBLE)
         for node in range(problem.size if problem.max_parents else 0):
             if not halt[0]:

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from distbn.jit import FlagMatrix, Flags
-from distbn.scoring.independence import GSquare
+from distbn.scoring.independence import independence_test
 from distbn.search.problem import Problem
 
 Separators = dict[tuple[int, int], tuple[int, ...]]
@@ -21,7 +21,7 @@ def skeleton(
     problem: Problem, level: float, depth: int, halt: Flags
 ) -> tuple[FlagMatrix, Separators]:
     """The pairs that no set of up to `depth` neighbours separates, and the sets that did."""
-    test, adjacent = GSquare(problem.indexed), ~np.eye(problem.size, dtype=bool)
+    test, adjacent = independence_test(problem.indexed), ~np.eye(problem.size, dtype=bool)
     separators: Separators = {}
     for size in range(depth + 1):
         # Neighbours are frozen for the whole round, so the nodes' order does not matter.

@@ -149,7 +149,7 @@ class PluginSearch(Search[Any]):
         too_many = arcs.sum(axis=1).max() > problem.max_parents
         if too_many or ((arcs & ~problem.rules.optional) != self._required).any():
             return -math.inf
-        parent_sets, nodes = as_parent_sets(arcs), np.arange(problem.size)
+        parent_sets, nodes = as_parent_sets(arcs, problem.width), np.arange(problem.size)
         if not linearise(parent_sets, nodes, nodes.copy()):
             return -math.inf
         if not graph_fits(problem.scorer, parent_sets):

@@ -1,6 +1,6 @@
 """The search problem: a table, a score, and the arcs that a network must or may have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -8,18 +8,20 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from distbn.data.table import BLANK, Table
+from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge
-from distbn.graph.parent_sets import NONE, ParentSet, ParentSets, as_row, no_parents, size_of
+from distbn.graph.parent_sets import NONE, WIDTH, ParentSet, ParentSets, as_row, no_parents, size_of
 from distbn.jit import FlagMatrix, Flags, Ints
 from distbn.limits import MAX_PARENTS
 from distbn.plugins import Plugin
 from distbn.registry import ScoreSpec
 from distbn.scoring.fixed_point import IMPOSSIBLE
-from distbn.scoring.graphs import relevant_names
+from distbn.scoring.graphs import relevant_names, varied
 from distbn.scoring.prior import Prior, add_arc_terms, make_prior, with_prior
 from distbn.scoring.score import IndexedTable
 from distbn.scoring.scorer import Scorer, make_scorer, score_extensions, score_graph
+from distbn.scoring.soundness import check_family, check_strict, most_parents, warn_of_numbers
 
 Workspace = TypeVar("Workspace")
 
@@ -56,13 +58,31 @@ class Problem:
     knowledge: Knowledge = field(default_factory=Knowledge)
     max_parents: int = MAX_PARENTS
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "score", self.score.suited_to(self.data))
+
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def check(self) -> None:
-        """Refuse a plug-in score that would ignore weights or interventions, by trying a family."""
-        if not isinstance(self.score.home, Plugin):
-            return
+        if self.max_parents > (most := most_parents(self.data)):
+            raise InputError(f"--max-parents should be at most {most}, not {self.max_parents}.")
+        if self.data.numbers:
+            self._check_measurements()
+        if isinstance(self.score.home, Plugin):
+            self._check_plugin()
+
+    def _check_measurements(self) -> None:
+        table, required = self.data, self.knowledge.required
+        check_strict(table, required, self.score)
+        variables = dict(zip(table.names, table.variables, strict=True))
+        for child, parents in Dag(table.names, required).parents.items():
+            check_family([variables[name] for name in (*parents, child)])
+        if not table.has_blanks:
+            warn_of_numbers(table, self.score)
+
+    def _check_plugin(self) -> None:
+        """Refuse a score that would ignore weights or interventions, by trying a family."""
         table = self.table
         if table.has_blanks:  # it will be filled, and then have weights
             filled = np.where(table.codes == BLANK, np.uint8(0), table.codes)
@@ -81,10 +101,22 @@ class Problem:
     def size(self) -> int:
         return len(self.table.variables)
 
+    @property
+    def width(self) -> int:
+        """Of a row of parents."""
+        return max(min(self.max_parents + 1, self.size), WIDTH)
+
+    def allowed(self, names: Sequence[str]) -> FlagMatrix:
+        """At [child, parent], the arcs that the knowledge and the kind of model permit."""
+        allowed = self.knowledge.allowed(names)
+        if self.score.strict:
+            measured = np.array([name in self.data.numbers for name in names])
+            allowed[np.ix_(~measured, measured)] = False
+        return allowed
+
     @cached_property
     def rules(self) -> Rules:
-        optional = self.knowledge.allowed(self.table.names)
-        constant = self.table.arity == 1
+        optional, constant = self.allowed(self.table.names), ~varied(self.table)
         optional[constant] = optional[:, constant] = False
         if self.table.intervened is not None:  # no row tells of the causes of what was always set
             optional[self.table.intervened.all(axis=1)] = False
@@ -97,16 +129,17 @@ class Problem:
     @cached_property
     def scorer(self) -> Scorer:
         backend = self.score.create(self.indexed).make_backend()
-        return make_scorer(with_prior(backend, self._prior), self.size)
+        return make_scorer(with_prior(backend, self._prior), self.size, self.width)
 
     @cached_property
     def _prior(self) -> Prior:
-        return make_prior(self.knowledge, self.table.names)
+        return make_prior(self.knowledge, self.table.names, most_parents(self.data))
 
     @property
     def symmetric(self) -> bool:
         """Whether two variables tell as much about each other, and neither way is more probable."""
-        return self.table.intervened is None and not self.knowledge.beliefs
+        mixed = 0 < len(self.table.numbers) < self.size
+        return self.table.intervened is None and not (self.knowledge.beliefs or mixed)
 
     def add_prior(self, node: int, gains: Ints) -> None:
         """To what `node` gains from each parent in a test of independence, which has no prior."""
@@ -128,10 +161,10 @@ class Problem:
     def _workspaces(self) -> dict[object, Any]:
         return {}
 
-    def workspace(self, make: Callable[[int], Workspace]) -> Workspace:
+    def workspace(self, make: Callable[..., Workspace], *more: Any) -> Workspace:
         """Scratch arrays or a pure cache for this many nodes, made once for all islands."""
         if make not in self._workspaces:
-            self._workspaces[make] = make(self.size)
+            self._workspaces[make] = make(self.size, *more)
         return self._workspaces[make]
 
     def candidate(self, graph: ParentSets) -> Candidate:
@@ -148,7 +181,7 @@ class Problem:
 
     def graph_of(self, dag: Dag) -> ParentSets:
         index = {name: node for node, name in enumerate(self.table.names)}
-        graph = no_parents(self.size)
+        graph = no_parents(self.size, width=self.width)
         for name, node in index.items():
             parents = sorted(index[parent] for parent in dag.parents[name])
             graph[node, : len(parents)] = parents

@@ -5,7 +5,7 @@ import pytest
 
 from distbn.extend import ScoreContract
 from distbn.graph.parent_sets import as_row
-from distbn.registry import SCORES, SEARCH_SCORES
+from distbn.registry import DISCRETE_SCORES, MDL
 from distbn.scoring.cache import claim, make_keys, slot_for
 from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.scoring.formulas import score_family
@@ -22,7 +22,7 @@ from tests.scoring.support import counting, scorer_of, table_of
 TABLE = table_of([2, 3, 4, 2, 40, 3], rows=200)
 
 
-@pytest.mark.parametrize("name", SEARCH_SCORES)
+@pytest.mark.parametrize("name", [name for name in DISCRETE_SCORES if name != MDL])
 class TestContract(ScoreContract):
     @pytest.fixture(autouse=True)
     def _score(self, name):
@@ -36,7 +36,7 @@ def random_families(count):
         yield child, as_row(parents)
 
 
-@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize("score", DISCRETE_SCORES)
 @pytest.mark.parametrize("slots", [1, 12, 4096])
 def test_a_cache_of_any_size_changes_no_score(score, slots):
     scorer, fresh = scorer_of(TABLE, score)._replace(keys=make_keys(slots)), counting(TABLE, score)

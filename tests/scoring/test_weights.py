@@ -19,7 +19,7 @@ from distbn.graph.dag import Dag
 from distbn.graph.parent_sets import as_row
 from distbn.limits import MAX_CASES
 from distbn.model.network import model_of
-from distbn.registry import SCORES, find_score
+from distbn.registry import DISCRETE_SCORES, find_score
 from distbn.scoring.counting import STRETCH, count_by_bits, count_by_rows
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT, fixed
 from distbn.scoring.graphs import score_dag, score_losses
@@ -101,7 +101,7 @@ def test_a_term_is_near_its_function_at_any_count(most, unit):
     assert len(table) <= 2 * LOOKED_UP
 
 
-@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize("score", DISCRETE_SCORES)
 @pytest.mark.parametrize(("rows", "most"), [(1, 5), (300, 6), (40, 15_000)])
 def test_counts_give_the_same_bits_as_the_expanded_table(score, rows, most):
     table, spec = with_counts(table_of(ARITY, rows), most), find_score(score)
@@ -110,7 +110,7 @@ def test_counts_give_the_same_bits_as_the_expanded_table(score, rows, most):
     assert score_losses(table, DAG, spec) == score_losses(expanded(table), DAG, spec)
 
 
-@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize("score", DISCRETE_SCORES)
 def test_eighths_give_the_same_bits_as_the_cases_they_add_up_to(score):
     table = table_of(ARITY, 200)
     eighths = table.take(np.tile(np.arange(200), 2)).with_counts(np.repeat([3, 5], 200))
@@ -136,7 +136,7 @@ def test_a_regret_lies_between_those_of_the_whole_sizes_around_it(score):
     assert fewer > between > more
 
 
-@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize("score", DISCRETE_SCORES)
 def test_the_most_cases_neither_overflow_nor_take_room(score):
     table = table_of(ARITY, 100).with_counts(np.full(100, MAX_CASES // 100))
     columns, formula = counting(table, score)

@@ -67,7 +67,7 @@ class MatrixSearch(Search[S]):
         population = self.population()
         totals, members = np.unique(-population.totals, return_index=True)
         others = members[totals != -self.best.total][: count - 1]
-        graphs = [as_parent_sets(population.arcs[member]) for member in others]
+        graphs = [as_parent_sets(population.arcs[member], self.problem.width) for member in others]
         return [self.best.copy(), *map(self.problem.candidate, graphs)]
 
     def admit(self, immigrant: Candidate) -> None:
@@ -96,4 +96,5 @@ class MatrixSearch(Search[S]):
     def record_best_of(self, graphs: Graphs) -> None:
         member = graphs.totals.argmax()
         if graphs.totals[member] > self.best.total:
-            self.record(self.problem.candidate(as_parent_sets(graphs.arcs[member])))
+            graph = as_parent_sets(graphs.arcs[member], self.problem.width)
+            self.record(self.problem.candidate(graph))

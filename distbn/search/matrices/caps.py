@@ -4,10 +4,8 @@ import numpy as np
 
 from distbn.graph.parent_sets import (
     NONE,
-    WIDTH,
     ParentSet,
     add_parent,
-    copy_set,
     drop_parent,
     size_of,
 )
@@ -31,20 +29,22 @@ def limit_parents(
     arcs: FlagMatrix, rules: Rules, scorer: Scorer, caps: Ints, weights: FloatMatrix, rng: Rng
 ) -> None:
     """Keep each node's parents of highest weight, as far as its cap and the scorer allow."""
-    offered, kept = np.arange(len(arcs)), np.empty(len(arcs) + WIDTH, np.int16)
+    width = rules.required.shape[1]
+    offered, kept = np.arange(len(arcs)), np.empty(len(arcs) + width, np.int16)
     for child in range(len(arcs)):
         cap, size, count = min(caps[child], rules.max_parents), 0, 0
         for parent in range(len(arcs)):
             kept[size] = parent
             size += arcs[child, parent]
-        for slot in range(size, WIDTH):
+        for slot in range(size, width):
             kept[slot] = NONE
-        if size <= cap and fits(scorer, child, kept[:WIDTH]):
+        if size <= cap and fits(scorer, child, kept[:width]):
             continue
         for parent in kept[:size]:
             offered[count] = parent
             count += rules.optional[child, parent]
-        copy_set(rules.required[child], kept)
+        for slot in range(width):
+            kept[slot] = rules.required[child, slot]
         room = cap - size_of(kept)
         if count > room:
             shuffle(rng, offered[:count])  # ties go to the first

@@ -4,9 +4,8 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from distbn.graph.parent_sets import WIDTH, size_of
+from distbn.graph.parent_sets import size_of
 from distbn.jit import FlagMatrix, Flags, FloatMatrix, Ints, allocating_kernel
-from distbn.limits import MAX_PARENTS
 from distbn.scoring.scorer import Scorer, score_graph
 from distbn.search.matrices.caps import limit_children, limit_parents
 from distbn.search.matrices.cycles import break_cycles, dfs_order, feedback_order, follow_order
@@ -34,7 +33,7 @@ def make_repair(
     problem: Problem,
     cycles: Cycles,
     reversal: float = 0.0,
-    parent_cap: int = MAX_PARENTS,
+    parent_cap: int | None = None,
     child_cap: int | None = None,
 ) -> Repair:
     nodes = problem.size
@@ -43,7 +42,7 @@ def make_repair(
         scorer=problem.scorer,
         cycles=get_args(Cycles).index(cycles),
         reversal=reversal,
-        parent_caps=np.full(nodes, parent_cap),
+        parent_caps=np.full(nodes, problem.max_parents if parent_cap is None else parent_cap),
         weights=np.zeros((nodes, nodes)),
         child_cap=nodes if child_cap is None else min(child_cap, nodes),
     )
@@ -72,7 +71,7 @@ def repair_graph(arcs: FlagMatrix, repair: Repair, rng: Rng) -> None:
 def evaluate(arcs: FlagMatrix, repair: Repair, rng: Rng) -> int:
     """Repair `arcs` in place, and return its score."""
     repair_graph(arcs, repair, rng)
-    graph = np.empty((len(arcs), WIDTH), np.int16)
+    graph = np.empty_like(repair.rules.required)
     pack(arcs, graph)
     return score_graph(repair.scorer, graph, np.empty(len(arcs), np.int64))
 

@@ -45,12 +45,12 @@ def pack(arcs: FlagMatrix, graph: ParentSets) -> None:
         for parent in range(len(arcs)):
             graph[child, size] = parent
             size += arcs[child, parent]
-        for slot in range(size, WIDTH):
+        for slot in range(size, graph.shape[1]):
             graph[child, slot] = NONE
 
 
-def as_parent_sets(arcs: FlagMatrix) -> ParentSets:
-    graph = no_parents(len(arcs))
+def as_parent_sets(arcs: FlagMatrix, width: int = WIDTH) -> ParentSets:
+    graph = no_parents(len(arcs), width=width)
     pack(arcs, graph)
     return graph
 

@@ -4,16 +4,12 @@ A move changes only one predecessor of each node that it passes, so the gain at 
 running sum of such changes.
 """
 
-import math
-
 from distbn.graph.parent_sets import NONE
 from distbn.jit import Floats, Ints, kernel, subkernel
 from distbn.search.orderings.lists import ParentLists
 from distbn.search.orderings.ordering import Ordering, choose_parents, entry_if_swapped, put
-from distbn.search.rng import Rng, below, shuffle, uniform
-
-WORST_LOSS = 8
-"""In multiples of the temperature. A move that loses more is too unlikely to consider."""
+from distbn.search.orderings.places import WORST_LOSS, best_place, drawn_place
+from distbn.search.rng import Rng, shuffle
 
 
 @subkernel
@@ -59,35 +55,6 @@ def _add_own_gains(ordering: Ordering, lists: ParentLists, node: int, last: int,
 
 
 @subkernel
-def _best_place(gains: Ints, first: int, last: int, rng: Rng) -> int:
-    """Ties are drawn at random, so the search drifts between equally good orderings."""
-    best = ties = 0
-    for place in range(first, last + 1):
-        best = max(best, gains[place])
-    for place in range(first, last + 1):
-        ties += gains[place] == best
-    place, skip = first, below(rng, ties)
-    while gains[place] != best or skip > 0:
-        skip -= gains[place] == best
-        place += 1
-    return place
-
-
-@subkernel
-def _drawn_place(gains: Ints, first: int, last: int, temperature: float, rng: Rng) -> int:
-    """Draw a run of equal gains with odds exp(gain / temperature), then a place in it."""
-    highest, drawn, start = -math.inf, first, first
-    for end in range(first + 1, last + 2):
-        if end > last or gains[end] != gains[start]:
-            if gains[start] >= -WORST_LOSS * temperature:
-                noisy = gains[start] - temperature * math.log(-math.log(uniform(rng)))  # Gumbel's
-                if noisy > highest:
-                    highest, drawn = noisy, start + below(rng, end - start)
-            start = end
-    return drawn
-
-
-@subkernel
 def _move(ordering: Ordering, lists: ParentLists, node: int, target: int) -> None:
     here = ordering.place[node]
     step = 1 if target > here else -1
@@ -119,7 +86,7 @@ def move_nodes(
                 last = _gains_of_others(ordering, lists, node, step, slack)
             first = _add_own_gains(ordering, lists, node, last, slack)
             if temperature > 0:
-                target = _drawn_place(gains, first, last, temperature, rng)
+                target = drawn_place(gains, first, last, temperature, rng)
             else:
-                target = _best_place(gains, first, last, rng)
+                target = best_place(gains, first, last, rng)
             _move(ordering, lists, node, target)

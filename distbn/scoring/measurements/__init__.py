@@ -1,0 +1,1 @@
+"""The kernels below the scores of tables in which measurements stay numbers."""

@@ -1,0 +1,160 @@
+"""The distribution of one variable given parents among which are measurements, in plain NumPy.
+
+The scores' kernels compute the likelihood of these same estimates. In every function, `measured`
+is [row, measured parent], `groups` is each row's configuration of the discrete parents, and a row
+that is not to count has the weight zero.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Reals = NDArray[np.float64]
+Codes = NDArray[np.integer]
+
+COLLINEAR = 1e-10
+"""With a smaller share of its variance left unexplained, a column is a function of the others."""
+LEAST_VARIANCE = 1e-8
+"""What such a column is taken to have left, so that its density is finite."""
+RIDGE = 0.01
+"""The precision of a normal prior on logistic coefficients, which keeps them finite."""
+MAX_COEFFICIENTS = 512
+"""Of one logistic model."""
+CONVERGED, MOST_STEPS = 1e-10, 100
+
+
+class Linear(NamedTuple):
+    """In configuration c, the child is normal about `intercepts[c] + slopes[c] @ measured`."""
+
+    intercepts: Reals
+    slopes: Reals
+    deviations: Reals
+
+    def means(self, measured: Reals, groups: Codes) -> Reals:
+        return self.intercepts[groups] + (self.slopes[groups] * measured).sum(axis=1)
+
+    def log_densities(self, child: Reals, measured: Reals, groups: Codes) -> Reals:
+        deviations = self.deviations[groups]
+        errors = (child - self.means(measured, groups)) / deviations
+        return -(errors**2 + math.log(2 * math.pi)) / 2 - np.log(deviations)
+
+
+class Logistic(NamedTuple):
+    """In configuration c, state k has the log odds `intercepts[c, k] + slopes[k] @ measured`.
+
+    They are against the first state, whose own coefficients are zero.
+    """
+
+    intercepts: Reals
+    slopes: Reals
+
+    def log_probabilities(self, measured: Reals, groups: Codes) -> Reals:
+        """At [row, state]."""
+        return _normalised(self.intercepts[groups] + measured @ self.slopes.T)
+
+
+def fit_linear(
+    child: Reals, measured: Reals, groups: Codes, configurations: int, weights: Reals
+) -> Linear:
+    """Least squares in each configuration, with the unbiased variance, as in bnlearn's `bn.fit`.
+
+    A configuration with too few rows for a variance takes the child's overall mean and deviation.
+    """
+    (centre, scale), parents = centre_and_scale(child, weights), measured.shape[1]
+    centres, scales = _centres_and_scales(measured, weights)
+    standard, inputs = (child - centre) / scale, (measured - centres) / scales
+    intercepts, slopes = np.zeros(configurations), np.zeros((configurations, parents))
+    variances = np.ones(configurations)
+    floor = least_variance(standard) if configurations > 1 else LEAST_VARIANCE
+    sizes = np.bincount(groups, weights, configurations)
+    for group in np.flatnonzero(sizes >= parents + 2):
+        rows = groups == group
+        intercepts[group], slopes[group], squares = _least_squares(
+            standard[rows], inputs[rows], weights[rows]
+        )
+        variances[group] = max(squares / (sizes[group] - parents - 1), floor)
+    slopes *= scale / scales
+    return Linear(centre + scale * intercepts - slopes @ centres, slopes, scale * variances**0.5)
+
+
+def fit_logistic(
+    child: Codes, states: int, measured: Reals, groups: Codes, configurations: int, weights: Reals
+) -> Logistic:
+    """The most probable coefficients, under a weak prior on those of standardised parents."""
+    centres, scales = _centres_and_scales(measured, weights)
+    design = np.hstack([np.eye(configurations)[groups], (measured - centres) / scales])
+    found = np.pad(_newton(design, np.eye(states)[child], weights), ((0, 0), (1, 0)))
+    slopes = found[configurations:].T / scales
+    return Logistic(found[:configurations] - slopes @ centres, slopes)
+
+
+def centre_and_scale(values: Reals, weights: Reals) -> tuple[float, float]:
+    """The mean and the standard deviation. That of a constant counts as 1."""
+    counted = values[weights > 0]
+    if not len(counted) or counted.min() == counted.max():
+        return float(counted[0]) if len(counted) else 0.0, 1.0
+    largest = np.abs(counted).max()  # so that no square overflows
+    shares, shrunk = weights / weights.sum(), values / largest
+    mean = (shares * shrunk).sum()
+    return float(mean * largest), math.sqrt((shares * (shrunk - mean) ** 2).sum()) * largest
+
+
+def least_variance(standard: Reals) -> float:
+    """That of rounding to the smallest step between two values: equal values show no less."""
+    steps = np.diff(np.unique(standard))
+    return max(steps.min() ** 2 / 12 if len(steps) else 0, LEAST_VARIANCE)
+
+
+def _centres_and_scales(measured: Reals, weights: Reals) -> Reals:
+    return np.reshape([centre_and_scale(column, weights) for column in measured.T], (-1, 2)).T
+
+
+def _least_squares(child: Reals, inputs: Reals, weights: Reals) -> tuple[float, Reals, float]:
+    """Collinear inputs share their slope, and a constant one gets none."""
+    shares = weights / weights.sum()
+    mean, means = shares @ child, shares @ inputs
+    roots = np.sqrt(shares)
+    target, design = roots * (child - mean), roots[:, None] * (inputs - means)
+    left, lengths, right = np.linalg.svd(design, full_matrices=False)
+    kept = lengths**2 > COLLINEAR
+    slopes = right[kept].T @ (target @ left[:, kept] / lengths[kept])
+    return mean - means @ slopes, slopes, weights.sum() * ((target - design @ slopes) ** 2).sum()
+
+
+def _newton(design: Reals, observed: Reals, weights: Reals) -> Reals:
+    """Coefficients at [column of the design, state after the first]."""
+
+    def evaluate(coefficients: Reals) -> tuple[float, Reals]:
+        logs = _normalised(np.pad(design @ coefficients, ((0, 0), (1, 0))))
+        value = weights @ (observed * logs).sum(axis=1) - RIDGE / 2 * (coefficients**2).sum()
+        return value, np.exp(logs[:, 1:])
+
+    found = np.zeros((design.shape[1], observed.shape[1] - 1))
+    value, expected = evaluate(found)
+    for _ in range(MOST_STEPS):
+        gradient = design.T @ (weights[:, None] * (observed[:, 1:] - expected)) - RIDGE * found
+        curvature = _information(design, expected, weights) + RIDGE * np.eye(found.size)
+        step = np.linalg.solve(curvature, gradient.ravel()).reshape(found.shape)
+        while (promised := (gradient * step).sum()) > CONVERGED:
+            if (trial := evaluate(found + step))[0] > value:
+                break
+            step /= 2
+        if promised <= CONVERGED:
+            break
+        found, (value, expected) = found + step, trial
+    return found
+
+
+def _information(design: Reals, expected: Reals, weights: Reals) -> Reals:
+    columns, states = design.shape[1], expected.shape[1]
+    blocks = np.zeros((columns, states, columns, states))
+    for first, second in np.ndindex(states, states):
+        spread = weights * expected[:, first] * ((first == second) - expected[:, second])
+        blocks[:, first, :, second] = design.T @ (spread[:, None] * design)
+    return blocks.reshape(columns * states, columns * states)
+
+
+def _normalised(log_odds: Reals) -> Reals:
+    return log_odds - np.logaddexp.reduce(log_odds, axis=1, keepdims=True)

@@ -1,0 +1,15 @@
+"""The penalised likelihoods of a mixed network. If strict, bnlearn's `bic-cg` and `aic-cg`."""
+
+from distbn.data.table import Table
+from distbn.scoring.formulas import bic_penalty
+from distbn.scoring.mixed_score import MixedScore
+
+
+class Bic(MixedScore):
+    def per_parameter(self, table: Table) -> float:
+        return bic_penalty(table)
+
+
+class Aic(MixedScore):
+    def per_parameter(self, table: Table) -> float:
+        return 1
