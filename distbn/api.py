@@ -12,7 +12,6 @@ from distbn.graph.metrics import Comparison
 from distbn.graph.metrics import compare as compare_graphs
 from distbn.model.graph_sources import GraphSource, load_graph, read_graph
 from distbn.model.load import load
-from distbn.registry import find_score
 from distbn.run.options import EnsembleOptions, FitOptions, LearnOptions
 from distbn.run.pareto_options import ParetoOptions
 from distbn.run.score_options import GraphScoreOptions
@@ -119,7 +118,7 @@ def score(network: GraphSource, data: Data, **options: Any) -> float:
     from distbn.run.given import table_to_measure
 
     checked = GraphScoreOptions.check(options)
-    chosen = find_score(checked.score, checked.ess)
+    chosen = checked.find_score()
     chosen.check()
     return graph_score(*table_to_measure(read_graph(network), data, checked), chosen)
 

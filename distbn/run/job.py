@@ -19,7 +19,6 @@ from distbn.errors import listing
 from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge, read_knowledge
 from distbn.jit import load_kernels
-from distbn.limits import MAX_PARENTS
 from distbn.model.arcs import fixed_arcs
 from distbn.model.network import Network, model_of
 from distbn.model.prior import DEFAULT_PRIOR, Prior
@@ -30,6 +29,7 @@ from distbn.run.identity import Identity
 from distbn.run.options import RunOptions
 from distbn.run.result import Result
 from distbn.scoring.blank_arcs import arcs_from_blanks, blank_warning
+from distbn.scoring.soundness import most_parents
 from distbn.search.configuration import configure
 from distbn.search.problem import Problem
 
@@ -69,15 +69,17 @@ class Job(ABC, Generic[JobOptions, JobResult]):
     ) -> None:
         self.options, self._file = options, file_name(data)
         self.em_rounds: list[EmRound] = []
-        algorithms = [
-            replace(each, values={**each.values, **saved_settings.get(each.name, {})})
-            for each in self.choose_algorithms()
-        ]
-        self.algorithms = configure(algorithms, options.set or {}, options.generations)
+        self.algorithms = list(self.choose_algorithms())
         score, knowledge = self.choose_score(), read_knowledge(options.knowledge)
         score.check()
         self.reading = self.read(data).in_natural_order()
-        max_parents = MAX_PARENTS if options.max_parents is None else options.max_parents
+        algorithms = [
+            replace(each, values={**each.values, **saved_settings.get(each.name, {})})
+            for each in (algorithm.suited_to(self.reading.table) for algorithm in self.algorithms)
+        ]
+        self.algorithms = configure(algorithms, options.set or {}, options.generations)
+        most = most_parents(self.reading.table)
+        max_parents = most if options.max_parents is None else options.max_parents
         knowledge.check(self.reading.table, max_parents, self.columns)
         self.problem = self.make_problem(score, knowledge, max_parents)
         self.problem.check()
@@ -100,7 +102,6 @@ class Job(ABC, Generic[JobOptions, JobResult]):
     @property
     def columns(self) -> list[str]:
         """Those of the source, whether or not they became variables."""
-        summary = self.reading.summary
         return [*(each["name"] for each in summary["columns"]), *summary["left_out"]]
 
     def read(self, data: Data | Reading) -> Reading:
@@ -126,6 +127,7 @@ class Job(ABC, Generic[JobOptions, JobResult]):
             "algorithm": ",".join(each.name for each in self.algorithms),
             "score": problem.score.name,
             "ess": problem.score.ess,
+            **({"penalty": problem.score.penalty} if "penalty" in names else {}),
             "max_parents": problem.max_parents,
             "knowledge": problem.knowledge.model_dump(mode="json"),
             "set": {each.name: each.settings.model_dump(mode="json") for each in self.algorithms},

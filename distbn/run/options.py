@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, SkipValidation, field_validator
 from distbn.data.options import ReadOptions
 from distbn.declaration import option
 from distbn.errors import InputError
-from distbn.limits import MAX_ISLANDS, MAX_PARENTS
+from distbn.limits import MAX_GAUSSIAN_PARENTS, MAX_ISLANDS, MAX_PARENTS
 from distbn.registry import (
     ALGORITHMS,
 )
@@ -39,7 +39,11 @@ class RunOptions(ReadOptions):
         None, "Required and forbidden arcs, tiers, roots, leaves and beliefs.", "FILE.toml"
     )
     max_parents: int | None = option(
-        None, "The most parents of one variable.", "K", shown=f"{MAX_PARENTS}", ge=0, le=MAX_PARENTS
+        None,
+        "The most parents of one variable.",
+        "K",
+        shown=f"{MAX_PARENTS}, or {MAX_GAUSSIAN_PARENTS} with Gaussian variables",
+        ge=0,
     )
     generations: int | None = option(
         None, "Run exactly so many, instead of by the algorithm's own rule.", "G", gt=0
