@@ -57,7 +57,9 @@ def measure(cases: Sequence[Case], options: Options) -> list[str]:
 
 
 def scores(cases: Sequence[Case]) -> Iterator[list[str]]:
-    for score, resampling in product([name for name in DISCRETE_SCORES if name != MDL], RESAMPLINGS):
+    for score, resampling in product(
+        [name for name in DISCRETE_SCORES if name != MDL], RESAMPLINGS
+    ):
         if (score, resampling) != ("qnml", "corrected"):
             options = QUICK | {"score": score, "resampling": resampling}
             yield [f"{score}, {resampling}", *measure(cases, options)]

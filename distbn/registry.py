@@ -50,11 +50,6 @@ class ScoreSpec:
         home = self.home if isinstance(self.home, Plugin) else homes[self.name]
         return replace(self, home=home, penalty=penalty)
 
-    def settings(self) -> dict[str, Any]:
-        """As the options that give it."""
-        mixed = "strict" if self.strict else "logistic"
-        return {"score": self.name, "ess": self.ess, "penalty": self.penalty, "mixed": mixed}
-
     def load(self) -> Any:
         """The subclass of `BaseScore`."""
         if isinstance(self.home, Plugin):
@@ -96,12 +91,17 @@ class AlgorithmSpec:
     topology: str = "ring"
     migrate_every: int = 5  # measured by benchmarks/migration.py
     refine: bool = False
-    home_with_measurements: str | None = None
+    refiner: str = "search.orderings.refiner:ListRefiner"
 
     def suited_to(self, table: Any) -> "AlgorithmSpec":
-        """Its form for this kind of table."""
-        other = self.home_with_measurements
-        return replace(self, home=other) if other and table.numbers else self
+        """With measurements, parents come from grow and shrink, and not from lists."""
+        if not table.numbers:
+            return self
+        suited = replace(self, refiner="search.grow_shrink.climber:Climber")
+        if self.name != "order-ga":
+            return suited
+        values = {name: value for name, value in self.values.items() if name != "population"}
+        return replace(suited, home="search.grow_shrink.search:GrowShrinkSearch", values=values)
 
     def load(self) -> Any:
         """The subclass of `Search`."""
@@ -109,7 +109,10 @@ class AlgorithmSpec:
             search = resolve_name("distbn.search.plugin:load_search")(self.home)
         else:
             search = resolve_name(f"distbn.{self.home}")
-        return resolve_name("distbn.search.refine:refined")(search) if self.refine else search
+        if not self.refine:
+            return search
+        refiner = resolve_name(f"distbn.{self.refiner}")
+        return resolve_name("distbn.search.refine:refined")(search, refiner)
 
     @property
     def settings(self) -> Any:
@@ -160,9 +163,11 @@ def _scores_for(table: Any) -> tuple[Mapping[str, str], str]:
 
 def _default_penalty(table: Any) -> float:
     """Measured by benchmarks/gaussian.py. More variables offer more arcs that fit by chance."""
-    if _scores_for(table)[0] is not GAUSSIAN_SCORES:
+    if not table.numbers:
         return 1.0
-    return max(2.0, round(2.5 * math.log(len(table.numbers)) / math.log(max(table.size, 2)), 1))
+    if _scores_for(table)[0] is MIXED_SCORES:
+        return 1.0
+    return max(2.0, round(3.2 * math.log(len(table.numbers)) / math.log(max(table.size, 2)), 1))
 
 
 def _by_name(*rows: AlgorithmSpec) -> dict[str, AlgorithmSpec]:

@@ -66,7 +66,9 @@ class Problem:
 
     def check(self) -> None:
         if self.max_parents > (most := most_parents(self.data)):
-            raise InputError(f"--max-parents should be at most {most}, not {self.max_parents}.")
+            raise InputError(
+                f"--max-parents should be less than or equal to {most}, not {self.max_parents}."
+            )
         if self.data.numbers:
             self._check_measurements()
         if isinstance(self.score.home, Plugin):

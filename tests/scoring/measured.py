@@ -45,7 +45,9 @@ def plain_bic(table, child, parents):
     weights = table.weights * (1 if table.intervened is None else ~table.intervened[child])
     arity, numbers = table.arity, [table.numbers.get(name) for name in table.names]
     discrete = [each for each in parents if arity[each]]
-    measured = np.reshape([numbers[each] for each in parents if not arity[each]], (-1, table.rows)).T
+    measured = np.reshape(
+        [numbers[each] for each in parents if not arity[each]], (-1, table.rows)
+    ).T
     groups = np.zeros(table.rows, int)
     for each in discrete:
         groups = groups * arity[each] + table.codes[each]

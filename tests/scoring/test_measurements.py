@@ -75,7 +75,9 @@ def test_a_score_is_the_likelihood_of_the_plain_estimates(kinds, design):
     if design == "weights":
         table = replace(table, case_weights=rng.uniform(0.2, 2, rows))
     if design == "experiments":
-        table = replace(table, intervened=rng.random((6, rows)) < [[0.3], [0.3], [0], [0], [0], [0]])
+        table = replace(
+            table, intervened=rng.random((6, rows)) < [[0.3], [0.3], [0], [0], [0], [0]]
+        )
     expected = [plain_bic(table, *family) for family in families(6)]
     # With experiments the two standardise, for the logistic prior, on different rows.
     close = {"experiments": 0.02 if any(kinds) else 1e-5, "few rows": 1e-3}.get(design, 1e-5)
@@ -128,7 +130,7 @@ def test_extensions_and_estimates_agree_with_single_scores(name, kinds):
 def test_units_add_a_constant_to_each_variables_scores(name, kinds):
     columns = random_columns(6, kinds)[0]
     moved = columns | {"v01": 1e-9 * (columns["v01"] + 5), "v03": 1e200 * (columns["v03"] - 1e3)}
-    gaps = (all_scores(table_from(moved), name) - all_scores(table_from(columns), name))
+    gaps = all_scores(table_from(moved), name) - all_scores(table_from(columns), name)
     assert np.ptp(gaps.reshape(6, -1), axis=1).max() < 1e-5
     assert gaps.reshape(6, -1)[1, 0] == pytest.approx(200 * np.log(1e9))
 

@@ -16,36 +16,51 @@ from distbn.search.grow_shrink.ordering import (
     order_greedily,
 )
 from distbn.search.grow_shrink.parents import Chooser, make_steps
+from distbn.search.orderings.regions import cover
+from distbn.search.orderings.variation import log_uniform
 from distbn.search.problem import Candidate, Problem
+from distbn.search.refine import Refiner
 from distbn.search.rng import Rng, permutation
 
-import os
-P = dict(slack=6, cool=4, wl=4, exch=1, greedy=1, rlo=6, rhi=24, tlo=0.5, thi=4, passes=4, idle=1)
+# Losses and temperatures are in units of ln(rows): about what a needless arc costs.
+SLACK = 20
+"""The loss at which a moving node goes no further."""
+TEMPERATURES = 0.5, 6.0
+"""The range of an annealing's first."""
+COOLING = 4
+"""The first temperature over the last."""
+PASSES, REGION_SIZES = 4, (6, 24)
+FEWEST_ROWS = 8
 
 
-class Climber:
+class Climber(Refiner):
     def __init__(self, problem: Problem, rng: Rng) -> None:
         self.problem, self.rng = problem, rng
         self._ordering: Ordering = problem.workspace(make_ordering, problem.width)
         steps = problem.workspace(make_steps, problem.width)
         self._chooser = Chooser(problem.scorer, problem.rules, steps)
-        self._arc_cost = math.log(max(problem.data.size, 8)) * UNIT
+        self._arc_cost = math.log(max(problem.data.size, FEWEST_ROWS)) * UNIT
 
-    def start(self, halt: Flags) -> Candidate:
+    def first_network(self, halt: Flags) -> Candidate:
         ordering = self._ordering
         ordering.order[:] = permutation(self.rng, self.problem.size)
-        if P["greedy"]:
-            order_greedily(ordering, self._chooser, halt)
-        self._arrange(self.problem.rules.required, ordering.order.copy(), halt)
+        order_greedily(ordering, self._chooser, halt)
+        self._arrange(ordering.graph, ordering.order.copy(), halt)
         return self._climb(np.arange(self.problem.size), halt)
 
-    def anneal(
-        self, start: Candidate, nodes: Ints, hottest: float, passes: int, halt: Flags
-    ) -> Candidate:
+    def improve(self, start: Candidate, halt: Flags) -> Candidate:
+        return self.anneal(start, np.arange(self.problem.size), 0, halt)
+
+    def kick(self, start: Candidate, halt: Flags) -> Candidate:
+        [region] = cover(start.graph, region_size(self.rng), 1, self.rng)
+        return self.anneal(start, region, PASSES, halt)
+
+    def anneal(self, start: Candidate, nodes: Ints, passes: int, halt: Flags) -> Candidate:
+        """Move only `nodes`, in ever colder passes, and then climb."""
         self._arrange(start.graph, permutation(self.rng, self.problem.size), halt)
-        nodes = nodes.copy()
+        nodes, hottest = nodes.copy(), log_uniform(self.rng, *TEMPERATURES)
         for done in range(passes):
-            self._move(nodes, hottest / P["cool"] ** (done / passes), halt)
+            self._move(nodes, hottest / COOLING ** (done / passes), halt)
         return self._climb(nodes, halt)
 
     def _arrange(self, graph: ParentSets, preferred: Ints, halt: Flags) -> None:
@@ -54,18 +69,22 @@ class Climber:
         fit_parents(self._ordering, self._chooser, halt)
 
     def _climb(self, nodes: Ints, halt: Flags) -> Candidate:
-        ordering, idle = self._ordering, 0
+        """Move `nodes`, and then the members of the families that change, while that gains."""
+        ordering, gaining = self._ordering, True
         ordering.unsettled[nodes] = True
-        while not halt[0] and idle < P["idle"]:
-            before, nodes = ordering.scores.sum(), np.flatnonzero(ordering.unsettled)
+        while gaining and not halt[0]:
+            to_beat, nodes = ordering.scores.sum() + SAME_SCORE, np.flatnonzero(ordering.unsettled)
             ordering.unsettled[:] = False
             self._move(nodes, 0.0, halt)
-            if P["exch"] and ordering.scores.sum() - before <= SAME_SCORE:
+            if ordering.scores.sum() <= to_beat:
                 exchange_parents(ordering, self._chooser, nodes, halt)
-            idle = idle + 1 if ordering.scores.sum() - before <= SAME_SCORE else 0
+            gaining = ordering.scores.sum() > to_beat
         return Candidate(ordering.graph, ordering.scores).copy()
 
     def _move(self, nodes: Ints, temperature: float, halt: Flags) -> None:
-        slack = int(max(P["slack"], P["wl"] * temperature) * self._arc_cost)
-        temperature *= self._arc_cost
-        move_nodes(self._ordering, self._chooser, nodes, temperature, slack, self.rng, halt)
+        limits = temperature * self._arc_cost, int(SLACK * self._arc_cost)
+        move_nodes(self._ordering, self._chooser, nodes, *limits, self.rng, halt)
+
+
+def region_size(rng: Rng) -> int:
+    return round(log_uniform(rng, *REGION_SIZES))

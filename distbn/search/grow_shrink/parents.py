@@ -120,6 +120,9 @@ def grow_and_shrink(chooser: Chooser, place: Ints, node: int, parents: ParentSet
         step = _best_step(steps, span, ceiling, place, node)
         if step == NONE:
             return score
-        after, ceiling = _try_step(chooser, node, parents, steps.others[step], score), steps.gains[step]
+        after, ceiling = (
+            _try_step(chooser, node, parents, steps.others[step], score),
+            steps.gains[step],
+        )
         if after > score:
             score, span, ceiling = after, find_steps(chooser, node, parents), math.inf
