@@ -66,7 +66,8 @@ def warn_of_numbers(table: Table, score: ScoreSpec) -> None:
 
     if table.rows <= len(table.numbers):
         _log.warning(
-            "There are only %d rows for %d measurements, so only the strongest arcs can be told from chance.",
+            "There are only %d rows for %d measurements, so only the strongest arcs can be told "
+            "from chance.",
             table.rows,
             len(table.numbers),
         )

@@ -154,7 +154,7 @@ def test_collinear_columns_are_named(caplog):
 def test_an_infinity_is_named():
     columns, dag = random_columns(8, GAUSSIAN)
     columns["v02"][5] = np.inf
-    with pytest.raises(InputError, match="finite numbers. Check v02"):
+    with pytest.raises(InputError, match=r"finite numbers. Check v02"):
         score_dag(table_from(columns), dag, find_score("bic"))
 
 
@@ -175,7 +175,7 @@ def test_the_penalty_is_a_multiple_of_bics(kinds, parameters):
 
 def test_the_strict_model_refuses_a_measured_parent_of_a_discrete_variable():
     columns, dag = random_columns(0, [0, 2], density=1)
-    with pytest.raises(InputError, match="--mixed strict.*v00 -> v01"):
+    with pytest.raises(InputError, match=r"--mixed strict.*v00 -> v01"):
         score_dag(table_from(columns), dag, ScoreOptions(mixed="strict").find_score())
 
 

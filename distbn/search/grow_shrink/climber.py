@@ -45,7 +45,10 @@ class Climber(Refiner):
         ordering = self._ordering
         ordering.order[:] = permutation(self.rng, self.problem.size)
         order_greedily(ordering, self._chooser, halt)
-        self._arrange(ordering.graph, ordering.order.copy(), halt)
+        graph, preferred = ordering.graph, ordering.order.copy()
+        if not linearise(graph, preferred, ordering.order):  # a cycle through a required arc
+            graph = self.problem.rules.required
+        self._arrange(graph, preferred, halt)
         return self._climb(np.arange(self.problem.size), halt)
 
     def improve(self, start: Candidate, halt: Flags) -> Candidate:

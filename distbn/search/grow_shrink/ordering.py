@@ -1,7 +1,7 @@
 """An ordering in which no node gains by adding or dropping one parent, and moves within it.
 
-As in BOSS (Andrews and others 2023) and FLOP (Wienöbst, Henckel and Weichwald 2025), a node moves by
-passing one neighbour after another, and both go on from the parents that they had. Most passes
+As in BOSS (Andrews and others 2023) and FLOP (Wienöbst, Henckel and Weichwald 2025), a node moves
+by passing one neighbour after another, and both go on from the parents that they had. Most passes
 change nothing, which `links` tells without asking for a score.
 """
 
