@@ -86,7 +86,7 @@ def mixed_network(case: Case, seed: int, strict: bool) -> tuple[pd.DataFrame, Da
 def _draw_child(
     rng: np.random.Generator, states: int, parents: list[NDArray[Any]], rows: int
 ) -> NDArray[Any]:
-    """Each parent has an effect, and each configuration of the discrete ones a little of its own."""
+    """Each parent has an effect, and each configuration of the discrete ones a small one."""
     outputs, groups = max(states - 1, 1), np.zeros(rows, int)
     discrete = [each for each in parents if each.dtype != float]
     sums = np.zeros((rows, outputs))

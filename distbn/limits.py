@@ -3,8 +3,6 @@
 MAX_VARIABLES = 5_000
 MAX_STATES = 255
 MAX_PARENTS = 15
-MAX_GAUSSIAN_PARENTS = 63
-"""In a table with measurements that stay numbers. Up to MAX_PARENTS of them may be discrete."""
 MAX_ISLANDS = 4_096
 MAX_TABLE_CELLS = 1_000_000
 """Probabilities in one variable's table: its states times its parents' configurations."""

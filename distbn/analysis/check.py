@@ -10,7 +10,6 @@ from distbn.analysis.check_options import CheckOptions
 from distbn.analysis.independence import implied_independences
 from distbn.data.sources import Data
 from distbn.model.graph_sources import GraphSource, read_graph
-from distbn.registry import find_score
 from distbn.run.given import fit_and_measure, table_to_measure
 
 
@@ -46,7 +45,7 @@ class Check:
 
 def check_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> Check:
     options = CheckOptions.check(keywords)
-    score = find_score(options.score, options.ess)
+    score = options.find_score()
     score.check()
     table, dag = table_to_measure(read_graph(graph), data, options)
     _, value, losses = fit_and_measure(table, dag, score)

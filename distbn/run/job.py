@@ -102,6 +102,7 @@ class Job(ABC, Generic[JobOptions, JobResult]):
     @property
     def columns(self) -> list[str]:
         """Those of the source, whether or not they became variables."""
+        summary = self.reading.summary
         return [*(each["name"] for each in summary["columns"]), *summary["left_out"]]
 
     def read(self, data: Data | Reading) -> Reading:

@@ -42,7 +42,7 @@ def make_repair(
         scorer=problem.scorer,
         cycles=get_args(Cycles).index(cycles),
         reversal=reversal,
-        parent_caps=np.full(nodes, problem.max_parents if parent_cap is None else parent_cap),
+        parent_caps=np.full(nodes, problem.rules.max_parents if parent_cap is None else parent_cap),
         weights=np.zeros((nodes, nodes)),
         child_cap=nodes if child_cap is None else min(child_cap, nodes),
     )
