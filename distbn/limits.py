@@ -3,13 +3,15 @@
 MAX_VARIABLES = 5_000
 MAX_STATES = 255
 MAX_PARENTS = 15
+MAX_GAUSSIAN_PARENTS = 63
+"""In a table with measurements that stay numbers. Up to MAX_PARENTS of them may be discrete."""
 MAX_ISLANDS = 4_096
 MAX_TABLE_CELLS = 1_000_000
 """Probabilities in one variable's table: its states times its parents' configurations."""
 MAX_SAMPLE_CELLS = 1_000_000_000
 """Rows times variables in one sample."""
 MAX_INFERENCE_CELLS = 50_000_000
-"""Numbers in the largest table that exact inference builds for one row."""
+"""Numbers in the messages of one exact inference, or in a joint distribution."""
 MAX_DATA_CELLS = 500_000_000
 """Rows times columns in a table that is read."""
 MAX_LINE_BYTES = 1 << 24

@@ -163,9 +163,7 @@ def _scores_for(table: Any) -> tuple[Mapping[str, str], str]:
 
 def _default_penalty(table: Any) -> float:
     """Measured by benchmarks/gaussian.py. More variables offer more arcs that fit by chance."""
-    if not table.numbers:
-        return 1.0
-    if _scores_for(table)[0] is MIXED_SCORES:
+    if _scores_for(table)[0] is not GAUSSIAN_SCORES:
         return 1.0
     return max(2.0, round(3.2 * math.log(len(table.numbers)) / math.log(max(table.size, 2)), 1))
 

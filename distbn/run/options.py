@@ -9,12 +9,11 @@ from pydantic import BeforeValidator, SkipValidation, field_validator
 from distbn.data.options import ReadOptions
 from distbn.declaration import option
 from distbn.errors import InputError
-from distbn.limits import MAX_ISLANDS, MAX_PARENTS
+from distbn.limits import MAX_GAUSSIAN_PARENTS, MAX_ISLANDS, MAX_PARENTS
 from distbn.registry import (
     ALGORITHMS,
 )
 from distbn.run.score_options import ScoreOptions
-from distbn.scoring.limits import MAX_GAUSSIAN_PARENTS
 from islands.topology import TOPOLOGIES
 
 RESAMPLINGS = ("bootstrap", "corrected", "subsample")

@@ -9,9 +9,9 @@ import numpy as np
 
 from distbn.graph.parent_sets import ParentSet, add_parent, contains, copy_set, no_parents, size_of
 from distbn.jit import Flags, Floats, Ints, kernel
+from distbn.limits import MAX_GAUSSIAN_PARENTS
 from distbn.scoring.backend import Backend, make_backend, state_loader, store_state
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
-from distbn.scoring.limits import MAX_GAUSSIAN_PARENTS
 from distbn.scoring.measurements.linear import (
     LARGEST_FAMILY,
     LinearFamilies,

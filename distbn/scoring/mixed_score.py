@@ -16,10 +16,9 @@ from distbn.graph.parent_sets import (
     size_of,
 )
 from distbn.jit import Flags, Floats, Ints, inline_kernel, kernel, subkernel
-from distbn.limits import MAX_PARENTS, MAX_TABLE_CELLS
+from distbn.limits import MAX_GAUSSIAN_PARENTS, MAX_PARENTS, MAX_TABLE_CELLS
 from distbn.scoring.backend import Backend, make_backend, state_loader, store_state
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
-from distbn.scoring.limits import MAX_GAUSSIAN_PARENTS
 from distbn.scoring.measurements.conditional import (
     Conditional,
     conditional_likelihood,

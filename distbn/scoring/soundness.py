@@ -9,9 +9,8 @@ import numpy as np
 from distbn.data.table import Table, Variable, table_shape
 from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc
-from distbn.limits import MAX_PARENTS, MAX_TABLE_CELLS
+from distbn.limits import MAX_GAUSSIAN_PARENTS, MAX_PARENTS, MAX_TABLE_CELLS
 from distbn.registry import ScoreSpec
-from distbn.scoring.limits import MAX_GAUSSIAN_PARENTS
 from distbn.scoring.regressions import MAX_COEFFICIENTS, centre_and_scale
 
 BGE_SCALES = 0.1, 10

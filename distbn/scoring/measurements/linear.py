@@ -13,8 +13,8 @@ import numpy as np
 from distbn.data.table import Table
 from distbn.graph.parent_sets import NONE, ParentSet, size_of
 from distbn.jit import FloatMatrix, Floats, IntMatrix, Ints, inline_kernel, subkernel
+from distbn.limits import MAX_GAUSSIAN_PARENTS
 from distbn.scoring.fixed_point import UNIT, fixed
-from distbn.scoring.limits import MAX_GAUSSIAN_PARENTS
 from distbn.scoring.measurements.cholesky import factor_members, insert_member
 from distbn.scoring.measurements.moments import Matrices, Moments, invertible
 
