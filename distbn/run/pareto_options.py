@@ -33,6 +33,7 @@ class ParetoOptions(IslandOptions):
     pick: str | int = option(
         "knee", "The member of the front that is the result.", f"{'|'.join(PICKS)}|INDEX"
     )
+    binning: str | None = IslandOptions.like("binning", shown="caim; log-loss: quantile")
     exhaustive: Truth = option(False, "Evaluate every DAG, on up to five variables.")
     folds: int = option(10, "Folds of the cross-validation.", "K", ge=2, le=MAX_FOLDS)
     islands: int | None = IslandOptions.like("islands", shown="4; mopso-bn: 10")
@@ -46,7 +47,10 @@ class ParetoOptions(IslandOptions):
 
     @classmethod
     def check(cls, keywords: Mapping[str, Any]) -> Self:
-        return super().check({**keywords, "topology": keywords.get("topology") or None})
+        given = {**keywords, "topology": keywords.get("topology") or None}
+        if given.get("loss") == LOG_LOSS and given.get("binning") is None:
+            given["binning"] = "quantile"  # CAIM's few bins tell classes apart, but not risks
+        return super().check(given)
 
     @field_validator("pick", mode="before")
     @classmethod

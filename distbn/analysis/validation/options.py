@@ -47,7 +47,7 @@ class ValidateOptions(LearnOptions, EnsembleOptions, ParetoOptions):
     missing_as_state: Truth = option(
         False, "In a held-out row, take a blank as evidence of the state for missing."
     )
-    binning: str | None = ReadOptions.like("binning", shown="quantile; pareto: caim")
+    binning: str | None = ReadOptions.like("binning", shown="quantile, or pareto's own")
     algorithm: SkipValidation[str | type | Sequence[str | type] | None] = option(  # type: ignore[assignment]
         None, "As in the learner's command.", "A[,B...]", shown="the learner's"
     )

@@ -20,7 +20,7 @@ def exhaustive():
 
 
 def test_the_exhaustive_front_is_that_of_all_networks_by_log_loss(exhaustive):
-    table = read_table(iris(), target="target", columns=SMALL["columns"]).table
+    table = read_table(iris(), columns=SMALL["columns"]).table
     problem = classification(table, "target", log_loss=True)
     rows = pd.DataFrame(measured(problem, as_parent_sets(dag)).row for dag in allowed_dags(problem))
     rows = rows.sort_values(["mdl", "log_loss"])
@@ -46,6 +46,20 @@ def test_the_folder_has_the_log_loss_and_a_resumed_run_keeps_it(tmp_path):
     assert "Cross-validated log-loss" in (tmp_path / "report.html").read_text()
     with pytest.raises(distbn.InputError, match="--loss was log-loss, and is now error"):
         distbn.learn_pareto(iris(), "target", out=tmp_path, resume=True, loss="error", pick="mdl")
+
+
+def test_the_log_loss_has_quantile_bins_unless_others_are_asked_for():
+    def binning(**options):
+        result = distbn.learn_pareto(iris(), "target", algorithm="tan", **options)
+        return result.settings["reading"]["binning"]
+
+    assert binning(loss="log-loss") == "quantile"
+    assert binning() == binning(loss="log-loss", binning="caim") == "caim"
+
+
+def test_the_estimator_takes_the_log_loss():
+    fitted = distbn.ParetoClassifier("tan", loss="log-loss").fit(iris().iloc[:, :4], iris().target)
+    assert 0 < fitted.result_.front.log_loss[0] < np.log(3)
 
 
 def test_a_front_by_error_has_no_log_loss_to_pick_by():
