@@ -19,29 +19,43 @@ MOST_PROBABILITIES_IN_ALL = 150_000
 _NEEDLESS = re.compile(r'<!--.*?-->\n|(?<=\s)(?:xmlns(?::xlink)?|xml:space|font-family)="[^"]*" ?')
 
 
-def network_section(model: Model, arcs: Arcs) -> Section:
+_LEARNED = (
+    "An arc is a dependence that the other arcs do not explain. It is a cause only if no "
+    "common cause is missing from the table, and its direction can be told."
+)
+_GIVEN = (
+    "These arcs were given, and no other graph was tried. Where the score lost without an arc is "
+    "negative, the data does not support it. `distbn check` looks for arcs that are missing."
+)
+
+
+def network_section(model: Model, arcs: Arcs, given: bool) -> Section:
+    """`given` is whether the graph was fitted without a search."""
     note = [] if model.dag.arcs else ["The network has no arcs."]
-    return Section("Network", [*note, _viewer(model, arcs)])
+    return Section("Network", [*note, _viewer(model, arcs, given)])
 
 
-def arcs_section(arcs: Arcs, from_blanks: Collection[Arc]) -> Section:
+def arcs_section(arcs: Arcs, from_blanks: Collection[Arc], given: bool) -> Section:
     listed = sorted(arcs.dag.arcs, key=lambda arc: -arcs.strengths.get(arc, 0))
     header = ["From", "To", "Direction"]
-    rows: list[list[object]] = [[*arc, arcs.direction(arc)] for arc in listed]
+    rows: list[list[object]] = [[*arc, _direction(arcs, arc, given)] for arc in listed]
     if arcs.strengths:
         header.append(arcs.measure.name)
         rows = [[*row, arcs.strengths[arc]] for row, arc in zip(rows, listed, strict=True)]
     if from_blanks:
         header.append("Only blanks support it")
         rows = [[*row, arc in from_blanks] for row, arc in zip(rows, listed, strict=True)]
-    caution = (
-        "An arc is a dependence that the other arcs do not explain. It is a cause only if no "
-        "common cause is missing from the table, and its direction can be told."
-    )
+    caution = _GIVEN if given else _LEARNED
     return Section("Arcs", [caution, table(header, rows, {arcs.measure.name: arcs.measure.spec})])
 
 
-def _viewer(model: Model, arcs: Arcs) -> Markup:
+def _direction(arcs: Arcs, arc: Arc, given: bool) -> str:
+    if not given:
+        return arcs.direction(arc)
+    return "as given; the data cannot tell" if arc in arcs.reversible else "as given"
+
+
+def _viewer(model: Model, arcs: Arcs, given: bool) -> Markup:
     place = {name: number for number, name in enumerate(model.dag.nodes)}
     tabled = _small_tables(model)
     svg = inline_svg(model.dag, arcs.widths(), arcs.fixed, legend=False)
@@ -61,14 +75,21 @@ def _viewer(model: Model, arcs: Arcs) -> Markup:
                 "parent": place[arc[0]],
                 "child": place[arc[1]],
                 "strength": shown(arcs.strengths[arc], arcs.measure.spec) if arcs.strengths else "",
-                "direction": arcs.direction(arc),
+                "direction": _direction(arcs, arc, given),
             }
             for arc in model.dag.arcs
         ],
         "measure": arcs.measure.name,
     }
     picture = Markup(_NEEDLESS.sub("", svg))
-    return fill("network.html", svg=picture, content=content, arcs=arcs, script=asset("network.js"))
+    return fill(
+        "network.html",
+        svg=picture,
+        content=content,
+        arcs=arcs,
+        given=given,
+        script=asset("network.js"),
+    )
 
 
 def _rows_behind(model: Model, name: str) -> list[float] | None:

@@ -25,16 +25,16 @@ def render_run(
     """`strengths` are an ensemble's shares, or else score losses. `sections` follow the network."""
     model = model_of(network)
     arcs = Arcs(model.dag, record, strengths)
-    page = [network_section(model, arcs), *sections]
+    page = [network_section(model, arcs, _given(record)), *sections]
     if network.arcs:
-        page.append(arcs_section(arcs, set(blank_arcs(record))))
+        page.append(arcs_section(arcs, set(blank_arcs(record)), _given(record)))
     if record.get("em_rounds"):
         page.append(em_section(record))
     if history and record["command"] != "ensemble":  # whose rows are members, not islands
         page.append(convergence_section(history, record["settings"]["score"]))
     page.append(data_section(record["data"], labels_of(model.variables.values()), model.variables))
     page.append(settings_section(record))
-    origin = "learned from" if _searched(record) else "fitted to"
+    origin = "fitted to" if _given(record) else "learned from"
     title = f"Network {origin} {PurePath(record['data']['source']).name}"
     return render_page(title, _headline(network, record), page, blank_arcs_warning(record))
 
@@ -46,8 +46,9 @@ def notebook_view(network: Network, record: RunRecord) -> str:
     return str(fill("notebook.html", headline=headline, warning=warning, picture=picture))
 
 
-def _searched(record: RunRecord) -> bool:
-    return record["command"] != "fit"
+def _given(record: RunRecord) -> bool:
+    """Whether the user gave the graph, so that no search ran."""
+    return record["command"] == "fit"
 
 
 def _headline(network: Network, record: RunRecord) -> dict[str, str]:
@@ -61,5 +62,5 @@ def _headline(network: Network, record: RunRecord) -> dict[str, str]:
         **({} if effective is None else {"Effective rows": f"{effective:,.1f}"}),
         f"Score ({record['settings']['score']})": f"{record['score']:,.1f}",
         **({} if prior is None else {"Log prior": f"{prior:,.1f}"}),
-        **(search if _searched(record) else {}),
+        **({} if _given(record) else search),
     }

@@ -50,7 +50,7 @@ SECONDS_FOR_BASELINES = 1.0
 """After a search that was stopped early. They are only drawn for comparison."""
 OPTIMISM = (
     "These errors are optimistic: the networks and any CAIM bins were chosen on the rows "
-    "that measure them. For an honest figure, predict rows that the run has not seen."
+    "that measure them. `distbn validate --learner pareto` gives honest figures."
 )
 FILLED = " Errors and MDL are those of a table whose blanks were filled once, without the class."
 NEEDS_LOG_LOSS = "--pick log-loss needs a front that was searched with --loss log-loss."

@@ -180,4 +180,5 @@ def test_a_fitted_graph_is_not_said_to_be_searched_for():
     texts = Page(render_run(fitted, saved, ())).texts
     assert "Network fitted to survey.csv" in texts
     assert not {"Search", "Stopped", "Convergence"} & set(texts)
+    assert texts[texts.index("Direction") + 3].startswith("as given")
     assert texts[texts.index("roots") + 1] == "a"

@@ -108,10 +108,10 @@ function probabilities({ states, table, rows: behind, parents }) {
       cell.style.background = `rgb(0 114 178 / ${0.4 * probability})`;
       return cell;
     });
-    if (behind) cells.push(Object.assign(element("td", behind[row].toLocaleString("en")), { className: "rows" }));
+    if (behind) cells.unshift(Object.assign(element("td", behind[row].toLocaleString("en")), { className: "rows" }));
     return element("tr", ...given.map((state) => element("th", state)), ...cells);
   });
-  const names = [...parents.map(({ other }) => other.name), ...states, ...(behind ? ["Rows"] : [])];
+  const names = [...parents.map(({ other }) => other.name), ...(behind ? ["Rows"] : []), ...states];
   const head = element("thead", element("tr", ...names.map((name) => element("th", name))));
   const scroller = element("div", element("table", head, element("tbody", ...rows)));
   scroller.className = "scroller";
