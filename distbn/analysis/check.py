@@ -11,6 +11,7 @@ from distbn.analysis.independence import implied_independences
 from distbn.data.sources import Data
 from distbn.model.graph_sources import GraphSource, read_graph
 from distbn.run.given import fit_and_measure, table_to_measure
+from distbn.scoring.graphs import require_variables
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -48,10 +49,11 @@ def check_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> 
     score = options.find_score()
     score.check()
     table, dag = table_to_measure(read_graph(graph), data, options)
+    require_variables(table, dag)
+    tests, pairs = implied_independences(table, dag), len(dag.nodes) * (len(dag.nodes) - 1) // 2
     _, value, losses = fit_and_measure(table, dag, score)
     strongest_first = sorted(dag.arcs, key=lambda arc: -losses[arc])
     arcs = [(*arc, losses[arc]) for arc in strongest_first]
-    tests, pairs = implied_independences(table, dag), len(dag.nodes) * (len(dag.nodes) - 1) // 2
     return Check(
         score=value,
         arcs=pd.DataFrame(arcs, columns=["from", "to", "gain"]),

@@ -9,6 +9,7 @@ from scipy.special import chdtrc
 
 from distbn.analysis.contingency import add_strata
 from distbn.data.table import BLANK, Table
+from distbn.errors import InputError, listing
 from distbn.graph.dag import Dag
 from distbn.jit import Floats, Ints
 
@@ -90,6 +91,11 @@ def implied_independences(table: Table, dag: Dag) -> pd.DataFrame:
 
 
 def _test_for(table: Table) -> IndependenceTest:
+    if numbers := [each.name for each in table.variables if each.gaussian]:
+        raise InputError(
+            f"The tests of independence need states, but these are numbers: {listing(numbers)}. "
+            "Check with --numeric bin."
+        )
     return GTest(table)
 
 

@@ -35,6 +35,7 @@ class Arcs:
         self.measure = SUPPORT if record["command"] == "ensemble" else SCORE_LOSS
         self.strengths = {arc: strengths[arc] for arc in dag.arcs} if strengths else {}
         self._knowledge = Knowledge(**record["settings"].get("knowledge", {}))
+        self.roles: Mapping[str, str] = record["data"].get("roles", {})
         self._targets = record["data"].get("interventions", [])
         self.fixed = fixed_arcs(dag, self._knowledge, self._targets)
         self.reversible = reversible_arcs(dag, self.fixed)

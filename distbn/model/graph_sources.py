@@ -42,6 +42,8 @@ class GivenGraph:
     """The arcs that the knowledge or the experiments of its run direct."""
     causal: bool = True
     """Whether somebody chose its directions, and not a search."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The columns of counts, weights and interventions in its run, by option."""
 
     @property
     def nodes(self) -> list[str]:
@@ -85,7 +87,8 @@ def read_graph(source: GraphSource) -> GivenGraph:
     edges = Edges(set(dag.nodes), set(dag.arcs), latent=set(latent))
     if not isinstance(found, Network):
         return GivenGraph(edges)
-    return GivenGraph(edges, model_of(found).variables, fixed, model_of(found).causal)
+    model, roles = model_of(found), found._arcs.roles if found._arcs else {}
+    return GivenGraph(edges, model.variables, fixed, model.causal, roles)
 
 
 def load_graph(source: GraphSource) -> Graph:

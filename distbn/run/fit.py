@@ -37,6 +37,7 @@ def fit_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> Re
     given = read_graph(graph)
     edits = _edit(given.edges, options)
     reading, dag = read_for_graph(given, data, options)
+    reading = reading.in_natural_order()  # as in `learn`, so that EM makes the same draws
     load_kernels()
     start = time.perf_counter()
     model, value, losses = fit_and_measure(reading.table, dag, score)

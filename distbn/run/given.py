@@ -1,11 +1,14 @@
 """A graph that the user gave: reading a table for it, and measuring it there."""
 
 import logging
+from collections.abc import Collection
+from dataclasses import replace
 
-from distbn.data.options import ReadOptions
+from distbn.data.options import ColumnOptions, ReadOptions
 from distbn.data.read import Reading, announce, read_like, read_quietly
 from distbn.data.sources import Data
-from distbn.data.table import Table
+from distbn.data.table import Table, Variable
+from distbn.declaration import flag
 from distbn.em.measures import fit_network
 from distbn.errors import listing
 from distbn.graph.dag import Arc, Dag
@@ -24,9 +27,14 @@ def read_for_graph(given: GivenGraph, data: Data, options: ReadOptions) -> tuple
     dag = given.dag()  # a cycle is refused before a large table is read
     if given.complete:
         options = options.model_copy(update={"columns": dag.nodes})
-    reading = read_quietly(data, options, known=list(given.variables.values()), keep=dag.nodes)
+    known = list(given.variables.values())
+    if options.missing != "state":
+        known = list(map(_without_missing_state, known))
+    if any(each.cuts is not None for each in known):
+        _warn_of_unused(options, ["bins"])
+    reading = read_quietly(data, options, known, keep=dag.nodes)
     given.require_columns(reading.table.names)
-    announce(reading)
+    _warn_of_forgotten_roles(given, options, announce(reading).summary["left_out"])
     if unnamed := sorted(set(reading.table.names) - set(dag.nodes)):
         _log.warning(
             f"These columns are in no arc, so they are variables without arcs: {listing(unnamed)}. "
@@ -39,7 +47,8 @@ def table_to_measure(given: GivenGraph, data: Data, options: ReadOptions) -> tup
     """For scores and tests. A network gives its bins, but the states are the data's own."""
     if given.variables.keys() != given.edges.nodes or not given.complete:
         reading, dag = read_for_graph(given, data, options)
-        return reading.table, dag
+        return reading.table.in_natural_order(), dag
+    _warn_of_unused(options, ColumnOptions.model_fields.keys() - {"binning"})
     table = read_like(data, list(given.variables.values()), options)
     if options.missing == "state" and any(
         each.missing is not None and given.variables[each.name].missing is None
@@ -63,3 +72,27 @@ def fit_and_measure(
 
     fitted = fit_by_em(table, dag)
     return fitted.model, fitted.score(score), fitted.losses(score)
+
+
+def _without_missing_state(variable: Variable) -> Variable:
+    states = [state for code, state in enumerate(variable.states) if code != variable.missing]
+    return replace(variable, states=tuple(states), missing=None)
+
+
+def _warn_of_unused(options: ReadOptions, names: Collection[str]) -> None:
+    if unused := sorted(options.model_fields_set.intersection(names)):
+        _log.warning(
+            f"The network has its own columns and bins, so {listing(map(flag, unused))} is not "
+            "used. Give its arcs.csv, or another list of its arcs, to read the table afresh."
+        )
+
+
+def _warn_of_forgotten_roles(
+    given: GivenGraph, options: ReadOptions, left_out: Collection[str]
+) -> None:
+    for role, column in given.roles.items():
+        if column in left_out and role not in options.roles:
+            _log.warning(
+                f"The network was learned with {flag(role)} {column}, which is not given now, so "
+                "that column plays no part."
+            )

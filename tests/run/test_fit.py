@@ -75,6 +75,16 @@ def test_a_network_keeps_its_bins_and_labels():
     assert distbn.fit(asia, asia.sample(20).astype(str)).network.states("tub") == ["yes", "no"]
 
 
+def test_options_that_a_network_overrules_or_lacks_are_mentioned(caplog):
+    frame = pd.DataFrame({"x": ROW / 7, "y": FRAME.b.mask(ROW < 5), "n": 2})
+    first = distbn.fit("[x][y|x]", frame, counts="n")
+    assert first.network.states("y")[-1] == "missing"
+    again = distbn.fit(first, frame, bins=2, missing="drop")
+    assert again.network.states("y") == ["0", "1", "2"]
+    assert "--bins is not used" in caplog.text
+    assert "learned with --counts n, which is not given now" in caplog.text
+
+
 def test_edits_come_before_the_graph_is_checked():
     edits = {"remove": [("c", "a"), "c,a"], "reverse": "a->b", "add": ("b", "c")}
     result = distbn.fit("dag { a -> b -- c  c -> a -> c }", FRAME, **edits)

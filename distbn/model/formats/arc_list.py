@@ -6,6 +6,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from distbn.data.labels import label_of
@@ -32,8 +33,8 @@ _log = logging.getLogger("distbn")
 def parse_arc_text(text: str) -> Edges:
     """By the separator that shows a header or a matrix, or else by one that gives pairs."""
     splits = list(_splits(_EXCEL_HINT.sub("", text)))
-    headed = (rows for rows in splits if _header(rows) or _is_matrix(rows))
-    return _edges(next(headed, None) or next(filter(_are_pairs, splits), [[]]))
+    headed = [rows for rows in splits if _header(rows) or _is_matrix(rows)]
+    return _edges(next(chain(headed, filter(_are_pairs, splits)), []))
 
 
 def parse_arc_rows(cells: Iterable[Iterable[object]]) -> Edges:
@@ -125,6 +126,7 @@ def _from_table(rows: Rows, start: int, parent_at: int, child_at: int) -> Edges:
     numbered = all(
         len(row) == len(header) + 1 and row[0].isdecimal() and row[-1] for _, row in body
     )
+    lone: list[str] = []
     for number, row in body:
         cells = [*row[numbered:], *[""] * len(header)]
         parent, child = cells[parent_at], cells[child_at]
@@ -134,9 +136,12 @@ def _from_table(rows: Rows, start: int, parent_at: int, child_at: int) -> Edges:
                 "Put a name that holds the separator in double quotes."
             )
         if not (parent and child):
-            edges.nodes.update(filter(None, (parent, child)))
+            lone += filter(None, (parent, child))
         elif (parent, child) != (header[parent_at], header[child_at]):  # files joined end to end
             edges.join(parent, "->", child)
+    if lone:
+        _log.warning(f"A row with one name gives a variable, but no arc: {listing(lone)}.")
+    edges.nodes.update(lone)
     return edges
 
 
