@@ -46,6 +46,7 @@ def test_the_function_and_the_command_have_every_option(command):
 def test_the_estimators_have_the_options_of_their_search():
     fixed = {"out", "resume", "progress", "exhaustive", "score", "target", "columns", "drop"}
     fixed |= {"no_header", "encoding", "separator", "decimal", "sheet"}
+    fixed |= {"header_row", "skip_rows", "transpose"}
     assert set(LearnOptions.declared()) - set(distbn.StructureLearner().get_params()) <= fixed
     assert set(ParetoOptions.declared()) - set(distbn.ParetoClassifier().get_params()) <= fixed
 
