@@ -22,6 +22,7 @@ from distbn.errors import InputError
 
 _TRUTH = {"true": True, "false": False}
 _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?")
 _TOO_LONG_FOR_A_FLOAT = re.compile(r"[-+]?\d{16,}")
 
 
@@ -74,7 +75,7 @@ def text_series(column: Column) -> pd.Series:
 def as_numbers(text: pd.Series, decimal: str) -> pd.Series:
     """A column of text as numbers, if it holds nothing else. Codes like `007` stay text."""
     text = text.cat.remove_unused_categories()
-    labels = [label.replace(decimal, ".") for label in text.cat.categories]
+    labels = [_with_point(label) if decimal == "," else label for label in text.cat.categories]
     numbers = np.array([*map(number_in, labels), math.nan])
     words = {label for label, number in zip(labels, numbers, strict=False) if math.isnan(number)}
     if words - {*DEFAULT_NA} or len(words) == len(labels) or _look_like_codes(labels):
@@ -82,6 +83,11 @@ def as_numbers(text: pd.Series, decimal: str) -> pd.Series:
     values = pd.Series(numbers[text.cat.codes], text.index)
     is_whole = all(label.lstrip("+-").isdecimal() for label in {*labels} - words)
     return values.astype("Int64" if values.hasnans else "int64") if is_whole else values
+
+
+def _with_point(label: str) -> str:
+    """From a table with decimal commas, in which `1.200` is a whole number."""
+    return (label.replace(".", "") if _THOUSANDS.fullmatch(label) else label).replace(",", ".")
 
 
 def _look_like_codes(labels: Sequence[str]) -> bool:

@@ -109,7 +109,8 @@ def _gaps(model: Model, read: CodedRows, frame: pd.DataFrame, columns: list[Colu
         if position is None or not read.blank[place].any():
             continue
         # A column that the options leave out counts as blank too, but has values of its own.
-        left_out = read.blank[place].all() and columns[position].present.sum() > 1
+        states = map(variable.code, columns[position].labels.tolist())
+        left_out = read.blank[place].all() and any(state is not None for state in states)
         if not left_out and (variable.bins or variable.words):
             gaps.append(_Gap(variable, place, position, columns[position]))
     return gaps

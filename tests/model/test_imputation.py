@@ -85,9 +85,7 @@ def test_a_state_that_no_row_has_gets_a_value_of_its_kind(clinic):
 
 
 def test_an_impossible_row_and_a_dropped_column_stay_as_they_are(caplog):
-    frame = pd.DataFrame(
-        {"tub": "yes", "either": ["no", "yes"], "lung": None, "xray": ["no", "yes"]}
-    )
+    frame = pd.DataFrame({"tub": "yes", "either": ["no", "yes"], "lung": None, "xray": "no"})
     found = load("asia").impute(frame, drop="xray")
     assert list(found.lung.isna()) == [True, False]
     assert found.xray.equals(frame.xray)
@@ -119,9 +117,9 @@ def test_a_text_file_keeps_its_cells_as_they_are_spelt(clinic, tmp_path):
 
 
 def test_decimal_commas_become_points_and_no_label_a_formula(clinic, tmp_path):
-    (tmp_path / "in.csv").write_text("age;ill;job\n20,5;False;\n;False;=work\n")
+    (tmp_path / "in.csv").write_text("age;ill;job;pay\n20,5;False;;1.200\n;False;=work;1200,0\n")
     lines = imputed(clinic, tmp_path, "in.csv", "out.csv").read_text().splitlines()
-    assert lines == ["age,ill,job", *["20.5,False,\N{NO-BREAK SPACE}=work"] * 2]
+    assert lines == ["age,ill,job,pay", *["20.5,False,\N{NO-BREAK SPACE}=work,1200"] * 2]
 
 
 def test_parquet_and_arrow_keep_their_types(clinic, patients, tmp_path):

@@ -1,4 +1,5 @@
 import math
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -17,7 +18,11 @@ from distbn.model.inference import (
     relevant_tables,
     rows,
     single,
+    threads,
 )
+from distbn.model.inference.buckets import network_tables
+from distbn.model.inference.kernels import find_order
+from distbn.model.inference.triangulation import make_graph
 from distbn.model.load import load
 from distbn.model.model import Model
 from distbn.model.network import Network, model_of
@@ -229,6 +234,37 @@ def test_a_sampled_row_is_answered_as_it_would_be_alone(sampled):
     assert found.errors[2].all()
     assert (found.probabilities[2] == alone.probabilities).all()
     assert (infer(model, ["v0"], {}, 6).probabilities != alone.probabilities).any()
+
+
+def test_each_variable_in_the_order_had_the_least_fill():
+    for model in [model_of(random_network(seed, size=25, density=0.15)) for seed in range(5)]:
+        tables, graph, names = network_tables(model), make_graph(25), model.dag.nodes
+        cells = find_order(tables, graph, np.ones(25, bool), np.zeros(25, bool), 25, math.inf)
+        families = [set(model.family(name)) for name in names]
+        for name in (names[place] for place in tables.order):
+            fills = {each: fill_of(each, families, model.arity) for each in set().union(*families)}
+            assert fills[name] == min(fills.values())
+            families.append(neighbours_of(name, families))
+            families = [family - {name} for family in families]
+            cells -= math.prod(map(model.arity, families[-1]))
+        assert cells == 0
+        assert not graph.joined.any()
+
+
+def neighbours_of(name, families):
+    return set().union(*(family for family in families if name in family)) - {name}
+
+
+def fill_of(name, families, arity):
+    pairs = combinations(neighbours_of(name, families), 2)
+    return sum(arity(a) * arity(b) for a, b in pairs if b not in neighbours_of(a, families))
+
+
+def test_a_long_job_keeps_its_order_and_shows_progress(monkeypatch, caplog):
+    monkeypatch.setattr(threads, "SECONDS_BETWEEN_LINES", 0)
+    caplog.set_level("INFO", "distbn")
+    assert threads.in_threads(abs, range(-4, 0), "4 rows") == [4, 3, 2, 1]
+    assert "Solved 50% of 4 rows." in caplog.text
 
 
 def test_agrees_with_pgmpy_on_alarm():
