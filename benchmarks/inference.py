@@ -106,12 +106,12 @@ def sampling_errors(models: dict[str, Model], count: int) -> Iterator[list[objec
 
 
 def exact_answers(model: Model, count: int) -> Iterator[tuple]:
-    """Of queries that take from a million to a hundred million cells."""
+    """Of queries that take from a million to fifty million cells."""
     found = 0
-    for target, given in random_queries(model, 20, 30 * count):
+    for target, given in random_queries(model, 15, 30 * count):
         question = Question(model, given, relevant_tables(model, [target], given))
         solver = large.Solver(model, question.factors(), [target])
-        if solver.exact and 1e6 < solver.work < 1e8:
+        if solver.exact and 1e6 < solver.work < 5e7:
             found += 1
             yield target, given, solver.joint(0).probabilities, solver.work
         if found == count:
@@ -143,4 +143,5 @@ if __name__ == "__main__":
     if "errors" in options.parts:
         header = ["Network", "Share of the work", "Queries", "Median error", "Within 1", "2", "3"]
         hard = {name: models[name] for name in ("learned from link", "munin1") if name in models}
-        print_table(header, sampling_errors(hard, options.queries))
+        with patch.object(large, "MOST_ORDERS", 20):  # the best order does not matter here
+            print_table(header, sampling_errors(hard, options.queries))
