@@ -22,6 +22,7 @@ from distbn.model.inference import (
 )
 from distbn.model.inference.buckets import network_tables
 from distbn.model.inference.kernels import find_order
+from distbn.model.inference.particles import pooled
 from distbn.model.inference.triangulation import make_graph
 from distbn.model.load import load
 from distbn.model.model import Model
@@ -204,8 +205,10 @@ def test_sampled_answers_lie_within_their_errors_at_the_stated_rate(sampled):
         model, rng = random_model(seed)
         targets, given = random_question(model, rng)
         answer, expected = infer(model, targets, given, seed), by_enumeration(model, targets, given)
-        assert not answer.exact
-        assert (np.isnan(answer.probabilities) == np.isnan(expected)).all()
+        if np.isnan(expected).all():
+            assert np.isnan(answer.probabilities).all() or (answer.errors == 0.5).all()
+            continue
+        assert not answer.exact and np.isfinite(answer.probabilities).all()
         if 0.01 < expected.flat[0] < 0.99:
             distances.append((answer.probabilities - expected).flat[0] / answer.errors.flat[0])
     assert len(distances) > 50
@@ -224,6 +227,11 @@ def test_sampled_draws_of_the_tables_lie_within_their_errors(request):
     found = infer_draws(*question)
     assert (abs(found.probabilities - exact) < 2 * found.errors).mean() > 0.9
     assert found.errors.mean() < exact.std(axis=0).mean() / 3
+
+
+def test_evidence_that_no_particle_meets_is_not_known_rather_than_impossible():
+    found = pooled(np.zeros((4, 2)), np.full(4, -np.inf), size=10)
+    assert (list(found.probabilities), list(found.errors)) == ([0.5, 0.5], [0.5, 0.5])
 
 
 def test_a_sampled_row_is_answered_as_it_would_be_alone(sampled):

@@ -85,22 +85,20 @@ class Solver:
     def joint(self, seed: int) -> Answer:
         """The distribution of the targets, flattened."""
         buckets, log_known = self._eliminated(SUM)
+        if self._impossible(buckets, log_known):
+            return Answer(np.full(self._cells, np.nan), np.zeros(self._cells))
         if not self.exact:
-            return self._sampled_joint(buckets, log_known, seed)
-        logs, state = np.empty((1, self._cells)), np.zeros((1, len(self.names)), np.uint8)
-        kernels.read_joint(self.tables, buckets, state[0], self._targets, logs[0])
-        # Parts that are not joined to the targets only say whether the evidence is possible.
-        total, sends_none = np.array([log_known]), buckets.sent[:, 0] == buckets.sent[:, 1]
-        for variable in np.flatnonzero(sends_none[: self.free]).tolist():
-            kernels.extend_particles(self.tables, buckets, variable, state, np.zeros(1), total)
-        return Answer._make(each[0] for each in Answer.from_logs(logs + total))
+            return self._sampled_joint(buckets, seed)
+        logs, state = np.empty((1, self._cells)), np.zeros(len(self.names), np.uint8)
+        kernels.read_joint(self.tables, buckets, state, self._targets, logs[0])
+        return Answer._make(each[0] for each in Answer.from_logs(logs))
 
     def reweighted_joints(self, drawn: Sequence[FloatMatrix], draws: int, seed: int) -> Answer:
         """The same for other logs of each factor, given as `[cell, draw]`.
 
         One set of particles serves every draw, so its noise hardly adds to their spread.
         """
-        (buckets, log_known), rng = self._eliminated(SUM), np.random.default_rng(seed)
+        (buckets, _), rng = self._eliminated(SUM), np.random.default_rng(seed)
         found = self._populations(buckets, range(len(self.names)), POPULATIONS, rng)
         kept = [thinned(each, KEPT_PARTICLES, rng) for each in found]
 
@@ -108,7 +106,7 @@ class Solver:
             weights, log_totals = reweighted(self.tables, each, drawn, draws)
             shares = np.zeros((self._cells, draws))
             np.add.at(shares, self._cell(each.particles), weights)
-            return shares, log_totals + log_known
+            return shares, log_totals
 
         weighed = in_threads(weigh, kept, f"{draws:,} draws")
         shares, totals = map(np.array, zip(*weighed, strict=True))
@@ -173,6 +171,14 @@ class Solver:
         known = kernels.pass_messages(self.tables, buckets, state, *self._masks, self.free, how)
         return buckets, known
 
+    def _impossible(self, buckets: Buckets, log_known: float) -> bool:
+        """Whether a bucket that ends a tree has no weight. Divided buckets may fail to show it."""
+        state, total = np.zeros((1, len(self.names)), np.uint8), np.array([log_known])
+        sends_none = buckets.sent[: self.free, 0] == buckets.sent[: self.free, 1]
+        for variable in np.flatnonzero(sends_none).tolist():
+            kernels.extend_particles(self.tables, buckets, variable, state, np.zeros(1), total)
+        return bool(total[0] == -math.inf)
+
     def _populations(
         self, buckets: Buckets, wanted: Sequence[int], count: int, rng: np.random.Generator
     ) -> Iterator[Population]:
@@ -180,12 +186,12 @@ class Solver:
         for _ in range(count):
             yield draw_population(self.tables, buckets, variables, self._size, rng)
 
-    def _sampled_joint(self, buckets: Buckets, log_known: float, seed: int) -> Answer:
+    def _sampled_joint(self, buckets: Buckets, seed: int) -> Answer:
         rng, shares, totals = np.random.default_rng(seed), [], []
         while True:
             for each in self._populations(buckets, self._targets.tolist(), POPULATIONS, rng):
                 shares.append(np.bincount(self._cell(each.particles), each.weights, self._cells))
-                totals.append(each.log_total + log_known)
+                totals.append(each.log_total)
             answer = pooled(np.array(shares), np.array(totals), PARTICLES)
             if answer.errors.max() <= GOOD_ERROR or len(totals) >= MOST_POPULATIONS:
                 return answer

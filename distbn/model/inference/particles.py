@@ -104,8 +104,8 @@ def reweighted(
 def pooled(shares: FloatMatrix, log_totals: Floats, size: int) -> Answer:
     """From the distribution that each population found, with errors by the jackknife."""
     count, (weights, log_mean) = len(shares), _normalised(log_totals)
-    if log_mean == -math.inf:
-        return Answer(np.full(shares.shape[1], np.nan), np.ones(shares.shape[1]))
+    if log_mean == -math.inf:  # no particle met the evidence, which does not make it impossible
+        return Answer(np.full(shares.shape[1], 1 / shares.shape[1]), np.full(shares.shape[1], 0.5))
     others = weights * (1 - np.eye(count))
     without = others @ shares / others.sum(axis=1, keepdims=True).clip(1e-300)
     variance = (count - 1) * without.var(axis=0)
