@@ -113,3 +113,16 @@ def test_a_table_shows_its_rows_if_they_are_known(learned):
     assert sum(int(line[-1].replace(",", "")) for line in lines) == 2000
     (line,) = json.loads(printed("table", "asia", "smoke", "--json"))["lines"]
     assert line == {"parents": {}, "probabilities": {"yes": 0.5, "no": 0.5}, "rows": None}
+
+
+def test_a_sampled_answer_states_its_error(learned, monkeypatch):
+    question = "effect", learned, "smoke", "dysp", "--as-drawn", "--interval", 0.5
+    monkeypatch.setattr("distbn.model.queries.estimates.DRAWS", 20)
+    exact = json.loads(printed(*question, "--json"))["effects"]
+    monkeypatch.setattr("distbn.model.inference.single.SMALL_CELLS", 0)
+    monkeypatch.setattr("distbn.model.inference.large.EXACT_WORK", 0)
+    sampled = json.loads(printed(*question, "--json"))
+    for found, expected in zip(sampled["effects"], exact, strict=True):
+        assert abs(found["risk"] - expected["risk"]) < 4 * found["risk_error"] < 0.02
+    assert ["interval is rough" in each for each in sampled["warnings"]] == [True, False]
+    assert "standard error" in printed("query", learned, "dysp")

@@ -100,12 +100,12 @@ def estimate(
         found = _of_graphs(graphs, question, settings, measure)
     else:
         found = _of_one_graph(source.model, question, settings, measure)
-    if found.errors.any():
+    if sampled := bool(found.errors.any()):
         found.warnings.append(
             "Too large for exact inference, so this answer is sampled. The standard error of each "
             f"probability is at most {found.errors.max():.2g}."
         )
-    found.warnings.extend(_few_rows(source.model, question, settings))
+    found.warnings.extend(_few_rows(source.model, question, settings, sampled))
     return found
 
 
@@ -140,7 +140,7 @@ def _of_one_graph(
         raise Impossible
     figures = np.array([measure(reply.probabilities) for reply in replies])
     least, most = np.fmin.reduce(figures), np.fmax.reduce(figures)
-    found = Estimates({"estimate": figures[0]}, replies[0].errors, [], [])
+    found = Estimates({"estimate": figures[0]}, replies[0].errors, [], _sampled_draws(replies))
     if len(replies) > 1 or (settings.equivalent and question.intervened):
         found.columns.update(min=least, max=most)
     if len(replies) > 1:
@@ -176,7 +176,7 @@ def _of_graphs(
     mean = measure(np.average([reply.probabilities for reply in replies], 0, weights))
     errors = np.average([reply.errors for reply in replies], 0, weights)
     note = f"Averaged over the run's graphs, of which {len(shares):,} are distinct."
-    found = Estimates({"estimate": mean}, errors, [note], [])
+    found = Estimates({"estimate": mean}, errors, [note], _sampled_draws(replies))
     if undecided := shares[[len(some) > 1 for some in by_graph]].sum():
         found.notes.append(
             f"In {undecided:.0%} of the graphs the data leave open a direction on which the answer "
@@ -211,11 +211,21 @@ def _ends(draws: Numbers, weights: Numbers, level: float) -> tuple[Numbers, Numb
     return quantile((1 - level) / 2), quantile((1 + level) / 2)
 
 
-def _few_rows(model: Model, question: Question, settings: Settings) -> list[str]:
+def _sampled_draws(replies: list[Reply]) -> list[str]:
+    if not (noise := max(reply.noise for reply in replies)):
+        return []
+    return [
+        "Too large for exact inference under every draw, so the interval is rough: each draw's "
+        f"answer has a standard error of about {noise:.2g}."
+    ]
+
+
+def _few_rows(model: Model, question: Question, settings: Settings, sampled: bool) -> list[str]:
     if model.rows is None:
         return []
     model = intervene(model, question.intervened)
-    rows, table = min(weakest_support(model, *part, question.intervened) for part in question.parts)
+    treatments = () if sampled else question.intervened  # more sampling would take as long again
+    rows, table = min(weakest_support(model, *part, treatments) for part in question.parts)
     if round(rows) >= FEW_ROWS:
         return []
     advice = "" if settings.interval else " --interval 0.95 shows how uncertain it is."

@@ -44,6 +44,8 @@ class Reply:
     """Standard errors of sampling, or zeros."""
     draws: Probabilities
     """The probabilities under each draw of the tables, as [draw, probability]."""
+    noise: float
+    """The mean standard error of those, if they are sampled."""
     turned: frozenset[Arc]
     """The arcs at the intervened variables that point the other way for this reply."""
     share: float = 1.0
@@ -65,10 +67,10 @@ def ask(model: Model, question: Question, draws: int, number: int = 0) -> list[R
         if (place := _place_of(probabilities, errors, replies)) is not None:
             replies[place] = replace(replies[place], share=replies[place].share + 1 / len(dags))
             continue
-        drawn = _draws(changed, question, draws, rng) if draws else np.empty((0, len(errors)))
+        drawn, noise = _draws(changed, question, draws, rng) if draws else (np.empty(0), 0.0)
         turned = set(model.dag.arcs) - set(dag.arcs)
         nearby = frozenset(arc for arc in turned if not set(arc).isdisjoint(question.intervened))
-        replies.append(Reply(probabilities, errors, drawn, nearby, 1 / len(dags)))
+        replies.append(Reply(probabilities, errors, drawn, noise, nearby, 1 / len(dags)))
     return replies
 
 
@@ -95,12 +97,15 @@ def _place_of(
     return None
 
 
-def _draws(model: Model, question: Question, draws: int, rng: np.random.Generator) -> Probabilities:
+def _draws(
+    model: Model, question: Question, draws: int, rng: np.random.Generator
+) -> tuple[Probabilities, float]:
     """All parts share each draw, so that their differences mean something."""
     relevant = {name for part in question.parts for name in relevant_tables(model, *part)}
-    batches = []
+    batches, noise = [], 0.0
     for tables in draw_tables(model, sorted(relevant - set(question.intervened)), draws, rng):
         size = len(next(iter(tables.values())))
         answers = [infer_draws(model, *part, tables, seed=question.seed) for part in question.parts]
         batches.append(np.hstack([each.probabilities.reshape(size, -1) for each in answers]))
-    return np.vstack(batches)
+        noise += size / draws * max(float(np.nanmean(each.errors)) for each in answers)
+    return np.vstack(batches), noise

@@ -13,7 +13,8 @@ from distbn.model.inference import Given, infer, relevant_tables
 from distbn.model.model import Model, Probabilities
 from distbn.model.prior import as_shares
 
-_BATCH_CELLS = 2_000_000
+_BATCH_CELLS = 10_000_000
+"""Large, since inference plans its work again for each batch."""
 
 
 def intervene(model: Model, names: Collection[str]) -> Model:
@@ -90,15 +91,18 @@ class Support(NamedTuple):
 
 
 def weakest_support(
-    model: Model, targets: Sequence[str], given: Given, intervened: Collection[str]
+    model: Model, targets: Sequence[str], given: Given, treatments: Collection[str]
 ) -> Support:
-    """Among the tables that bear on the answer. `model` is one that `intervene` gave."""
-    names = [name for name in relevant_tables(model, targets, given) if name not in intervened]
+    """Among the tables that bear on the answer. `model` is one that `intervene` gave.
+
+    The children of `treatments` get a closer look, which takes an inference each.
+    """
+    names = relevant_tables(model, targets, given)
     supports = [Support(_matching_rows(model, name, given), name) for name in names]
     supports += [
         Support(_rows_of_lines(model, name, given), name)
         for name in names
-        if not set(model.dag.parents[name]).isdisjoint(intervened)
+        if not set(model.dag.parents[name]).isdisjoint(treatments)
     ]
     return min(supports)
 
