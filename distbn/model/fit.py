@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from distbn.data.table import BLANK, Table, Variable, table_shape
 from distbn.graph.dag import Dag
-from distbn.model.model import Model, Probabilities
+from distbn.model.model import Model
 from distbn.model.network import Network
 from distbn.model.prior import DEFAULT_PRIOR, Prior
 
@@ -62,7 +62,3 @@ def count_family(
         weights = weights * (codes != BLANK).all(axis=0)
     cell_of_row = np.ravel_multi_index(list(codes), shape, mode="clip")
     return np.bincount(cell_of_row, weights, math.prod(shape)).reshape(shape).astype(float)
-
-
-def estimate(counts: NDArray[np.float64]) -> Probabilities:
-    return DEFAULT_PRIOR.estimate(counts)

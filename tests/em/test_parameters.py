@@ -8,8 +8,9 @@ from distbn.data.table import BLANK
 from distbn.em.filling import Filler, distinct_rows
 from distbn.em.measures import arc_losses, fit_network, graph_score, mean_log_likelihood
 from distbn.graph.dag import Dag
-from distbn.model.fit import estimate, fit
+from distbn.model.fit import fit
 from distbn.model.network import model_of
+from distbn.model.prior import DEFAULT_PRIOR
 from distbn.model.sampling import sample_table
 from distbn.registry import find_score
 from tests.em.support import blanked, expected_counts, log_likelihood, random_model
@@ -20,7 +21,9 @@ BIC = find_score("bic")
 def slow_em(model, table):
     for _ in range(60):
         counts = expected_counts(model, table)
-        model = replace(model, tables={name: estimate(each) for name, each in counts.items()})
+        model = replace(
+            model, tables={name: DEFAULT_PRIOR.estimate(each) for name, each in counts.items()}
+        )
     return model
 
 
