@@ -123,7 +123,7 @@ if __name__ == "__main__":
     arguments.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     arguments.add_argument("--link", help="a network learned from link, or one is learned in 30 s")
     arguments.add_argument("--standard", nargs="*", default=STANDARD)
-    arguments.add_argument("--queries", type=int, default=20)
+    arguments.add_argument("--queries", type=int, default=20, help="of each kind")
     options = arguments.parse_args()
     distbn.load("asia").predict([{"smoke": "yes"}], "lung")
     if "predict" in options.parts:

@@ -206,12 +206,12 @@ def enter_evidence(
             continue
         factor, offset, size, slot = buckets.used[FACTORS], tables.offsets[table], 0, 0
         while tables.families[table, slot] != NONE:
-            variable, stride = np.uint64(tables.families[table, slot]), tables.strides[table, slot]
-            if unknown[variable]:
+            variable, stride = tables.families[table, slot], tables.strides[table, slot]
+            if unknown[np.uint64(variable)]:
                 buckets.scopes[factor, size], buckets.strides[factor, size] = variable, stride
                 size += 1
             else:
-                offset += state[variable] * stride
+                offset += state[np.uint64(variable)] * stride
             slot += 1
         if size:
             buckets.scopes[factor, size] = NONE
