@@ -21,6 +21,7 @@ from distbn.errors import InputError, unknown
 Chosen = dict[str, Choices]
 """For every column of a source, and for the variables that are to be split from one."""
 
+_UNDECIDED = Choices()
 _NO_VARIABLE = (Kind.SET_ASIDE, Kind.LEFT_OUT)
 
 
@@ -50,10 +51,10 @@ def choose_for_network(
     """The network says which columns are read, and as what. The data may lack some."""
     names = source.all_names
     book = _from_codebook(names, settings, every_column=False)
-    chosen = {
-        name: Choices(Kind.LEFT_OUT, na=each.na, keep_missing=each.keep_missing, rename=each.rename)
-        for name, each in book.items()
-    }
+    chosen = dict.fromkeys(names, Choices(Kind.LEFT_OUT))
+    for name, each in book.items():
+        if each is not _UNDECIDED:
+            _choose(chosen, [name], na=each.na, keep_missing=each.keep_missing, rename=each.rename)
     allowed = set(named(settings.columns, names) or names) - set(named(settings.drop, names))
     for variable in variables:
         if (name := _column_of(variable, book)) in allowed:
@@ -64,12 +65,14 @@ def choose_for_network(
 
 
 def _choose(chosen: Chosen, names: Iterable[str], **changes: Any) -> None:
+    changed = replace(_UNDECIDED, **changes)  # shared, since a gene table has many columns
     for name in names:
-        chosen[name] = replace(chosen.get(name, Choices()), **changes)
+        choices = chosen.get(name, _UNDECIDED)
+        chosen[name] = changed if choices is _UNDECIDED else replace(choices, **changes)
 
 
 def _from_codebook(names: Sequence[str], settings: ReadOptions, every_column: bool) -> Chosen:
-    chosen = dict.fromkeys(names, Choices())
+    chosen = dict.fromkeys(names, _UNDECIDED)
     for name, choices in choices_in(settings.codebook).items() if settings.codebook else ():
         if name in chosen:
             chosen[name] = choices
@@ -151,7 +154,7 @@ def _choose_columns(
     columns, dropped = find(settings.columns, names), find(settings.drop, names)
     needed = [name for name in (*keep, settings.target) if name in chosen]
     for name in (*columns, *needed):
-        kind = chosen.get(name, Choices()).kind
+        kind = chosen.get(name, _UNDECIDED).kind
         _choose(chosen, [name], wanted=True, kind=None if kind in _NO_VARIABLE else kind)
     if columns:
         holders = () if set(columns) <= set(names) else split
@@ -163,7 +166,6 @@ def _choose_columns(
 
 
 def _add_missing_codes(chosen: Chosen, settings: ReadOptions, every_column: bool) -> None:
-    """A label that is listed as a state is not missing just because `NA` is by default."""
     shared = list(settings.na)
     for name, code in _missing_codes(settings.column_na, chosen):
         if name is None:
@@ -174,10 +176,16 @@ def _add_missing_codes(chosen: Chosen, settings: ReadOptions, every_column: bool
             _choose(chosen, [name], na=(*chosen[name].na, code))
         elif every_column:
             raise InputError(f"--na: {unknown('column', name, chosen)}")
-    for name, choices in chosen.items():
-        states = choices.known.states if choices.known else choices.states
-        kept = [label for label in shared if not (label in DEFAULT_NA and label in states)]
-        chosen[name] = replace(choices, na=tuple(dict.fromkeys([*kept, *choices.na])))
+    distinct = {id(choices): choices for choices in chosen.values()}
+    completed = {key: _with_codes(choices, shared) for key, choices in distinct.items()}
+    chosen.update({name: completed[id(choices)] for name, choices in chosen.items()})
+
+
+def _with_codes(choices: Choices, shared: Sequence[str]) -> Choices:
+    """A label that is listed as a state is not missing just because `NA` is by default."""
+    states = choices.known.states if choices.known else choices.states
+    kept = [label for label in shared if not (label in DEFAULT_NA and label in states)]
+    return replace(choices, na=tuple(dict.fromkeys([*kept, *choices.na])))
 
 
 def _missing_codes(

@@ -171,6 +171,8 @@ def _rows_of(column: Column, codes: Sequence[str]) -> str:
 
 
 def _words_that_spoil(column: Column) -> list[str]:
+    if len(column.labels) <= MOST_CODES:
+        return []
     numeric = ~np.isnan(column.numbers)
     mostly = column.counts[numeric].sum() > 0.7 * column.counts[column.present].sum()
     words = words_in(column) if mostly and numeric.sum() > MOST_CODES else []
@@ -178,7 +180,8 @@ def _words_that_spoil(column: Column) -> list[str]:
 
 
 def _has_own_comma(column: Column) -> bool:
-    return column.decimal == "." != own_mark(column.labels, column.decimal)
+    has_comma = (np.strings.find(column.labels, ",") >= 0).any()
+    return bool(has_comma) and column.decimal == "." != own_mark(column.labels, column.decimal)
 
 
 def _overrules(plan: Plan, settings: ReadOptions) -> bool:

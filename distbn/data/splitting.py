@@ -70,7 +70,7 @@ def _named_answers(
     taken.update(names)
     named = {}
     for column, answers in found.items():
-        if known := _known_answers(column, answers, chosen, names):
+        if known := _known_answers(chosen, column, names):
             named[column] = known
             continue
         clear = all(taken[each.text] == 1 and any(map(str.isalpha, each.text)) for each in answers)
@@ -84,31 +84,25 @@ def _named_answers(
     return named
 
 
-def _known_answers(
-    column: str, found: Sequence[Answer], chosen: Chosen, names: Collection[str]
-) -> dict[str, Answer]:
-    known = {
+def _known_answers(chosen: Chosen, column: str, names: Collection[str]) -> dict[str, Answer]:
+    """Those of a network, unless the table has a column for them."""
+    return {
         name: each.answer
         for name, each in chosen.items()
         if each.answer and each.answer.column == column and name not in names
     }
-    if known:
-        _log_unread([each for each in found if each not in known.values()])
-    return known
 
 
 def _listed_answers(found: Sequence[Answer], choices: Choices) -> Sequence[Answer]:
     if not choices.answers:
         return found
     texts = {*choices.answers, *(choices.rename.get(text) for text in choices.answers)}
-    _log_unread([each for each in found if each.text not in texts])
+    if unread := [each.text for each in found if each.text not in texts]:
+        column = printable(found[0].column)
+        _log.info(
+            f"Left out, since the codebook's `answers` of {column} lack them: {quoted(unread)}."
+        )
     return [each for each in found if each.text in texts]
-
-
-def _log_unread(answers: Sequence[Answer]) -> None:
-    if answers:
-        texts = quoted([each.text for each in answers])
-        _log.info(f"Answers in {printable(answers[0].column)} that are not read: {texts}.")
 
 
 def _answers(column: Column, choices: Choices) -> list[Answer]:

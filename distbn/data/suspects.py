@@ -41,7 +41,7 @@ def suspect_codes(column: Column) -> list[str]:
     """Numbers such as 999 and -99 that lie apart from all others."""
     numeric = np.isfinite(column.numbers)
     values, places = np.unique(column.numbers[numeric], return_inverse=True)
-    if len(values) < 3:
+    if len(values) < 3 or (values[0] >= 0 and values[-1] < 8):
         return []
     counts = np.bincount(places, column.counts[numeric]).astype(np.int64)
     low = _low_codes(values)

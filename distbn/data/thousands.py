@@ -1,5 +1,6 @@
 """Measurements like `2.975`, whose point may mark thousands."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,6 +13,8 @@ from distbn.data.plan import Plan
 from distbn.data.summary import printable
 from distbn.errors import InputError, listing
 
+_DECIMALS = re.compile(r"\.(?!\d{3}\b)")
+
 
 def thousands_notices(
     plans: Sequence[Plan], source: Source, settings: ReadOptions
@@ -19,9 +22,7 @@ def thousands_notices(
     """Refuse a column that makes no sense with decimal points, and name those that may not."""
     found = []
     for column in (plan.column for plan in plans if plan.kind in (Kind.BINNED, Kind.GAUSSIAN)):
-        if settings.decimal or own_mark(column.labels, column.decimal) != ".":
-            continue
-        if not (label := doubtful_point(column.labels)):
+        if settings.decimal or not (label := _doubtful_label(column)):
             continue
         hundreds, as_text = _has_plain_hundreds(column), label.rstrip("$€£¥₹% ").endswith("0")
         if hundreds and as_text:
@@ -35,6 +36,13 @@ def thousands_notices(
     if found:
         advice = "If it marks thousands, pass --decimal ,"
         yield f"Read with a decimal point: {listing(found)}. {advice}"
+
+
+def _doubtful_label(column: Column) -> str | None:
+    if any(map(_DECIMALS.search, column.labels[:20].tolist())):  # settles most columns at once
+        return None
+    label = doubtful_point(column.labels)
+    return label if label and own_mark(column.labels, column.decimal) == "." else None
 
 
 def _has_plain_hundreds(column: Column) -> bool:
