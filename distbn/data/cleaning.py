@@ -45,7 +45,10 @@ def without_na(column: Column, na: Collection[str]) -> Column:
         marked |= column.labels == label
     if numeric := [number for number in map(number_in, na) if not np.isnan(number)]:
         has_mark = np.strings.find(column.labels, column.decimal) >= 0
-        marked |= has_mark & np.isin(column.numbers, numeric)
+        # `09` may be another code than `9`, but `(99)` and `9,999` are just other spellings.
+        long_or_negative = (column.numbers < 0) | (column.numbers >= 1000)
+        respelt = has_mark | (long_or_negative & ~np.strings.isdecimal(column.labels))
+        marked |= respelt & np.isin(column.numbers, numeric)
     column = column.blank(marked)
     # Among numbers, NaN is how a typed format's missing value looks once it is written as text.
     nan = (column.labels == "NaN") | (column.labels == "nan")

@@ -33,6 +33,8 @@ _KIND_FOR = {
 
 def read_codebook(source: object) -> Codebook:
     book = _read_toml(Path(source)) if isinstance(source, str | os.PathLike) else source
+    if not book and book is not source:
+        raise InputError(f"The codebook {source} is empty. Delete it, and have `inspect` write it.")
     if not isinstance(book, Mapping):
         raise InputError("The codebook must be a TOML file, or a dict with its keys.")
     _check_format(book)

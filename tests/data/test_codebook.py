@@ -144,6 +144,7 @@ def test_a_mistake_is_refused_by_column_and_key(entry, message):
         ("[columns.agee]\nbins = 3", "Did you mean 'age'"),
         ("[age]\nbins = 3", "under `columns`"),
         ("columns.age = 3", "'age' must be a table"),
+        ("", "is empty"),
         ("version = 2", "Upgrade"),
         ("cuts = [1,", "not TOML"),
         ("a = " + "[" * 5000, "nested"),

@@ -51,6 +51,11 @@ def test_a_code_counts_only_in_its_column(na, expected):
     assert missing(read_table(FRAME, **recorded)) == expected
 
 
+def test_a_code_is_found_however_its_sign_and_thousands_are_written():
+    cells = [*AGES, "\N{MINUS SIGN}99", "(99)", "99-", "-99.0", "9,999", "09"]
+    assert missing(read_column(cells, na={"x": [-99, 9999, 9]}))[0] == 5
+
+
 def test_only_labels_for_every_column_replace_the_default():
     assert ReadOptions.check({"na": "mood=9"}).na == ("?", "NA")
     assert ReadOptions.check({"na": ["-", "mood=9"]}).na == ("-",)
