@@ -2,7 +2,9 @@
 
 import gzip
 import json
+import logging
 import math
+import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,7 +29,11 @@ from distbn.model.prior import Prior
 FILE_NAME = "graphs.json.gz"
 FORMAT, VERSION = "distbn-graphs", 1
 
+PROGRESS_SECONDS = 5
+
 Result = TypeVar("Result")
+
+_log = logging.getLogger("distbn")
 
 
 class Family(NamedTuple):
@@ -67,12 +73,16 @@ class GraphSet:
     def map(self, function: Callable[[Model, int], Result], pool: WorkerPool) -> list[Result]:
         """`function(model, number)` for each graph, as tasks. The results are in order."""
         results: dict[int, Result] = {}
+        last_told = time.monotonic()
         for number, result in pool.map(_apply, (self, function), range(len(self.graphs))):
             if isinstance(result, Failure):
                 raise ClusterError(f"Graph {number} gave no answer: {result.reason}")
             if isinstance(result, InputError):
                 raise result
             results[number] = result
+            if time.monotonic() - last_told >= PROGRESS_SECONDS:
+                _log.info(f"{len(results):,} of {len(self.graphs):,} graphs")
+                last_told = time.monotonic()
         return [results[number] for number in sorted(results)]
 
 
