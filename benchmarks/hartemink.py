@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from distbn.data.hartemink import narrow_bins
+from distbn.data.bins.hartemink import narrow_bins
 from distbn.data.read import read_table
 
 TABLES = [(200, 3, 3), (1000, 6, 4), (5000, 30, 3)]

@@ -10,12 +10,12 @@ from distbn.data.choices import DEFAULT_NA, Choices, Kind
 from distbn.data.codebook import FORMAT, VERSION
 from distbn.data.load import Observations, load_observations
 from distbn.data.options import ReadOptions
-from distbn.data.plan import Plan, plan_columns
 from distbn.data.read import Reading, read_planned
 from distbn.data.sources import Data
-from distbn.data.states import in_order
 from distbn.data.summary import printable
 from distbn.data.table import Answer, Variable
+from distbn.data.variables.plan import Plan, plan_columns
+from distbn.data.variables.states import in_order
 from distbn.errors import InputError
 from distbn.files import atomic
 

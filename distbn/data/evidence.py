@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.choosing import Chosen, choose_for_network
 from distbn.data.column import Column, Mask, Source, quoted
 from distbn.data.labels import MISSING
 from distbn.data.load import (
@@ -19,16 +18,17 @@ from distbn.data.load import (
     load_columns,
     rows_not_data,
 )
-from distbn.data.matching import UNOBSERVED as UNOBSERVED
-from distbn.data.matching import states_of, warn_of_doubtful_marks
 from distbn.data.numbers import Numbers
 from distbn.data.options import ReadOptions
-from distbn.data.roles import Roles, role_positions
-from distbn.data.rows import empty_rows
+from distbn.data.rows.roles import Roles, role_positions
+from distbn.data.rows.stray import empty_rows
 from distbn.data.sources import Data, open_source
-from distbn.data.splitting import split_columns
 from distbn.data.summary import plural, printable
 from distbn.data.table import BLANK, Table, Variable
+from distbn.data.variables.choosing import Chosen, choose_for_network
+from distbn.data.variables.matching import UNOBSERVED as UNOBSERVED
+from distbn.data.variables.matching import states_of, warn_of_doubtful_marks
+from distbn.data.variables.splitting import split_columns
 from distbn.declaration import flag
 from distbn.errors import InputError, listing
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from distbn.data.choices import ROLES, Kind
-from distbn.data.choosing import Chosen, choose_for_learning
-from distbn.data.cleaning import check_assignments, cleaned
 from distbn.data.column import Column, Counts, Mask, Source, quoted
 from distbn.data.design import Design, take_rows
 from distbn.data.numbers import decimal_mark
 from distbn.data.options import ReadOptions, listed
-from distbn.data.roles import Roles, role_positions
-from distbn.data.rows import empty_rows, stray_rows
+from distbn.data.rows.roles import Roles, role_positions
+from distbn.data.rows.stray import empty_rows, stray_rows
 from distbn.data.sources import Data, open_source
 from distbn.data.table import Variable
+from distbn.data.variables.choosing import Chosen, choose_for_learning
+from distbn.data.variables.cleaning import check_assignments, cleaned
 from distbn.declaration import flag
 from distbn.errors import InputError, listing
 from distbn.limits import MAX_DATA_CELLS, MAX_VARIABLES

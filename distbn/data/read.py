@@ -7,13 +7,10 @@ from functools import partial
 from typing import Any
 
 from distbn.data.choices import Kind
-from distbn.data.choosing import Chosen, choose_for_learning, choose_for_network
 from distbn.data.column import Source
 from distbn.data.evidence import check_roles
-from distbn.data.hints import left_out_notices, role_notices
 from distbn.data.load import Observations, load_observations, too_few_columns
-from distbn.data.matching import warn_of_doubtful_marks
-from distbn.data.notices import (
+from distbn.data.notices.columns import (
     intervention_notices,
     kind_notices,
     missing_notices,
@@ -21,14 +18,17 @@ from distbn.data.notices import (
     set_aside_notices,
     state_notices,
 )
+from distbn.data.notices.roles import left_out_notices, role_notices
+from distbn.data.notices.thousands import thousands_notices
 from distbn.data.options import ReadOptions, named
-from distbn.data.plan import Plan, plan_columns
-from distbn.data.rows import incomplete_rows
+from distbn.data.rows.stray import incomplete_rows
 from distbn.data.sources import Data
 from distbn.data.summary import ColumnSummary, Summary, Treatment, describe
 from distbn.data.table import Table, Variable
-from distbn.data.thousands import thousands_notices
 from distbn.data.uncoded import Uncoded
+from distbn.data.variables.choosing import Chosen, choose_for_learning, choose_for_network
+from distbn.data.variables.matching import warn_of_doubtful_marks
+from distbn.data.variables.plan import Plan, plan_columns
 from distbn.errors import InputError, listing, unknown
 
 _log = logging.getLogger("distbn")

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from distbn.data.coding import code_table
 from distbn.data.column import Counts, Mask
 from distbn.data.design import Design, take_rows
 from distbn.data.options import ReadOptions
-from distbn.data.plan import Plan
-from distbn.data.rows import incomplete_rows
+from distbn.data.rows.stray import incomplete_rows
 from distbn.data.table import Table
+from distbn.data.variables.coding import code_table
+from distbn.data.variables.plan import Plan
 from distbn.errors import InputError, listing
 
 

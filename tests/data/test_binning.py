@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from distbn.data.binning import bin_codes, bin_labels, caim_cuts, quantile_cuts, uniform_cuts
+from distbn.data.bins.binning import bin_codes, bin_labels, caim_cuts, quantile_cuts, uniform_cuts
 
 
 def counts(values, cuts):

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import distbn
+from distbn.data.bins.hartemink import kept_edges
 from distbn.data.evidence import read_rows
-from distbn.data.hartemink import kept_edges
 from distbn.data.options import ReadOptions
 from distbn.data.read import read_table, read_with_uncoded
 from distbn.data.table import BLANK, Variable

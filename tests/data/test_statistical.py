@@ -15,7 +15,7 @@ from distbn.data.formats.dates import date_speller
 from distbn.data.load import load_observations
 from distbn.data.options import ReadOptions
 from distbn.data.read import read_table
-from distbn.data.value_labels import as_numbers
+from distbn.data.variables.value_labels import as_numbers
 from distbn.errors import InputError
 from tests.data.tables import notices, survey, variable
 

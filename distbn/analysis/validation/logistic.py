@@ -8,8 +8,8 @@ import numpy as np
 from distbn.data.choices import Kind
 from distbn.data.column import Mask
 from distbn.data.numbers import Numbers
-from distbn.data.plan import Plan
 from distbn.data.table import Table
+from distbn.data.variables.plan import Plan
 from distbn.model.model import Probabilities
 
 MOST_ITERATIONS = 1000

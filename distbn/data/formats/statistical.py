@@ -14,7 +14,7 @@ from distbn.data.column import Column, Declared, Source, column_of
 from distbn.data.formats.dates import date_speller
 from distbn.data.formats.file import DataFile
 from distbn.data.labels import label_of
-from distbn.data.value_labels import with_value_labels
+from distbn.data.variables.value_labels import with_value_labels
 from distbn.errors import InputError
 
 

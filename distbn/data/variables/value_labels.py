@@ -9,8 +9,8 @@ from shlex import quote
 import numpy as np
 
 from distbn.data.column import Column, distinct_labels, quoted
-from distbn.data.kinds import is_measurement
 from distbn.data.labels import natural_order, number_in
+from distbn.data.variables.kinds import is_measurement
 from distbn.errors import listing
 
 _NO_ANSWER = re.compile(r"9+[5-9]|77+|88+")

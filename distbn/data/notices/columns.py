@@ -7,19 +7,25 @@ from shlex import quote
 
 import numpy as np
 
-from distbn.data.censoring import words_in
+from distbn.data.bins.censoring import words_in
 from distbn.data.choices import DEFAULT_BINS, Kind
 from distbn.data.column import Column, quoted
-from distbn.data.gaussian import STRONG_SKEW, skewness
-from distbn.data.kinds import MOST_CODES, MOST_WORDS, Useless, may_be_codes, may_be_identifiers
 from distbn.data.labels import loose_form
+from distbn.data.notices.suspects import suspect_codes, suspect_markers
 from distbn.data.numbers import own_mark
 from distbn.data.options import ReadOptions
-from distbn.data.plan import Plan
-from distbn.data.splitting import likely_separator
 from distbn.data.summary import plural, printable
-from distbn.data.suspects import suspect_codes, suspect_markers
 from distbn.data.table import Table, Variable
+from distbn.data.variables.gaussian import STRONG_SKEW, skewness
+from distbn.data.variables.kinds import (
+    MOST_CODES,
+    MOST_WORDS,
+    Useless,
+    may_be_codes,
+    may_be_identifiers,
+)
+from distbn.data.variables.plan import Plan
+from distbn.data.variables.splitting import likely_separator
 from distbn.errors import listing
 
 _FEW_MEASUREMENTS = 3

@@ -8,11 +8,11 @@ import numpy as np
 
 from distbn.data.choices import Kind
 from distbn.data.column import Column, Source
-from distbn.data.interventions import other_columns, targets_in
-from distbn.data.kinds import Useless
 from distbn.data.options import ReadOptions, listed
-from distbn.data.plan import Plan
+from distbn.data.rows.interventions import other_columns, targets_in
 from distbn.data.summary import printable
+from distbn.data.variables.kinds import Useless
+from distbn.data.variables.plan import Plan
 from distbn.errors import InputError, listing
 
 # Each is matched against the `_key` of a name.

@@ -6,19 +6,19 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.binning import bin_labels, is_bin_label
+from distbn.data.bins.binning import bin_labels, is_bin_label
 from distbn.data.choices import DEFAULT_NA, Cuts, Kind
 from distbn.data.codebook import mistake
 from distbn.data.column import Counts, quoted
-from distbn.data.cutting import choose_cuts, label_bins
 from distbn.data.design import Design
-from distbn.data.gaussian import check_numbers, gaussian_variable
 from distbn.data.labels import MISSING
 from distbn.data.numbers import Numbers
 from distbn.data.options import ReadOptions
-from distbn.data.plan import Plan
-from distbn.data.states import in_order
 from distbn.data.table import BLANK, Table, Variable
+from distbn.data.variables.cutting import choose_cuts, label_bins
+from distbn.data.variables.gaussian import check_numbers, gaussian_variable
+from distbn.data.variables.plan import Plan
+from distbn.data.variables.states import in_order
 from distbn.errors import InputError
 from distbn.limits import MAX_STATES
 

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from distbn.data.cleaning import STATA_MARKER
 from distbn.data.column import Column, Counts
 from distbn.data.labels import loose_form, number_label
 from distbn.data.numbers import Numbers
+from distbn.data.variables.cleaning import STATA_MARKER
 
 _SPELLINGS = {"n/a", "n.a", "nan", "null", "<na>", "\\n", "#n/a", "#null!", "#div/0!", "#value!"}
 _BRACKETED = re.compile(

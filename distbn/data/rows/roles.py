@@ -8,9 +8,9 @@ import numpy as np
 
 from distbn.data.column import Column, Mask, Source
 from distbn.data.design import Design, check_cases
-from distbn.data.interventions import intervened_rows
 from distbn.data.options import ReadOptions
-from distbn.data.weights import WeightColumn
+from distbn.data.rows.interventions import intervened_rows
+from distbn.data.rows.weights import WeightColumn
 from distbn.declaration import flag
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_CASES

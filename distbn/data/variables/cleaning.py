@@ -13,7 +13,7 @@ from distbn.data.column import Column
 from distbn.data.labels import number_in
 from distbn.data.numbers import respelled
 from distbn.data.options import ReadOptions, is_assignment
-from distbn.data.value_labels import as_numbers
+from distbn.data.variables.value_labels import as_numbers
 from distbn.errors import InputError, unknown
 
 STATA_MARKER = re.compile(r"\.[a-zA-Z_]?")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from distbn.data.binning import roundest
+from distbn.data.bins.binning import roundest
 from distbn.data.choices import Cuts
 from distbn.data.column import Column, quoted
 from distbn.data.numbers import Bound, bound_in

@@ -9,8 +9,8 @@ from distbn.data.choices import Kind
 from distbn.data.column import Column, Source
 from distbn.data.numbers import doubtful_point, own_mark
 from distbn.data.options import ReadOptions
-from distbn.data.plan import Plan
 from distbn.data.summary import printable
+from distbn.data.variables.plan import Plan
 from distbn.errors import InputError, listing
 
 _DECIMALS = re.compile(r"\.(?!\d{3}\b)")

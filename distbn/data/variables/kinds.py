@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from distbn.data.censoring import words_in
+from distbn.data.bins.censoring import words_in
 from distbn.data.column import Column
 from distbn.data.numbers import Numbers, has_leading_zeros
 from distbn.limits import MAX_STATES

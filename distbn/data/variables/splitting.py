@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from distbn.data.choices import Choices, Kind
-from distbn.data.choosing import Chosen
 from distbn.data.column import Column, Declared, quoted
 from distbn.data.labels import MISSING, natural_order, tidy
 from distbn.data.summary import printable
 from distbn.data.table import Answer
+from distbn.data.variables.choosing import Chosen
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_STATES
 

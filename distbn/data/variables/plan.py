@@ -7,17 +7,17 @@ from itertools import compress
 
 import numpy as np
 
-from distbn.data.binning import bin_labels
-from distbn.data.censoring import Bounds, bounds_in, words_in
+from distbn.data.bins.binning import bin_labels
+from distbn.data.bins.censoring import Bounds, bounds_in, words_in
 from distbn.data.choices import Choices, Kind
 from distbn.data.column import Column, quoted
-from distbn.data.kinds import MOST_WORDS, Useless, is_measurement, why_useless
 from distbn.data.load import Observations
-from distbn.data.matching import in_states
 from distbn.data.numbers import respelled
 from distbn.data.options import ReadOptions
-from distbn.data.splitting import split_columns
-from distbn.data.states import declared_order
+from distbn.data.variables.kinds import MOST_WORDS, Useless, is_measurement, why_useless
+from distbn.data.variables.matching import in_states
+from distbn.data.variables.splitting import split_columns
+from distbn.data.variables.states import declared_order
 from distbn.errors import InputError, unknown
 
 

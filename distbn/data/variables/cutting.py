@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.binning import bin_codes, caim_cuts, quantile_cuts, uniform_cuts
-from distbn.data.censoring import divided, room_for_edges, within
+from distbn.data.bins.binning import bin_codes, caim_cuts, quantile_cuts, uniform_cuts
+from distbn.data.bins.censoring import divided, room_for_edges, within
+from distbn.data.bins.hartemink import kept_edges, narrow_bins
 from distbn.data.choices import Cuts, Kind
 from distbn.data.column import quoted
-from distbn.data.hartemink import kept_edges, narrow_bins
 from distbn.data.labels import MISSING, natural_order
 from distbn.data.numbers import Numbers
-from distbn.data.plan import Plan
 from distbn.data.table import BLANK
+from distbn.data.variables.plan import Plan
 from distbn.errors import InputError
 
 

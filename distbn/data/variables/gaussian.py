@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from distbn.data.censoring import words_in
+from distbn.data.bins.censoring import words_in
 from distbn.data.choices import Kind
 from distbn.data.column import Column, quoted
 from distbn.data.numbers import Numbers
-from distbn.data.plan import Plan
 from distbn.data.table import Variable
 from distbn.data.transform import NormalScores
+from distbn.data.variables.plan import Plan
 from distbn.errors import InputError, listing
 
 STRONG_SKEW = 1.5

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.binning import bin_codes
-from distbn.data.censoring import bounds_in, divided
+from distbn.data.bins.binning import bin_codes
+from distbn.data.bins.censoring import bounds_in, divided
 from distbn.data.choices import Choices
 from distbn.data.column import Column, quoted
 from distbn.data.labels import MISSING

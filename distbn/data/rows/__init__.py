@@ -1,0 +1,1 @@
+"""Which rows are observations, and what each stands for."""

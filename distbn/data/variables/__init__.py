@@ -1,0 +1,1 @@
+"""From columns to variables: what is chosen, what is decided, and the coding."""
