@@ -7,8 +7,9 @@ import math
 import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -26,7 +27,7 @@ from distbn.model.model import Model
 from distbn.model.native import StoredPrior, prior_record, short_numbers
 from distbn.model.prior import Prior
 
-FILE_NAME = "graphs.json.gz"
+FILE_NAME, POSTERIOR_FILE_NAME = "graphs.json.gz", "posterior.json.gz"
 FORMAT, VERSION = "distbn-graphs", 1
 
 PROGRESS_SECONDS = 5
@@ -94,15 +95,23 @@ def _apply(shared: tuple[GraphSet, Callable[[Model, int], Any]], number: int) ->
         return error
 
 
-GraphSource = Callable[[], GraphSet]
-"""Most commands never need the graphs of a run, so they are parsed on demand."""
+@dataclass(frozen=True)
+class SavedGraphs:
+    """Most commands never need the graphs of a run, so they are parsed on demand."""
+
+    content: bytes = field(repr=False)
+    posterior: bool = False
+    """Whether they were sampled from the posterior. Answers then average over them by default."""
+
+    def __call__(self) -> GraphSet:
+        return parse_graphs(self.content)
 
 
-def saved_graphs(folder: Folder) -> GraphSource | None:
-    try:
-        return partial(parse_graphs, folder.read(FILE_NAME))
-    except OSError:
-        return None
+def saved_graphs(folder: Folder) -> SavedGraphs | None:
+    for name in (FILE_NAME, POSTERIOR_FILE_NAME):
+        with suppress(OSError):
+            return SavedGraphs(folder.read(name), name == POSTERIOR_FILE_NAME)
+    return None
 
 
 def format_graphs(graphs: GraphSet) -> bytes:
@@ -129,11 +138,11 @@ def parse_graphs(content: bytes) -> GraphSet:
             return _StoredGraphs.model_validate(document).as_graph_set()
     except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, RecursionError):
         raise InputError(
-            f"The run's {FILE_NAME} is damaged. Repeat the run's command with --resume to write "
+            "The run's file of graphs is damaged. Repeat the run's command with --resume to write "
             "it again, or pass --no-average."
         ) from None
     raise InputError(
-        f"The run's {FILE_NAME} has format version {version}, and this release reads up to "
+        f"The run's file of graphs has format version {version}, and this release reads up to "
         f"{VERSION}. Upgrade distbn."
     )
 

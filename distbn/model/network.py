@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from distbn.data.sources import Data
     from distbn.model.arcs import Arcs
-    from distbn.model.graph_set import GraphSource
+    from distbn.model.graph_set import SavedGraphs
     from distbn.model.queries.estimates import Source
     from distbn.model.queries.evidence import Values
 
@@ -29,7 +29,7 @@ class Network(Graph):
     # Methods import their work when called, so that a command loads only the libraries it uses.
 
     def __init__(
-        self, model: Model, arcs: Arcs | None = None, graphs: GraphSource | None = None
+        self, model: Model, arcs: Arcs | None = None, graphs: SavedGraphs | None = None
     ) -> None:
         super().__init__(model.dag)
         self._model, self._arcs, self._graphs = model, arcs, graphs
@@ -214,5 +214,5 @@ def source_of(network: Network) -> Source:
     return Source(model, network._graphs, arcs is not None and arcs.measure == SUPPORT)
 
 
-def with_graphs(network: Network, graphs: GraphSource) -> Network:
+def with_graphs(network: Network, graphs: SavedGraphs) -> Network:
     return Network(network._model, network._arcs, graphs)

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -89,7 +89,7 @@ class EnsembleResult(Result):
         self.failures = record["failures"]
         self._pairs, self._members, self._identity = pairs, members, identity
         self._graphs = graphs
-        self.network = with_graphs(self.network, partial(graph_set.parse_graphs, graphs))
+        self.network = with_graphs(self.network, graph_set.SavedGraphs(graphs))
 
     @property
     def strengths(self) -> "pd.DataFrame":

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cluster.opening import open_pool
 from distbn.errors import InputError, listing
-from distbn.model.graph_set import GraphSet, GraphSource
+from distbn.model.graph_set import GraphSet, SavedGraphs
 from distbn.model.model import Model
 from distbn.model.queries.question import Question, Reply, ask
 from distbn.model.queries.tables import intervene, weakest_support
@@ -42,7 +42,7 @@ class Source:
     """What a network has to answer with."""
 
     model: Model
-    graphs: GraphSource | None = None
+    graphs: SavedGraphs | None = None
     from_ensemble: bool = False
 
 
@@ -120,6 +120,7 @@ def _check_size(model: Model, question: Question, settings: Settings) -> None:
 
 def _graphs(source: Source, settings: Settings) -> GraphSet | None:
     by_default = bool(settings.interval and (source.graphs or source.from_ensemble))
+    by_default |= bool(source.graphs and source.graphs.posterior)
     if not (by_default if settings.average is None else settings.average):
         return None
     if source.graphs is None:
