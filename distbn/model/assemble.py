@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from distbn.data.table import Variable, table_shape
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.limits import MAX_STATES
+from distbn.model.local import regression_for
+from distbn.model.local.stored import Record, read_regression
 from distbn.model.model import Model, Probabilities
 
 EXACT_SUM = 1e-12
@@ -30,7 +32,8 @@ class Node(NamedTuple):
     probabilities: ArrayLike
 
 
-def assemble(nodes: Sequence[Node]) -> Model:
+def assemble(nodes: Sequence[Node], records: Mapping[str, Record] = {}) -> Model:
+    """The variables that have `records` have regressions, and no probabilities."""
     if not nodes:
         raise InputError("It holds no variables.")
     refuse_repeats((node.variable.name for node in nodes), "The variable")
@@ -40,8 +43,17 @@ def assemble(nodes: Sequence[Node]) -> Model:
     variables = {node.variable.name: node.variable for node in nodes}
     arcs = [(parent, node.variable.name) for node in nodes for parent in node.parents]
     dag = Dag(variables, arcs)
-    tables = {node.variable.name: _table(node, variables) for node in nodes}
-    return Model({name: variables[name] for name in dag.nodes}, dag, tables)
+    families = {
+        name: [variables[each] for each in (*dag.parents[name], name)] for name in variables
+    }
+    for name, family in families.items():
+        _check_kind(family, name in records)
+    regressions = {name: read_regression(families[name], each) for name, each in records.items()}
+    tabled = [node for node in nodes if node.variable.name not in records]
+    tables = {node.variable.name: _table(node, variables) for node in tabled}
+    return Model(
+        {name: variables[name] for name in dag.nodes}, dag, tables, regressions=regressions
+    )
 
 
 @contextmanager
@@ -67,8 +79,22 @@ def refuse_repeats(names: Iterable[str], kind: str) -> None:
             raise InputError(f"{kind} {name!r} is given more than once.")
 
 
+def _check_kind(family: Sequence[Variable], has_regression: bool) -> None:
+    name = family[-1].name
+    if has_regression and not regression_for(family):
+        raise InputError(f"{name!r} and its parents are discrete, so it needs probabilities.")
+    if regression_for(family) and not has_regression:
+        raise InputError(f"{name!r} is a measurement or depends on one, so it needs a regression.")
+
+
 def _check_states(variable: Variable) -> None:
     count = len(variable.states)
+    if variable.gaussian:
+        if count:
+            raise InputError(f"{variable.name!r} is a measurement, so it cannot have states.")
+        return
+    if variable.transform:
+        raise InputError(f"{variable.name!r} is discrete, so it cannot have a transform.")
     if not 1 <= count <= MAX_STATES:
         raise InputError(f"{variable.name!r} has {count} states; it may have 1 to {MAX_STATES}.")
     refuse_repeats(variable.states, f"In {variable.name!r}, the state")

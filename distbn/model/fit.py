@@ -1,4 +1,4 @@
-"""Estimating a graph's probability tables from data."""
+"""Estimating a graph's probability tables and regressions from data."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,14 +9,18 @@ from numpy.typing import NDArray
 
 from distbn.data.table import BLANK, Table, Variable, table_shape
 from distbn.graph.dag import Dag
+from distbn.model.local import Regression, regression_for
+from distbn.model.local.parents import columns_of
 from distbn.model.model import Model
 from distbn.model.network import Network
 from distbn.model.prior import DEFAULT_PRIOR, Prior
+from distbn.scoring.soundness import check_family
 
 
 def fit(table: Table, dag: Dag, prior: Prior = DEFAULT_PRIOR) -> Network:
     """The network of `dag`, whose nodes are columns of `table`, with posterior mean tables."""
-    return Network(from_counts(table.variables, dag, count_families(table, dag), prior))
+    model = from_counts(table.variables, dag, count_families(table, dag), prior)
+    return Network(replace(model, regressions=fit_regressions(table, dag)))
 
 
 def from_counts(
@@ -29,9 +33,43 @@ def from_counts(
 
 
 def with_observed_rows(model: Model, table: Table, prior: Prior) -> Model:
-    """For tables that EM fitted. A row is behind a line only if its whole family was observed."""
+    """For a model that EM fitted. A row is behind a line only if its whole family was observed."""
     rows = {name: line_totals(each) for name, each in count_families(table, model.dag).items()}
-    return replace(model, rows=rows, prior=prior)
+    regressions = {name: as_observed(each, table) for name, each in model.regressions.items()}
+    return replace(model, rows=rows, prior=prior, regressions=regressions)
+
+
+def as_observed(regression: Regression, table: Table) -> Regression:
+    """One that was fitted to filled rows, resting on those of `table` that needed no filling."""
+    parents = regression.parents
+    counted = _counted_rows(table, (*parents.discrete, *parents.measured, regression.child))
+    groups = parents.groups(columns_of(counted), counted.rows)
+    rows = np.bincount(groups, counted.weights, parents.configurations)
+    return regression.resting_on(rows.astype(float).round(4))
+
+
+def fit_regressions(table: Table, dag: Dag) -> dict[str, Regression]:
+    """Those of the families that hold a measurement."""
+    families = [(*parents, name) for name, parents in dag.parents.items()]
+    measured = [each for each in families if not table.numbers.keys().isdisjoint(each)]
+    return {family[-1]: fit_regression(table, family) for family in measured}
+
+
+def fit_regression(table: Table, family: Sequence[str]) -> Regression:
+    """The parents in name order, then the child. Rows with a blank among them are left out."""
+    counted = _counted_rows(table, family)
+    check_family(counted.variables)
+    kind = regression_for(counted.variables)
+    assert kind is not None
+    return kind.fit(counted.variables, columns_of(counted), counted.weights)
+
+
+def _counted_rows(table: Table, family: Sequence[str]) -> Table:
+    table = table.select(family)
+    counted = (table.codes != BLANK).all(axis=0)
+    if table.intervened is not None:
+        counted &= ~table.intervened[-1]
+    return table if counted.all() else table.take(np.flatnonzero(counted))
 
 
 def line_totals(counts: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -40,9 +78,13 @@ def line_totals(counts: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def count_families(table: Table, dag: Dag) -> dict[str, NDArray[np.float64]]:
-    """A row does not count for the family of a variable that an experiment set in it."""
+    """Those without a measurement. A row does not count for a variable that was set in it."""
     column, weights = {name: place for place, name in enumerate(table.names)}, table.weights
-    families = {name: [column[each] for each in (*dag.parents[name], name)] for name in dag.nodes}
+    families = {
+        name: [column[each] for each in (*dag.parents[name], name)]
+        for name in dag.nodes
+        if table.numbers.keys().isdisjoint((*dag.parents[name], name))
+    }
     for family in families.values():  # every size is checked before any table is allocated
         table_shape([table.variables[each] for each in family])
     return {name: count_family(table, family, weights) for name, family in families.items()}

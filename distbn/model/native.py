@@ -14,16 +14,20 @@ from distbn.errors import TOO_DEEP, InputError
 from distbn.files import atomic
 from distbn.graph.dag import Dag
 from distbn.model.assemble import Node, assemble
+from distbn.model.local.stored import UNCERTAINTY, regression_record
 from distbn.model.model import Model
 from distbn.model.prior import Prior
 
 FILE_NAME = "network.json"
 FORMAT = "distbn-network"
-VERSION = 1
+VERSION = 2
+DISCRETE_VERSION = 1
+"""A network without regressions is written as this one, which every release opens."""
 
 
 class _StoredNode(StoredVariable):
-    probabilities: list[float]
+    probabilities: list[float] = []
+    regression: dict[str, list[float]] | None = None
     rows: list[NonNegativeFloat] | None = None
 
     def as_node(self, parents: list[str]) -> Node:
@@ -55,8 +59,8 @@ def format_network(model: Model) -> bytes:
     """An arc or a variable to a line. Equal networks give equal bytes."""
     fields = {
         "format": json.dumps(FORMAT),
-        "version": VERSION,
-        "prior": model.rows and json.dumps(prior_record(model.prior)),
+        "version": VERSION if model.regressions else DISCRETE_VERSION,
+        "prior": model.rows is not None and json.dumps(prior_record(model.prior)),
         "causal": model.causal and "true",
         "arcs": _one_to_a_line(model.dag.arcs),
         "fixed": model.fixed and _one_to_a_line(sorted(model.fixed)),
@@ -69,11 +73,16 @@ def format_network(model: Model) -> bytes:
 def parse_network(content: bytes) -> Model:
     stored = _validated(content)
     dag = Dag((each.name for each in stored.variables), stored.arcs)
-    model = assemble([each.as_node(list(dag.parents[each.name])) for each in stored.variables])
+    nodes = [each.as_node(list(dag.parents[each.name])) for each in stored.variables]
+    records = {each.name: each.regression for each in stored.variables if each.regression}
+    model = assemble(nodes, records)
     model = replace(model, causal=stored.causal, fixed=frozenset(stored.fixed) & set(dag.arcs))
     if stored.prior is None:
         return model
-    rows = {each.name: _rows(each, model) for each in stored.variables}
+    for name, record in records.items():
+        if absent := UNCERTAINTY - record.keys():
+            raise InputError(f"It is damaged: the regression of {name!r} has no {min(absent)}.")
+    rows = {each.name: _rows(each, model) for each in stored.variables if not each.regression}
     return replace(model, rows=rows, prior=stored.prior.as_prior())
 
 
@@ -97,9 +106,15 @@ def _rows(node: _StoredNode, model: Model) -> NDArray[np.float64]:
 
 
 def _record(model: Model, name: str) -> dict[str, object]:
+    variable = variable_record(model.variables[name])
+    if name in model.regressions:
+        with_uncertainty = model.rows is not None
+        return variable | {
+            "regression": regression_record(model.regressions[name], with_uncertainty)
+        }
     probabilities = model.tables[name].ravel().tolist()
     rows = {"rows": short_numbers(model.rows[name])} if model.rows else {}
-    return variable_record(model.variables[name]) | {"probabilities": probabilities} | rows
+    return variable | {"probabilities": probabilities} | rows
 
 
 def _one_to_a_line(items: Iterable[object]) -> str:
@@ -122,7 +137,7 @@ def _validated(content: bytes) -> _StoredNetwork:
             f"It has format version {version}, and this release reads up to {VERSION}. "
             "Upgrade distbn."
         )
-    if version != VERSION:
+    if version not in (DISCRETE_VERSION, VERSION):
         raise InputError(f"It is damaged: {version!r} is not a format version.")
     try:
         return _StoredNetwork.model_validate(document)

@@ -8,6 +8,7 @@ import pandas as pd
 from distbn.data.table import Table, Variable
 from distbn.errors import InputError
 from distbn.limits import MAX_SAMPLE_CELLS
+from distbn.model.local.parents import columns_of
 from distbn.model.model import Model
 
 
@@ -22,23 +23,26 @@ def sample_table(model: Model, rows: int, seed: int) -> Table:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
     rng = np.random.default_rng(seed)
     codes = np.zeros((len(model.variables), rows), np.uint8)
-    column = dict(zip(model.dag.nodes, codes, strict=True))
+    columns = dict(zip(model.dag.nodes, codes, strict=True))
+    numbers = {name: np.empty(rows) for name, each in model.variables.items() if each.gaussian}
+    columns |= numbers
     for name in model.dag.topological_order:
-        cumulative = model.tables[name].cumsum(axis=-1)
-        # Exactly 1 at the end, so that rounding never draws an impossible last state.
-        cumulative /= cumulative[..., -1:]
-        parents = tuple(column[parent] for parent in model.dag.parents[name])
-        configuration = np.ravel_multi_index(parents, cumulative.shape[:-1]) if parents else 0
-        draws = rng.random(rows)
-        for bounds in cumulative.reshape(-1, model.arity(name)).T[:-1]:
-            column[name] += draws >= bounds[configuration]
-    return Table(tuple(model.variables[name] for name in model.dag.nodes), codes)
+        columns[name][:] = model.local(name).sample(columns, rows, rng)
+    return Table(tuple(model.variables[name] for name in model.dag.nodes), codes, numbers=numbers)
 
 
 def sample_frame(model: Model, rows: int, seed: int) -> pd.DataFrame:
-    table = sample_table(model, rows, seed)
-    columns = zip(table.variables, table.codes, strict=True)
-    return pd.DataFrame({variable.name: _labelled(variable, codes) for variable, codes in columns})
+    columns = columns_of(sample_table(model, rows, seed))
+    return pd.DataFrame(
+        {name: as_given(model.variables[name], column) for name, column in columns.items()}
+    )
+
+
+def as_given(variable: Variable, column: np.ndarray) -> pd.Categorical | np.ndarray:
+    """Labels for codes, and numbers on the scale that they were measured on."""
+    if not variable.gaussian:
+        return _labelled(variable, column)
+    return variable.transform.to_values(column) if variable.transform else column
 
 
 def _labelled(variable: Variable, codes: np.ndarray) -> pd.Categorical:

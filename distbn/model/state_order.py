@@ -20,7 +20,8 @@ def in_declared_order(model: Model) -> Model:
     def reordered(array: NDArray[np.float64], axes: Sequence[str]) -> NDArray[np.float64]:
         return np.asarray(array[np.ix_(*(places[each] for each in axes))])
 
-    tables = {name: reordered(model.tables[name], model.family(name)) for name in held}
+    tables = {name: reordered(each, model.family(name)) for name, each in model.tables.items()}
     parents = model.dag.parents
-    rows = model.rows and {name: reordered(model.rows[name], parents[name]) for name in held}
-    return replace(model, variables=variables, tables=tables, rows=rows)
+    rows = model.rows and {name: reordered(model.rows[name], parents[name]) for name in tables}
+    regressions = {name: each.reordered(places) for name, each in model.regressions.items()}
+    return replace(model, variables=variables, tables=tables, rows=rows, regressions=regressions)

@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Collection
 
-from distbn.data.table import table_shape
 from distbn.errors import InputError, listing, unknown
 from distbn.graph.dag import Arc, Dag
 from distbn.model.graph_sources import GivenGraph
+from distbn.scoring.soundness import check_family
 from distbn.search.problem import Problem
 
 _log = logging.getLogger("distbn")
@@ -59,7 +59,7 @@ def _check_limits(start: Dag, problem: Problem) -> None:
                 f"In --start, {child!r} has {len(parents)} parents ({listing(parents)}), but the "
                 f"parent limit is {problem.max_parents}. Remove an arc, or change --max-parents."
             )
-        table_shape([variables[name] for name in (*parents, child)])
+        check_family([variables[name] for name in (*parents, child)])
 
 
 def _written(arcs: list[Arc]) -> str:

@@ -1,0 +1,134 @@
+"""A measurement: a linear regression for each configuration of its discrete parents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from distbn.data.table import Variable
+from distbn.model.local.parents import Columns, Parents, StateOrders
+from distbn.scoring.regressions import (
+    COLLINEAR,
+    Codes,
+    Linear,
+    Reals,
+    _centres_and_scales,
+    fit_linear,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class LinearRegression:
+    """Every array has the configuration as its first axis. The terms are the intercept, then the
+    measured parents."""
+
+    child: str
+    parents: Parents
+    intercepts: Reals
+    slopes: Reals
+    deviations: Reals
+    rows: Reals
+    """The observed rows behind each configuration."""
+    covariance_root: Reals
+    """Times its transpose, the covariance of the terms' coefficients. The covariance itself would
+    lose its digits for a parent that lies far from zero."""
+
+    @classmethod
+    def fit(cls, family: Sequence[Variable], columns: Columns, weights: Reals) -> Self:
+        child, parents = family[-1].name, Parents.of(family[:-1])
+        inputs, groups = (get(columns, len(weights)) for get in (parents.inputs, parents.groups))
+        found = fit_linear(columns[child], inputs, groups, parents.configurations, weights)
+        rows = np.bincount(groups, weights, parents.configurations).astype(float)
+        root = _unit_root(inputs, groups, rows, weights) * found.deviations[:, None, None]
+        return cls(child, parents, *found, rows.round(4), root)
+
+    @staticmethod
+    def shapes(family: Sequence[Variable]) -> dict[str, tuple[int, ...]]:
+        """Of its arrays, which are all that a file needs to hold."""
+        parents = Parents.of(family[:-1])
+        lines, slopes = parents.configurations, len(parents.measured)
+        return {
+            "intercepts": (lines,),
+            "slopes": (lines, slopes),
+            "deviations": (lines,),
+            "rows": (lines,),
+            "covariance_root": (lines, slopes + 1, slopes + 1),
+        }
+
+    @property
+    def estimate(self) -> Linear:
+        return Linear(self.intercepts, self.slopes, self.deviations)
+
+    @property
+    def errors(self) -> Reals:
+        """The standard errors, at [configuration, term]."""
+        return np.asarray(np.hypot.reduce(self.covariance_root, axis=-1, initial=0))
+
+    @property
+    def freedom(self) -> Reals:
+        """Each configuration's degrees of freedom. Below 1, it was not fitted to its own rows."""
+        return self.rows - len(self.parents.measured) - 1
+
+    def means(self, columns: Columns, rows: int) -> Reals:
+        parents = self.parents
+        return self.estimate.means(parents.inputs(columns, rows), parents.groups(columns, rows))
+
+    def log_densities(self, columns: Columns) -> Reals:
+        values, parents = columns[self.child], self.parents
+        inputs, groups = parents.inputs(columns, len(values)), parents.groups(columns, len(values))
+        return self.estimate.log_densities(values, inputs, groups)
+
+    def sample(self, columns: Columns, rows: int, rng: np.random.Generator) -> Reals:
+        deviations = self.deviations[self.parents.groups(columns, rows)]
+        return self.means(columns, rows) + deviations * rng.standard_normal(rows)
+
+    def draw(self, count: int, rng: np.random.Generator) -> Linear:
+        """Parameters from their posterior, along a new first axis. Under the usual flat prior,
+        their intervals are Student's."""
+        freedom = self.freedom.clip(1)
+        chi_squares = rng.chisquare(freedom, (count, len(freedom)))
+        factors = np.where(self.freedom >= 1, np.sqrt(freedom / chi_squares), 1)
+        normal = rng.standard_normal((count, *self.covariance_root.shape[:2]))
+        shifts = np.einsum("cij,dcj,dc->dci", self.covariance_root, normal, factors)
+        return Linear(
+            self.intercepts + shifts[..., 0],
+            self.slopes + shifts[..., 1:],
+            self.deviations * factors,
+        )
+
+    def resting_on(self, rows: Reals) -> Self:
+        """The same estimates, as uncertain as if only so many rows had given them."""
+        wider = np.sqrt(self.rows.clip(1) / rows.clip(1))
+        return replace(self, rows=rows, covariance_root=self.covariance_root * wider[:, None, None])
+
+    def reordered(self, orders: StateOrders) -> Self:
+        old = self.parents.reordered(orders)
+        arrays = (*self.estimate, self.rows, self.covariance_root)
+        return type(self)(self.child, self.parents, *(array[old] for array in arrays))
+
+
+def _unit_root(inputs: Reals, groups: Codes, rows: Reals, weights: Reals) -> Reals:
+    """For a deviation of 1. Where rows are too few, each standardised term has the error 1."""
+    centres, scales = _centres_and_scales(inputs, weights)
+    standard, terms = (inputs - centres) / scales, inputs.shape[1] + 1
+    root = np.tile(np.eye(terms), (len(rows), 1, 1))
+    for group in np.flatnonzero(rows >= terms + 1):
+        chosen = groups == group
+        root[group] = _standard_root(standard[chosen], weights[chosen])
+    root[:, 1:] /= scales[:, None]
+    root[:, 0] -= centres @ root[:, 1:]
+    return root
+
+
+def _standard_root(inputs: Reals, weights: Reals) -> Reals:
+    shares, root = weights / weights.sum(), np.eye(inputs.shape[1] + 1)
+    means = shares @ inputs
+    centred = inputs - means
+    variances, directions = np.linalg.eigh(centred.T @ (shares[:, None] * centred))
+    # The rows say nothing along a direction in which they do not vary: there the error is 1.
+    root[1:, 1:] = directions / np.sqrt(
+        np.where(variances > COLLINEAR, variances * weights.sum(), 1)
+    )
+    root[0] = root[0] / np.sqrt(weights.sum()) - means @ root[1:]
+    return root
