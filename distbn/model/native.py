@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, NonNegativeFloat, ValidationError
+from pydantic import BaseModel, Field, NonNegativeFloat, ValidationError
 
 from distbn.data.stored import StoredVariable, variable_record
 from distbn.errors import TOO_DEEP, InputError
@@ -26,7 +26,7 @@ DISCRETE_VERSION = 1
 
 
 class _StoredNode(StoredVariable):
-    probabilities: list[float] = []
+    probabilities: list[float] = Field(default_factory=list)
     regression: dict[str, list[float]] | None = None
     rows: list[NonNegativeFloat] | None = None
 

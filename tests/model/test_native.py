@@ -46,7 +46,7 @@ def test_nothing_is_lost(network, tmp_path):
     [
         ("  ]\n}", "", "damaged, or not JSON"),
         ('"distbn-network"', '"other"', "not a distbn network"),
-        ('"version": 1', '"version": 2', "version 2.*Upgrade distbn"),
+        ('"version": 1', '"version": 3', "version 3.*Upgrade distbn"),
         ('"version": 1', '"version": "one"', "not a format version"),
         ('["age", "cough"]', '["cough", "smoker"]', "cycle"),
         ('["age", "cough"]', '["height", "cough"]', "height -> cough names an unknown variable"),
