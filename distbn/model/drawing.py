@@ -17,9 +17,11 @@ Strengths = Mapping[Arc, float]
 """From 0 to 1 for each arc."""
 
 LEGEND = "Dashed: the data cannot tell the arc's direction."
+LABELS_LEGEND = "Numbers: slopes, or log odds for a discrete child, for each unit of the parent."
 # Past these, a layered layout is slow and too wide to read.
 _MOST_ARCS_IN_LAYERS = 200
 _MOST_CHILDREN_IN_LAYERS = 18
+_MOST_LABELS = 120
 # Past these, a force-directed layout takes minutes.
 _MOST_NODES_BY_FORCES = 1_500
 _MOST_ARCS_BY_FORCES = 4_000
@@ -35,6 +37,7 @@ _FORCES = """\
   edge [len=2.6]"""
 _GRID = "  graph [layout=nop2 splines=false outputorder=edgesfirst]"
 _REVERSIBLE = 'style=dashed arrowhead=empty color="#a8631a"'
+_LABELLED = '  edge [fontname="Helvetica,Arial,sans-serif" fontsize=9 fontcolor="#33414f"]'
 _PNG_SIZE = {"dpi": "144", "size": "40,40"}
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "&": "&amp;"})
 _UNESCAPES = {escape: chr(code) for code, escape in _ESCAPES.items()}
@@ -42,7 +45,11 @@ _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ufffe\uffff]")
 
 
 def dot_source(
-    dag: Dag, strengths: Strengths | None = None, fixed: Iterable[Arc] = (), legend: bool = True
+    dag: Dag,
+    strengths: Strengths | None = None,
+    fixed: Iterable[Arc] = (),
+    legend: bool = True,
+    labels: Mapping[Arc, str] = {},
 ) -> str:
     """The graph in DOT. Stronger arcs are wider. Reversible arcs are dashed, given that the
     directions of the `fixed` ones are known."""
@@ -50,8 +57,10 @@ def dot_source(
     layout = _layout(dag)
     places = _grid(dag) if layout == _GRID else dict.fromkeys(dag.nodes, "")
     lines = ["digraph network {", _STYLE, layout]
-    if reversible and legend:
-        lines.append(f"  label={_quoted(LEGEND)}")
+    if labels := labels if has_room_for(labels, dag) else {}:
+        lines.append(_LABELLED)
+    if legend and (notes := [LEGEND] * bool(reversible) + [LABELS_LEGEND] * bool(labels)):
+        lines.append("  label=" + _quoted("\n".join(notes)))
     lines += [
         f"  {_quoted(name)} [label={_quoted(_wrapped(name))}{places[name]}]" for name in dag.nodes
     ]
@@ -59,6 +68,8 @@ def dot_source(
         attributes = [_REVERSIBLE] if arc in reversible else []
         if strengths and arc in strengths:
             attributes.append(f"penwidth={0.5 + 2.5 * strengths[arc]:.2f}")
+        if arc in labels:
+            attributes.append(f"label={_quoted(f' {labels[arc]} ')}")
         style = f" [{' '.join(attributes)}]" if attributes else ""
         lines.append(f"  {_quoted(arc[0])} -> {_quoted(arc[1])}{style}")
     return "\n".join([*lines, "}\n"])
@@ -70,9 +81,10 @@ def draw(
     strengths: Strengths | None = None,
     fixed: Iterable[Arc] = (),
     legend: bool = True,
+    labels: Mapping[Arc, str] = {},
 ) -> bytes:
     """The content of a "dot", "svg" or "png" file."""
-    source = dot_source(dag, strengths, fixed, legend)
+    source = dot_source(dag, strengths, fixed, legend, labels)
     if kind == "dot":
         return source.encode()
     from pygraphviz import AGraph
@@ -85,11 +97,20 @@ def draw(
 
 
 def inline_svg(
-    dag: Dag, strengths: Strengths | None = None, fixed: Iterable[Arc] = (), legend: bool = True
+    dag: Dag,
+    strengths: Strengths | None = None,
+    fixed: Iterable[Arc] = (),
+    legend: bool = True,
+    labels: Mapping[Arc, str] = {},
 ) -> str:
     """An `<svg>` element to put in a page or a notebook."""
-    document = draw(dag, "svg", strengths, fixed, legend).decode()
+    document = draw(dag, "svg", strengths, fixed, legend, labels).decode()
     return document[document.index("<svg") :]
+
+
+def has_room_for(labels: Mapping[Arc, str], dag: Dag) -> bool:
+    """Only a layered layout keeps labels clear of the arcs, and only so many can be read."""
+    return 0 < len(labels) <= _MOST_LABELS and _layout(dag) == _LAYERS
 
 
 def _layout(dag: Dag) -> str:

@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from distbn.errors import InputError, listing, unknown
 from distbn.files import atomic, refuse_existing
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs
+from distbn.model.coefficients import arc_labels
 from distbn.model.drawing import Strengths, draw
 from distbn.model.formats.arc_list import format_arc_list
 from distbn.model.formats.bif import format_bif
@@ -50,6 +51,7 @@ class _NetworkFormat(NamedTuple):
     content: Callable[[Model], bytes]
     rename: Renaming | None = None
     holds_constants: bool = True
+    holds_measurements: bool = False
 
     def write(self, model: Model) -> Written:
         model, originals = renamed(model, self.rename) if self.rename else (model, {})
@@ -65,6 +67,7 @@ class _Marked(NamedTuple):
     widths: Strengths
     fixed: Iterable[Arc]
     latent: Collection[str]
+    labels: Mapping[Arc, str]
 
 
 class _GraphFormat(NamedTuple):
@@ -81,13 +84,16 @@ class _GraphFormat(NamedTuple):
             {arcs[arc]: width for arc, width in graph.widths.items()},
             [arcs[arc] for arc in graph.fixed if arc in arcs],
             [names[name] for name in graph.latent],
+            {arcs[arc]: label for arc, label in graph.labels.items()},
         )
         changed = {new: {"name": old, "states": {}} for old, new in names.items() if new != old}
         return self.content(safe), dict(changed)
 
 
 def _picture(kind: str) -> _GraphFormat:
-    return _GraphFormat(lambda graph: draw(graph.dag, kind, graph.widths, graph.fixed))
+    return _GraphFormat(
+        lambda graph: draw(graph.dag, kind, graph.widths, graph.fixed, labels=graph.labels)
+    )
 
 
 _XMLBIF = _NetworkFormat(format_xmlbif, by_rules(is_plain_text, is_plain_text))
@@ -99,7 +105,7 @@ _NETWORK_FORMATS = {
     ".xdsl": _NetworkFormat(format_xdsl, by_rules(is_identifier, is_identifier), False),
     ".net": _NetworkFormat(format_hugin, by_rules(is_hugin_name, is_bif_label), False),
     ".uai": _NetworkFormat(format_uai, numbered),
-    ".json": _NetworkFormat(format_network),
+    ".json": _NetworkFormat(format_network, holds_measurements=True),
 }
 _GRAPH_FORMATS = {
     ".csv": _GraphFormat(lambda graph: format_arc_list(graph.dag)),
@@ -125,11 +131,22 @@ def export(
     _check_destination(path, mapping, overwrite)
     dag = source if isinstance(source, Dag) else source.dag
     if suffix in _GRAPH_FORMATS:
-        content, originals = _GRAPH_FORMATS[suffix].write(_Marked(dag, widths, fixed, latent))
+        labels = {} if isinstance(source, Dag) else arc_labels(source)
+        content, originals = _GRAPH_FORMATS[suffix].write(
+            _Marked(dag, widths, fixed, latent, labels)
+        )
     elif isinstance(source, Dag):
         raise InputError(
             f"A {suffix} file holds probabilities, and this graph has none. Run `distbn fit` "
             f"first, or export it as one of {', '.join(_GRAPH_FORMATS)}."
+        )
+    elif source.regressions and not _NETWORK_FORMATS[suffix].holds_measurements:
+        measured = [name for name, each in source.variables.items() if each.gaussian]
+        raise InputError(
+            f"A {suffix} file holds only discrete variables, and these are measurements: "
+            f"{listing(measured)}. Export it as .json, or its graph as one of "
+            f"{', '.join(_GRAPH_FORMATS)}. For a {suffix} file, fit the run's arcs.csv to the "
+            "table without --numeric gaussian, which bins them."
         )
     else:
         content, originals = _NETWORK_FORMATS[suffix].write(source)

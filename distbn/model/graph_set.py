@@ -23,12 +23,15 @@ from distbn.data.stored import StoredVariable, variable_record
 from distbn.data.table import Variable
 from distbn.errors import InputError
 from distbn.graph.dag import Arc, Dag
+from distbn.model.local import Regression, regression_for
+from distbn.model.local.stored import read_regression, regression_record
 from distbn.model.model import Model
 from distbn.model.native import StoredPrior, prior_record, short_numbers
 from distbn.model.prior import Prior
 
 FILE_NAME, POSTERIOR_FILE_NAME = "graphs.json.gz", "posterior.json.gz"
-FORMAT, VERSION = "distbn-graphs", 1
+FORMAT, VERSION = "distbn-graphs", 2
+DISCRETE_VERSION = 1
 
 PROGRESS_SECONDS = 5
 
@@ -46,12 +49,18 @@ class Family(NamedTuple):
     """The observed rows behind each line."""
 
 
+class RegressionFamily(NamedTuple):
+    child: str
+    parents: tuple[str, ...]
+    regression: Regression
+
+
 @dataclass(frozen=True, eq=False)
 class GraphSet:
     """Graphs that were learned from one table share most families, so each is held once."""
 
     variables: Mapping[str, Variable]
-    families: Sequence[Family]
+    families: Sequence[Family | RegressionFamily]
     graphs: Sequence[Sequence[int]]
     """For each graph, the places of its families."""
     weights: Sequence[float]
@@ -63,13 +72,26 @@ class GraphSet:
     def shares(self) -> NDArray[np.float64]:
         return np.array(self.weights) / math.fsum(self.weights)
 
+    @property
+    def has_measurements(self) -> bool:
+        return any(each.gaussian for each in self.variables.values())
+
     def model(self, number: int) -> Model:
         families = [self.families[place] for place in self.graphs[number]]
         arcs = [(parent, each.child) for each in families for parent in each.parents]
-        tables = {each.child: self.prior.estimate(each.counts) for each in families}
-        rows = {each.child: each.rows for each in families}
-        dag, fixed = Dag(self.variables, arcs), self.fixed.intersection(arcs)
-        return Model(self.variables, dag, tables, rows, self.prior, causal=False, fixed=fixed)
+        counted = [each for each in families if isinstance(each, Family)]
+        return Model(
+            self.variables,
+            Dag(self.variables, arcs),
+            {each.child: self.prior.estimate(each.counts) for each in counted},
+            {each.child: each.rows for each in counted},
+            self.prior,
+            causal=False,
+            fixed=self.fixed.intersection(arcs),
+            regressions={
+                each.child: each.regression for each in families if not isinstance(each, Family)
+            },
+        )
 
     def map(self, function: Callable[[Model, int], Result], pool: WorkerPool) -> list[Result]:
         """`function(model, number)` for each graph, as tasks. The results are in order."""
@@ -117,7 +139,7 @@ def saved_graphs(folder: Folder) -> SavedGraphs | None:
 def format_graphs(graphs: GraphSet) -> bytes:
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if graphs.has_measurements else DISCRETE_VERSION,
         "prior": prior_record(graphs.prior),
         "variables": list(map(variable_record, graphs.variables.values())),
         "fixed": sorted(graphs.fixed),
@@ -147,7 +169,9 @@ def parse_graphs(content: bytes) -> GraphSet:
     )
 
 
-def _family_record(family: Family) -> dict[str, object]:
+def _family_record(family: Family | RegressionFamily) -> dict[str, object]:
+    if isinstance(family, RegressionFamily):
+        return family._asdict() | {"regression": regression_record(family.regression)}
     record = family._asdict() | {"counts": short_numbers(family.counts)}
     if np.array_equal(record.pop("rows"), family.counts.sum(axis=-1)):
         return record
@@ -157,15 +181,20 @@ def _family_record(family: Family) -> dict[str, object]:
 class _StoredFamily(BaseModel, allow_inf_nan=False):
     child: str
     parents: tuple[str, ...]
-    counts: list[NonNegativeFloat]
+    counts: list[NonNegativeFloat] = []
     rows: list[NonNegativeFloat] | None = None
+    regression: dict[str, list[float]] = {}
 
-    def as_family(self, variables: Mapping[str, Variable]) -> Family:
-        shape = [len(variables[name].states) for name in (*self.parents, self.child)]
-        counts = np.reshape(self.counts, shape)
-        rows = counts.sum(axis=-1) if self.rows is None else np.reshape(self.rows, shape[:-1])
+    def as_family(self, variables: Mapping[str, Variable]) -> Family | RegressionFamily:
         if list(self.parents) != sorted(set(self.parents)):
             raise ValueError("the parents are not sorted")
+        family = [variables[name] for name in (*self.parents, self.child)]
+        if regression_for(family):
+            regression = read_regression(family, self.regression)
+            return RegressionFamily(self.child, self.parents, regression)
+        shape = [len(each.states) for each in family]
+        counts = np.reshape(self.counts, shape)
+        rows = counts.sum(axis=-1) if self.rows is None else np.reshape(self.rows, shape[:-1])
         return Family(self.child, self.parents, counts, np.asarray(rows))
 
 

@@ -8,13 +8,14 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from distbn.model.coefficients import arc_labels
 from distbn.model.drawing import inline_svg
 from distbn.model.graph import Graph
 from distbn.model.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
-    from pgmpy.models import DiscreteBayesianNetwork
+    from pgmpy.models import DiscreteBayesianNetwork, LinearGaussianBayesianNetwork
 
     from distbn.data.sources import Data
     from distbn.model.arcs import Arcs
@@ -50,7 +51,7 @@ class Network(Graph):
         return table_frame(self._model, variable, rows)
 
     def sample(self, rows: int, seed: int = 0) -> pd.DataFrame:
-        """Random rows, in categorical columns. A variable's missing state is drawn as NaN."""
+        """Random rows, in categories or, for measurements, numbers. A missing state is NaN."""
         from distbn.model.sampling import sample_frame
 
         return sample_frame(self._model, rows, seed)
@@ -177,8 +178,11 @@ class Network(Graph):
 
         return impute(self._model, data, options, draws=draws, strict=strict, seed=seed)
 
-    def to_pgmpy(self) -> DiscreteBayesianNetwork:
-        """The same network as a pgmpy model, with its names, labels and isolated nodes."""
+    def to_pgmpy(self) -> DiscreteBayesianNetwork | LinearGaussianBayesianNetwork:
+        """The same network as a pgmpy model, with its names, labels and isolated nodes.
+
+        pgmpy has none for a mixed network, nor for transformed measurements.
+        """
         from distbn.model.bridge import to_pgmpy
 
         return to_pgmpy(self._model)
@@ -196,7 +200,7 @@ class Network(Graph):
 
     def _repr_svg_(self) -> str:
         """How a notebook shows the network."""
-        return inline_svg(self._model.dag, self._widths, self._fixed)
+        return inline_svg(self._dag, self._widths, self._fixed, labels=arc_labels(self._model))
 
 
 def model_of(network: Network) -> Model:

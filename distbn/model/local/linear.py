@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from distbn.data.table import Variable
 from distbn.model.local.parents import Columns, Parents, StateOrders
@@ -67,8 +68,19 @@ class LinearRegression:
 
     @property
     def freedom(self) -> Reals:
-        """Each configuration's degrees of freedom. Below 1, it was not fitted to its own rows."""
+        """Each configuration's degrees of freedom."""
         return self.rows - len(self.parents.measured) - 1
+
+    @property
+    def fitted(self) -> NDArray[np.bool_]:
+        """Which configurations have enough rows. The others hold the overall mean and deviation."""
+        return self.freedom >= 1
+
+    def by_equation(self) -> tuple[Reals, Reals]:
+        """Estimates and errors at [configuration, 0, term], with the deviation as a last term."""
+        estimates = np.column_stack(self.estimate)
+        errors = np.column_stack([self.errors, self.deviations / np.sqrt(2 * self.freedom.clip(1))])
+        return estimates[:, None], errors[:, None]
 
     def means(self, columns: Columns, rows: int) -> Reals:
         parents = self.parents
@@ -88,7 +100,7 @@ class LinearRegression:
         their intervals are Student's."""
         freedom = self.freedom.clip(1)
         chi_squares = rng.chisquare(freedom, (count, len(freedom)))
-        factors = np.where(self.freedom >= 1, np.sqrt(freedom / chi_squares), 1)
+        factors = np.where(self.fitted, np.sqrt(freedom / chi_squares), 1)
         normal = rng.standard_normal((count, *self.covariance_root.shape[:2]))
         shifts = np.einsum("cij,dcj,dc->dci", self.covariance_root, normal, factors)
         return Linear(
@@ -106,6 +118,41 @@ class LinearRegression:
         old = self.parents.reordered(orders)
         arrays = (*self.estimate, self.rows, self.covariance_root)
         return type(self)(self.child, self.parents, *(array[old] for array in arrays))
+
+
+def reverse_covered(
+    parent: LinearRegression, child: LinearRegression
+) -> tuple[LinearRegression, LinearRegression]:
+    """Turn the arc between two measurements whose other parents are the same. Their joint
+    distribution stays. Returns the new regression of `parent`, then that of `child`."""
+    old_place = 1 + child.parents.measured.index(parent.child)
+    measured = tuple(sorted((*parent.parents.measured, child.child)))
+    new_place = 1 + measured.index(child.child)
+    above, below = (np.column_stack([each.intercepts, each.slopes]) for each in (parent, child))
+    slope = below[:, old_place]
+    shared_root = parent.covariance_root / parent.deviations[:, None, None]
+
+    alone = np.delete(below, old_place, axis=1) + slope[:, None] * above
+    spread = np.hypot(child.deviations, slope * parent.deviations)
+    root = shared_root * spread[:, None, None]
+    new_child = LinearRegression(
+        child.child, parent.parents, alone[:, 0], alone[:, 1:], spread, child.rows, root
+    )
+
+    share = parent.deviations / spread
+    new_slope, left = slope * share**2, child.deviations * share
+    given = np.insert(above - new_slope[:, None] * alone, new_place, new_slope, axis=1)
+    # What the shared parents leave of the child is a new direction, independent of theirs.
+    direction = np.insert(-alone, new_place, 1, axis=1)
+    direction /= (spread * np.sqrt(parent.freedom.clip(1)))[:, None]
+    root = (
+        np.dstack([np.insert(shared_root, new_place, 0, axis=1), direction]) * left[:, None, None]
+    )
+    parents = parent.parents._replace(measured=measured)
+    new_parent = LinearRegression(
+        parent.child, parents, given[:, 0], given[:, 1:], left, parent.rows, root
+    )
+    return new_parent, new_child
 
 
 def _unit_root(inputs: Reals, groups: Codes, rows: Reals, weights: Reals) -> Reals:

@@ -67,6 +67,21 @@ class LogisticRegression:
         """The standard errors, at [term, state]."""
         return np.asarray(np.hypot.reduce(self.covariance_root, axis=-1, initial=0))
 
+    @property
+    def fitted(self) -> NDArray[np.bool_]:
+        """Which configurations any row shows."""
+        return self.rows > 0
+
+    def by_equation(self) -> tuple[Reals, Reals]:
+        """Estimates and errors at [configuration, state after the first, intercept or parent]."""
+
+        def arranged(intercepts: Reals, slopes: Reals) -> Reals:
+            shared = np.broadcast_to(slopes, (len(intercepts), *slopes.shape))
+            return np.dstack([intercepts, shared])[:, 1:]
+
+        of_intercepts, of_slopes = np.split(self.errors, [len(self.rows)])
+        return arranged(*self.estimate), arranged(of_intercepts, of_slopes.T)
+
     def log_probabilities(self, columns: Columns, rows: int) -> Reals:
         """At [row, state]."""
         inputs, groups = self.parents.inputs(columns, rows), self.parents.groups(columns, rows)
