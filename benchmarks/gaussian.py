@@ -29,6 +29,7 @@ from distbn.run.options import LearnOptions
 from distbn.scoring.graphs import score_dag
 
 ROWS, RESTARTS, WITHOUT_RESTARTS = 1000, 20, 500
+OWN = [0.25]
 PENALTIES = (1, 1.5, 2, 2.5, 3, None)
 CASES = {  # variables, mean degree, and perhaps rows
     "flop": ["50,4", "50,8", "200,4", "200,8", "500,8"],
@@ -94,7 +95,7 @@ def _draw_child(
         groups = 3 * groups + parent
         levels = [rng.permutation(np.linspace(-1, 1, parent.max() + 1)) for _ in range(outputs)]
         sums += (np.transpose(levels) * rng.uniform(0.4, 1, outputs))[parent]
-    own = rng.normal(0, 0.25, (3 ** len(discrete), len(parents) + outputs + 1))[groups]
+    own = rng.normal(0, OWN[0], (3 ** len(discrete), len(parents) + outputs + 1))[groups]
     for place, parent in enumerate(parents):
         if parent.dtype == float:
             slopes = rng.choice([-1, 1], outputs) * rng.uniform(0.4, 1, outputs)

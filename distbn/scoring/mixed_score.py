@@ -5,14 +5,18 @@ from abc import abstractmethod
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from distbn.data.table import Table
 from distbn.graph.parent_sets import (
+    NONE,
     ParentSet,
     add_parent,
     contains,
     copy_set,
     drop_parent,
     no_parents,
+    same_set,
     size_of,
 )
 from distbn.jit import Flags, Floats, Ints, inline_kernel, kernel, subkernel
@@ -43,13 +47,14 @@ from distbn.scoring.measurements.linear import (
 from distbn.scoring.measurements.logistic import (
     Newton,
     find_step,
-    forget_coefficients,
     logistic_likelihood,
     make_newton,
 )
 from distbn.scoring.regressions import MAX_COEFFICIENTS
 from distbn.scoring.score import BaseScore
 
+MODE = np.array([1.0, 0, 0])
+LAST_RESORT = 1e-6
 OPTIMISM = 1.3
 """The gain of a whole logistic fit is seldom more than so many times that of its first step."""
 
@@ -75,10 +80,16 @@ class MixedScore(BaseScore):
         penalty = self.per_parameter(table) + self._extra_penalty
         linear = make_families(table, moments, likelihood_formula(moments, penalty))
         rows, changed = make_rows(table, moments, linear.rank), no_parents(width=LARGEST_FAMILY)
-        work = make_conditional(rows), make_newton(rows)
-        state = State(linear, rows, *work, round(penalty * UNIT), changed)
+        work = make_conditional(rows), make_newton(rows), Fit(np.full(1, NONE), changed.copy(), np.zeros(1))
+        state = State(linear, rows, *work, round(penalty * UNIT), MODE, changed)
         kernels = _local_score, _score_extensions, _upper_bound, _fits, _estimate_gains
         return make_backend(state, _store, *kernels)
+
+
+class Fit(NamedTuple):
+    node: Ints  # one number
+    parents: ParentSet
+    value: Floats  # one number
 
 
 class State(NamedTuple):
@@ -86,7 +97,9 @@ class State(NamedTuple):
     rows: Rows
     conditional: Conditional
     newton: Newton
+    last_fit: Fit
     per_parameter: int
+    mode: Floats
     changed: ParentSet  # scratch
 
 
@@ -110,6 +123,27 @@ def _shape_fits(states: int, shape: Shape) -> bool:
     return max(parameters, shape.configurations * states) <= MAX_TABLE_CELLS
 
 
+@inline_kernel
+def _charged(states: int, shape: Shape, mode: Floats) -> int:
+    if states == 0:
+        return _parameters(states, shape)
+    m, c = shape.measured, shape.configurations
+    return round((states - 1) * (c + mode[0] * m + mode[1] * c * m + mode[2] * c * m * (m - 1) / 2))
+
+
+@subkernel
+def _fit_logistic(block: Ints, node: int, parents: ParentSet) -> float:
+    """Leave its probabilities in `newton`. A search asks for the same fit several times running."""
+    state = _load(block)
+    last, rows = state.last_fit, state.rows
+    if last.node[0] != node or not same_set(last.parents, parents):
+        groups, measured = group_rows(rows, parents), shape_of(rows.arity, parents).measured
+        last.value[0] = logistic_likelihood(state.newton, rows, node, groups, measured)
+        last.node[0] = node
+        copy_set(parents, last.parents)
+    return last.value[0]
+
+
 @subkernel
 def _score(block: Ints, node: int, parents: ParentSet) -> int:
     state = _load(block)
@@ -119,14 +153,14 @@ def _score(block: Ints, node: int, parents: ParentSet) -> int:
         return IMPOSSIBLE
     if states == 0 and shape.discrete == 0:
         return score_linear(state.linear, node, parents)
-    groups, penalty = group_rows(rows, parents), state.per_parameter * _parameters(states, shape)
+    penalty = state.per_parameter * _charged(states, shape, state.mode)
+    if states and shape.measured:
+        return round(_fit_logistic(block, node, parents) * UNIT) - penalty
+    groups = group_rows(rows, parents)
     if states == 0:
         likelihood = conditional_likelihood(state.conditional, rows, node, groups, shape.measured)
         return state.linear.formula.offsets[node] + likelihood - penalty
-    if shape.measured == 0:
-        return count_likelihood(rows, node, groups) - penalty
-    nats = logistic_likelihood(state.newton, rows, node, groups, shape.measured)
-    return round(nats * UNIT) - penalty
+    return count_likelihood(rows, node, groups) - penalty
 
 
 @inline_kernel
@@ -147,21 +181,17 @@ def _estimate_logistic(
     block: Ints, node: int, parents: ParentSet, candidates: Flags, gains: Floats
 ) -> None:
     """For additions that give a logistic model: one step from the present fit (Rao's test)."""
-    _, rows, _, newton, per_parameter, changed = _load(block)
-    states, shape, fitted = rows.arity[node], shape_of(rows.arity, parents), False
+    state = _load(block)
+    rows, changed, states = state.rows, state.changed, state.rows.arity[node]
+    shape = shape_of(rows.arity, parents)
     for other in range(len(gains)):
         if candidates[other] and not contains(parents, other) and _toggle(parents, other, changed):
             wider = shape_of(rows.arity, changed)
             if wider.measured and _shape_fits(states, wider):
-                if not fitted:
-                    logistic_likelihood(
-                        newton, rows, node, group_rows(rows, parents), shape.measured
-                    )
-                    forget_coefficients(newton)
-                    fitted = True
-                gain = find_step(newton, rows, node, group_rows(rows, changed), wider.measured)
-                added = _parameters(states, wider) - _parameters(states, shape)
-                gains[other] = OPTIMISM * gain - added * per_parameter / UNIT
+                added = (_charged(states, wider, state.mode) - _charged(states, shape, state.mode)) * state.per_parameter / UNIT
+                if -_fit_logistic(block, node, parents) > added:
+                    step = find_step(state.newton, rows, node, group_rows(rows, changed), wider.measured)
+                    gains[other] = OPTIMISM * step - added
 
 
 @kernel
@@ -211,20 +241,19 @@ def _estimate_gains(
 ) -> int:
     """Where there is no quicker way, the gain itself."""
     state = _load(block)
-    arity, score = state.rows.arity, _score(block, node, parents)
-    linear = arity[node] == 0 and shape_of(arity, parents).discrete == 0
+    arity, shape = state.rows.arity, shape_of(state.rows.arity, parents)
+    linear = arity[node] == 0 and shape.discrete == 0
     if linear:
         estimate_linear(state.linear, node, parents, gains)
+    score = _score(block, node, parents)
     for other in range(len(gains)):
         if arity[other] or not linear:
             gains[other] = -math.inf
+        if arity[node] and (shape.measured or arity[other] == 0):
+            if contains(parents, other):  # only a whole fit tells, so it is tried last
+                gains[other] = LAST_RESORT * (1 + other / len(gains))
+        elif gains[other] == -math.inf and candidates[other] and _toggle(parents, other, state.changed):
+            gains[other] = (_score(block, node, state.changed) - score) / UNIT
     if arity[node]:
         _estimate_logistic(block, node, parents, candidates, gains)
-    for other in range(len(gains)):
-        if (
-            candidates[other]
-            and gains[other] == -math.inf
-            and _toggle(parents, other, state.changed)
-        ):
-            gains[other] = (_score(block, node, state.changed) - score) / UNIT
     return 0

@@ -14,7 +14,7 @@ from distbn.scoring.measurements.cholesky import factor_row, solve
 from distbn.scoring.measurements.groups import Rows
 from distbn.scoring.regressions import MAX_COEFFICIENTS, MOST_STEPS, RIDGE
 
-CONVERGED = 1e-7
+CONVERGED = 1e-4
 """The gain that a further step would promise, in nats. It is added without taking the step."""
 
 
@@ -91,9 +91,10 @@ def _evaluate(work: Newton, rows: Rows, node: int, groups: int, parents: int) ->
         observed, peak = expected[code - 1, row] if code else 0.0, 0.0
         for state in range(others):
             peak = max(peak, expected[state, row])
-        total = math.exp(-peak)
+        total = math.exp(-peak) if peak else 1.0
         for state in range(others):
-            expected[state, row] = odds = math.exp(expected[state, row] - peak)
+            below = expected[state, row] - peak
+            expected[state, row] = odds = math.exp(below) if below else 1.0
             total += odds
         for state in range(others):
             expected[state, row] /= total
@@ -157,19 +158,8 @@ def find_step(work: Newton, rows: Rows, node: int, groups: int, parents: int) ->
     return solve(work.curvature, size, work.step) / 2
 
 
-@inline_kernel
-def forget_coefficients(work: Newton) -> None:
-    for place in range(len(work.coefficients)):
-        work.coefficients[place] = 0
-
-
 @subkernel
-def logistic_likelihood(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> float:
-    """With the log prior, and so many measured `parents`, once the rows are grouped.
-
-    Every fit starts from zero, so that its result depends on no earlier one.
-    """
-    forget_coefficients(work)
+def _maximise(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> float:
     value = _evaluate(work, rows, node, groups, parents)
     for _ in range(MOST_STEPS):
         promised = find_step(work, rows, node, groups, parents)
@@ -180,4 +170,17 @@ def logistic_likelihood(work: Newton, rows: Rows, node: int, groups: int, parent
             for place in range((groups + parents) * (rows.arity[node] - 1)):
                 work.coefficients[place] += (length - taken) * work.step[place]
             value, taken, length = _evaluate(work, rows, node, groups, parents), length, length / 2
+    return value
+
+
+@subkernel
+def logistic_likelihood(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> float:
+    """With the log prior, and so many measured `parents`, once the rows are grouped.
+
+    Only the `expected` probabilities stay behind. The coefficients go back to zero, where every fit
+    starts, so that its result depends on no earlier one.
+    """
+    value = _maximise(work, rows, node, groups, parents)
+    for place in range((groups + parents) * (rows.arity[node] - 1)):
+        work.coefficients[place] = 0
     return value
