@@ -29,11 +29,12 @@ from distbn.run.options import LearnOptions
 from distbn.scoring.graphs import score_dag
 
 ROWS, RESTARTS, WITHOUT_RESTARTS = 1000, 20, 500
-OWN = [0.25]
+MIXED_TRUTHS = (True, 0), (True, 0.5), (False, 0.25)
+"""Whether the network is strict, and how far its configurations differ in slopes and variances."""
 PENALTIES = (1, 1.5, 2, 2.5, 3, None)
 CASES = {  # variables, mean degree, and perhaps rows
     "flop": ["50,4", "50,8", "200,4", "200,8", "500,8"],
-    "mixed": ["20,3", "40,3"],
+    "mixed": ["30,3"],
     "penalty": ["20,4,100", "50,4,200", "50,8", "50,4,10000", "200,8"],
     "mixed-penalty": ["20,3,300", "20,3"],
     "scores": ["12,3"],
@@ -69,7 +70,9 @@ def gaussian_network(case: Case, seed: int) -> tuple[pd.DataFrame, Dag]:
     return _shuffled(rng, list(((values - values.mean(0)) / values.std(0)).T), joined)
 
 
-def mixed_network(case: Case, seed: int, strict: bool) -> tuple[pd.DataFrame, Dag]:
+def mixed_network(
+    case: Case, seed: int, strict: bool, interaction: float = 0.25
+) -> tuple[pd.DataFrame, Dag]:
     """Two variables in five have two or three states. If `strict`, those come first."""
     rng = np.random.default_rng(seed)
     joined = _random_arcs(rng, case)
@@ -79,15 +82,19 @@ def mixed_network(case: Case, seed: int, strict: bool) -> tuple[pd.DataFrame, Da
         states[np.argsort(states == 0, kind="stable")] if strict else states
     ):
         parents = [columns[parent] for parent in np.flatnonzero(joined[:, child])]
-        columns.append(_draw_child(rng, count, parents, case.rows))
+        columns.append(_draw_child(rng, count, parents, case.rows, interaction))
     labelled = [x if x.dtype == float else np.array(["a", "b", "c"])[x] for x in columns]
     return _shuffled(rng, labelled, joined)
 
 
 def _draw_child(
-    rng: np.random.Generator, states: int, parents: list[NDArray[Any]], rows: int
+    rng: np.random.Generator,
+    states: int,
+    parents: list[NDArray[Any]],
+    rows: int,
+    interaction: float,
 ) -> NDArray[Any]:
-    """Each parent has an effect, and each configuration of the discrete ones a small one."""
+    """Each parent has an effect, from which each configuration departs by about `interaction`."""
     outputs, groups = max(states - 1, 1), np.zeros(rows, int)
     discrete = [each for each in parents if each.dtype != float]
     sums = np.zeros((rows, outputs))
@@ -95,7 +102,7 @@ def _draw_child(
         groups = 3 * groups + parent
         levels = [rng.permutation(np.linspace(-1, 1, parent.max() + 1)) for _ in range(outputs)]
         sums += (np.transpose(levels) * rng.uniform(0.4, 1, outputs))[parent]
-    own = rng.normal(0, OWN[0], (3 ** len(discrete), len(parents) + outputs + 1))[groups]
+    own = rng.normal(0, interaction, (3 ** len(discrete), len(parents) + outputs + 1))[groups]
     for place, parent in enumerate(parents):
         if parent.dtype == float:
             slopes = rng.choice([-1, 1], outputs) * rng.uniform(0.4, 1, outputs)
@@ -215,14 +222,18 @@ def on_mixed_tables(cases: Sequence[Case], seeds: Sequence[int]) -> Rows:
         "default",
         "its seconds",
     ]
-    for case, strict in product(cases, (True, False)):
+    for case, (strict, interaction) in product(cases, MIXED_TRUTHS):
         figures = []
-        for frame, truth in (mixed_network(case, seed, strict) for seed in seeds):
+        for frame, truth in (mixed_network(case, seed, strict, interaction) for seed in seeds):
             tabu = Dag(frame, map(tuple, run_bnlearn("tabu", frame, "bic-cg").values))
             runs = [search(frame, numeric="bin"), search(frame, mixed="strict"), search(frame)]
             distances = [shd(dag, truth) for dag in (tabu, *(run.dag for run in runs))]
             figures.append([*distances, runs[-1].seconds])
-        yield [case, "strict" if strict else "any arcs", *np.mean(figures, axis=0).round(1)]
+        yield [
+            case,
+            f"{'strict' if strict else 'any arcs'}, {interaction}",
+            *np.mean(figures, axis=0).round(1),
+        ]
 
 
 def by_penalty(cases: Sequence[Case], seeds: Sequence[int], mixed: bool = False) -> Rows:

@@ -17,6 +17,8 @@ from distbn.plugins import Plugin, find_plugin
 REFINE = "+refine"
 MDL = "mdl"
 """Lower is better, so it measures networks and guides `pareto`, but `learn` does not take it."""
+POOLED = "bic-pooled"
+"""The default for a mixed table. For any other it is `bic`."""
 DEFAULT_CLASSIFIER, EXHAUSTIVE = "mopso-bn+refine", "exhaustive"
 BASELINES = {"naive-bayes": "naive Bayes", "tan": "TAN", "hc": "hill climbing"}
 """The classifiers that a front is compared with, and their names in prose."""
@@ -34,21 +36,24 @@ class ScoreSpec:
     extra_penalty: float = 0.0
     penalty: float | None = None  # a multiple of BIC's
     strict: bool = False  # whether a measurement is barred from being a discrete variable's parent
-    named: bool = True  # or else a default, which gives way to bic where it does not apply
+    named: bool = True  # or else a default, which gives way to the one for this kind of table
 
     def suited_to(self, table: Any) -> "ScoreSpec":
         """Its form for this kind of table, with the default penalty filled in."""
         homes, kind = _scores_for(table)
-        if self.name not in homes and not self.named:
-            return replace(self, name="bic", home=homes["bic"]).suited_to(table)
-        if self.name not in homes and (table.numbers or not isinstance(self.home, Plugin)):
+        name = self.name
+        if not self.named and (name == "bic" or name not in homes):
+            name = POOLED if POOLED in homes and not self.strict else "bic"
+        home = homes.get(name, homes["bic"] if name == POOLED else None)
+        if isinstance(self.home, Plugin):
+            home = None if table.numbers else self.home
+        if home is None:
             raise InputError(
                 f"The score {self.name} does not apply to {kind}. Use --score "
-                f"{listing(name for name in homes if name != MDL)}, or another --numeric."
+                f"{listing(each for each in homes if each != MDL)}, or another --numeric."
             )
-        penalty = (self.penalty or _default_penalty(table)) if self.name in PENALISED else None
-        home = self.home if isinstance(self.home, Plugin) else homes[self.name]
-        return replace(self, home=home, penalty=penalty)
+        penalty = (self.penalty or _default_penalty(table)) if name in PENALISED else None
+        return replace(self, name=name, home=home, penalty=penalty)
 
     def load(self) -> Any:
         """The subclass of `BaseScore`."""
@@ -146,10 +151,11 @@ GAUSSIAN_SCORES = {
     "bge": "bge:Bge",
     "bge-scaled": "bge:ScaledBge",
 }
-MIXED_SCORES = {"bic": "mixed:Bic", "aic": "mixed:Aic"}
-SCORES = DISCRETE_SCORES | GAUSSIAN_SCORES | DISCRETE_SCORES  # their order, and their plain forms
+MIXED_SCORES = {"bic": "mixed:Bic", "aic": "mixed:Aic", POOLED: "mixed:PooledBic"}
+SCORES = DISCRETE_SCORES | GAUSSIAN_SCORES | MIXED_SCORES | DISCRETE_SCORES
+"""In that order, and each in its discrete form if it has one."""
 SEARCH_SCORES = tuple(name for name in SCORES if name != MDL)
-PENALISED = ("bic", "ebic")
+PENALISED = ("bic", "ebic", POOLED)
 """The scores that hold BIC's penalty."""
 
 

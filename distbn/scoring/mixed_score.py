@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from distbn.scoring.backend import Backend, make_backend, state_loader, store_st
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
 from distbn.scoring.measurements.conditional import (
     Conditional,
-    conditional_likelihood,
+    conditional_likelihoods,
     make_conditional,
 )
 from distbn.scoring.measurements.groups import (
@@ -53,8 +53,8 @@ from distbn.scoring.measurements.logistic import (
 from distbn.scoring.regressions import MAX_COEFFICIENTS
 from distbn.scoring.score import BaseScore
 
-MODE = np.array([1.0, 0, 0])
-LAST_RESORT = 1e-6
+APART = 1e-3
+"""In nats. A search tries only one of several equal estimates."""
 OPTIMISM = 1.3
 """The gain of a whole logistic fit is seldom more than so many times that of its first step."""
 
@@ -63,6 +63,10 @@ class MixedScore(BaseScore):
     """The log-likelihood, less a penalty for each parameter."""
 
     resamplings = ("corrected", "bootstrap", "subsample")
+    may_pool: ClassVar[bool] = False
+    """Whether a measurement's regressions may share their slopes and variance, if that pays."""
+    logistic_slope: ClassVar[float] = 1.0
+    """How many parameters one counts as."""
 
     @abstractmethod
     def per_parameter(self, table: Table) -> float:
@@ -80,8 +84,13 @@ class MixedScore(BaseScore):
         penalty = self.per_parameter(table) + self._extra_penalty
         linear = make_families(table, moments, likelihood_formula(moments, penalty))
         rows, changed = make_rows(table, moments, linear.rank), no_parents(width=LARGEST_FAMILY)
-        work = make_conditional(rows), make_newton(rows), Fit(np.full(1, NONE), changed.copy(), np.zeros(1))
-        state = State(linear, rows, *work, round(penalty * UNIT), MODE, changed)
+        work = (
+            make_conditional(rows),
+            make_newton(rows),
+            Fit(np.full(1, NONE), changed.copy(), np.zeros(1)),
+        )
+        penalties = round(penalty * UNIT), round(penalty * (self.logistic_slope - 1) * UNIT)
+        state = State(linear, rows, *work, *penalties, self.may_pool, changed)
         kernels = _local_score, _score_extensions, _upper_bound, _fits, _estimate_gains
         return make_backend(state, _store, *kernels)
 
@@ -99,7 +108,8 @@ class State(NamedTuple):
     newton: Newton
     last_fit: Fit
     per_parameter: int
-    mode: Floats
+    per_logistic_slope: int  # on top of that
+    may_pool: bool
     changed: ParentSet  # scratch
 
 
@@ -124,11 +134,9 @@ def _shape_fits(states: int, shape: Shape) -> bool:
 
 
 @inline_kernel
-def _charged(states: int, shape: Shape, mode: Floats) -> int:
-    if states == 0:
-        return _parameters(states, shape)
-    m, c = shape.measured, shape.configurations
-    return round((states - 1) * (c + mode[0] * m + mode[1] * c * m + mode[2] * c * m * (m - 1) / 2))
+def _penalty(state: State, states: int, shape: Shape) -> int:
+    slopes = shape.measured * max(states - 1, 0)
+    return state.per_parameter * _parameters(states, shape) + state.per_logistic_slope * slopes
 
 
 @subkernel
@@ -153,13 +161,15 @@ def _score(block: Ints, node: int, parents: ParentSet) -> int:
         return IMPOSSIBLE
     if states == 0 and shape.discrete == 0:
         return score_linear(state.linear, node, parents)
-    penalty = state.per_parameter * _charged(states, shape, state.mode)
+    penalty = _penalty(state, states, shape)
     if states and shape.measured:
         return round(_fit_logistic(block, node, parents) * UNIT) - penalty
     groups = group_rows(rows, parents)
     if states == 0:
-        likelihood = conditional_likelihood(state.conditional, rows, node, groups, shape.measured)
-        return state.linear.formula.offsets[node] + likelihood - penalty
+        found = conditional_likelihoods(state.conditional, rows, node, groups, shape.measured)
+        pooled = found.pooled - state.per_parameter * (shape.configurations + shape.measured + 1)
+        best = max(found.separate - penalty, pooled if state.may_pool else IMPOSSIBLE)
+        return state.linear.formula.offsets[node] + best
     return count_likelihood(rows, node, groups) - penalty
 
 
@@ -177,21 +187,24 @@ def _toggle(parents: ParentSet, other: int, changed: ParentSet) -> bool:
 
 
 @subkernel
-def _estimate_logistic(
-    block: Ints, node: int, parents: ParentSet, candidates: Flags, gains: Floats
-) -> None:
-    """For additions that give a logistic model: one step from the present fit (Rao's test)."""
+def _estimate_logistic(block: Ints, node: int, parents: ParentSet, other: int) -> float:
+    """With `other` toggled in `changed`.
+
+    An addition is judged by one step from the present fit (Rao's test). Only a whole fit could
+    judge a removal, so that counts as losing nothing.
+    """
     state = _load(block)
-    rows, changed, states = state.rows, state.changed, state.rows.arity[node]
-    shape = shape_of(rows.arity, parents)
-    for other in range(len(gains)):
-        if candidates[other] and not contains(parents, other) and _toggle(parents, other, changed):
-            wider = shape_of(rows.arity, changed)
-            if wider.measured and _shape_fits(states, wider):
-                added = (_charged(states, wider, state.mode) - _charged(states, shape, state.mode)) * state.per_parameter / UNIT
-                if -_fit_logistic(block, node, parents) > added:
-                    step = find_step(state.newton, rows, node, group_rows(rows, changed), wider.measured)
-                    gains[other] = OPTIMISM * step - added
+    rows, states = state.rows, state.rows.arity[node]
+    shape, changed = shape_of(rows.arity, parents), shape_of(rows.arity, state.changed)
+    if not _shape_fits(states, changed):
+        return -math.inf
+    saved = (_penalty(state, states, shape) - _penalty(state, states, changed)) / UNIT
+    if contains(parents, other):
+        return saved + APART * other
+    if _fit_logistic(block, node, parents) > saved:  # not even a perfect fit would pay
+        return -math.inf
+    groups = group_rows(rows, state.changed)
+    return saved + OPTIMISM * find_step(state.newton, rows, node, groups, changed.measured)
 
 
 @kernel
@@ -209,7 +222,7 @@ def _upper_bound(block: Ints, node: int, parents: ParentSet) -> int:
     """A probability is at most one, but a density has no limit."""
     state = _load(block)
     states, shape = state.rows.arity[node], shape_of(state.rows.arity, parents)
-    return -state.per_parameter * _parameters(states, shape) if states else -IMPOSSIBLE
+    return -_penalty(state, states, shape) if states else -IMPOSSIBLE
 
 
 @kernel
@@ -242,18 +255,16 @@ def _estimate_gains(
     """Where there is no quicker way, the gain itself."""
     state = _load(block)
     arity, shape = state.rows.arity, shape_of(state.rows.arity, parents)
-    linear = arity[node] == 0 and shape.discrete == 0
+    score, linear = _score(block, node, parents), arity[node] == 0 and shape.discrete == 0
     if linear:
         estimate_linear(state.linear, node, parents, gains)
-    score = _score(block, node, parents)
     for other in range(len(gains)):
-        if arity[other] or not linear:
+        if linear and arity[other] == 0:
+            continue
+        if not (candidates[other] and _toggle(parents, other, state.changed)):
             gains[other] = -math.inf
-        if arity[node] and (shape.measured or arity[other] == 0):
-            if contains(parents, other):  # only a whole fit tells, so it is tried last
-                gains[other] = LAST_RESORT * (1 + other / len(gains))
-        elif gains[other] == -math.inf and candidates[other] and _toggle(parents, other, state.changed):
+        elif arity[node] and (shape.measured or arity[other] == 0):
+            gains[other] = _estimate_logistic(block, node, parents, other)
+        else:
             gains[other] = (_score(block, node, state.changed) - score) / UNIT
-    if arity[node]:
-        _estimate_logistic(block, node, parents, candidates, gains)
     return 0

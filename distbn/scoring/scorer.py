@@ -64,8 +64,8 @@ def estimate_gains(
 ) -> None:
     """For each of `candidates`, about the nats that the family gains by adding or dropping it.
 
-    An estimate errs on the high side, and depends on the family alone. The other `gains` may be
-    anything. Only for a table with measurements.
+    An estimate errs towards being positive, and depends on the family alone. The other `gains` may
+    be anything. Only for a table with measurements.
     """
     arguments = scorer.backend.state, node, parents, candidates, gains
     call_kernel(scorer.backend.estimate_gains, arguments)

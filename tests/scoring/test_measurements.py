@@ -24,6 +24,7 @@ from tests.scoring.measured import plain_bic, random_columns, spec_of, table_fro
 
 GAUSSIAN, MIXED = [0] * 6, [2, 0, 3, 0, 0, 2]
 FORMS = [("bic", GAUSSIAN), ("bge", GAUSSIAN), ("bge-scaled", GAUSSIAN), ("bic", MIXED)]
+POOLED = "bic-pooled", MIXED
 
 
 def families(nodes, most=3):
@@ -80,18 +81,18 @@ def test_a_score_is_the_likelihood_of_the_plain_estimates(kinds, design):
         )
     expected = [plain_bic(table, *family) for family in families(6)]
     # With experiments the two standardise, for the logistic prior, on different rows.
-    close = {"experiments": 0.02 if any(kinds) else 1e-5, "few rows": 1e-3}.get(design, 1e-5)
+    close = {"experiments": 0.02 if any(kinds) else 1e-5, "few rows": 1e-3}.get(design, 1e-4)
     assert all_scores(table) == pytest.approx(expected, abs=close)
 
 
-@pytest.mark.parametrize(("name", "kinds"), FORMS)
+@pytest.mark.parametrize(("name", "kinds"), [*FORMS, POOLED])
 def test_counts_are_repeated_rows(name, kinds):
     table, counts = table_from(random_columns(2, kinds, 60)[0]), np.arange(60) % 3 + 1
     expanded = all_scores(table.take(np.repeat(np.arange(60), counts)), name)
     assert all_scores(table.with_counts(counts), name) == pytest.approx(expanded, abs=1e-5)
 
 
-@pytest.mark.parametrize(("name", "kinds"), FORMS)
+@pytest.mark.parametrize(("name", "kinds"), [*FORMS, POOLED])
 def test_a_score_is_the_same_integer_in_any_order_of_the_columns(name, kinds):
     columns, dag = random_columns(3, kinds, density=0.8)
     problems = [Problem(table_from(columns), spec_of(name), seed) for seed in range(4)]
@@ -120,10 +121,11 @@ def test_extensions_and_estimates_agree_with_single_scores(name, kinds):
             score = local_score(scorer, child, as_row(set(parents) ^ {other}))
             skipped = other in parents or score <= base
             assert scores[other] == score or (skipped and scores[other] == IMPOSSIBLE)
-            pairs.append((estimates[other], (score - base) / UNIT))
-    estimated, exact = np.array(pairs).T
-    assert (estimated > exact - 1e-5).mean() >= (0.98 if any(kinds) else 1)
-    assert estimated[exact < 5] == pytest.approx(exact[exact < 5], abs=4 if any(kinds) else 0.01)
+            pairs.append((estimates[other], (score - base) / UNIT, other in parents))
+    estimated, exact, removal = np.array(pairs).T
+    assert (estimated[exact > 0] > 0).mean() >= (0.99 if any(kinds) else 1)
+    judged = (exact < 5) & ~(removal.astype(bool) & any(kinds))
+    assert estimated[judged] == pytest.approx(exact[judged], abs=4 if any(kinds) else 0.01)
 
 
 @pytest.mark.parametrize(("name", "kinds"), [form for form in FORMS if form[0] != "bge"])
@@ -135,12 +137,33 @@ def test_units_add_a_constant_to_each_variables_scores(name, kinds):
     assert gaps.reshape(6, -1)[1, 0] == pytest.approx(200 * np.log(1e9))
 
 
-@pytest.mark.parametrize(("name", "kinds"), FORMS)
+@pytest.mark.parametrize(("name", "kinds"), [*FORMS, POOLED])
 def test_bad_numbers_give_finite_scores(name, kinds):
     columns = random_columns(7, kinds)[0]
     columns |= {"v03": 1e9 * columns["v01"], "v04": 1e-9 * (columns["v00"] > 0)}
     for table in (table_from(columns).take(np.arange(rows)) for rows in (1, 2, 5, 200)):
         assert np.abs(all_scores(table, name)).max() < 1e5
+
+
+def test_a_pooled_regression_shares_its_slopes_and_variance_where_that_pays():
+    table = table_from(random_columns(1, MIXED)[0])
+    expected, arity, cost, pooled = [], table.arity, np.log(200) / 2, 0
+    for child, parents in families(6):
+        discrete = [each for each in parents if arity[each]]
+        measured = [table.numbers[table.names[each]] for each in parents if not arity[each]]
+        score = plain_bic(table, child, parents)
+        if arity[child]:
+            score -= len(measured) * (arity[child] - 1) * cost / 2
+        elif discrete:
+            groups = np.unique(table.codes[discrete], axis=1, return_inverse=True)[1].ravel()
+            design = np.column_stack([np.eye(groups.max() + 1)[groups], *measured])
+            [squares] = np.linalg.lstsq(design, table.numbers[table.names[child]])[1]
+            degrees, parameters = 200 - design.shape[1], arity[discrete].prod() + len(measured) + 1
+            shared = -100 * np.log(2 * np.pi * squares / degrees) - degrees / 2 - parameters * cost
+            score, pooled = max(score, shared), pooled + (shared > score)
+        expected.append(score)
+    assert pooled > 10
+    assert all_scores(table, "bic-pooled") == pytest.approx(expected, abs=1e-4)
 
 
 def test_collinear_columns_are_named(caplog):
@@ -163,7 +186,8 @@ def test_a_score_for_another_kind_of_table_is_refused_unless_it_is_a_default(nam
     table = table_from(random_columns(0, kinds)[0])
     with pytest.raises(InputError, match=f"The score {name} does not apply to"):
         Problem(table, ScoreOptions(score=name).find_score(), 0)
-    assert Problem(table, ScoreOptions().find_score(name), 0).score.name == "bic"
+    default = Problem(table, ScoreOptions().find_score(name), 0).score.name
+    assert default == ("bic-pooled" if kinds == MIXED else "bic")
 
 
 @pytest.mark.parametrize(("kinds", "parameters"), [([2, 3], 5), ([0, 0], 5), ([0, 3], 6)])

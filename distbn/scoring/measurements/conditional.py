@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from distbn.jit import FloatMatrix, Floats, Ints, subkernel
-from distbn.scoring.fixed_point import UNIT
+from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
 from distbn.scoring.measurements.cholesky import factor_members, factor_row, insert_member
 from distbn.scoring.measurements.groups import Rows, sort_rows
 from distbn.scoring.measurements.linear import LARGEST_FAMILY
@@ -20,9 +20,15 @@ class Conditional(NamedTuple):
     # The rest is scratch. A family's measurements are numbered with the child last.
     centred: FloatMatrix  # [member, row of the group]
     matrix: FloatMatrix
+    within: FloatMatrix  # the groups' matrices, weighed by their sizes
     factor: FloatMatrix
     members: Ints
     rank: Ints
+
+
+class Likelihoods(NamedTuple):
+    separate: int
+    pooled: int  # if the groups share their slopes and their variance
 
 
 def make_conditional(rows: Rows) -> Conditional:
@@ -32,6 +38,7 @@ def make_conditional(rows: Rows) -> Conditional:
         floors=np.array([0.0 if states else least_variance(x) for x, states in columns]),
         centred=np.zeros((largest, len(rows.labels))),
         matrix=np.zeros((largest, largest)),
+        within=np.zeros((largest, largest)),
         factor=np.zeros((largest, largest)),
         members=np.zeros(largest, np.int64),
         rank=np.zeros(largest, np.int64),
@@ -55,11 +62,14 @@ def _fill_covariances(
             for place in range(len(group)):
                 total += ours[place] * theirs[place]
             work.matrix[member, other] = work.matrix[other, member] = total / size
+            work.within[member, other] += total
 
 
 @subkernel
-def _regression_term(work: Conditional, size: float, parents: int, floor: float) -> int:
-    matrix, members, factor, degrees = work.matrix, work.members, work.factor, size - parents - 1
+def _regression_term(
+    work: Conditional, size: float, degrees: float, parents: int, floor: float
+) -> int:
+    matrix, members, factor = work.matrix, work.members, work.factor
     for member in range(parents):
         members[member] = member
     of_parents = factor_members(matrix, members, 0, parents, factor, COLLINEAR)
@@ -77,25 +87,39 @@ def _regression_term(work: Conditional, size: float, parents: int, floor: float)
 
 
 @subkernel
-def conditional_likelihood(
+def _pooled_term(work: Conditional, size: float, groups: int, parents: int, floor: float) -> int:
+    if size < groups + parents + 1:
+        return IMPOSSIBLE
+    for member in range(parents + 1):
+        for other in range(member + 1):
+            work.matrix[member, other] = work.matrix[other, member] = (
+                work.within[member, other] / size
+            )
+    return _regression_term(work, size, size - groups - parents, parents, floor)
+
+
+@subkernel
+def conditional_likelihoods(
     work: Conditional, rows: Rows, node: int, groups: int, parents: int
-) -> int:
+) -> Likelihoods:
     """Of the standardised child, with so many measured `parents`, once the rows are grouped."""
     sort_rows(rows, groups)
-    weights, score = rows.weights[rows.sample_of[node]], 0
-    rows.measured[parents] = node
+    weights, floor = rows.weights[rows.sample_of[node]], work.floors[node]
+    rows.measured[parents], separate, whole, seen = node, 0, 0.0, 0
     for member in range(parents + 1):
         work.rank[member] = rows.rank[rows.measured[member]]
+        for other in range(member + 1):
+            work.within[member, other] = 0
     for label in range(groups):
         group, size, squares = rows.by_group[rows.starts[label] : rows.starts[label + 1]], 0.0, 0.0
         for row in group:
-            size, squares = (
-                size + weights[row],
-                squares + weights[row] * rows.values[node, row] ** 2,
-            )
-        if size < parents + 2:
-            score += round(-(size * LOG_TWO_PI + squares) / 2 * UNIT)
-        else:
+            size += weights[row]
+            squares += weights[row] * rows.values[node, row] ** 2
+        if size > 0:
             _fill_covariances(work, rows, group, weights, size, parents + 1)
-            score += _regression_term(work, size, parents, work.floors[node])
-    return score
+            whole, seen = whole + size, seen + 1
+        if size < parents + 2:
+            separate += round(-(size * LOG_TWO_PI + squares) / 2 * UNIT)
+        else:
+            separate += _regression_term(work, size, size - parents - 1, parents, floor)
+    return Likelihoods(separate, _pooled_term(work, whole, seen, parents, floor))

@@ -10,6 +10,12 @@ class Bic(MixedScore):
         return bic_penalty(table)
 
 
+class PooledBic(Bic):
+    """Under plain BIC, arcs into a measurement turn round just to save parameters."""
+
+    may_pool, logistic_slope = True, 1.5  # measured by benchmarks/gaussian.py
+
+
 class Aic(MixedScore):
     def per_parameter(self, table: Table) -> float:
         return 1

@@ -14,6 +14,7 @@ from distbn.search.grow_shrink.ordering import (
     make_ordering,
     move_nodes,
     order_greedily,
+    try_joint_parents,
 )
 from distbn.search.grow_shrink.parents import Chooser, make_steps
 from distbn.search.orderings.regions import cover
@@ -64,6 +65,7 @@ class Climber(Refiner):
         nodes, hottest = nodes.copy(), log_uniform(self.rng, *TEMPERATURES)
         for done in range(passes):
             self._move(nodes, hottest / COOLING ** (done / passes), halt)
+        try_joint_parents(self._ordering, self._chooser, nodes, self.rng, halt)
         return self._climb(nodes, halt)
 
     def _arrange(self, graph: ParentSets, preferred: Ints, halt: Flags) -> None:

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from distbn.graph.parent_sets import (
     ParentSet,
     ParentSets,
+    add_parent,
+    contains,
     copy_set,
     drop_parent,
     no_parents,
@@ -21,12 +23,13 @@ from distbn.graph.parent_sets import (
     size_of,
 )
 from distbn.jit import Flags, Ints, inline_kernel, kernel, subkernel
-from distbn.scoring.scorer import local_score
+from distbn.scoring.scorer import fits, local_score
 from distbn.search.grow_shrink.parents import Chooser, find_steps, grow_and_shrink
 from distbn.search.orderings.places import best_place, drawn_place
-from distbn.search.rng import Rng, shuffle
+from distbn.search.rng import Rng, below, shuffle
 
 UNRELATED, WANTED, PARENT = range(3)
+JOINT_DRAWS = 6
 
 
 class Ordering(NamedTuple):
@@ -221,3 +224,26 @@ def exchange_parents(ordering: Ordering, chooser: Chooser, nodes: Ints, halt: Fl
                 score = grow_and_shrink(chooser, ordering.place, node, own)
                 if score > ordering.scores[node]:
                     _adopt(ordering, chooser, node, own, score)
+
+
+@kernel
+def try_joint_parents(
+    ordering: Ordering, chooser: Chooser, nodes: Ints, rng: Rng, halt: Flags
+) -> None:
+    """Give each of `nodes` a few of the others at once: some parents gain only together."""
+    own, rules = ordering.own, chooser.rules
+    for node in nodes:
+        copy_set(ordering.graph[node], own)
+        for _ in range(JOINT_DRAWS):
+            other = nodes[below(rng, len(nodes))]
+            allowed = rules.optional[node, other] and size_of(own) < rules.max_parents
+            if (
+                allowed
+                and ordering.place[other] < ordering.place[node]
+                and not contains(own, other)
+            ):
+                add_parent(own, other)
+        if fits(chooser.scorer, node, own) and not halt[0]:
+            score = grow_and_shrink(chooser, ordering.place, node, own)
+            if score > ordering.scores[node]:
+                _adopt(ordering, chooser, node, own, score)
