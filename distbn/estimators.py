@@ -37,6 +37,7 @@ from distbn.run.pareto_options import ParetoOptions
 
 _ANY_CELLS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False}
 _PGMPY_SCORES = {"bic-d": "bic", "aic-d": "aic"}
+_PGMPY_GAUSSIAN_SCORES = {"bic-g": "bic", "aic-g": "aic", "bic-cg": "bic", "aic-cg": "aic"}
 _RETURN_TYPES = ("dag", "pdag", "cpdag")
 _READING = ("na", "codebook", *RowOptions.model_fields)
 _READING += tuple(n for n in ColumnOptions.model_fields if n not in ("columns", "drop", "target"))
@@ -68,7 +69,7 @@ def _keyword(name: str, annotation: object, default: object = None) -> Parameter
 
 
 class StructureLearner(BaseEstimator):
-    """Learns a discrete Bayesian network from the columns of `X`.
+    """Learns a Bayesian network from the columns of `X`.
 
     The parameters are the keywords of `learn`, and three of pgmpy's: `scoring_method` for
     `score`, `expert_knowledge` in place of `knowledge`, and `return_type`, "dag" or "pdag".
@@ -93,7 +94,7 @@ class StructureLearner(BaseEstimator):
         return_type = str(options.pop("return_type")).lower()
         if return_type not in _RETURN_TYPES:
             raise unknown("return_type", self.return_type, _RETURN_TYPES)
-        options["score"] = _score_name(options.pop("scoring_method"))
+        options |= _scoring(options.pop("scoring_method"), options["numeric"])
         frame = self._frame(X, reset=True)
         self._reading = _reading_of(self)
         keep = None if isinstance(X, pd.DataFrame) else _array_columns(frame, self._reading)
@@ -275,10 +276,15 @@ def _with_role_columns(fitted: BaseEstimator, X: ArrayLike) -> ArrayLike:
     return whole
 
 
-def _score_name(method: object) -> str | type | None:
+def _scoring(method: object, numeric: str | None) -> dict[str, object]:
+    """The options that a `scoring_method` stands for."""
     if not isinstance(method, str | type | None):
         raise InputError(f"scoring_method must be a name, such as 'bdeu', not {method!r}.")
-    return _PGMPY_SCORES.get(str(method).lower(), method)
+    if (name := str(method).lower()) not in _PGMPY_GAUSSIAN_SCORES:
+        return {"score": _PGMPY_SCORES.get(name, method)}
+    if numeric == "bin":
+        raise InputError(f"scoring_method={method!r} is for measurements. Leave out numeric='bin'.")
+    return {"score": _PGMPY_GAUSSIAN_SCORES[name], "numeric": "gaussian"}
 
 
 def _without_blanks(y: ArrayLike) -> ArrayLike:

@@ -42,7 +42,7 @@ def with_observed_rows(model: Model, table: Table, prior: Prior) -> Model:
 def as_observed(regression: Regression, table: Table) -> Regression:
     """One that was fitted to filled rows, resting on those of `table` that needed no filling."""
     parents = regression.parents
-    counted = _counted_rows(table, (*parents.discrete, *parents.measured, regression.child))
+    counted = counted_rows(table, (*parents.discrete, *parents.measured, regression.child))
     groups = parents.groups(columns_of(counted), counted.rows)
     rows = np.bincount(groups, counted.weights, parents.configurations)
     return regression.resting_on(rows.astype(float).round(4))
@@ -57,14 +57,15 @@ def fit_regressions(table: Table, dag: Dag) -> dict[str, Regression]:
 
 def fit_regression(table: Table, family: Sequence[str]) -> Regression:
     """The parents in name order, then the child. Rows with a blank among them are left out."""
-    counted = _counted_rows(table, family)
+    counted = counted_rows(table, family)
     check_family(counted.variables)
     kind = regression_for(counted.variables)
     assert kind is not None
     return kind.fit(counted.variables, columns_of(counted), counted.weights)
 
 
-def _counted_rows(table: Table, family: Sequence[str]) -> Table:
+def counted_rows(table: Table, family: Sequence[str]) -> Table:
+    """The family's columns, in the rows that have no blank there and did not set the child."""
     table = table.select(family)
     counted = (table.codes != BLANK).all(axis=0)
     if table.intervened is not None:

@@ -27,7 +27,7 @@ def render_run(
     arcs = Arcs(model.dag, record, strengths)
     page = [network_section(model, arcs, _given(record)), *sections]
     if network.arcs:
-        page.append(arcs_section(arcs, set(blank_arcs(record)), _given(record)))
+        page.append(arcs_section(model, arcs, set(blank_arcs(record)), _given(record)))
     if record.get("em_rounds"):
         page.append(em_section(record))
     if history and record["command"] != "ensemble":  # whose rows are members, not islands

@@ -1,4 +1,4 @@
-"""`fit`: estimate the tables of a graph that the user gives, and perhaps edits."""
+"""`fit`: estimate the tables and regressions of a graph that the user gives, and perhaps edits."""
 
 import logging
 import time
@@ -19,6 +19,7 @@ from distbn.model.graph_sources import GraphSource, as_arc, read_graph
 from distbn.model.model import Model
 from distbn.model.network import Network, model_of
 from distbn.model.prior import DEFAULT_PRIOR, MAXIMUM_LIKELIHOOD, Prior
+from distbn.model.regression_notices import warn_of_regressions
 from distbn.registry import ScoreSpec, plugin_digests
 from distbn.run.folder import RunFolder
 from distbn.run.given import fit_and_measure, read_for_graph
@@ -38,6 +39,7 @@ def fit_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> Re
     edits = _edit(given.edges, options)
     reading, dag = read_for_graph(given, data, options)
     reading = reading.in_natural_order()  # as in `learn`, so that EM makes the same draws
+    score = score.suited_to(reading.table)
     load_kernels()
     start = time.perf_counter()
     model, value, losses = fit_and_measure(reading.table, dag, score)
@@ -50,6 +52,8 @@ def fit_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> Re
         "pseudo_count": options.pseudo_count,
         "score": score.name,
         "ess": options.ess,
+        "penalty": score.penalty,
+        "mixed": options.mixed,
         "knowledge": _as_knowledge(directed.intersection(dag.arcs)).model_dump(mode="json"),
         "reading": reading.options,
         **({"plugins": plugins} if (plugins := plugin_digests(score)) else {}),
@@ -58,6 +62,7 @@ def fit_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> Re
     note_blank_arcs(record, reading, dag)
     if prior == MAXIMUM_LIKELIHOOD:
         _warn_of_empty_lines(model)
+    warn_of_regressions(model, reading.table)
     result = Result(Network(replace(model, causal=given.causal)), record, [], losses)
     if options.out is not None:
         result.save(options.out)

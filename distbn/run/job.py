@@ -22,6 +22,7 @@ from distbn.jit import load_kernels
 from distbn.model.arcs import fixed_arcs
 from distbn.model.network import Network, model_of
 from distbn.model.prior import DEFAULT_PRIOR, Prior
+from distbn.model.regression_notices import warn_of_regressions
 from distbn.record import FORMAT, VERSION, DataRecord, EmRound, RunRecord, versions
 from distbn.registry import AlgorithmSpec, ScoreSpec, plugin_digests
 from distbn.run.checkpoint import CheckpointStore
@@ -62,6 +63,7 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         load_kernels()  # only now: on a new machine this compiles, and a mistake should not wait
         with store.running(job.identity, job.may_change()):
             store.save_result(result := job.execute(store))
+        warn_of_regressions(model_of(result.network), job.reading.table)
         return result
 
     def __init__(

@@ -77,7 +77,7 @@ function choose(variable) {
     ...(variable.label ? [element("p", variable.label)] : []),
     ...neighbours("Parents", variable.parents),
     ...neighbours("Children", variable.children),
-    ...probabilities(variable),
+    ...(variable.regression ? coefficients(variable.regression) : probabilities(variable)),
   );
   fit(boxAround(shapes));
 }
@@ -116,6 +116,20 @@ function probabilities({ states, table, rows: behind, parents }) {
   const scroller = element("div", element("table", head, element("tbody", ...rows)));
   scroller.className = "scroller";
   return [element("h4", parents.length ? "Probabilities, given its parents" : "Probabilities"), scroller];
+}
+
+function coefficients({ note, equations }) {
+  const head = element("thead", element("tr", ...["", "Estimate", "Error"].map((name) => element("th", name))));
+  const bodies = equations.map(({ heading, terms }) => {
+    const title = Object.assign(element("th", heading), { colSpan: 3, title: heading });
+    title.style.cssText = "font-weight: 600; max-width: none; white-space: normal";
+    const rows = terms.map(([term, ...numbers]) =>
+      element("tr", element("th", term), ...numbers.map((number) => element("td", number))),
+    );
+    return element("tbody", element("tr", title), ...rows);
+  });
+  const scroller = Object.assign(element("div", element("table", head, ...bodies)), { className: "scroller" });
+  return [element("h4", "Coefficients"), ...(note ? [element("p", note)] : []), scroller];
 }
 
 function find(text) {

@@ -1,0 +1,76 @@
+"""Saying where the rows could not settle a regression's coefficients."""
+
+import logging
+from collections.abc import Callable
+
+import numpy as np
+
+from distbn.data.table import Table
+from distbn.errors import listing
+from distbn.model.fit import counted_rows
+from distbn.model.local import Regression
+from distbn.model.local.linear import LinearRegression
+from distbn.model.local.logistic import LogisticRegression
+from distbn.model.local.parents import columns_of
+from distbn.model.model import Model
+from distbn.scoring.regressions import COLLINEAR, _centres_and_scales
+
+_log = logging.getLogger("distbn")
+
+
+def warn_of_regressions(model: Model, table: Table) -> None:
+    """`table` is the one that `model` was fitted to."""
+    found: dict[str, list[str]] = {message: [] for message in _CHECKS}
+    for name, regression in model.regressions.items():
+        rows = counted_rows(table, model.family(name)).in_declared_order()
+        given = " and ".join(map(repr, model.dag.parents[name]))
+        for message, applies in _CHECKS.items():
+            if rows.rows and applies(regression, rows):
+                found[message].append(f"{name!r} given {given}" if given else repr(name))
+    for message, families in found.items():
+        if families:
+            _log.warning("%s", message.format(listing(families, 3)))
+
+
+def _too_few_rows(regression: Regression, rows: Table) -> bool:
+    seen = regression.rows > 0
+    return isinstance(regression, LinearRegression) and not regression.fitted[seen].all()
+
+
+def _exact(regression: Regression, rows: Table) -> bool:
+    """Whether some deviation is the least that is allowed, and not that of the residuals."""
+    if not isinstance(regression, LinearRegression):
+        return False
+    columns = columns_of(rows)
+    groups = regression.parents.groups(columns, rows.rows)
+    residuals = columns[regression.child] - regression.means(columns, rows.rows)
+    squares = rows.weights * (residuals / regression.deviations[groups]) ** 2
+    sums = np.bincount(groups, squares, regression.parents.configurations)
+    return bool((sums < regression.freedom / 100).any())
+
+
+def _collinear(regression: Regression, rows: Table) -> bool:
+    inputs, weights = regression.parents.inputs(columns_of(rows), rows.rows), rows.weights
+    if not 1 < inputs.shape[1] < rows.rows:
+        return False
+    centres, scales = _centres_and_scales(inputs, weights)
+    covariance = np.cov((inputs - centres) / scales, rowvar=False, aweights=weights)
+    return bool(np.linalg.eigvalsh(covariance)[0] <= COLLINEAR)
+
+
+def _separated(regression: Regression, rows: Table) -> bool:
+    if not isinstance(regression, LogisticRegression) or len(rows.variables[-1].states) < 2:
+        return False
+    return bool((regression.log_densities(columns_of(rows)) > np.log(0.5)).all())
+
+
+_CHECKS: dict[str, Callable[[Regression, Table], bool]] = {
+    "Some groups have too few rows for a regression, and get the overall mean and deviation: "
+    "{}.": _too_few_rows,
+    "No variance is left, in some group or in all rows, so a small one is assumed: {}. Check for "
+    "a derived column, or a number that is a code.": _exact,
+    "Some parents are linear functions of each other, so they share a slope that the data cannot "
+    "divide: {}.": _collinear,
+    "The measurements tell every row's state without error, so the size of the log odds is "
+    "arbitrary: {}.": _separated,
+}
