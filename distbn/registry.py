@@ -151,7 +151,7 @@ GAUSSIAN_SCORES = {
     "bge": "bge:Bge",
     "bge-scaled": "bge:ScaledBge",
 }
-MIXED_SCORES = {"bic": "mixed:Bic", "aic": "mixed:Aic", POOLED: "mixed:PooledBic"}
+MIXED_SCORES = {"bic": "mixed:Bic", "aic": "mixed:Aic", POOLED: "mixed:PooledBic", MDL: "mixed:Bic"}
 SCORES = DISCRETE_SCORES | GAUSSIAN_SCORES | MIXED_SCORES | DISCRETE_SCORES
 """In that order, and each in its discrete form if it has one."""
 SEARCH_SCORES = tuple(name for name in SCORES if name != MDL)

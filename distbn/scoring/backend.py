@@ -32,13 +32,17 @@ class Backend(NamedTuple):
 def make_backend(
     state: Any, store: Callable[[Any, Ints], None], *kernels: Any, owner: object = None
 ) -> Backend:
+    return Backend(store_in_block(state, store, owner), *(each.load().address for each in kernels))
+
+
+def store_in_block(state: Any, store: Callable[[Any, Ints], None], owner: object = None) -> Ints:
     """`store` is a kernel that calls `store_state`. The result keeps `state` and `owner` alive."""
     kind: type = type(state)
     memory: Any = (ctypes.c_int64 * _words_for(numba_type(kind)))()
     memory.referents = state, owner
     block = np.frombuffer(memory, np.int64)
     store(state, block)
-    return Backend(block, *(each.load().address for each in kernels))
+    return block
 
 
 @intrinsic

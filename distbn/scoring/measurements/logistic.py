@@ -69,7 +69,7 @@ def _sum_by_column(rows: Rows, terms: Floats, groups: int, parents: int, sums: F
 
 
 @subkernel
-def _fill_log_odds(work: Newton, rows: Rows, others: int, groups: int, parents: int) -> None:
+def fill_log_odds(work: Newton, rows: Rows, others: int, groups: int, parents: int) -> None:
     for state in range(others):
         log_odds = work.expected[state]
         for row, label in enumerate(rows.labels):
@@ -85,7 +85,7 @@ def _fill_log_odds(work: Newton, rows: Rows, others: int, groups: int, parents: 
 def _evaluate(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> float:
     """Fill `expected`, and return the log-likelihood plus the log prior."""
     others, weights = rows.arity[node] - 1, rows.weights[rows.sample_of[node]]
-    _fill_log_odds(work, rows, others, groups, parents)
+    fill_log_odds(work, rows, others, groups, parents)
     expected, value = work.expected, 0.0
     for row, code in enumerate(rows.codes[node]):
         observed, peak = expected[code - 1, row] if code else 0.0, 0.0
@@ -159,7 +159,7 @@ def find_step(work: Newton, rows: Rows, node: int, groups: int, parents: int) ->
 
 
 @subkernel
-def _maximise(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> float:
+def maximise(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> float:
     value = _evaluate(work, rows, node, groups, parents)
     for _ in range(MOST_STEPS):
         promised = find_step(work, rows, node, groups, parents)
@@ -180,7 +180,7 @@ def logistic_likelihood(work: Newton, rows: Rows, node: int, groups: int, parent
     Only the `expected` probabilities stay behind. The coefficients go back to zero, where every fit
     starts, so that its result depends on no earlier one.
     """
-    value = _maximise(work, rows, node, groups, parents)
+    value = maximise(work, rows, node, groups, parents)
     for place in range((groups + parents) * (rows.arity[node] - 1)):
         work.coefficients[place] = 0
     return value
