@@ -1,5 +1,5 @@
-# bnlearn's side of benchmarks/ensembles.py: boot.strength with tabu search, then averaged.network.
-# Usage: Rscript ensembles.R FOLDER RESAMPLES SEED
+# bnlearn's boot.strength with tabu search, then averaged.network.
+# Usage: Rscript boot_strength.R FOLDER RESAMPLES SEED
 # FOLDER holds data.csv and truth.csv, and gets strengths.csv and result.csv.
 suppressPackageStartupMessages(library(bnlearn))
 options(warn = -1)  # of states that a resample lacks
