@@ -4,12 +4,13 @@ import json
 import platform
 from functools import cache
 from importlib.metadata import version
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, Self, TypedDict
 
 from distbn.data.summary import Summary
 from distbn.version import RELEASE
 
 FILE_NAME, FORMAT, VERSION = "run.json", "distbn run", 1
+DIRECTED, UNDETERMINED, AGAINST = "directed", "undetermined", "against the vote"
 
 
 class DataRecord(Summary):
@@ -41,10 +42,13 @@ class RunRecord(TypedDict):
     em_rounds: NotRequired[list[EmRound]]
 
 
-class EnsembleRecord(RunRecord):
+class ConsensusRecord(RunRecord):
+    threshold: float
+
+
+class EnsembleRecord(ConsensusRecord):
     members: int
     failures: list[dict[str, Any]]
-    threshold: float
 
 
 class FrontRow(TypedDict):
@@ -69,6 +73,29 @@ class Strength(NamedTuple):
     child: str
     strength: float
     direction: float
+    forward: float
+    backward: float
+    undetermined: float
+    mark: str
+
+    @classmethod
+    def of(cls, parent: str, child: str, *shares: float) -> Self:
+        """The mark is that of the largest share. A tie leaves the direction undetermined."""
+        strength, direction, forward, backward, undetermined = shares
+        mark = UNDETERMINED
+        if forward != backward and max(forward, backward) > undetermined:
+            mark = DIRECTED if forward > backward else AGAINST
+        return cls(parent, child, strength, direction, forward, backward, undetermined, mark)
+
+
+class Relation(NamedTuple):
+    """A row of relations.csv: the probabilities that `first` is such a relative of `second`."""
+
+    first: str
+    second: str
+    parent: float
+    ancestor: float
+    markov_blanket: float
 
 
 def format_record(record: RunRecord) -> bytes:

@@ -1,8 +1,9 @@
 """Fuse the members' graphs into one DAG."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
 from ensemble.graphs import Arc, Rules, reverse
@@ -15,6 +16,7 @@ from ensemble.weighting import WEIGHTINGS
 MAJORITY = 0.5
 
 Threshold = float | Literal["auto"]
+Vote = Callable[[Tally, Arc], bool]
 
 
 class Consensus(NamedTuple):
@@ -22,7 +24,7 @@ class Consensus(NamedTuple):
     strengths: Sequence[Support]  # strongest first; a pair with an arc points as the arc does
     threshold: float
     dropped: Sequence[Arc]  # above the threshold, but would close a cycle or break a rule
-    turned: Sequence[Arc]  # in `arcs`, though the other direction has more votes
+    turned: Sequence[Arc]  # in `arcs`, though the vote is for the other direction
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Fusion:
         return self._decide(tally, MAJORITY)
 
     def _new_tally(self) -> Tally:
-        return Tally(over_classes=self.method == "presence")
+        return Tally(over_classes=self.method != "paper")
 
     def _tallies(self, members: Iterable[Member]) -> Iterable[Tally]:
         """One for each repeat."""
@@ -58,34 +60,46 @@ class Fusion:
         return tallies.values()
 
     def _decide(self, tally: Tally, threshold: Threshold) -> Consensus:
-        measure, build = METHODS[self.method]
-        measured = measure(tally)
-        cut = estimate_threshold(measured.values()) if threshold == "auto" else threshold
-        rank = self.rules.rank
-        # Nothing is above a threshold of 1, so there it stands for a unanimous vote.
-        passed = [arc for arc, share in measured.items() if share > cut or share == 1]
-        passed.sort(key=lambda arc: (-measured[arc], sorted((rank[arc[0]], rank[arc[1]]))))
-        arcs = build(passed, tally, self.rules)
-        kept = set(arcs)
-        strengths = [
-            tally.support(reverse(pair.arc)) if reverse(pair.arc) in kept else pair
-            for pair in tally.pairs()
-        ]
-        return Consensus(
-            arcs=arcs,
-            strengths=sorted(strengths, key=lambda pair: (-pair.strength, pair.arc)),
-            threshold=cut,
-            dropped=[arc for arc in passed if kept.isdisjoint((arc, reverse(arc)))],
-            turned=[arc for arc in arcs if tally.lead(arc) < 0],
-        )
+        return decide(tally, self.method, threshold, self.rules)
+
+
+def decide(tally: Tally, method: str, threshold: Threshold, rules: Rules) -> Consensus:
+    measure, build, has_the_vote = METHODS[method]
+    measured = measure(tally)
+    cut = estimate_threshold(measured.values()) if threshold == "auto" else threshold
+    # Nothing is above a threshold of 1, so there it stands for a unanimous vote.
+    passed = [arc for arc, share in measured.items() if share > cut or share == 1]
+    passed.sort(key=lambda arc: (-measured[arc], sorted(rules.rank[node] for node in arc)))
+    arcs = build(passed, tally, rules)
+    kept = set(arcs)
+    strengths = [
+        tally.support(reverse(pair.arc)) if reverse(pair.arc) in kept else pair
+        for pair in tally.pairs()
+    ]
+    return Consensus(
+        arcs=arcs,
+        strengths=sorted(strengths, key=lambda pair: (-pair.strength, pair.arc)),
+        threshold=cut,
+        dropped=[arc for arc in passed if kept.isdisjoint((arc, reverse(arc)))],
+        turned=[arc for arc in arcs if has_the_vote(tally, reverse(arc))],
+    )
 
 
 def _pair_strengths(tally: Tally) -> dict[Arc, float]:
     return {pair.arc: pair.strength for pair in tally.pairs()}
 
 
-def _presence_then_direction(passed: Sequence[Arc], tally: Tally, rules: Rules) -> list[Arc]:
-    """Clear directions go in first, so that a cycle is broken by turning the least clear."""
+def _leads(tally: Tally, arc: Arc) -> bool:
+    return tally.lead(arc) > 0
+
+
+def _directed_first(
+    has_the_vote: Vote, passed: Sequence[Arc], tally: Tally, rules: Rules
+) -> list[Arc]:
+    """Clear directions go in first, so that a cycle is broken by turning the least clear.
+
+    The other pairs are directed so as to leave their direction open in the result's class too.
+    """
     builder = Builder(rules)
 
     def place(arcs: Iterable[Arc]) -> None:
@@ -93,10 +107,10 @@ def _presence_then_direction(passed: Sequence[Arc], tally: Tally, rules: Rules) 
             if not builder.add(arc):
                 builder.add(reverse(arc))
 
-    tied = [arc for arc in passed if not tally.lead(arc)]
-    place(sorted(filter(tally.lead, passed), key=tally.lead, reverse=True))
-    directed = set(orient(tied, builder.arcs, rules))
-    place(arc if arc in directed else reverse(arc) for arc in tied)
+    edges = [arc for arc in passed if not has_the_vote(tally, arc)]
+    place(sorted(filter(partial(has_the_vote, tally), passed), key=tally.lead, reverse=True))
+    directed = set(orient(edges, builder.arcs, rules, tally.lead))
+    place(arc if arc in directed else reverse(arc) for arc in edges)
     return builder.arcs
 
 
@@ -113,8 +127,16 @@ def _heaviest_first(passed: Sequence[Arc], tally: Tally, rules: Rules) -> list[A
     return builder.arcs
 
 
+class Method(NamedTuple):
+    measure: Callable[[Tally], dict[Arc, float]]  # what is compared with the threshold
+    build: Callable[[Sequence[Arc], Tally, Rules], list[Arc]]
+    has_the_vote: Vote  # whether a direction has won
+
+
 METHODS = {
-    "presence": (_pair_strengths, _presence_then_direction),
-    "paper": (_arc_shares, _heaviest_first),
+    "class": Method(
+        _pair_strengths, partial(_directed_first, Tally.is_directed), Tally.is_directed
+    ),
+    "majority": Method(_pair_strengths, partial(_directed_first, _leads), _leads),
+    "paper": Method(_arc_shares, _heaviest_first, _leads),
 }
-"""For each way of fusing: what is compared with the threshold, and how the DAG is built."""

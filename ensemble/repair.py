@@ -1,8 +1,9 @@
 """Make a DAG of the arcs above the threshold, which may close cycles or exceed a parent limit."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from heapq import heapify, heappop, heappush
+from math import fsum
 
 from ensemble.graphs import Arc, Rules
 
@@ -37,23 +38,27 @@ class Builder:
         return ancestor in seen
 
 
-def orient(edges: Iterable[Arc], arcs: Iterable[Arc], rules: Rules) -> list[Arc]:
+def orient(
+    edges: Iterable[Arc], arcs: Iterable[Arc], rules: Rules, lead: Callable[[Arc], float]
+) -> list[Arc]:
     """Direct `edges` so that beside the acyclic `arcs` they make no cycle and no new v-structure.
 
     As in Dor and Tarsi (1992), nodes are taken off as sinks, with their edges pointing into them.
-    Where every sink would make a v-structure, the one that makes fewest is taken.
+    Where every sink would make a v-structure, the one that makes fewest is taken. Among equals, it
+    is the one whose edges go least against their `lead`.
     """
     graph = _PartlyDirected(edges, arcs)
 
-    def entry(node: int) -> tuple[int, int, int]:
-        return graph.new_v_structures(node), rules.rank[node], node
+    def entry(node: int) -> tuple[int, float, int, int]:
+        against = fsum(max(lead((node, each)), 0) for each in graph.undirected[node])
+        return graph.new_v_structures(node), against, rules.rank[node], node
 
     sinks = [entry(node) for node in graph.adjacent if not graph.children[node]]
     heapify(sinks)
     directed: list[Arc] = []
     while sinks:
         sink = heappop(sinks)[-1]
-        if sink in graph.adjacent:  # a node's count only falls, so its stale entries pop later
+        if sink in graph.adjacent:  # a node's costs only fall, so its stale entries pop later
             directed += [(neighbour, sink) for neighbour in graph.undirected[sink]]
             for neighbour in graph.remove(sink):
                 if not graph.children[neighbour]:

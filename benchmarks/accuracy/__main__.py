@@ -78,5 +78,9 @@ if __name__ == "__main__":
         method: {case: stored(given.store, method, case) for case in tables}
         for method in given.methods
     }
-    for header, *rows in grouped(results, "rows"), grouped(results, "network"), calibration(results):
+    for header, *rows in (
+        grouped(results, "rows"),
+        grouped(results, "network"),
+        calibration(results),
+    ):
         print_table(list(map(str, header)), rows)

@@ -14,7 +14,7 @@ import distbn
 from distbn.data.table import Variable
 from distbn.model.assemble import Node, assemble
 
-# In order of size, the networks go to one half and the other in turn. This was fixed before any run.
+# By size, the networks go to one half and the other in turn. This was fixed before any run.
 STANDARD = (
     *("survey", "asia", "sachs", "child", "insurance"),
     *("water", "alarm", "hailfinder", "hepar2", "win95pts"),

@@ -13,7 +13,8 @@ from distbn.files import as_text
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import arcs_across, reversible_arcs
 from distbn.graph.knowledge import Knowledge
-from distbn.record import RunRecord
+from distbn.model.drawing import Stroke
+from distbn.record import AGAINST, DIRECTED, UNDETERMINED, RunRecord
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,22 @@ class Measure:
     spec: str
 
 
-SUPPORT = Measure("Strength", "more of the ensemble joins the two variables", ".2f")
+SUPPORT = Measure("Strength", "more of the graphs join the two variables", ".2f")
 SCORE_LOSS = Measure("Score lost without it", "the score would lose more without the arc", ",.1f")
+_VOTES = {DIRECTED: "by the vote", UNDETERMINED: UNDETERMINED, AGAINST: AGAINST}
 
 
 class Arcs:
-    def __init__(self, dag: Dag, record: RunRecord, strengths: Mapping[Arc, float] | None) -> None:
-        self.dag = dag
-        self.measure = SUPPORT if record["command"] == "ensemble" else SCORE_LOSS
+    def __init__(
+        self,
+        dag: Dag,
+        record: RunRecord,
+        strengths: Mapping[Arc, float] | None,
+        marks: Mapping[Arc, str] | None = None,
+    ) -> None:
+        """`marks` are a consensus's: what the classes of many graphs say of each arc."""
+        self.dag, self.marks = dag, marks or {}
+        self.measure = SUPPORT if record["command"] in ("ensemble", "posterior") else SCORE_LOSS
         self.strengths = {arc: strengths[arc] for arc in dag.arcs} if strengths else {}
         self._knowledge = Knowledge(**record["settings"].get("knowledge", {}))
         self.roles: Mapping[str, str] = record["data"].get("roles", {})
@@ -40,14 +49,18 @@ class Arcs:
         self.fixed = fixed_arcs(dag, self._knowledge, self._targets)
         self.reversible = reversible_arcs(dag, self.fixed)
 
-    def widths(self) -> dict[Arc, float]:
-        """From 0 to 1. Losses span orders of magnitude, so a width is the root of one."""
+    def widths(self) -> dict[Arc, Stroke]:
+        """Losses span orders of magnitude, so a width is the root of one."""
         if self.measure == SUPPORT:
-            return self.strengths
+            return {
+                arc: Stroke(share, self.marks.get(arc)) for arc, share in self.strengths.items()
+            }
         most = max([1.0, *self.strengths.values()])
-        return {arc: math.sqrt(max(loss, 0) / most) for arc, loss in self.strengths.items()}
+        return {arc: Stroke(math.sqrt(max(loss, 0) / most)) for arc, loss in self.strengths.items()}
 
     def direction(self, arc: Arc) -> str:
+        if arc in self.marks and not (arc in self.fixed and self.marks[arc] == DIRECTED):
+            return _VOTES[self.marks[arc]]
         return next((reason for reason, arcs in self._reasons if arc in arcs), "cannot be told")
 
     @cached_property
@@ -60,7 +73,7 @@ class Arcs:
             ("from the knowledge", known),
             ("from the experiments", tested),
             ("from the beliefs", knowledge.believed_directions(arcs)),
-            ("from the data", arcs - reversible_arcs(dag)),
+            ("in this network's class", arcs - reversible_arcs(dag)),
             ("from the experiments", arcs - reversible_arcs(dag, tested)),
             ("from the knowledge", arcs - reversible_arcs(dag, tested | known)),
             ("from the beliefs", arcs - self.reversible),
@@ -85,11 +98,12 @@ def saved_arcs(folder: Folder, dag: Dag) -> Arcs | None:
     try:
         record = json.loads(folder.read("run.json"))
         table = csv.DictReader(io.StringIO(folder.read("arcs.csv").decode(), newline=""))
-        rows = [row for row in table if "strength" in row]
-        written: dict[object, float] = {
-            (row["from"], row["to"]): float(row["strength"]) for row in rows
+        rows: dict[object, dict[str, str]] = {
+            (row["from"], row["to"]): row for row in table if "strength" in row
         }
-        strengths = {arc: written[tuple(map(as_text, arc))] for arc in dag.arcs if written}
-        return Arcs(dag, record, strengths)
+        saved = {arc: rows[as_text(arc[0]), as_text(arc[1])] for arc in dag.arcs if rows}
+        strengths = {arc: float(row["strength"]) for arc, row in saved.items()}
+        marks = {arc: row["mark"] for arc, row in saved.items() if row.get("mark") in _VOTES}
+        return Arcs(dag, record, strengths, marks)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None

@@ -8,15 +8,28 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, NamedTuple
 
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs
+from distbn.record import AGAINST, DIRECTED, UNDETERMINED
 
-Strengths = Mapping[Arc, float]
-"""From 0 to 1 for each arc."""
 
-LEGEND = "Dashed: the data cannot tell the arc's direction."
+class Stroke(NamedTuple):
+    """How an arc is drawn."""
+
+    width: float  # from 0 to 1
+    mark: str | None = None  # a consensus's. Without one, the graph's own class decides
+
+
+Strengths = Mapping[Arc, Stroke]
+
+REVERSIBLE = "reversible"
+LEGENDS = {
+    REVERSIBLE: "Dashed: the data cannot tell the arc's direction.",
+    UNDETERMINED: "Dashed: the direction is undetermined.",
+    AGAINST: "Red: turned against the vote, to avoid a cycle or too many parents.",
+}
 LABELS_LEGEND = "Numbers: slopes, or log odds for a discrete child, for each unit of the parent."
 # Past these, a layered layout is slow and too wide to read.
 _MOST_ARCS_IN_LAYERS = 200
@@ -36,7 +49,12 @@ _FORCES = """\
   graph [layout=neato mode=sgd maxiter=15 overlap=vpsc sep="+9" outputorder=edgesfirst]
   edge [len=2.6]"""
 _GRID = "  graph [layout=nop2 splines=false outputorder=edgesfirst]"
-_REVERSIBLE = 'style=dashed arrowhead=empty color="#a8631a"'
+_LINES = {
+    REVERSIBLE: 'style=dashed arrowhead=empty color="#a8631a"',
+    # With `arrowhead=none`, the file would no longer be read as a DAG.
+    UNDETERMINED: 'style=dashed arrowsize=0 color="#a8631a"',
+    AGAINST: 'style=dotted arrowhead=empty color="#c1272d"',
+}
 _LABELLED = '  edge [fontname="Helvetica,Arial,sans-serif" fontsize=9 fontcolor="#33414f"]'
 _PNG_SIZE = {"dpi": "144", "size": "40,40"}
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "&": "&amp;"})
@@ -53,26 +71,32 @@ def dot_source(
 ) -> str:
     """The graph in DOT. Stronger arcs are wider. Reversible arcs are dashed, given that the
     directions of the `fixed` ones are known."""
-    reversible = reversible_arcs(dag, fixed)
+    marks = marks_of(dag, strengths or {}, fixed)
     layout = _layout(dag)
     places = _grid(dag) if layout == _GRID else dict.fromkeys(dag.nodes, "")
     lines = ["digraph network {", _STYLE, layout]
     if labels := labels if has_room_for(labels, dag) else {}:
         lines.append(_LABELLED)
-    if legend and (notes := [LEGEND] * bool(reversible) + [LABELS_LEGEND] * bool(labels)):
+    notes = [text for mark, text in LEGENDS.items() if mark in marks.values()]
+    if legend and (notes := notes + [LABELS_LEGEND] * bool(labels)):
         lines.append("  label=" + _quoted("\n".join(notes)))
     lines += [
         f"  {_quoted(name)} [label={_quoted(_wrapped(name))}{places[name]}]" for name in dag.nodes
     ]
     for arc in dag.arcs:
-        attributes = [_REVERSIBLE] if arc in reversible else []
+        attributes = [_LINES[marks[arc]]] if marks[arc] in _LINES else []
         if strengths and arc in strengths:
-            attributes.append(f"penwidth={0.5 + 2.5 * strengths[arc]:.2f}")
+            attributes.append(f"penwidth={0.5 + 2.5 * strengths[arc].width:.2f}")
         if arc in labels:
             attributes.append(f"label={_quoted(f' {labels[arc]} ')}")
         style = f" [{' '.join(attributes)}]" if attributes else ""
         lines.append(f"  {_quoted(arc[0])} -> {_quoted(arc[1])}{style}")
     return "\n".join([*lines, "}\n"])
+
+
+def marks_of(dag: Dag, strengths: Strengths, fixed: Iterable[Arc]) -> dict[Arc, str]:
+    own = dict.fromkeys(dag.arcs, DIRECTED) | dict.fromkeys(reversible_arcs(dag, fixed), REVERSIBLE)
+    return own | {arc: stroke.mark for arc, stroke in strengths.items() if stroke.mark}
 
 
 def draw(

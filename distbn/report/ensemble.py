@@ -1,27 +1,11 @@
 """An ensemble's sections of report.html."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from distbn.graph.dag import Arc
 from distbn.history import HistoryRow
 from distbn.record import EnsembleRecord, Strength
 from distbn.report.chart import histogram
 from distbn.report.page import Section, fields, side_by_side, subheading, table
-
-_SHARES = {"Strength": ".2f", "Direction": ".2f"}
-
-
-def strengths_section(
-    pairs: Sequence[Strength], arcs: Collection[Arc], record: EnsembleRecord
-) -> Section:
-    voters = "members" if record["settings"]["repeats"] == 1 else "repeats"
-    rows = [(*pair, "yes" if pair[:2] in arcs else "no") for pair in pairs]
-    text = (
-        f"Strength is the share of the {voters} that join two variables, either way. Direction "
-        "is the share of those that point as shown: near 0.5, the data does not say which way."
-    )
-    header = ["From", "To", "Strength", "Direction", "In the network"]
-    return Section("How far to trust each arc", [text, table(header, rows, _SHARES)])
 
 
 def members_section(

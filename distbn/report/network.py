@@ -11,7 +11,7 @@ from distbn.data.summary import plural
 from distbn.graph.dag import Arc
 from distbn.model.arcs import Arcs
 from distbn.model.coefficients import Equation, arc_labels, conditions, equations, terms
-from distbn.model.drawing import has_room_for, inline_svg
+from distbn.model.drawing import has_room_for, inline_svg, marks_of
 from distbn.model.model import Model
 from distbn.report.page import Section, asset, fill, shown, table
 
@@ -99,6 +99,7 @@ def _viewer(model: Model, arcs: Arcs, given: bool) -> Markup:
         arcs=arcs,
         given=given,
         labelled=has_room_for(slopes, model.dag),
+        marks=set(marks_of(model.dag, arcs.widths(), arcs.fixed).values()),
         script=asset("network.js"),
     )
 

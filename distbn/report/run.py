@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 
+from markupsafe import Markup
+
 from distbn.graph.dag import Arc
 from distbn.history import HistoryRow
-from distbn.model.arcs import Arcs
+from distbn.model.arcs import SUPPORT, Arcs
 from distbn.model.network import Network, model_of
 from distbn.record import RunRecord
 from distbn.report.blanks import blank_arcs, blank_arcs_warning, em_section
@@ -21,29 +23,35 @@ def render_run(
     history: Sequence[HistoryRow],
     strengths: Mapping[Arc, float] | None = None,
     sections: Iterable[Section] = (),
+    marks: Mapping[Arc, str] | None = None,
+    warnings: Sequence[str] = (),
 ) -> str:
-    """`strengths` are an ensemble's shares, or else score losses. `sections` follow the network."""
+    """`strengths` are shares of graphs, or else score losses. `sections` follow the network."""
     model = model_of(network)
-    arcs = Arcs(model.dag, record, strengths)
+    arcs = Arcs(model.dag, record, strengths, marks)
     page = [network_section(model, arcs, _given(record)), *sections]
     if network.arcs:
         page.append(arcs_section(model, arcs, set(blank_arcs(record)), _given(record)))
     if record.get("em_rounds"):
         page.append(em_section(record))
-    if history and record["command"] != "ensemble":  # whose rows are members, not islands
+    if history and arcs.measure != SUPPORT:  # or else no one search made the network
         page.append(convergence_section(history, record["settings"]["score"]))
     page.append(data_section(record["data"], labels_of(model.variables.values()), model.variables))
     page.append(settings_section(record))
     origin = "fitted to" if _given(record) else "learned from"
     title = f"Network {origin} {PurePath(record['data']['source']).name}"
-    return render_page(title, _headline(network, record), page, blank_arcs_warning(record))
+    return render_page(title, _headline(network, record), page, _warning(record, warnings))
 
 
-def notebook_view(network: Network, record: RunRecord) -> str:
+def notebook_view(network: Network, record: RunRecord, warnings: Sequence[str] = ()) -> str:
     """A fragment without scripts or style sheets, which notebooks drop or apply to themselves."""
     headline, picture = _headline(network, record), network._repr_svg_()
-    warning = blank_arcs_warning(record)
+    warning = _warning(record, warnings)
     return str(fill("notebook.html", headline=headline, warning=warning, picture=picture))
+
+
+def _warning(record: RunRecord, warnings: Sequence[str]) -> Markup:
+    return fill("caveats.html", caveats=warnings) + blank_arcs_warning(record)
 
 
 def _given(record: RunRecord) -> bool:

@@ -6,8 +6,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from cluster import interruption
 from cluster.folder import Location
@@ -15,23 +14,20 @@ from distbn.data.read import Reading
 from distbn.data.sources import Data
 from distbn.data.stacking import read_tables
 from distbn.data.table import Table
-from distbn.em.measures import fit_and_score
 from distbn.errors import InputError
-from distbn.files import write_csv
 from distbn.history import HistoryRow
 from distbn.limits import MAX_MEMBERS
-from distbn.model import graph_set
 from distbn.model.fit_set import fit_graph_set
-from distbn.model.network import Network, with_graphs
-from distbn.record import EnsembleRecord, Strength
+from distbn.model.graph_set import GraphSet
+from distbn.record import EnsembleRecord
 from distbn.registry import AlgorithmSpec, ScoreSpec, find_algorithms
 from distbn.run.checkpoint import CheckpointStore
-from distbn.run.fusion import FusionRules, explain_repairs
+from distbn.run.consensus import ConsensusResult, FittedConsensus, fit_consensus
+from distbn.run.fusion import FusionRules
 from distbn.run.identity import Identity
-from distbn.run.job import Job, check_network
+from distbn.run.job import Job
 from distbn.run.members import MemberLearner, MemberRunner
 from distbn.run.options import FUSION_DEFAULTS, EnsembleOptions
-from distbn.run.result import Result
 from ensemble.fusion import Fusion
 from ensemble.members import Ensemble, Member
 from ensemble.resampling import Blocks, Bootstrap, Counted, Resampler, Subsample
@@ -39,11 +35,8 @@ from ensemble.store import MemberStore
 from ensemble.weighting import FULL_WEIGHT, WEIGHTINGS
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from distbn.report.page import Section
 
-COLUMNS = ("from", "to", "strength", "direction")
 TABLES = "tables"
 """The `resampling` of an ensemble that is given a list of tables."""
 SCORE_FOR = {"bootstrap": "bdeu", "corrected": "k2", "subsample": "qnml", TABLES: "k2"}
@@ -61,7 +54,7 @@ MEMBER_SETTINGS: Mapping[str, Mapping[str, int]] = {
 _log = logging.getLogger("distbn")
 
 
-class EnsembleResult(Result):
+class EnsembleResult(ConsensusResult):
     """What `learn_ensemble` returns: a `Result`, with how far the members agree on each arc.
 
     Attributes:
@@ -74,30 +67,15 @@ class EnsembleResult(Result):
 
     def __init__(
         self,
-        network: Network,
+        fitted: FittedConsensus,
         record: EnsembleRecord,
         history: Sequence[HistoryRow],
-        pairs: Sequence[Strength],
         members: MemberStore,
         identity: Identity,
-        graphs: bytes,
     ) -> None:
-        by_arc = {pair[:2]: pair for pair in pairs}
-        self._arcs = [by_arc[arc] for arc in network.arcs]
-        super().__init__(network, record, history, {arc[:2]: arc.strength for arc in self._arcs})
-        self.members, self.threshold = record["members"], record["threshold"]
-        self.failures = record["failures"]
-        self._pairs, self._members, self._identity = pairs, members, identity
-        self._graphs = graphs
-        self.network = with_graphs(self.network, graph_set.SavedGraphs(graphs))
-
-    @property
-    def strengths(self) -> "pd.DataFrame":
-        """A row for each pair that some member joins, strongest first, as in strengths.csv."""
-        import pandas as pd
-
-        types = dict(zip(COLUMNS, (str, str, float, float), strict=True))
-        return pd.DataFrame(self._pairs, columns=COLUMNS).astype(types)
+        super().__init__(fitted, record, history)
+        self.members, self.failures = record["members"], record["failures"]
+        self._members, self._identity = members, identity
 
     def save(self, folder: Location) -> None:
         """Write the run's files into `folder`, with the members, so that it can be resumed."""
@@ -107,23 +85,15 @@ class EnsembleResult(Result):
                 store.add({"members": batch})
             store.save_result(self)
 
-    def _write_files(self, folder: Path) -> None:
-        super()._write_files(folder)
-        write_csv(folder / "arcs.csv", COLUMNS, self._arcs)
-        write_csv(folder / "strengths.csv", COLUMNS, self._pairs)
-        (folder / graph_set.FILE_NAME).write_bytes(self._graphs)
-
     def _sections(self) -> "list[Section]":
-        from distbn.report.ensemble import members_section, strengths_section
+        from distbn.report.ensemble import members_section
 
-        return [
-            strengths_section(self._pairs, set(self.network.arcs), self._record),
-            members_section(self._pairs, self._history, self._record),
-        ]
+        return [*super()._sections(), members_section(self._pairs, self._history, self._record)]
 
 
 class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
     command, options_type = "ensemble", EnsembleOptions
+    before_options: ClassVar[Mapping[str, Any]] = {"directions": "majority"}
 
     def __init__(self, data: Data | Reading, options: EnsembleOptions, *saved: Any) -> None:
         if isinstance(data, list | tuple):
@@ -173,7 +143,7 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
     def may_change(self) -> tuple[str, ...]:
         """Given tables would go to other members if their numbers changed."""
         counts = () if self.reading.parts else ("resamples", "repeats")
-        return *super().may_change(), "threshold", *counts
+        return *super().may_change(), "threshold", "directions", *counts
 
     def settings(self) -> dict[str, Any]:
         tables = {TABLES: self.reading.parts} if self.reading.parts else {}
@@ -217,16 +187,14 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         problem, plan, options, start = self.problem, self.plan, self.options, time.perf_counter()
         members = runner.members or runner.cut_short
         rules = FusionRules(problem, self._parent_limit())
-        fusion = Fusion(options.fusion, plan["weights"], plan["threshold"], options.repeats, rules)
-        consensus = fusion.fuse(members)
-        explain_repairs(consensus, rules)
-        check_network(problem, dag := rules.dag_of(consensus.arcs))
-        network, score = fit_and_score(problem.data, dag, problem.score, roughly=runner.left > 0)
-        graphs = graph_set.format_graphs(self._fit_members(members, rules, filled))
+        method = options.directions if options.fusion == "presence" else options.fusion
+        fusion = Fusion(method, plan["weights"], plan["threshold"], options.repeats, rules)
+        consensus, graphs = fusion.fuse(members), self._fit_members(members, rules, filled)
+        fitted = fit_consensus(problem, rules, consensus, graphs, roughly=runner.left > 0)
         history = _history(members, self.algorithms[0].name)
         stopped_early = "interrupted" if interruption.requested() else "time limit"
         common = self.record(
-            score=score,
+            score=fitted.score,
             seconds=spent + runner.seconds + time.perf_counter() - start,
             evaluations=sum(row.evaluations for row in history),
             stopped=stopped_early if runner.left else "resamples",
@@ -237,19 +205,14 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
             for member_id, reason in sorted(runner.failures.items())
         ]
         record = EnsembleRecord(
-            **self.with_remarks(common, dag),
+            **self.with_remarks(common, rules.dag_of(consensus.arcs)),
             members=len(members),
             failures=failures,
             threshold=consensus.threshold,
         )
-        pairs = [Strength(*rules.named(arc), *shares) for arc, *shares in consensus.strengths]
-        return EnsembleResult(
-            network, record, history, pairs, runner.members, self.identity, graphs
-        )
+        return EnsembleResult(fitted, record, history, runner.members, self.identity)
 
-    def _fit_members(
-        self, members: MemberStore, rules: FusionRules, filled: Table
-    ) -> graph_set.GraphSet:
+    def _fit_members(self, members: MemberStore, rules: FusionRules, filled: Table) -> GraphSet:
         """To all rows: a resample shows which graphs are plausible, and has no more to tell."""
         first = heapq.nsmallest(MOST_STORED_MEMBERS, members, key=lambda each: each.id[::-1])
         weigh = WEIGHTINGS[self.plan["weights"]]([each.result.score for each in first])

@@ -16,7 +16,8 @@ from distbn.record import FILE_NAME as RECORD
 REPORT, CHECKPOINTS = "report.html", "checkpoints"
 RUN_FILES = (
     *("network.json", "arcs.csv", "history.parquet", RECORD, REPORT),
-    *("strengths.csv", "graphs.json.gz", "front.csv", "front"),
+    *("strengths.csv", "relations.csv", "graphs.json.gz", "posterior.json.gz"),
+    *("front.csv", "front"),
 )
 
 

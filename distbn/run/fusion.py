@@ -3,15 +3,14 @@
 import logging
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from math import prod
 
 import numpy as np
 
-from distbn.errors import listing
+from distbn.errors import InputError, listing
 from distbn.graph.dag import Dag
 from distbn.graph.equivalence import reversible_arcs
-from distbn.limits import MAX_TABLE_CELLS
 from distbn.model.arcs import fixed_arcs
+from distbn.scoring.soundness import check_family
 from distbn.search.problem import Problem
 from ensemble.fusion import Consensus
 from ensemble.graphs import Arc, Graph, reverse
@@ -24,8 +23,7 @@ class FusionRules:
         self._problem, self._max_parents = problem, max_parents
         self.names = problem.data.names
         self._node = {name: node for node, name in enumerate(self.names)}
-        self._arity = problem.data.arity.tolist()
-        self._allowed = problem.knowledge.allowed(self.names)
+        self._allowed = problem.allowed(self.names)
         self._targets = problem.data.intervention_targets()
         self.required = self.numbered(problem.knowledge.required)
 
@@ -38,8 +36,11 @@ class FusionRules:
         return bool(self._allowed[reverse(arc)])
 
     def fits(self, child: int, parents: Collection[int]) -> bool:
-        cells = prod(self._arity[node] for node in (child, *parents))
-        return len(parents) <= self._max_parents and cells <= MAX_TABLE_CELLS
+        try:
+            check_family([self._problem.data.variables[node] for node in (*parents, child)])
+        except InputError:
+            return False
+        return len(parents) <= self._max_parents
 
     def classify(self, arcs: Sequence[Arc]) -> Graph:
         """Equivalent DAGs do not count if the knowledge or the experiments tell against them."""
@@ -53,8 +54,11 @@ class FusionRules:
     def named(self, arc: Arc) -> tuple[str, str]:
         return self.names[arc[0]], self.names[arc[1]]
 
+    def number(self, arc: tuple[str, str]) -> Arc:
+        return self._node[arc[0]], self._node[arc[1]]
+
     def numbered(self, arcs: Iterable[tuple[str, str]]) -> list[Arc]:
-        return sorted({(self._node[parent], self._node[child]) for parent, child in arcs})
+        return sorted(set(map(self.number, arcs)))
 
     def dag_of(self, arcs: Iterable[Arc]) -> Dag:
         return Dag(self.names, map(self.named, arcs))
@@ -66,7 +70,7 @@ def explain_repairs(consensus: Consensus, rules: FusionRules) -> None:
 
     reason = "to avoid a cycle or too many parents"
     if consensus.turned:
-        _log.warning("Turned against most members, %s: %s.", reason, arrows(consensus.turned))
+        _log.warning("Turned against the vote, %s: %s.", reason, arrows(consensus.turned))
     if consensus.dropped:
         _log.warning("Above the threshold but left out, %s: %s.", reason, arrows(consensus.dropped))
     if not consensus.arcs and not consensus.dropped:

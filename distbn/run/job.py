@@ -49,6 +49,8 @@ class Job(ABC, Generic[JobOptions, JobResult]):
     options_type: ClassVar[type[RunOptions]]
     per_invocation: ClassVar[tuple[str, ...]] = ("time_limit",)
     """Options that a resumed run may change, and does not take from the saved run."""
+    before_options: ClassVar[Mapping[str, Any]] = {}
+    """For options that a saved run may be older than: the values that do as it did."""
 
     @classmethod
     def run(cls, data: Data | Reading, keywords: Mapping[str, Any]) -> JobResult:
@@ -57,7 +59,7 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         if (saved := store.saved_identity()) and saved.command == cls.command:
             kept = saved.options(options.declared(), file_name(data), without=cls.per_invocation)
             given = {name: value for name, value in keywords.items() if value is not None}
-            options = cls.options_type.check(kept | given)
+            options = cls.options_type.check({**cls.before_options, **kept, **given})
             saved_settings = saved.algorithm_settings(without=cls.per_invocation)
         job = cls(data, options, saved_settings)
         load_kernels()  # only now: on a new machine this compiles, and a mistake should not wait

@@ -152,6 +152,11 @@ class EnsembleOptions(ScoreOptions, RunOptions):
     fusion: str = option(
         "presence", "Vote on pairs first, or on directed arcs.", choices=tuple(FUSION_DEFAULTS)
     )
+    directions: str = option(
+        "class",
+        "Direct a pair as most equivalence classes do, or by any majority, however slight.",
+        choices=("class", "majority"),
+    )
     resampling: str | None = option(
         None, "How a member's rows are drawn.", choices=RESAMPLINGS, shown="by the score"
     )

@@ -41,9 +41,10 @@ class Result:
         record: RunRecord,
         history: Sequence[HistoryRow],
         strengths: Mapping[Arc, float] | None = None,
+        marks: Mapping[Arc, str] | None = None,
     ) -> None:
         model = model_of(network)
-        arcs = Arcs(model.dag, record, strengths)
+        arcs = Arcs(model.dag, record, strengths, marks)
         causal = record["command"] == "fit" and model.causal
         self.network = Network(replace(model, causal=causal, fixed=frozenset(arcs.fixed)), arcs)
         self.score: float = record["score"]
@@ -52,6 +53,7 @@ class Result:
         self.stopped_because: str = record["stopped_because"]
         self.settings: dict[str, Any] = record["settings"]
         self._record, self._history, self._strengths = record, history, strengths
+        self._marks = marks
 
     @property
     def history(self) -> "pd.DataFrame":
@@ -70,7 +72,7 @@ class Result:
     def _repr_html_(self) -> str:
         from distbn.report.run import notebook_view
 
-        return notebook_view(self.network, self._record)
+        return notebook_view(self.network, self._record, self._warnings())
 
     def _repr_svg_(self) -> str:
         return self.network._repr_svg_()
@@ -84,11 +86,15 @@ class Result:
         """What a subclass adds to the report."""
         return []
 
+    def _warnings(self) -> list[str]:
+        """What a subclass says at the top of the report."""
+        return []
+
     def _report(self) -> str:
         from distbn.report.run import render_run
 
-        sections = self._sections()
-        return render_run(self.network, self._record, self._history, self._strengths, sections)
+        added = self._sections(), self._marks, self._warnings()
+        return render_run(self.network, self._record, self._history, self._strengths, *added)
 
 
 def publish(result: Result, folder: RunFolder) -> None:

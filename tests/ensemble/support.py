@@ -42,7 +42,7 @@ def make_members(graphs, rules, scores=None, repeat=0):
     ]
 
 
-def fuse(graphs, method="presence", threshold=0.5, scores=None, **limits):
+def fuse(graphs, method="class", threshold=0.5, scores=None, **limits):
     rules = make_rules(**limits)
     members = make_members(graphs, rules, scores)
     return Fusion(method, "score", threshold, 1, rules).fuse(members)

@@ -4,15 +4,34 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from distbn.graph.metrics import compare
+from distbn.record import Strength
 from ensemble.fusion import Fusion
 from tests.ensemble.support import NODES, arcs_of, dags, fuse, make_members, make_rules
 
-METHODS = st.sampled_from(["presence", "paper"])
+METHODS = st.sampled_from(["class", "majority", "paper"])
 GRAPHS = st.lists(dags(), min_size=1, max_size=6)
 
 
 def shares(consensus):
-    return {arc: (strength, direction) for arc, strength, direction in consensus.strengths}
+    return {arc: (strength, direction) for arc, strength, direction, *_ in consensus.strengths}
+
+
+def marks(consensus):
+    return {arc: Strength.of("", "", *rest).mark for arc, *rest in consensus.strengths}
+
+
+def test_a_few_classes_with_a_v_structure_do_not_give_the_consensus_one():
+    graphs = ["ab bc"] * 9 + ["ab cb"]
+    assert fuse(graphs, "majority").arcs == arcs_of("ab cb")
+    consensus = fuse(graphs)
+    assert consensus.arcs in (arcs_of("ab bc"), arcs_of("cb ba"))
+    assert (set(marks(consensus).values()), consensus.turned) == ({"undetermined"}, [])
+    assert sorted(pair[3:] for pair in consensus.strengths) == [(0, 0.1, 0.9), (0.1, 0, 0.9)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_undetermined_pair_follows_a_slight_lead_if_that_makes_no_v_structure(seed):
+    assert fuse(["ab"] * 9 + ["ab cb"], seed=seed).arcs == arcs_of("ab")
 
 
 def test_an_arc_seen_half_the_time_each_way_survives_only_by_presence():
@@ -66,8 +85,8 @@ def test_a_cycle_has_its_least_clear_arc_turned_by_presence():
 def test_a_node_over_its_parent_limit_keeps_its_strongest_parents(limits):
     graphs = ["ad bd"] * 3 + ["ad cd"] * 2 + ["bd cd"]
     assert fuse(graphs, "paper", 0.35, **limits).arcs == arcs_of("ad bd")
-    assert fuse(graphs, "presence", 0.35, **limits).arcs == arcs_of("ad bd dc")
-    no_way = fuse(graphs, "presence", 0.35, forbidden=[("d", "c")], **limits)
+    assert fuse(graphs, "majority", 0.35, **limits).arcs == arcs_of("ad bd dc")
+    no_way = fuse(graphs, "majority", 0.35, forbidden=[("d", "c")], **limits)
     assert (no_way.arcs, no_way.dropped) == (arcs_of("ad bd"), arcs_of("cd"))
 
 
@@ -85,7 +104,7 @@ def test_the_papers_shares_are_the_weighted_mean_of_the_matrices(members):
             matrix[arc] = 1
     weights = np.subtract(scores, min(scores)) if np.ptp(scores) else None
     found = np.zeros((NODES, NODES))
-    for arc, strength, direction in fuse(graphs, "paper", scores=scores).strengths:
+    for arc, strength, direction, *_ in fuse(graphs, "paper", scores=scores).strengths:
         found[arc], found[arc[::-1]] = strength * direction, strength * (1 - direction)
     np.testing.assert_allclose(found, np.average(matrices, axis=0, weights=weights), atol=1e-9)
 
@@ -126,7 +145,10 @@ def test_the_result_is_a_dag_within_the_rules_that_agrees_with_its_strengths(
     for arc in consensus.arcs:
         strength, direction = shares(consensus)[arc]
         assert strength > consensus.threshold
-        assert (direction < 0.5) == (arc in consensus.turned)
+        against = (
+            marks(consensus)[arc] == "against the vote" if method == "class" else direction < 0.5
+        )
+        assert against == (arc in consensus.turned)
 
 
 def test_repeats_are_fused_apart_and_then_vote_equally():

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from distbn.graph.dag import Dag
-from distbn.model.drawing import LEGEND, draw, inline_svg
+from distbn.model.drawing import LEGENDS, REVERSIBLE, Stroke, draw, inline_svg
 from distbn.model.load import load
 from distbn.model.network import model_of
 
@@ -44,13 +44,13 @@ def test_only_reversible_arcs_are_dashed():
     dag = Dag("abcde", [("a", "c"), ("b", "c"), ("d", "e")])
     svg = inline_svg(dag)
     assert [arc for arc, line in lines(svg).items() if "stroke-dasharray" in line] == ["d->e"]
-    assert LEGEND in "".join(ElementTree.fromstring(svg).itertext())
+    assert LEGENDS[REVERSIBLE] in "".join(ElementTree.fromstring(svg).itertext())
     assert "ashed" not in (known := inline_svg(dag, fixed=[("d", "e")]))
     assert "stroke-dasharray" not in known
 
 
 def test_stronger_arcs_are_wider():
-    strengths = {("a", "c"): 1.0, ("b", "c"): 0.4}
+    strengths = {("a", "c"): Stroke(1.0), ("b", "c"): Stroke(0.4)}
     found = lines(inline_svg(Dag("abc", strengths), strengths))
     assert float(found["a->c"]["stroke-width"]) > float(found["b->c"]["stroke-width"])
 

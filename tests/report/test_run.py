@@ -84,7 +84,7 @@ def test_knowledge_directs_arcs_that_the_data_cannot():
     }
     assert set(directions(CHAIN, tiers=[["a"], ["b"]]).values()) == {"from the knowledge"}
     collider = network("abc", [("a", "c"), ("b", "c")])
-    assert set(directions(collider).values()) == {"from the data"}
+    assert set(directions(collider).values()) == {"in this network's class"}
 
 
 def test_widths_follow_losses_by_their_root_and_shares_as_they_are():

@@ -73,13 +73,18 @@ def test_the_class_is_that_of_the_dags_which_no_experiment_tells_apart(seed):
         ("ab bc", ["a"], {}, ["from the experiments"] * 2),
         ("ab bc", ["c"], {}, ["cannot be told", "from the experiments"]),
         ("ab cd", ["ab"], {}, ["cannot be told"] * 2),
-        ("ac bc", ["a"], {}, ["from the experiments", "from the data"]),
+        ("ac bc", ["a"], {}, ["from the experiments", "in this network's class"]),
         ("ab bc", ["c"], {"tiers": [["a"], ["b"]]}, ["from the knowledge", "from the experiments"]),
         ("ab bc", [], {"beliefs": [("a", "b", 0.9)]}, ["from the beliefs"] * 2),
         ("ab bc", [], {"beliefs": [("b", "a", 0.1)]}, ["from the beliefs"] * 2),
         ("ab", [], {"beliefs": [("a", "b", 0.4), ("b", "a", 0.4)]}, ["cannot be told"]),
         ("ab", [], {"beliefs": [("a", "b", 0.05)], "sparsity": 0.9}, ["cannot be told"]),
-        ("ac bc", [], {"beliefs": [("a", "c", 0.9)]}, ["from the beliefs", "from the data"]),
+        (
+            "ac bc",
+            [],
+            {"beliefs": [("a", "c", 0.9)]},
+            ["from the beliefs", "in this network's class"],
+        ),
     ],
 )
 def test_what_settles_a_direction(arcs, targets, knowledge, directions):

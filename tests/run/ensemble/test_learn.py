@@ -30,7 +30,7 @@ def test_the_default_finds_asia_and_is_sure_of_its_strong_arcs():
 def test_the_network_is_the_strong_pairs_fitted_and_scored_on_all_rows():
     result = learn(resamples=11)
     strengths, network = result.strengths, result.network
-    assert list(strengths) == ["from", "to", "strength", "direction"]
+    assert list(strengths)[:4] == ["from", "to", "strength", "direction"]
     assert strengths.strength.is_monotonic_decreasing
     strong = strengths[strengths.strength > 0.5]
     assert 0 < len(strong) < len(strengths)
@@ -58,7 +58,7 @@ def test_the_papers_variant_has_the_papers_defaults():
     expected = {"resamples": 20, "threshold": 0.35, "score": "bdeu", "weights": "score"}
     assert result.settings.items() >= (expected | {"resampling": "bootstrap"}).items()
     assert result.settings["set"]["esl-ga"]["population"] == 100
-    shares = result.strengths.set_index(["from", "to"]).prod(axis=1)
+    shares = result.strengths.set_index(["from", "to"])[["strength", "direction"]].prod(axis=1)
     assert all(shares[arc] > 0.35 for arc in result.network.arcs)
 
 
@@ -120,7 +120,7 @@ def test_independent_columns_get_no_arcs_and_a_notice(caplog, tmp_path):
     result = learn(frame, score="bic", resampling="subsample", threshold="auto", out=tmp_path)
     assert (result.network.arcs, len(result.strengths)) == ([], 0)
     assert "no arcs" in caplog.text
-    assert (tmp_path / "strengths.csv").read_text() == "from,to,strength,direction\n"
+    assert (tmp_path / "strengths.csv").read_text() == ",".join(result.strengths) + "\n"
     assert (tmp_path / "report.html").exists()
 
 

@@ -143,7 +143,7 @@ def test_members_of_format_1_still_open(tmp_path, learned):
     options["set"] = {"population": 3, "crossover": 0.4, "lifetime": 8, "tolerance": 0.002}
     result = learn(frame.assign(d=frame.a), out=tmp_path, resume=True, resamples=4, **options)
     assert learned == []
-    assert result.strengths.values.tolist() == [
+    assert result.strengths.values[:, :4].tolist() == [
         ["b", "c", 1.0, 1.0],
         ["d", "a", 1.0, 0.5],
         ["a", "c", 0.75, 1.0],
