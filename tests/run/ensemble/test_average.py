@@ -74,7 +74,7 @@ def test_version_1_of_the_graphs_opens_whole():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "Upgrade distbn"),
+        ('"version": 1', '"version": 99', "Upgrade distbn"),
         ("[0, 2]", "[0, 9]", "damaged"),
         ("[0, 2]", "[1, 2]", "damaged"),
         ("[4, 6]", "[4, 6, 1]", "damaged"),
