@@ -3,19 +3,33 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from distbn.errors import InputError, listing
+from distbn.graph.dag import Dag
 from distbn.limits import MAX_INFERENCE_CELLS
 from distbn.model.inference.elimination import Factor
 from distbn.model.model import Model, Probabilities
+from distbn.model.prior import as_shares
+from distbn.scoring.regressions import Linear, Logistic
 
-Given = Mapping[str, int | NDArray[np.float64]]
-"""For each variable with evidence, its state, or a likelihood for each of its states."""
+
+class Span(NamedTuple):
+    """A range of a measurement, on the model's scale."""
+
+    low: float
+    high: float
+
+
+Observation = int | NDArray[np.float64] | float | Span
+"""A state or a likelihood for each state. Of a measurement, a number or a range."""
+Given = Mapping[str, Observation]
+Drawn = Mapping[str, Probabilities | Linear | Logistic]
+"""Other parameters for some variables, with a first axis for the draws."""
 
 
 class Answer(NamedTuple):
@@ -93,6 +107,20 @@ def relevant_tables(
     return sorted(found)
 
 
+def discrete_part(model: Model, targets: Sequence[str], given: Given) -> Model | None:
+    """A network of tables alone that gives the same answer. None if a regression bears on it."""
+    if not model.regressions:
+        return model
+    if not model.regressions.keys().isdisjoint(relevant_tables(model, targets, given)):
+        return None
+    variables = {name: each for name, each in model.variables.items() if not each.gaussian}
+    dag = Dag(variables, [arc for arc in model.dag.arcs if arc[1] in model.tables])
+    uniform = {name: as_shares(np.ones(model.arity(name))) for name in variables}
+    return replace(
+        model, variables=variables, dag=dag, tables=uniform | {**model.tables}, regressions={}
+    )
+
+
 def ancestors(model: Model, names: Iterable[str]) -> set[str]:
     """With the variables themselves. The tables of all others sum to one."""
     found = set(names)
@@ -103,7 +131,9 @@ def ancestors(model: Model, names: Iterable[str]) -> set[str]:
 
 
 def _state(model: Model, given: Given, name: str) -> int | None:
-    """None if it is unknown. A variable with one state is always known."""
-    if name in given and not np.ndim(given[name]):
-        return int(given[name])
+    """None if it is unknown. One with a single state is always known, and a number counts as 0."""
+    if isinstance(value := given.get(name), int | np.integer):
+        return int(value)
+    if isinstance(value, float):
+        return 0
     return 0 if model.arity(name) == 1 else None

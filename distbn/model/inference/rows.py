@@ -8,21 +8,35 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.table import BLANK, Table
-from distbn.model.inference.question import Answer, Question, joint_shape, relevant_tables
+from distbn.data.table import BLANK
+from distbn.model.inference.mixture import Summary
+from distbn.model.inference.question import (
+    Answer,
+    Given,
+    Observation,
+    Question,
+    Span,
+    discrete_part,
+    joint_shape,
+    relevant_tables,
+)
 from distbn.model.inference.threads import in_threads
 from distbn.model.model import Model, Probabilities
 
 if TYPE_CHECKING:
     from distbn.model.inference.buckets import RowCodes, States
 
-Evidence = Mapping[str, NDArray[np.integer]]
-"""For some variables, the state in each row, or -1 or BLANK where it is unobserved."""
+Evidence = Mapping[str, NDArray[Any]]
+"""For some variables, the state in each row, or -1 or BLANK where it is unobserved. For a
+measurement, its number or NaN."""
+Rows = NDArray[Any]
+"""As `[row, variable]`, in name order: codes with BLANK, or beside measurements floats with NaN."""
 Mask = NDArray[np.bool_]
 
 ROW_CELLS = 1 << 18
@@ -35,20 +49,85 @@ LARGE_AT_ONCE = 8
 
 class RowAnswers(NamedTuple):
     probabilities: Probabilities
-    """As `[row, *states]`. NaN if the evidence that bears on the targets is impossible."""
+    """As `[row, *states]`. NaN if the evidence that bears on the targets is impossible.
+
+    A measurement has its mean and deviation instead, on the original scale."""
     errors: Probabilities
     read: Mask
     """At `[row, variable]`, whether an observed value can bear on the answer."""
 
 
 class Completions(NamedTuple):
-    codes: NDArray[np.uint8]
+    codes: Rows
     """As `[row, draw, variable]`. A row whose values are impossible together keeps its blanks."""
     exact: Mask
 
 
-def infer_rows(model: Model, targets: Sequence[str], rows: RowCodes, seed: int = 0) -> RowAnswers:
-    """`rows` has a column for each variable in name order, with BLANK in those of the targets."""
+def infer_rows(model: Model, targets: Sequence[str], rows: Rows, seed: int = 0) -> RowAnswers:
+    """The columns of the targets are blank. A measurement must be the only target."""
+    if not model.regressions:
+        return _infer_from_tables(model, targets, rows, seed)
+    if discrete := discrete_part(model, targets, known_in(model, rows)):
+        columns, read = np.isin(model.dag.nodes, discrete.dag.nodes), np.zeros(rows.shape, np.bool_)
+        codes = np.nan_to_num(rows[:, columns], nan=BLANK).astype(np.uint8, order="C")
+        answers = _infer_from_tables(discrete, targets, codes, seed)
+        read[:, columns] = answers.read
+        return answers._replace(read=read)
+    from distbn.model.inference.mixed.questions import described, probabilities, solve_rows
+
+    if (first := model.variables[targets[0]]).gaussian:
+        wanted, shape = described(Summary(first.transform)), (2,)
+    else:
+        wanted, shape = probabilities(model, targets), joint_shape(model, targets)
+    figures, errors, read, _ = solve_rows(model, targets, rows, wanted, seed)
+    return RowAnswers(figures.reshape(-1, *shape), errors.reshape(-1, *shape), read)
+
+
+def complete_rows(
+    model: Model,
+    wanted: Sequence[str],
+    rows: Rows,
+    draws: int | None = None,
+    seed: int = 0,
+    likelihoods: Mapping[str, Probabilities] | None = None,
+) -> Completions:
+    """Fill the blanks of the wanted variables with their likeliest joint states, or with draws.
+
+    Beside the likeliest states, a measurement gets its mean. `likelihoods` bear on every blank of
+    their variable. A row's draws depend on the seed and on its number, so that equal rows get
+    different ones.
+    """
+    if not model.regressions:
+        weighed = {name: model.tables[name] * each for name, each in (likelihoods or {}).items()}
+        model = replace(model, tables={**model.tables, **weighed})
+        return _complete_from_tables(model, wanted, rows, draws, seed)
+    from distbn.model.inference.mixed.questions import fill_rows
+
+    values, _, exact = fill_rows(model, wanted, rows, draws, seed, vague=likelihoods)
+    return Completions(np.where(np.isin(model.dag.nodes, wanted), values, rows[:, None]), exact)
+
+
+def blank_of(rows: Rows) -> float:
+    return BLANK if rows.dtype == np.uint8 else math.nan
+
+
+def blanks_in(rows: Rows) -> Mask:
+    return rows == BLANK if rows.dtype == np.uint8 else np.isnan(rows)
+
+
+def known_in(model: Model, rows: Rows) -> Given:
+    """Evidence on which all depends that any row's answer does: vague where only some have it."""
+    blank, vague = blanks_in(rows), Span(-math.inf, math.inf)
+    columns = zip(model.dag.nodes, blank.any(axis=0), blank.all(axis=0), strict=True)
+    known: dict[str, Observation] = {
+        name: vague if some else 0 for name, some, every in columns if not every
+    }
+    return known
+
+
+def _infer_from_tables(
+    model: Model, targets: Sequence[str], rows: RowCodes, seed: int
+) -> RowAnswers:
     from distbn.model.inference.kernels import weigh_rows
     from distbn.model.inference.large import Solver
 
@@ -73,13 +152,9 @@ def infer_rows(model: Model, targets: Sequence[str], rows: RowCodes, seed: int =
     return RowAnswers(probabilities.reshape(-1, *shape), errors.reshape(-1, *shape), read)
 
 
-def complete_rows(
-    model: Model, wanted: Sequence[str], rows: RowCodes, draws: int | None = None, seed: int = 0
+def _complete_from_tables(
+    model: Model, wanted: Sequence[str], rows: RowCodes, draws: int | None, seed: int
 ) -> Completions:
-    """Fill the blanks of the wanted variables with their likeliest joint states, or with draws.
-
-    A row's draws depend on the seed and on its number, so that equal rows get different ones.
-    """
     from distbn.model.inference.kernels import fill_rows
 
     workspace, copies, width = _Workspace(model, wanted), draws or 1, rows.shape[1]
@@ -106,13 +181,21 @@ def posterior(model: Model, targets: Sequence[str], evidence: Evidence) -> Proba
     return infer_rows(model, targets, row_codes(model, evidence, targets)).probabilities
 
 
-def class_probabilities(model: Model, table: Table, target: str) -> Probabilities:
-    """As `[row, state]`, for a table that is coded in the model's states."""
-    return posterior(model, [target], dict(zip(table.names, table.codes, strict=True)))
+def row_values(model: Model, evidence: Evidence, hidden: Sequence[str] = ()) -> Probabilities:
+    """As `[row, variable]`, with NaN for all that is unobserved or hidden."""
+    columns = np.full((len(model.dag.nodes), len(next(iter(evidence.values())))), np.nan)
+    for name, column in zip(model.dag.nodes, columns, strict=True):
+        if name in evidence and name not in hidden:
+            column[:] = evidence[name]
+            if not model.variables[name].gaussian:
+                column[(column < 0) | (column == BLANK)] = np.nan
+    return columns.T.copy()
 
 
-def row_codes(model: Model, evidence: Evidence, hidden: Sequence[str] = ()) -> RowCodes:
-    """As `[row, variable]`, with BLANK for all that is unobserved or hidden."""
+def row_codes(model: Model, evidence: Evidence, hidden: Sequence[str] = ()) -> Rows:
+    """Blank in all that is unobserved or hidden."""
+    if model.regressions:
+        return row_values(model, evidence, hidden)
     columns = np.full((len(model.dag.nodes), len(next(iter(evidence.values())))), BLANK, np.uint8)
     for name, column in zip(model.dag.nodes, columns, strict=True):
         if name in evidence and name not in hidden:

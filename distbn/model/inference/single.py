@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from distbn.model.inference.elimination import eliminate, plan_elimination
+from distbn.model.inference.mixture import Mixtures, Summary
 from distbn.model.inference.question import (
     Answer,
+    Drawn,
     Given,
     Question,
     ancestors,
+    discrete_part,
     joint_shape,
     relevant_tables,
 )
@@ -23,8 +26,8 @@ SMALL_CELLS_OF_DRAWS = 50_000_000
 
 
 class Explanation(NamedTuple):
-    states: dict[str, int]
-    """Of every variable whose state was not given."""
+    states: Mapping[str, float]
+    """Of every variable whose state was not given. A measurement has its mean, given those."""
     log_probability: float
     """Given the evidence. NaN if that is impossible."""
     exact: bool
@@ -41,13 +44,36 @@ def infer(model: Model, targets: Sequence[str], given: Given, seed: int = 0) -> 
 
 
 def infer_draws(
+    model: Model, targets: Sequence[str], given: Given, drawn: Drawn, seed: int = 0
+) -> Answer:
+    """The same as `[draw, *states]`, with the parameters of some variables replaced."""
+    if discrete := discrete_part(model, targets, given):
+        tables = {name: each for name, each in drawn.items() if isinstance(each, np.ndarray)}
+        states = {name: each for name, each in given.items() if name in discrete.variables}
+        return _from_tables(discrete, targets, states, tables, seed)
+    from distbn.model.inference.mixed.questions import probabilities, solve_one
+
+    found = solve_one(model, targets, given, probabilities(model, targets), drawn, seed)
+    return Answer._make(each.reshape(-1, *joint_shape(model, targets)) for each in found[:2])
+
+
+def describe(
+    model: Model, target: str, given: Given, summary: Summary, drawn: Drawn, seed: int = 0
+) -> tuple[Probabilities, Probabilities, Mixtures]:
+    """A measurement's figures and their standard errors as `[draw, figure]`, and its mixture."""
+    from distbn.model.inference.mixed.questions import described, solve_one
+
+    found = solve_one(model, [target], given, described(summary), drawn, seed)
+    return found.figures, found.errors, found.mixtures
+
+
+def _from_tables(
     model: Model,
     targets: Sequence[str],
     given: Given,
     tables: Mapping[str, Probabilities],
-    seed: int = 0,
+    seed: int,
 ) -> Answer:
-    """The same as `[draw, *states]`, with some tables replaced by `[draw, *shape]`."""
     shape, draws = joint_shape(model, targets), max(map(len, tables.values()), default=1)
     # Evidence may be impossible far from the targets, but only through a table with a zero.
     zeros = [name for name, table in model.tables.items() if not table.all()]
@@ -63,6 +89,10 @@ def infer_draws(
 
 def most_probable(model: Model, given: Given, seed: int = 0) -> Explanation:
     """The likeliest states of all variables together."""
+    if model.regressions:
+        from distbn.model.inference.mixed.questions import explain
+
+        return Explanation(*explain(model, given, seed))
     from distbn.model.inference.large import Solver
 
     question = Question(model, given, model.dag.nodes)
