@@ -87,7 +87,7 @@ def test_a_linear_network_agrees_with_pgmpy():
 
     model = random_model(1, 0, 8)
     given = some_values(model, 1, 4)
-    names, means, covariance = Network(model).to_pgmpy().predict(pd.DataFrame([given]))
+    names, means, covariance = Network(model).to_pgmpy().predict_probability(pd.DataFrame([given]))
     for name, mean, variance in zip(names, means[0], covariance.diagonal(), strict=True):
         assert figures(model, name, given)[0] == pytest.approx([mean, variance**0.5], abs=1e-5)
 
