@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # for editors and type checkers
         learn,
         learn_ensemble,
         learn_pareto,
+        learn_posterior,
         load,
         load_graph,
         score,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:  # for editors and type checkers
     from distbn.model.network import Network
     from distbn.run.ensemble import EnsembleResult
     from distbn.run.pareto import ParetoResult
+    from distbn.run.posterior import PosteriorResult
     from distbn.run.result import Result
 
 _HOMES = {
@@ -42,6 +44,7 @@ _HOMES = {
     "Network": "distbn.model.network",
     "ParetoClassifier": "distbn.estimators",
     "ParetoResult": "distbn.run.pareto",
+    "PosteriorResult": "distbn.run.posterior",
     "Result": "distbn.run.result",
     "StructureLearner": "distbn.estimators",
     "Validation": "distbn.analysis.validation.result",
@@ -51,6 +54,7 @@ _HOMES = {
     "learn": "distbn.api",
     "learn_ensemble": "distbn.api",
     "learn_pareto": "distbn.api",
+    "learn_posterior": "distbn.api",
     "load": "distbn.api",
     "load_graph": "distbn.api",
     "score": "distbn.api",

@@ -14,6 +14,7 @@ from distbn.model.graph_sources import GraphSource, load_graph, read_graph
 from distbn.model.load import load
 from distbn.run.options import EnsembleOptions, FitOptions, LearnOptions
 from distbn.run.pareto_options import ParetoOptions
+from distbn.run.posterior_options import PosteriorOptions
 from distbn.run.score_options import GraphScoreOptions
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from distbn.data.sources import Data
     from distbn.run.ensemble import EnsembleResult
     from distbn.run.pareto import ParetoResult
+    from distbn.run.posterior import PosteriorResult
     from distbn.run.result import Result
 
 __all__ = [
@@ -31,6 +33,7 @@ __all__ = [
     "learn",
     "learn_ensemble",
     "learn_pareto",
+    "learn_posterior",
     "load",
     "load_graph",
     "score",
@@ -65,6 +68,19 @@ def learn_ensemble(data: Data | Sequence[Data], **options: Any) -> EnsembleResul
     from distbn.run.ensemble import EnsembleJob
 
     return EnsembleJob.run(data, options)
+
+
+@takes(PosteriorOptions)
+def learn_posterior(data: Data, **options: Any) -> PosteriorResult:
+    """Sample networks from their posterior, until independent ladders of chains agree.
+
+    The result's `strengths` are the arcs' probabilities, and its network is their consensus.
+    `progress` is called after each round, with `sweeps`, `most_sweeps` and `disagreement`. A
+    resumed run may change `tolerance`, `threshold` and the limits.
+    """
+    from distbn.run.posterior import PosteriorJob
+
+    return PosteriorJob.run(data, options)
 
 
 @takes(ParetoOptions)

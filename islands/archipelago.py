@@ -36,23 +36,28 @@ def evolve(
     start: Snapshot | None = None,
     initial_migrants: Sequence[Migrant] = (),
     on_snapshot: SnapshotCallback | None = None,
+    whole_epochs: bool = False,
 ) -> Iterator[Epoch]:
     """Yield each epoch, until every island has finished, the time is up, or it is interrupted.
 
     A run resumes from the snapshot `start`, or begins with `initial_migrants` on every island.
+    With `whole_epochs`, the time limit waits for the end of an epoch, so that all work is saved.
     """
     start = start or Snapshot(0, 0.0, [SavedIsland()] * archipelago.islands)
 
     notify = on_snapshot or (lambda *_: None)
     with pool.actors(Host, factory, max_actors=archipelago.islands) as actors:
-        schedule = Schedule(start.seconds, time_limit, actors.can_fail or on_snapshot is not None)
+        snapshots = actors.can_fail or on_snapshot is not None
+        schedule = Schedule(start.seconds, None if whole_epochs else time_limit, snapshots)
         coordinator = Coordinator(archipelago, factory, actors, schedule, notify)
         coordinator.start_from(start, initial_migrants)
         interruption.defer_signals()
         for number in count(start.epoch):
             coordinator.run_epoch(number)
             finished, routes = coordinator.finished, archipelago.routes(number)
-            last = finished or (schedule.stopping and not coordinator.has_begun_next_epoch)
+            overdue = time_limit is not None and schedule.seconds - start.seconds >= time_limit
+            stopping = schedule.stopping or overdue
+            last = finished or (stopping and not coordinator.has_begun_next_epoch)
             yield Epoch(number, schedule.seconds, coordinator.reports, routes, finished, last)
             if last:
                 break

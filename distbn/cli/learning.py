@@ -1,4 +1,4 @@
-"""`distbn learn`, `ensemble`, `pareto` and `fit`: options in, a folder and a summary out."""
+"""`distbn learn`, `ensemble`, `posterior`, `pareto` and `fit`: options in, a folder out."""
 
 import textwrap
 from collections.abc import Callable, Collection, Mapping
@@ -12,11 +12,12 @@ import distbn
 from cluster.folder import title_of
 from distbn.cli.options import DataArgument, JsonFlag, QuietFlag, with_options
 from distbn.cli.output import keep_only_warnings, print_fields, print_json
-from distbn.cli.progress import island_progress, member_progress
+from distbn.cli.progress import island_progress, member_progress, sampling_progress
 from distbn.errors import InputError
 from distbn.registry import BASELINES
 from distbn.run.options import EnsembleOptions, FitOptions, LearnOptions, RunOptions
 from distbn.run.pareto_options import ParetoOptions
+from distbn.run.posterior_options import PosteriorOptions
 
 if TYPE_CHECKING:
     from distbn.run.result import Result
@@ -96,6 +97,17 @@ def _ensemble_details(result: Any) -> dict[str, str]:
     return {"Members": f"{result.members:,}{failed}", "Threshold": f"{result.threshold:g}"}
 
 
+def _posterior_details(result: Any) -> dict[str, str]:
+    found = result.diagnostics
+    details = {"Sample": f"{found['graphs']:,} networks, from {found['sweeps']:,} sweeps"}
+    if (gap := found["disagreement"]) is not None:
+        verdict = "agree" if found["agreed"] else "do not agree yet"
+        details["Ladders"] = f"{verdict}: they differ by up to {gap:.3f} on an arc"
+    if (least := found["least_effective_size"]) is not None:
+        details["Effective size"] = f"at least {least:,}, median {found['median_effective_size']:,}"
+    return details | {"Threshold": f"{result.threshold:g}"}
+
+
 def _pareto_details(result: Any) -> dict[str, str]:
     """Prints the front first. A long one is thinned, but shows its ends and the picked member."""
     from distbn.run.result import record_of
@@ -124,10 +136,14 @@ def _pareto_details(result: Any) -> dict[str, str]:
 
 learn = learning_command("learn", LearnOptions, island_progress)
 ensemble = learning_command("learn_ensemble", EnsembleOptions, member_progress, _ensemble_details)
+posterior = learning_command(
+    "learn_posterior", PosteriorOptions, sampling_progress, _posterior_details
+)
 pareto = learning_command(
     "learn_pareto", ParetoOptions, partial(island_progress, min), _pareto_details, ["target"]
 )
-for name, command in {"learn": learn, "ensemble": ensemble, "pareto": pareto}.items():
+_LEARNING = {"learn": learn, "ensemble": ensemble, "posterior": posterior, "pareto": pareto}
+for name, command in _LEARNING.items():
     commands.command(name)(command)
 
 

@@ -34,8 +34,8 @@ def island_progress(best: Best = max) -> Iterator[Callable[[Sequence[HistoryRow]
 
 
 @contextmanager
-def count_progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Yield a function of a description, the items that are done, and all items."""
+def count_progress() -> Iterator[Callable[[str, int, int | None], None]]:
+    """Yield a function of a description, the items that are done, and all items if known."""
     if (console := _terminal()) is None:
         yield _throttled(lambda text, *_: text)
         return
@@ -52,6 +52,13 @@ def count_progress() -> Iterator[Callable[[str, int, int], None]]:
 def member_progress() -> Iterator[Callable[[Any], None]]:
     with count_progress() as show:
         yield lambda now: show(str(now), now.finished + now.failed, now.members)
+
+
+@contextmanager
+def sampling_progress() -> Iterator[Callable[[Any], None]]:
+    """Without a total, since most runs end long before their limit."""
+    with count_progress() as show:
+        yield lambda now: show(str(now), now.sweeps, None)
 
 
 def _terminal() -> Console | None:

@@ -1,0 +1,1 @@
+"""Drawing DAGs from their posterior. docs/posterior.md describes the method."""

@@ -1,0 +1,101 @@
+"""What all chains share, and how it is tuned. None of it changes what a cold chain samples."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distbn.graph.parent_sets import NONE
+from distbn.jit import FloatMatrix, Floats, IntMatrix
+from distbn.posterior.agreement import Agreement
+from distbn.posterior.arc_moves import make_arc_move
+from distbn.posterior.blocks import Neighbourhoods, make_block
+from distbn.posterior.lists import Families, make_lists
+from distbn.posterior.sweeps import Moves
+from distbn.posterior.target import Target
+from distbn.posterior.visits import Visits
+
+Arrays = Mapping[str, NDArray[Any]]
+Part = TypeVar("Part", Visits, Families, Neighbourhoods)
+
+BLOCK_SIZES = (5, 6, 7, 8)
+ARC_MOVES = 2
+NEIGHBOURS, CENTRES_PER_NODE = 64, 8
+ANY_NODE = 0.05
+"""The weight, beside an arc's 1, of all the nodes that are no neighbours."""
+FOCUS = 0.7
+"""The share of the blocks that start where the arcs' probabilities are least precise."""
+FIRST_RATIO, SWAP_CHANCE = 0.7, 0.4
+RATIOS = 0.4, 0.95
+"""The limits of the ratio of two neighbouring inverse temperatures."""
+
+
+class Tuning:
+    """Named arrays, which the driver replaces between epochs."""
+
+    def __init__(self, target: Target, temperatures: int) -> None:
+        self.target = target
+        self.arrays = {
+            "inverse_temperatures": FIRST_RATIO ** np.arange(temperatures),
+            "tolerance_met": np.array(np.inf),
+        }
+
+    def absorb(self, findings: Arrays | None) -> None:
+        # Arrays that came through Ray are read-only, which kernels do not take.
+        self.arrays |= {name: np.array(array) for name, array in (findings or {}).items()}
+        if findings and findings.keys() & {"Families.nodes", "Neighbourhoods.sizes"}:
+            vars(self).pop("moves", None)
+
+    restore = absorb
+
+    def save(self) -> Arrays:
+        return self.arrays
+
+    def part(self, kind: type[Part]) -> Part:
+        return kind(*(self.arrays[f"{kind.__name__}.{field}"] for field in kind._fields))
+
+    @cached_property
+    def moves(self) -> Moves:
+        lists, arc_move = make_lists(self.part(Families)), make_arc_move(self.target.rules.required)
+        around = self.part(Neighbourhoods)
+        return Moves(self.target, lists, around, make_block(lists), arc_move, ARC_MOVES)
+
+
+def as_arrays(part: Part) -> dict[str, NDArray[Any]]:
+    return {f"{type(part).__name__}.{field}": array for field, array in part._asdict().items()}
+
+
+def tune_blocks(visits: Visits, agreement: Agreement | None) -> Neighbourhoods:
+    """Blocks grow along the arcs that were seen, and most of all along the imprecise ones."""
+    nodes, (rows, slots) = visits.nodes[-1] + 1, np.nonzero(visits.sets != NONE)
+    arcs = visits.nodes[rows] * nodes + visits.sets[rows, slots]
+    seen = np.bincount(arcs, visits.shares[rows], nodes * nodes).reshape(nodes, nodes)
+    ties, centres = seen + seen.T, np.full(nodes, (1 - FOCUS) / nodes)
+    ties = np.minimum(TIE * ties, np.sqrt(ties))
+    if agreement and agreement.errors.any():
+        doubts = np.zeros((nodes, nodes))
+        doubts.flat[agreement.arcs] = agreement.errors / agreement.errors.max()
+        doubts = np.maximum(doubts, doubts.T)
+        ties += DOUBT * doubts**2
+        worst = doubts.max(axis=1) ** 2
+        centres += FOCUS * worst / worst.sum()
+    neighbours = _repeated(ties + ANY_NODE / nodes, NEIGHBOURS)
+    sizes = np.minimum(BLOCK_SIZES, nodes)
+    return Neighbourhoods(_repeated(centres[None], CENTRES_PER_NODE * nodes)[0], neighbours, sizes)
+
+
+TIE, DOUBT = 3, 2
+
+
+def tune_ladder(inverse_temperatures: Floats, chances: Floats) -> Floats:
+    """Widen the steps across which swaps were likelier than SWAP_CHANCE, and narrow the others."""
+    steps = np.diff(np.log(inverse_temperatures)) * np.exp(chances - SWAP_CHANCE)
+    return np.append(1, np.clip(np.exp(steps), *RATIOS).cumprod())
+
+
+def _repeated(weights: FloatMatrix, length: int) -> IntMatrix:
+    """Rows of column numbers, each of which stands about in proportion to its weight."""
+    points = (np.arange(length) + 0.5) / length
+    return np.array([np.searchsorted(row.cumsum() / row.sum(), points) for row in weights])

@@ -1,0 +1,45 @@
+"""The parent sets that chains have visited, from which the lists and the blocks are made."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distbn.graph.parent_sets import ParentSets, as_tuple
+from distbn.jit import Floats, Ints
+from distbn.posterior.growth import Parents
+
+
+class Visits(NamedTuple):
+    """Distinct families, in the order of their nodes."""
+
+    nodes: Ints
+    sets: ParentSets
+    shares: Floats
+
+    def of_node(self, node: int) -> dict[Parents, float]:
+        own = slice(*np.searchsorted(self.nodes, [node, node + 1]))
+        return dict(zip(map(as_tuple, self.sets[own]), self.shares[own].tolist(), strict=True))
+
+
+def count_visits(graphs: NDArray[np.int16]) -> Visits:
+    """`graphs` is at [graph, node, slot]."""
+    count, nodes, width = graphs.shape
+    shares = np.full(count * nodes, 1 / count)
+    return _distinct(Visits(np.tile(np.arange(nodes), count), graphs.reshape(-1, width), shares))
+
+
+def mean_visits(parts: Sequence[Visits]) -> Visits:
+    nodes, sets, shares = map(np.concatenate, zip(*parts, strict=True))
+    return _distinct(Visits(nodes, sets, shares / len(parts)))
+
+
+def _distinct(visits: Visits) -> Visits:
+    used = visits.sets[:, : (visits.sets >= 0).any(axis=0).sum()]
+    order = np.lexsort((*used.T, visits.nodes.astype(np.int16)))
+    nodes, used = visits.nodes[order], used[order]
+    changes = (nodes[1:] != nodes[:-1]) | (used[1:] != used[:-1]).any(axis=1)
+    firsts = np.flatnonzero(np.append(True, changes))
+    shares = np.add.reduceat(visits.shares[order], firsts)
+    return Visits(nodes[firsts], visits.sets[order[firsts]], shares)

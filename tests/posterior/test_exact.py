@@ -1,0 +1,119 @@
+"""Sampled probabilities beside those from listing every DAG."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import distbn
+from distbn.data.read import read_table
+from distbn.graph.parent_sets import as_row
+from distbn.posterior import growth, tuning
+from distbn.registry import find_score
+from distbn.scoring.fixed_point import in_nats
+from distbn.scoring.score import IndexedTable
+from tests.exact import family_scorer
+from tests.posterior.support import all_dags, exact_arcs, sampled_arcs, size_term
+from tests.scoring.measured import random_columns
+from tests.support import as_frame, random_table
+
+
+def frame_of(seed, variables, rows):
+    return as_frame(random_table(seed, variables, rows, states=(2, 3)))
+
+
+def scorer_of(result, frame, **reading):
+    """The run's score of a family. Other tests show that the scores are right."""
+    table = read_table(frame, **reading).table
+    score = find_score(result.settings["score"], result.settings["ess"]).create(IndexedTable(table))
+    return lambda child, parents: in_nats(score.fixed_point_score(child, as_row(parents)))
+
+
+def assert_close(result, log_weight):
+    found = sampled_arcs(result)
+    expected = exact_arcs(len(found), log_weight)
+    assert ((expected > 0.1) & (expected < 0.9)).any()
+    assert found == pytest.approx(expected, abs=0.02)
+
+
+def test_every_dag_is_listed():
+    assert [len(all_dags(nodes)) for nodes in (2, 3, 4, 5)] == [3, 25, 543, 29_281]
+
+
+@pytest.mark.parametrize(
+    ("variables", "rows", "reading"),
+    [
+        (4, 25, {}),
+        (5, 150, {}),
+        (5, 150, {"counts": "n"}),  # so many that the weights differ by more than floats can hold
+        (4, 100, {"interventions": "set"}),
+    ],
+)
+def test_the_defaults_give_the_exact_posterior(variables, rows, reading):
+    frame = frame_of(3, variables, rows)
+    designs = {"n": 400, "set": ["v001", "", "", "v000;v002", ""] * (rows // 5)}
+    frame = frame.assign(**{column: designs[column] for column in reading.values()})
+    result = distbn.learn_posterior(frame, **reading)
+    score, power = scorer_of(result, frame, **reading), result.settings["size_prior"]
+    assert_close(
+        result, lambda v, parents: score(v, parents) + power * size_term(variables, parents)
+    )
+    assert result.stopped_because == "converged"
+
+
+def test_measurements_give_the_exact_posterior():
+    frame = pd.DataFrame(random_columns(1, [0] * 5, rows=40)[0])
+    result = distbn.learn_posterior(frame, numeric="gaussian", size_prior=1)
+    score = scorer_of(result, frame, numeric="gaussian")
+    assert result.settings["score"] == "bge-scaled"
+    assert_close(result, lambda child, parents: score(child, parents) + size_term(5, parents))
+
+
+def test_knowledge_and_beliefs_shape_the_prior():
+    knowledge = {
+        "required": [["v003", "v000"]],
+        "forbidden": [["v001", "v002"]],
+        "roots": ["v004"],
+        "beliefs": [["v004", "v002", 0.8]],
+    }
+    frame = frame_of(5, 5, 60)
+    options = {"score": "k2", "size_prior": 1, "max_parents": 2}
+    result = distbn.learn_posterior(frame, knowledge=knowledge, **options)
+    score = family_scorer(read_table(frame).table, "k2")
+
+    def log_weight(child, parents):
+        arcs = {(parent, child) for parent in parents}
+        lacking, barred = (
+            child == 0 and 3 not in parents,
+            (1, 2) in arcs or (child == 4 and parents),
+        )
+        if lacking or barred or len(parents) > 2:
+            return -math.inf
+        belief = math.log(0.8 / 0.1) * ((4, 2) in arcs)
+        return score(child, parents) + belief + size_term(5, arcs - {(3, 0), (4, 2)})
+
+    assert_close(result, log_weight)
+
+
+def test_a_sparsity_takes_the_place_of_the_prior_on_sizes():
+    frame = frame_of(2, 4, 40)
+    result = distbn.learn_posterior(frame, knowledge={"sparsity": 0.6}, score="bdeu", ess=2)
+    score = family_scorer(read_table(frame).table, "bdeu", ess=2)
+    assert_close(result, lambda v, parents: score(v, parents) + len(parents) * math.log(0.2 / 0.6))
+
+
+def test_small_blocks_and_short_lists_leave_the_posterior_whole(monkeypatch):
+    """As on a wide table, where most nodes are outside a block, and most sets not listed."""
+    monkeypatch.setattr(tuning, "BLOCK_SIZES", (2, 3))
+    monkeypatch.setattr(growth, "LONGEST_LIST", 5)
+    frame = frame_of(3, 5, 40)
+    result = distbn.learn_posterior(frame, score="k2", size_prior=0, sweeps=40_000)
+    assert_close(result, family_scorer(read_table(frame).table, "k2"))
+
+
+def test_independent_columns_get_no_arc():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (500, 20))).add_prefix("c")
+    result = distbn.learn_posterior(frame, sweeps=500, temperatures=1)
+    assert 0 < result.strengths.strength.max() < 0.5
+    assert not result.network.arcs
