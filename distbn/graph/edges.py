@@ -7,6 +7,7 @@ from itertools import count
 
 from distbn.errors import InputError, listing, unknown
 from distbn.graph.dag import Arc, Dag
+from distbn.graph.orientations import directions
 from distbn.limits import MAX_VARIABLES
 
 _log = logging.getLogger("distbn")
@@ -79,12 +80,18 @@ class Edges:
         directed = Dag(nodes, self.arcs)
         if not self.undirected:
             return directed
-        chosen = _directions(directed, self.undirected)
+        chosen = directions(directed.nodes, self.arcs, self.undirected)
+        joined = chosen | self.arcs
+        if left := [edge for edge in self.undirected if joined.isdisjoint({edge, edge[::-1]})]:
+            raise InputError(
+                f"Any directions of the undirected edges {_written(left, '--')} make a cycle or a "
+                "new v-structure. Direct them, in the graph or with `distbn fit --add`."
+            )
         _log.warning(
             "The graph is an equivalence class. Its undirected edges were directed as in one of "
-            f"its members: {listing(map(_arrow, chosen))}."
+            f"its members: {_written(chosen, '->')}."
         )
-        return Dag(nodes, self.arcs.union(chosen))
+        return Dag(nodes, joined)
 
     def _take(self, arc: Arc, verb: str) -> None:
         for name in arc:
@@ -112,41 +119,6 @@ class Edges:
                 f"The arcs form a cycle: {_arrow(both[0])} -> {both[0][0]}. Remove one of the two. "
                 "bnlearn lists an undirected edge in this way, and its cextend() directs those."
             )
-
-
-def _directions(directed: Dag, undirected: Iterable[Arc]) -> list[Arc]:
-    """Such that there is no cycle, and no new v-structure (Dor and Tarsi 1992).
-
-    pgmpy's `to_dag` takes seconds to import, and falls back on any directions if there are none.
-    """
-    adjacent: dict[str, set[str]] = {node: set() for node in directed.nodes}
-    children: dict[str, set[str]] = {node: set() for node in directed.nodes}
-    for first, second in (*directed.arcs, *undirected):
-        adjacent[first].add(second)
-        adjacent[second].add(first)
-    for parent, child in directed.arcs:
-        children[parent].add(child)
-
-    def open_neighbours(node: str) -> set[str]:
-        return adjacent[node].difference(directed.parents[node], children[node])
-
-    def can_be_last(node: str) -> bool:
-        return children[node].isdisjoint(adjacent[node]) and all(
-            adjacent[node] - {other} <= adjacent[other] for other in open_neighbours(node)
-        )
-
-    chosen: list[Arc] = []
-    while adjacent:
-        if (last := next(filter(can_be_last, reversed(adjacent)), None)) is None:
-            left = [edge for edge in undirected if adjacent.keys() >= set(edge)]
-            raise InputError(
-                f"Any directions of the undirected edges {_written(left, '--')} make a cycle or a "
-                "new v-structure. Direct them, in the graph or with `distbn fit --add`."
-            )
-        chosen += [(other, last) for other in open_neighbours(last)]
-        for other in adjacent.pop(last):
-            adjacent[other].discard(last)
-    return sorted(chosen)
 
 
 def _arrow(arc: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
-"""The equivalent DAGs that differ in what an intervention would do."""
+"""Members of an equivalence class: any one, and those that differ under an intervention."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs
@@ -41,28 +41,33 @@ def covered_reversals(start: Dag, goal: Dag) -> Iterator[Arc]:
         yield arc
 
 
-def _turned(dag: Dag, arc: Arc, reversible: set[Arc]) -> Dag:
-    """An equivalent DAG with `arc` reversed, and only `reversible` ones besides.
+def directions(order: Sequence[str], arcs: Collection[Arc], edges: Iterable[Arc]) -> set[Arc]:
+    """For undirected `edges`, such that they make no cycle or new v-structure with `arcs`.
 
-    It takes away one possible sink after another (Dor and Tarsi 1992).
+    It takes away one possible sink after another (Dor and Tarsi 1992), the last in `order` first.
+    If there are no such directions, some edges are left out.
     """
-    directed = set(dag.arcs) - reversible | {arc[::-1]}
-    adjacent: dict[str, set[str]] = {node: set() for node in reversed(dag.topological_order)}
-    for parent, child in dag.arcs:
-        adjacent[parent].add(child)
-        adjacent[child].add(parent)
+    adjacent: dict[str, set[str]] = {node: set() for node in reversed(order)}
+    for first, second in (*arcs, *edges):
+        adjacent[first].add(second)
+        adjacent[second].add(first)
 
     def can_be_sink(node: str) -> bool:
         return all(
-            (other, node) in directed
-            or ((node, other) not in directed and adjacent[node] - {other} <= adjacent[other])
+            (other, node) in arcs
+            or ((node, other) not in arcs and adjacent[node] - {other} <= adjacent[other])
             for other in adjacent[node]
         )
 
-    arcs = []
-    while adjacent:
-        sink = next(filter(can_be_sink, adjacent))
+    chosen = set()
+    while (sink := next(filter(can_be_sink, adjacent), None)) is not None:
         for other in adjacent.pop(sink):
             adjacent[other].remove(sink)
-            arcs.append((other, sink))
-    return Dag(dag.nodes, arcs)
+            chosen.add((other, sink))
+    return chosen.difference(arcs)
+
+
+def _turned(dag: Dag, arc: Arc, reversible: set[Arc]) -> Dag:
+    """An equivalent DAG with `arc` reversed, and only `reversible` ones besides."""
+    directed = set(dag.arcs) - reversible | {arc[::-1]}
+    return Dag(dag.nodes, directed | directions(dag.topological_order, directed, reversible))
