@@ -74,7 +74,7 @@ def ask(
 def _overview(graph: "Graph") -> Answer:
     size = f"{plural(len(graph.variables), 'variable')}, {plural(len(graph.arcs), 'arc')}"
     families = [
-        f"  {name} <- {', '.join(parents)}" if (parents := graph.parents(name)) else f"  {name}"
+        f"  {name} <- {_joined(parents)}" if (parents := graph.parents(name)) else f"  {name}"
         for name in graph.variables
     ]
     return {"variables": graph.variables, "arcs": graph.arcs}, [size, *families]
@@ -98,6 +98,9 @@ def _separation(graph: "Graph", pair: str, given: list[str]) -> Answer:
 
 
 def _adjustment(graph: "Graph", pair: str, unobserved: list[str], most: int) -> Answer:
+    from distbn.graph.separation import affects
+    from distbn.model.graph import parts_of
+
     treatment, outcome = _pair(graph, pair, "--adjust")
     found = graph.adjustment_sets(treatment, outcome, unobserved=unobserved, most=most + 1)
     optimal = graph.optimal_adjustment_set(treatment, outcome, unobserved=unobserved)
@@ -111,6 +114,10 @@ def _adjustment(graph: "Graph", pair: str, unobserved: list[str], most: int) -> 
     if optimal is not None:
         lines.append(
             f"The optimal set, for the most precise estimate: {_joined(optimal, 'nothing')}"
+        )
+    if not affects(parts_of(graph)[0], treatment, outcome):
+        lines.append(
+            f"The graph implies no effect: it has no path {treatment} -> ... -> {outcome}."
         )
     _warn_of_open_directions(graph, treatment)
     return {"adjustment_sets": found[:most], "more_sets": more, "optimal_set": optimal}, lines

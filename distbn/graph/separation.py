@@ -53,6 +53,10 @@ def optimal_adjustment_set(dag: Dag, treatment: str, outcome: str) -> list[str] 
     )
 
 
+def affects(dag: Dag, treatment: str, outcome: str) -> bool:
+    return nx.has_path(as_digraph(dag), treatment, outcome)
+
+
 def _on_paths(graph: nx.DiGraph, treatment: str, outcome: str) -> set[str]:
     """The variables after the treatment on its directed paths to the outcome."""
     return nx.descendants(graph, treatment) & (nx.ancestors(graph, outcome) | {outcome})

@@ -1,18 +1,22 @@
 """What a network's arcs say, whatever its probabilities are."""
 
+import logging
 from collections.abc import Collection, Iterable
 from itertools import combinations, islice
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from distbn.data.lookup import find_name, find_names
-from distbn.errors import InputError
+from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs
 from distbn.model.drawing import Strengths, inline_svg
 
 Names = str | Iterable[str]
+
+_log = logging.getLogger("distbn")
 
 
 class EquivalenceClass(NamedTuple):
@@ -87,7 +91,7 @@ class Graph:
         """
         from distbn.graph.separation import minimal_adjustment_sets
 
-        if not isinstance(most, int) or most < 1:
+        if not isinstance(most, Integral) or most < 1:
             raise InputError(f"--most must be a whole number, 1 or more, not {most!r}.")
         hidden = self._names(unobserved).union(self._latent)
         found = minimal_adjustment_sets(self._dag, *self._effect(treatment, outcome), hidden)
@@ -122,6 +126,11 @@ class Graph:
 
         file = Path(path).expanduser()
         export(self._dag, file, overwrite, self._widths, self._fixed, self._latent)
+        if self._latent and file.suffix.lower() != ".dagitty":
+            _log.warning(
+                f"The file does not mark the latent variables: {listing(sorted(self._latent))}. "
+                "A .dagitty file does."
+            )
 
     def __repr__(self) -> str:
         size = f"{len(self._dag.nodes):,} variables and {len(self._dag.arcs):,} arcs"

@@ -1,18 +1,21 @@
 """Whatever a user gives as a graph: a file, a text, pairs, a frame, a network, another tool's."""
 
 import io
+import math
 import os
 import re
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from cluster.folder import is_uri, title_of
 from cluster.storage import fetch
-from distbn.data.labels import label_of
+from distbn.data.bins.binning import bin_labels
+from distbn.data.labels import label_of, number_in
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc, Dag
@@ -78,10 +81,6 @@ def read_graph(source: GraphSource) -> GivenGraph:
     """Nothing is checked yet, so that edits can still mend a cycle or direct an edge."""
     found = _open(source)
     if isinstance(found, Edges):
-        if "" in found.nodes:
-            raise InputError("A variable of the graph has no name.")
-        if found.complete and not found.nodes:
-            raise InputError("The graph has no variables.")
         return GivenGraph(found, _pgmpy_variables(source), causal=not found.is_class)
     dag, fixed, latent = parts_of(found)
     edges = Edges(set(dag.nodes), set(dag.arcs), latent=set(latent))
@@ -123,12 +122,22 @@ def as_arc(pair: object, known: Collection[str], option: str) -> Arc:
 
 def _pair(pair: object, place: str) -> Arc:
     ordered = isinstance(pair, Iterable) and not isinstance(pair, str | set | frozenset | Mapping)
-    if not ordered or len(names := list(map(label_of, pair))) != 2:  # type: ignore[call-overload]
+    names = list(pair) if ordered else []  # type: ignore[call-overload]
+    if len(names) != 2 or any(isinstance(name, list | set) for name in names):
         raise InputError(f"In {place}, each arc must be a (parent, child) pair, not {pair!r}.")
-    return names[0], names[1]
+    return label_of(names[0]), label_of(names[1])
 
 
-def _open(source: Any) -> Graph | Edges:
+def _open(source: GraphSource) -> Graph | Edges:
+    if isinstance(found := _open_by_type(source), Edges):
+        if "" in found.nodes:
+            raise InputError("A variable of the graph has no name.")
+        if found.complete and not found.nodes:
+            raise InputError("The graph has no variables.")
+    return found
+
+
+def _open_by_type(source: Any) -> Graph | Edges:
     if isinstance(network := getattr(source, "network", None), Graph):  # a result
         return network
     if isinstance(source, Graph):
@@ -217,7 +226,16 @@ def _pgmpy_variables(source: object) -> dict[str, Variable]:
         if hasattr(each, "state_names")
     }
     return {
-        name: Variable(name, tuple(map(label_of, labels)))
+        name: _labelled(name, tuple(map(label_of, labels)))
         for name, labels in states.items()
         if labels != list(range(len(labels)))
     }
+
+
+def _labelled(name: str, states: tuple[str, ...]) -> Variable:
+    """With the bins and the state for missing that its labels show: `to_pgmpy` keeps no more."""
+    ends = (number_in(re.split(r"<=|, ", state)[-1].removesuffix("]")) for state in states)
+    cuts = tuple(takewhile(math.isfinite, ends))
+    is_binned = cuts and list(states[: len(cuts) + 1]) == bin_labels(sorted(set(cuts)))
+    missing = len(states) - 1 if states[-1] == "missing" else None
+    return Variable(name, states, cuts if is_binned else None, missing)

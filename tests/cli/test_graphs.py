@@ -65,6 +65,7 @@ def test_questions_are_answered_together():
         ([], "4 variables, 4 arcs\n  age, years\n  m <- x\n"),
         (["--separated", "age, years,m"], "are not d-separated given nothing."),
         (["--adjust", "x,m"], "no adjustment is needed"),
+        (["--adjust", "y,x"], "implies no effect: it has no path y -> ... -> x."),
         (["--adjust", "m,y", "--most", 1], "There are more"),
         (["--adjust", "x,y", "--unobserved", "age, years"], "No set of observed variables"),
     ],

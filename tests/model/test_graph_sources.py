@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 from pgmpy.base import DAG, PDAG
 
+import distbn
 from distbn.errors import InputError
 from distbn.graph.equivalence import reversible_arcs
 from distbn.graph.metrics import compare
@@ -36,6 +37,8 @@ TEXTS = [
     'dag {\nbb="0,0,1,1"\na [exposure,pos="0.1,-2"]\n{a "b b"} -> c [pos="1,2"]\n}',
     "g <- dagitty('dag { a->c; \"b b\"->c }')\nplot(g)",
     'a -> c\n"b b" -> c',
+    "b b -> c, a -> c",
+    "c <- b b\n{a} -> c",
 ]
 
 
@@ -139,6 +142,7 @@ def test_a_class_gives_one_of_its_members(seed):
         (",a,b\na,0,2\nb,0,0\n", "row of 'a' must hold a 0 or 1"),
         (["ab"], "pair, not 'ab'"),
         ([{"a", "b"}], "pair"),
+        ([("a", ["b", "c"])], "pair"),
         ([("a", None)], "has no name"),
         (3, "not a int"),
         (io.BytesIO, "not a type"),
@@ -148,6 +152,28 @@ def test_a_class_gives_one_of_its_members(seed):
 def test_what_is_no_dag_is_refused_with_the_cause(source, message):
     with pytest.raises(InputError, match=re.escape(message)):
         read_graph(source).dag()
+
+
+def test_a_graph_without_data_is_checked_too():
+    with pytest.raises(InputError, match="has no name"):
+        load_graph([("a", None)])
+
+
+def test_what_a_text_or_a_file_leaves_out_is_told(tmp_path, caplog):
+    assert load_graph("a -> b, c").arcs == [("a", "b")]
+    assert "No arrow joins c." in caplog.text
+    load_graph("dag { a <-> b }").export(tmp_path / "graph.csv")
+    assert "does not mark the latent variables: U1" in caplog.text
+
+
+def test_a_model_keeps_its_bins_on_the_way_through_pgmpy():
+    frame = pd.DataFrame({"x": np.arange(-100, 100) / 4, "y": ["<=1", "2"] * 100})
+    frame.loc[:9, "x"] = None
+    network = distbn.fit([("x", "y")], frame).network
+    sample = network.sample(100)
+    for data in (frame, sample, sample.astype(object).fillna("missing")):
+        again = distbn.fit(network.to_pgmpy(), data).network
+        assert again.probabilities("y").equals(distbn.fit(network, data).network.probabilities("y"))
 
 
 def test_an_edit_splits_at_the_comma_between_two_names():

@@ -3,12 +3,13 @@
 pgmpy's reader takes seconds to import, and refuses the undirected edges of a class.
 """
 
+import logging
 import re
 from collections import deque
 from collections.abc import Collection, Iterator
 
 from distbn.data.labels import tidy
-from distbn.errors import InputError
+from distbn.errors import InputError, listing
 from distbn.graph.dag import Dag
 from distbn.graph.edges import Edges
 from distbn.model.formats.text import line_at
@@ -24,7 +25,10 @@ _TOKEN = re.compile(
       | {_QUOTED} | [\w.]+ (?:-[\w.]+)* | \Z )""",
     re.VERBOSE,
 )
+_FURTHER_WORDS = re.compile(r"(?:[- ]?[\w.]+)*+")
 _KEYWORDS = {"dag", "pdag", "mag", "pag", "graph", "digraph", "node", "edge", "bb"}
+
+_log = logging.getLogger("distbn")
 
 
 def parse_dagitty(text: str) -> Edges:
@@ -42,6 +46,9 @@ def parse_dagitty(text: str) -> Edges:
         raise InputError("It ends too soon: an arrow has no end, or a { is not closed.") from None
     except RecursionError:
         raise InputError("Its braces are nested too deeply.") from None
+    joined = {name for edge in edges.arcs | edges.undirected | edges.bidirected for name in edge}
+    if not start and (lone := sorted(edges.nodes - joined)):
+        _log.warning(f"No arrow joins {listing(lone)}. Several names go in braces: A -> {{B C}}.")
     return edges
 
 
@@ -56,8 +63,11 @@ def _tokens(text: str, position: int, enclosed: bool) -> Iterator[str]:
     while found := _TOKEN.match(text, position):
         if not (token := found["token"]):
             return
-        yield token
         position, depth = found.end(), depth + (token == "{") - (token == "}")
+        # Outside all braces, nobody means `heart disease -> death` as three variables.
+        if not depth and token[-1].isalnum() and (words := _FURTHER_WORDS.match(text, position)):
+            token, position = token + words[0], words.end()
+        yield token
         if enclosed and not depth:
             return
     raise InputError(
