@@ -2,10 +2,12 @@
 
 Each repeat draws rows from a network, fits its graph to them, and asks one random question of each
 kind. Questions whose answer the network's structure dictates (a probability of 0 or 1, a risk
-difference of 0) are passed over.
+difference of 0) are passed over. With --measurements, the networks are generated: linear ones, and
+mixed ones with logistic models.
 """
 
 from collections.abc import Iterator
+from itertools import combinations
 from unittest.mock import patch
 
 import numpy as np
@@ -13,7 +15,12 @@ import pandas as pd
 
 import distbn
 from benchmarks.support import parser, print_table
+from distbn.data.table import Variable
+from distbn.graph.dag import Dag
 from distbn.model.fit import fit
+from distbn.model.local import regression_for
+from distbn.model.local.stored import read_regression
+from distbn.model.model import Model
 from distbn.model.network import Network, model_of
 from distbn.model.queries import tables
 from distbn.model.sampling import sample_table
@@ -27,6 +34,30 @@ PRIORS = {
     "0.5 a cell (Jeffreys)": lambda states: (0.5,),
 }
 CERTAIN = 1e-9
+GENERATED = {"linear": 0, "mixed": 4}
+"""How many of their ten variables are discrete."""
+
+
+def generated(discrete: int, seed: int) -> Network:
+    rng = np.random.default_rng(seed)
+    variables = [Variable(f"d{v}", ("no", "yes")) for v in range(discrete)]
+    variables += [Variable(f"x{v}", (), gaussian=True) for v in range(10 - discrete)]
+    by_name, tables, regressions = {each.name: each for each in variables}, {}, {}
+    pairs = list(combinations(map(str, rng.permutation(list(by_name))), 2))
+    dag = Dag(by_name, [pairs[each] for each in rng.choice(len(pairs), 13, replace=False)])
+    for name, parents in dag.parents.items():
+        family = [by_name[each] for each in (*parents, name)]
+        if not (kind := regression_for(family)):
+            tables[name] = rng.dirichlet([4, 4], [2] * len(parents))
+            continue
+        arrays = {key: rng.normal(0, 0.7, shape) for key, shape in kind.shapes(family).items()}
+        if family[-1].gaussian:
+            arrays["deviations"] = np.exp(arrays["deviations"] / 3)
+        else:
+            arrays["intercepts"][:, 0] = arrays["slopes"][0] = 0
+        del arrays["rows"], arrays["covariance_root"]
+        regressions[name] = read_regression(family, arrays)
+    return Network(Model(by_name, dag, tables, regressions=regressions))
 
 
 def trials(truth: Network, rows: int, seed: int) -> Iterator[tuple[str, float, float, float]]:
@@ -43,17 +74,20 @@ def trials(truth: Network, rows: int, seed: int) -> Iterator[tuple[str, float, f
         "do": (outcome, {"do": {cause: case[cause]}}),
     }
     for kind, (name, conditions) in questions.items():
-        state = rng.choice(truth.states(name))
-        if CERTAIN < (true := truth.query(name, **conditions)[state]) < 1 - CERTAIN:
-            found = fitted.query(name, **conditions, interval=0.95, seed=seed).loc[state]
-            yield kind, true, found["lower"], found["upper"]
-    line = rng.integers(len(truth.states(outcome)), len(effects := truth.effect(cause, outcome)))
-    true, found = (
-        effects.iloc[line],
-        fitted.effect(cause, outcome, interval=0.95, seed=seed).iloc[line],
+        answer = truth.query(name, **conditions)
+        label = rng.choice(answer.index)
+        if name in truth.measurements or CERTAIN < answer[label] < 1 - CERTAIN:
+            found = fitted.query(name, **conditions, interval=0.95, seed=seed).loc[label]
+            yield kind, answer[label], found["lower"], found["upper"]
+    baseline = case[cause] if cause in truth.measurements else None
+    effects = truth.effect(cause, outcome, baseline=baseline)
+    line = rng.integers(
+        1 if outcome in truth.measurements else len(truth.states(outcome)), len(effects)
     )
-    if abs(true["difference"]) > CERTAIN and 0 < true["ratio"] < np.inf:
-        for kind in ("difference", "ratio"):
+    true = effects.iloc[line]
+    found = fitted.effect(cause, outcome, baseline=baseline, interval=0.95, seed=seed).iloc[line]
+    if abs(true["difference"]) > CERTAIN and 0 < true.get("ratio", 1) < np.inf:
+        for kind in true.index.intersection(["difference", "ratio"]):
             yield kind, true[kind], found[f"{kind}_lower"], found[f"{kind}_upper"]
 
 
@@ -66,13 +100,17 @@ def random_path_ends(network: Network, rng: np.random.Generator) -> tuple[str, s
 
 
 def simulate(names: list[str], repeats: int, first_seed: int) -> pd.DataFrame:
-    networks = {name: distbn.load(name) for name in names}
+    standard = {name: distbn.load(name) for name in names if name not in GENERATED}
+
+    def network(name: str, seed: int) -> Network:
+        return generated(GENERATED[name], seed) if name in GENERATED else standard[name]
+
     return pd.DataFrame(
         {"network": name, "rows": rows, "kind": kind, "covered": lower <= true <= upper}
-        for number, (name, network) in enumerate(networks.items())
+        for number, name in enumerate(names)
         for rows in ROWS
         for seed in range(first_seed + number * repeats, first_seed + (number + 1) * repeats)
-        for kind, true, lower, upper in trials(network, rows, seed)
+        for kind, true, lower, upper in trials(network(name, seed), rows, seed)
     )
 
 
@@ -89,6 +127,9 @@ def by_rows(label: str, results: pd.DataFrame) -> list[str]:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--networks", nargs="+", default=list(NETWORKS))
+    arguments.add_argument(
+        "--measurements", dest="networks", action="store_const", const=list(GENERATED)
+    )
     arguments.add_argument("--repeats", type=int, default=40)
     arguments.add_argument("--seed", type=int, default=0)
     arguments.add_argument("--priors", action="store_true", help="compare priors for the draws")

@@ -4,34 +4,40 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from distbn.cli.output import print_columns, print_fields, print_json
+from distbn.cli.output import print_columns, print_json
+from distbn.data.labels import label_of
 from distbn.data.summary import printable
+from distbn.data.table import Variable
+from distbn.errors import listing
 from distbn.model.answers import unused
-from distbn.model.queries.effects import MEASURES
+from distbn.model.queries.effects import MEASURES, MEASURES_OF_MEANS
 
 Format = Callable[[float], str]
 
 _log = logging.getLogger("distbn")
 
 
-def print_query(frame: pd.DataFrame, joint: bool, level: float | None) -> None:
+def print_query(
+    frame: pd.DataFrame, joint: bool, level: float | None, measured: Collection[str]
+) -> None:
     if joint:
-        _print_distribution(frame, list(frame.index.names), level)
+        _print_distribution(frame, list(frame.index.names), level, False)
     else:
         for place, name in enumerate(frame.index.unique(0)):
             print(end="\n" if place else "")
-            _print_distribution(frame.loc[name], [name], level)
+            _print_distribution(frame.loc[name], [name], level, name in measured)
     _print_remarks(frame.attrs)
 
 
 def print_query_json(frame: pd.DataFrame) -> None:
     """Further keys appear beside the probabilities only for more figures, or ignored evidence."""
-    document = _nested(frame["probability"])
+    document = _nested(frame.iloc[:, 0])
     further = {name: _nested(frame[name]) for name in frame.columns[1:]} | frame.attrs
     if set(further) <= {"notes", "warnings"}:
         for note in further.get("notes", []):
@@ -47,39 +53,87 @@ def print_explanation(states: pd.Series, as_json: bool) -> None:
         _log_warnings(states.attrs)
         return
     print(f"Most probable together, with probability {_share(states.attrs['probability'])}:")
-    print_columns([[f"  {printable(name)}", printable(state)] for name, state in states.items()])
+    print_columns(
+        [
+            [f"  {printable(name)}", printable(state) if isinstance(state, str) else f"{state:.6g}"]
+            for name, state in states.items()
+        ]
+    )
     _print_remarks(states.attrs)
 
 
-def print_effect(frame: pd.DataFrame, level: float | None) -> None:
-    treatment, outcome = map(printable, frame.index.names)
-    baseline = frame.attrs["baseline"]
-    print(f"Effect of {treatment} on {outcome}, against {treatment}={printable(baseline)}")
-    formats = dict(zip(MEASURES, (_share, _difference, _ratio), strict=True))
-    for state, part in frame.groupby(level=1, sort=False):
-        lines = [
-            [f"{outcome}={printable(state)}", "", "estimate", *_headings(part, "risk_", level)]
-        ]
-        for (setting, _), row in part.iterrows():
-            for name in MEASURES[: 1 if setting == baseline else None]:
-                label = f"  {treatment}={printable(setting)}" if name == "risk" else ""
-                further = _further(row, f"{name}_", formats[name])
-                lines.append([label, name, formats[name](row[name]), *further])
-        print()
-        print_columns(lines)
+def print_effect(frame: pd.DataFrame, outcome: str, level: float | None) -> None:
+    treatment, outcome = printable(frame.index.names[0]), printable(outcome)
+    baseline = printable(label_of(frame.attrs["baseline"]))
+    print(f"Effect of {treatment} on {outcome}, against {treatment}={baseline}")
+    if frame.index.nlevels == 1:
+        size = frame.filter(like="difference").abs().max(axis=None) or abs(frame["mean"].iloc[0])
+        shown = partial(_number, size)
+        formats = zip(MEASURES_OF_MEANS, (shown, partial(_signed, shown)), strict=True)
+        _print_treatments(frame, outcome, dict(formats), level)
+    else:
+        for state, part in frame.groupby(level=1, sort=False):
+            formats = zip(MEASURES, (_share, partial(_signed, _share), _ratio), strict=True)
+            title = f"{outcome}={printable(state)}"
+            _print_treatments(part.droplevel(1), title, dict(formats), level)
     _print_remarks(frame.attrs)
 
 
-def print_effect_json(frame: pd.DataFrame) -> None:
+def _print_treatments(
+    frame: pd.DataFrame, title: str, formats: dict[str, Format], level: float | None
+) -> None:
+    """The baseline comes first, and has only the first measure."""
+    first = next(iter(formats))
+    lines = [[title, "", "estimate", *_headings(frame, f"{first}_", level)]]
+    for place, (setting, row) in enumerate(frame.iterrows()):
+        for name in formats if place else [first]:
+            label = f"  {printable(frame.index.name)}={printable(label_of(setting))}"
+            further = _further(row, f"{name}_", formats[name])
+            lines.append([label * (name == first), name, formats[name](row[name]), *further])
+    print()
+    print_columns(lines)
+
+
+def print_effect_json(frame: pd.DataFrame, outcome: str) -> None:
     """JSON has no infinity, so a ratio to a risk of 0 is null."""
-    effects = [
-        {"treatment": setting, "outcome": state}
-        | {name: figure if math.isfinite(figure) else None for name, figure in row.items()}
-        for (setting, state), row in frame.iterrows()
-    ]
-    treatment, outcome = frame.index.names
+    settings = frame.index.set_names(["treatment", "outcome"][: frame.index.nlevels]).to_frame()
+    pairs = zip(settings.to_dict("records"), frame.to_dict("records"), strict=True)
+    effects = [setting | _finite(figures) for setting, figures in pairs]
+    treatment = frame.index.names[0]
     print_json({"treatment": treatment, "outcome": outcome, **frame.attrs, "effects": effects})
     _log_warnings(frame.attrs)
+
+
+def print_coefficients(frame: pd.DataFrame, family: Sequence[Variable], as_json: bool) -> None:
+    """The last level of the index is the term, and those before it choose the equation."""
+    child, levels = family[-1], list(frame.index.names[:-1])
+    lines = list(
+        zip(frame.index.to_frame().to_numpy().tolist(), frame.to_dict("records"), strict=True)
+    )
+    scores = [each.name for each in family if each.transform]
+    notes = [f"Coefficients are on the scale of the normal scores of {listing(scores)}."] * bool(
+        scores
+    )
+    if not child.gaussian:
+        notes.append(f"Coefficients are log odds against {child.name}={child.states[0]}.")
+    if as_json:
+        records = [
+            {"states": dict(zip(levels, states, strict=True)), "term": term} | _finite(figures)
+            for (*states, term), figures in lines
+        ]
+        print_json({"variable": child.name, "coefficients": records, "notes": notes})
+        return
+    formats = {"estimate": "{:.6g}".format, "error": "{:.3g}".format, "rows": _rows}
+    body = [
+        [
+            *labels,
+            *("" if math.isnan(each) else formats[key](each) for key, each in figures.items()),
+        ]
+        for labels, figures in lines
+    ]
+    header = [*levels, "term", "estimate", "standard error", "rows"]
+    print_columns([list(map(printable, line)) for line in (header, *body)])
+    _print_remarks({"notes": notes})
 
 
 def print_table(frame: pd.DataFrame, parents: Sequence[str], states: int, as_json: bool) -> None:
@@ -106,19 +160,20 @@ def print_table(frame: pd.DataFrame, parents: Sequence[str], states: int, as_jso
     print_columns([list(map(printable, line)) for line in (header, *body)])
 
 
-def _print_distribution(frame: pd.DataFrame, names: list[str], level: float | None) -> None:
-    title = printable(", ".join(names))
-    labels = [each if isinstance(each, str) else ", ".join(each) for each in frame.index]
-    labels = [f"  {printable(label)}" for label in labels]
-    if not (headings := _headings(frame, "", level)):
+def _print_distribution(
+    frame: pd.DataFrame, names: list[str], level: float | None, measured: bool
+) -> None:
+    title, lines = printable(", ".join(names)), []
+    for index, row in frame.iterrows():
+        label = index if isinstance(index, str) else ", ".join(index)
+        is_number = measured and not label.startswith("P(")
+        shown = partial(_number, frame.loc["deviation"].iloc[0]) if is_number else _share
+        lines.append([f"  {printable(label)}", shown(row.iloc[0]), *_further(row, "", shown)])
+    if headings := _headings(frame, "", level):
+        print_columns([[title, "estimate" if measured else "probability", *headings], *lines])
+    else:
         print(title)
-        print_fields(dict(zip(labels, map(_share, frame["probability"]), strict=True)))
-        return
-    lines = [
-        [label, _share(row["probability"]), *_further(row, "", _share)]
-        for label, (_, row) in zip(labels, frame.iterrows(), strict=True)
-    ]
-    print_columns([[title, "probability", *headings], *lines])
+        print_columns(lines)
 
 
 def _headings(frame: pd.DataFrame, prefix: str, level: float | None) -> list[str]:
@@ -168,8 +223,21 @@ def _share(probability: float) -> str:
     return f"{probability:.2e}" if 0 < probability < 0.001 else f"{probability:.4f}"
 
 
-def _difference(difference: float) -> str:
-    return ("-" if difference < 0 else "+" if difference else "") + _share(abs(difference))
+def _number(scale: float, number: float) -> str:
+    """As many decimals as give four digits of `scale`."""
+    places = 3 - math.floor(math.log10(scale or 1))
+    if -4 <= places <= 7:
+        return f"{round(number, max(places, 0)) + 0.0:.{max(places, 0)}f}"
+    digits = places + math.floor(math.log10(abs(number))) if number else 0
+    return f"{number:.{min(max(digits, 0), 15)}e}"
+
+
+def _signed(shown: Format, number: float) -> str:
+    return ("-" if number < 0 else "+" if number else "") + shown(abs(number))
+
+
+def _finite(figures: dict[str, float]) -> dict[str, float | None]:
+    return {name: each if math.isfinite(each) else None for name, each in figures.items()}
 
 
 def _ratio(ratio: float) -> str:

@@ -47,6 +47,8 @@ def _value(variable: Variable, sign: str, text: str) -> object:
     """A state's own label always wins over another reading."""
     if sign[0] in "<>":
         return sign + text
+    if variable.gaussian:
+        return text if sign == "=" else sign + text
     if sign == "!=":
         if (excluded := _states(variable, text)) is None:
             return text

@@ -34,14 +34,13 @@ Average = Annotated[
     bool | None,
     Option(
         "--average/--no-average",
-        help="Average over an ensemble's members.  [default: with --interval]",
+        help="Average over a run's graphs.  [default: for a posterior, and for an ensemble with "
+        "--interval]",
     ),
 ]
 Strict = Annotated[bool, Option("--strict", help="Refuse evidence that would be ignored.")]
 Seed = Annotated[int, Option(metavar="N", help="For intervals and sampled answers.")]
-Workers = Annotated[
-    int | None, Option(metavar="N", help="Ray workers that share an ensemble's members.")
-]
+Workers = Annotated[int | None, Option(metavar="N", help="Ray workers that share a run's graphs.")]
 Address = Annotated[str | None, Option(metavar="HOST:PORT", help="A Ray cluster for them.")]
 
 
@@ -49,7 +48,11 @@ Address = Annotated[str | None, Option(metavar="HOST:PORT", help="A Ray cluster 
 def query(
     network: NetworkArgument,
     variables: Annotated[
-        list[str] | None, Argument(metavar="VARIABLE...", help="What to ask about.")
+        list[str] | None,
+        Argument(
+            metavar="VARIABLE...",
+            help="What to ask about. NAME>30 or NAME=25..30 asks for a measurement's range.",
+        ),
     ] = None,
     given: Given = None,
     do: Annotated[
@@ -59,6 +62,12 @@ def query(
     joint: Annotated[
         bool, Option("--joint", help="One distribution over all the variables, not one each.")
     ] = False,
+    quantile: Annotated[
+        list[float] | None,
+        Option(
+            metavar="P", help="Of a measurement. Repeat it for more.  [default: 0.025, 0.5, 0.975]"
+        ),
+    ] = None,
     most_probable: Annotated[
         bool,
         Option(
@@ -76,7 +85,7 @@ def query(
     address: Address = None,
     json: JsonFlag = False,
 ) -> None:
-    """Show the probabilities of variables, given what is observed and what is set."""
+    """Show probabilities, or a mean and its spread, given what is observed and what is set."""
     from distbn.cli.answers import print_explanation, print_query, print_query_json
     from distbn.cli.evidence import parse_values
     from distbn.model import answers
@@ -84,20 +93,24 @@ def query(
     from distbn.model.queries.estimates import Settings
 
     settings = Settings(interval, equivalent, average, strict, seed, workers, address)
+    if most_probable and quantile:
+        raise InputError("--most-probable takes no --quantile.")
     if most_probable and (interval or average or equivalent):
         raise InputError("--most-probable takes no --interval, --average or --equivalent.")
-    source = source_of(distbn.load(network))
+    source = source_of(loaded := distbn.load(network))
     observed = parse_values(given, source.model.variables, "--given")
     intervened = parse_values(do, source.model.variables, "--do")
     if most_probable:
         states = answers.most_probable(source, variables or None, observed, intervened, settings)
         print_explanation(states, json)
         return
-    frame = answers.query(source, variables or [], observed, intervened, joint, settings)
+    frame = answers.query(
+        source, variables or [], observed, intervened, joint, settings, quantile or None
+    )
     if json:
         print_query_json(frame)
     else:
-        print_query(frame, joint, interval)
+        print_query(frame, joint, interval, loaded.measurements)
 
 
 @commands.command()
@@ -108,9 +121,17 @@ def effect(
     baseline: Annotated[
         str | None,
         Option(
-            metavar="STATE",
+            metavar="VALUE",
             help="The treatment that the others are compared with.  [default: a state such as "
-            "no, false or 0, or else the first]",
+            "no, false or 0, or else the first; a measurement's middle]",
+        ),
+    ] = None,
+    to: Annotated[
+        str | None,
+        Option(
+            metavar="VALUE",
+            help="The treatment to compare with it.  [default: every other state; for a "
+            "measurement, one unit more]",
         ),
     ] = None,
     given: Given = None,
@@ -123,7 +144,7 @@ def effect(
     address: Address = None,
     json: JsonFlag = False,
 ) -> None:
-    """Show what setting one variable would do to another: risks, differences and ratios."""
+    """Show what setting one variable would do to another: its risks or means, compared."""
     from distbn.cli.answers import print_effect, print_effect_json
     from distbn.cli.evidence import parse_values
     from distbn.model.network import source_of
@@ -133,11 +154,12 @@ def effect(
     settings = Settings(interval, equivalent, average, strict, seed, workers, address)
     source = source_of(distbn.load(network))
     observed = parse_values(given, source.model.variables, "--given")
-    frame = effects.effect(source, treatment, outcome, observed, baseline, settings)
+    frame = effects.effect(source, treatment, outcome, observed, baseline, settings, to)
+    name = source.model.variable(outcome).name
     if json:
-        print_effect_json(frame)
+        print_effect_json(frame, name)
     else:
-        print_effect(frame, interval)
+        print_effect(frame, name, interval)
 
 
 @commands.command()
@@ -146,14 +168,20 @@ def table(
     variable: Annotated[str, Argument(metavar="VARIABLE", help="Whose table to show.")],
     json: JsonFlag = False,
 ) -> None:
-    """Show a variable's probabilities given its parents, with the rows behind each line."""
-    from distbn.cli.answers import print_table
+    """Show a variable's probabilities or coefficients, with the rows behind each line."""
+    from distbn.cli.answers import print_coefficients, print_table
     from distbn.model.network import model_of
     from distbn.model.queries.estimates import NO_ROWS
 
     loaded = distbn.load(network)
-    has_rows = model_of(loaded).rows is not None
-    frame = loaded.probabilities(variable, rows=has_rows)
-    print_table(frame, loaded.parents(variable), len(loaded.states(variable)), json)
+    model = model_of(loaded)
+    name, has_rows = model.variable(variable).name, model.rows is not None
+    if name in model.regressions:
+        print_coefficients(
+            loaded.coefficients(name), [model.variables[each] for each in model.family(name)], json
+        )
+    else:
+        frame = loaded.probabilities(name, rows=has_rows)
+        print_table(frame, loaded.parents(name), model.arity(name), json)
     if not has_rows:
         logging.getLogger("distbn").info(NO_ROWS)

@@ -32,8 +32,15 @@ def predict(
     explain: Annotated[
         bool, Option("--explain", help="Add how far each value moved each prediction.")
     ] = False,
+    average: Annotated[
+        bool | None,
+        Option(
+            "--average/--no-average",
+            help="Average over a run's graphs.  [default: for a posterior]",
+        ),
+    ] = None,
     strict: StrictFlag = False,
-    seed: Annotated[int, Option(metavar="S", help="For rows too large to solve exactly.")] = 0,
+    seed: Annotated[int, Option(metavar="S", help="For rows that must be sampled.")] = 0,
     overwrite: OverwriteFlag = False,
     **options: Any,
 ) -> None:
@@ -42,7 +49,7 @@ def predict(
 
     _check_out(out, data, overwrite)
     predictions = distbn.load(network).predict(
-        data, target, explain=explain, strict=strict, seed=seed, **options
+        data, target, explain=explain, average=average, strict=strict, seed=seed, **options
     )
     if predictions.index[-1] >= len(predictions):  # rows that are no data were skipped
         predictions.insert(0, "row", predictions.index + 1)

@@ -3,14 +3,15 @@
 import logging
 import math
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from distbn.data.lookup import find_names, is_one_name
-from distbn.errors import InputError
+from distbn.data.lookup import is_one_name
+from distbn.data.table import Variable
+from distbn.errors import InputError, listing
 from distbn.model import inference
 from distbn.model.model import Model
 from distbn.model.queries.estimates import (
@@ -23,8 +24,13 @@ from distbn.model.queries.estimates import (
     estimate,
 )
 from distbn.model.queries.evidence import Conditions, Values, read_conditions
-from distbn.model.queries.question import Part, Question
-from distbn.model.queries.tables import intervene
+from distbn.model.queries.graphs import intervene
+from distbn.model.queries.measurements import asked_about, original
+from distbn.model.queries.parts import Part, part_about
+from distbn.model.queries.question import Question
+
+FAR = 5
+"""Deviations from a measurement's mean, past which setting it goes beyond the data."""
 
 Answer = TypeVar("Answer", pd.Series, pd.DataFrame)
 
@@ -33,6 +39,10 @@ _log = logging.getLogger("distbn")
 
 def table_frame(model: Model, variable: object, with_rows: bool = False) -> pd.DataFrame:
     name = model.variable(variable).name
+    if name in model.regressions:
+        raise InputError(
+            f"{name!r} has a regression and no table. Use `coefficients` for that, or `query`."
+        )
     states, parents = _index(model, [name]), model.dag.parents[name]
     lines = model.tables[name].reshape(-1, len(states))
     frame = pd.DataFrame(lines, _index(model, parents) if parents else None, states, copy=True)
@@ -45,23 +55,37 @@ def table_frame(model: Model, variable: object, with_rows: bool = False) -> pd.D
 
 
 def query(
-    source: Source, variables: object, given: Values, do: Values, joint: bool, settings: Settings
+    source: Source,
+    variables: object,
+    given: Values,
+    do: Values,
+    joint: bool,
+    settings: Settings,
+    quantiles: object = None,
 ) -> pd.DataFrame:
-    """The column `probability`, and those that apply of `min`, `max`, `lower`, `upper`, `error`."""
+    """The column `probability`, and those that apply of `min`, `max`, `lower`, `upper`, `error`.
+
+    With a measurement's figures, the first is called `estimate`.
+    """
     model = source.model
-    if not (names := find_names(variables, model.variables)):
-        raise InputError("Name a variable to ask about.")
+    asked = asked_about(model, variables, quantiles)
+    names, measured = [each.name for each in asked], [each.name for each in asked if each.summary]
+    if joint and measured:
+        raise InputError(
+            f"Only discrete variables have combinations of states, and not {listing(measured)}. "
+            "Ask about a measurement without --joint or --most-probable."
+        )
     conditions = read_conditions(model, given, do, settings.strict, names)
-    together = joint or is_one_name(variables, model.variables)
-    groups = [names] if together else [[name] for name in names]
-    parts = [Part(group, conditions.given) for group in groups]
-    found = answer_question(source, parts, conditions, settings)
-    if together:
-        index = _index(model, names)
+    parts = [part_about(each.name, conditions.given, each.summary) for each in asked]
+    if joint:
+        parts, index = [Part(names, conditions.given)], _index(model, names)
+    elif is_one_name(variables, model.variables):
+        index = pd.Index(asked[0].labels, name=names[0])
     else:
-        pairs = [(name, state) for name in names for state in model.variables[name].states]
-        index = _in_order(pairs)
-    columns = {"probability": found.columns.pop("estimate"), **found.columns}
+        index = _in_order([(each.name, label) for each in asked for label in each.labels])
+    found = answer_question(source, parts, conditions, settings)
+    first = "estimate" if measured else "probability"
+    columns = {first: found.columns.pop("estimate"), **found.columns}
     frame = pd.DataFrame(columns | ({"error": found.errors} if found.errors.any() else {}), index)
     return annotated(frame, conditions, found.notes, found.warnings)
 
@@ -69,7 +93,10 @@ def query(
 def most_probable(
     source: Source, variables: object, given: Values, do: Values, settings: Settings
 ) -> pd.Series:
-    """The likeliest combination of states: of `variables`, or of all that are not known."""
+    """The likeliest combination of states: of `variables`, or of all that are not known.
+
+    In the second case a measurement gets its mean beside those states, taken on the model's scale.
+    """
     model = source.model
     if variables is not None:
         joint = query(source, variables, given, do, True, settings)
@@ -80,14 +107,15 @@ def most_probable(
     conditions = read_conditions(model, given, do, settings.strict, ())
     changed = intervene(model, conditions.intervened)
     best = inference.most_probable(changed, conditions.given, settings.seed)
-    if math.isnan(best.probability):
+    if math.isnan(best.log_probability):
         raise conditions.impossible(model)
     labels = {
-        name: model.variables[name].states[code] for name, code in sorted(best.states.items())
+        name: _value(model.variables[name], each) for name, each in sorted(best.states.items())
     }
-    searched = "Too large for exact inference: this is the best that a search found."
+    cause = "No formula gives this answer" if model.regressions else "Too large for exact inference"
+    searched = f"{cause}: this is the best that a search found."
     notes = [_assumptions(False)] if conditions.intervened else []
-    states = pd.Series(labels, name="state", dtype=str)
+    states = pd.Series(labels, name="state", dtype=object if model.regressions else str)
     states = annotated(states, conditions, notes, [] if best.exact else [searched])
     states.attrs["probability"] = best.probability
     return states
@@ -108,7 +136,14 @@ def answer_question(
         raise conditions.impossible(source.model) from None
     if conditions.intervened:
         found.notes.append(_assumptions(equivalent))
+        found.warnings.extend(_far_settings(source.model, parts, list(conditions.intervened)))
     return found
+
+
+def usual_values(model: Model, name: str) -> tuple[float, float]:
+    """A measurement's mean and deviation, on the model's scale."""
+    mean, deviation = inference.describe(model, name, {}, inference.Summary(), {})[0][0]
+    return mean, deviation
 
 
 def annotated(
@@ -129,9 +164,9 @@ def announced(answer: Answer) -> Answer:
     return answer
 
 
-def probabilities_alone(frame: pd.DataFrame) -> pd.Series:
+def estimates_alone(frame: pd.DataFrame) -> pd.Series:
     """The further columns of a query's answer go into `attrs`, as lists."""
-    series = frame["probability"]
+    series = frame.iloc[:, 0]
     series.attrs = frame.attrs | {name: frame[name].tolist() for name in frame.columns[1:]}
     return series
 
@@ -139,6 +174,21 @@ def probabilities_alone(frame: pd.DataFrame) -> pd.Series:
 def unused(key: str, taken: Collection[str]) -> str:
     """A key of ours that stands beside the user's names."""
     return unused(f"_{key}", taken) if key in taken else key
+
+
+def _value(variable: Variable, value: float) -> str | float:
+    return original(variable, value) if variable.gaussian else variable.states[int(value)]
+
+
+def _far_settings(model: Model, parts: Sequence[Part], intervened: list[str]) -> Iterator[str]:
+    for name in (each for each in intervened if model.variables[each].gaussian):
+        mean, deviation = usual_values(model, name)
+        if (abs(np.array([part.given[name] for part in parts]) - mean) > FAR * deviation).any():
+            low, high = (original(model.variables[name], mean + z * deviation) for z in (-2, 2))
+            yield (
+                f"{name} is set far outside its usual values, {low:.4g} to {high:.4g}. The data "
+                "say little about what would happen there."
+            )
 
 
 def _assumptions(equivalent: bool) -> str:

@@ -1,12 +1,13 @@
 """A user's table back, with its blanks filled from a network.
 
 The network chooses a state, and the cell is copied from a row that has that state. So it has the
-column's own type and spelling, and a binned number is one that occurs.
+column's own type and spelling, and a binned number is one that occurs. A measurement's number is
+rounded as the column's others are.
 """
 
 import logging
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from distbn.data.load import load_columns
 from distbn.data.options import ReadOptions
 from distbn.data.sources import Data, open_source
 from distbn.data.summary import plural
-from distbn.data.table import BLANK, Variable
+from distbn.data.table import Variable
 from distbn.errors import InputError, listing
 from distbn.limits import MAX_DATA_CELLS
 from distbn.model.cells import (
@@ -33,7 +34,7 @@ from distbn.model.cells import (
     value_of,
     with_values,
 )
-from distbn.model.inference import Completions, complete_rows
+from distbn.model.inference import Completions, Rows, blank_of, blanks_in, complete_rows
 from distbn.model.model import Model
 from distbn.model.predictions import read_for, row_numbers
 
@@ -75,9 +76,12 @@ def impute(
         for gap in gaps:
             rng = np.random.default_rng([seed, draw, gap.place]) if draws else None
             states = found.codes[:, draw, gap.place]
-            series[gap.position] = _filled(series[gap.position], gap, read, states, rng)
+            if gap.variable.gaussian:
+                series[gap.position] = _measured(series[gap.position], gap, read, states, model)
+            else:
+                series[gap.position] = _filled(series[gap.position], gap, read, states, rng)
         copies.append(pd.concat(series, axis=1).set_axis(frame.columns, axis=1))
-    _report(read, gaps, found, columns)
+    _report(model, read, gaps, found, columns)
     result = pd.concat(copies)
     if is_text:
         result = _with_numbers(result, columns[0].decimal, as_text)
@@ -110,35 +114,37 @@ def _gaps(model: Model, read: CodedRows, frame: pd.DataFrame, columns: list[Colu
             continue
         # A column that the options leave out counts as blank too, but has values of its own.
         states = map(variable.code, columns[position].labels.tolist())
-        left_out = read.blank[place].all() and any(state is not None for state in states)
-        if not left_out and (variable.bins or variable.words):
+        has_numbers = variable.gaussian and np.isfinite(columns[position].numbers).any()
+        left_out = read.blank[place].all() and (
+            has_numbers or any(state is not None for state in states)
+        )
+        if not left_out and (variable.bins or variable.words or variable.gaussian):
             gaps.append(_Gap(variable, place, position, columns[position]))
     return gaps
 
 
 def _complete(
-    model: Model, gaps: Sequence[_Gap], rows: NDArray[np.uint8], draws: int | None, seed: int
+    model: Model, gaps: Sequence[_Gap], rows: Rows, draws: int | None, seed: int
 ) -> Completions:
     """A blank is never filled with the state for missing: it is given that the value is another."""
-    tables = dict(model.tables)
+    is_value = {}
     for variable, place, *_ in gaps:
         if variable.missing is not None:
-            is_value = np.arange(len(variable.states)) != variable.missing
-            tables[variable.name] = tables[variable.name] * is_value
-            rows[rows[:, place] == variable.missing, place] = BLANK
+            is_value[variable.name] = 1.0 * (np.arange(len(variable.states)) != variable.missing)
+            rows[rows[:, place] == variable.missing, place] = blank_of(rows)
     wanted = [gap.variable.name for gap in gaps]
-    return complete_rows(replace(model, tables=tables), wanted, rows, draws, seed)
+    return complete_rows(model, wanted, rows, draws, seed, is_value)
 
 
 def _filled(
     series: pd.Series,
     gap: _Gap,
     read: CodedRows,
-    states: NDArray[np.uint8],
+    states: Rows,
     rng: np.random.Generator | None,
 ) -> pd.Series:
-    kept, is_filled = np.flatnonzero(read.kept), read.blank[gap.place] & (states != BLANK)
-    chosen, values = states[is_filled], np.empty(is_filled.sum(), object)
+    kept, is_filled = np.flatnonzero(read.kept), read.blank[gap.place] & ~blanks_in(states)
+    chosen, values = states[is_filled].astype(int), np.empty(is_filled.sum(), object)
     for state in np.unique(chosen).tolist():
         takers, donors = chosen == state, kept[read.codes[gap.place] == state]
         if len(donors):
@@ -148,6 +154,32 @@ def _filled(
             value = value_of(gap.variable, state, series.iloc[kept[read.codes[gap.place] >= 0]])
             values[takers] = _in_spelling_of(series, value, gap)
     return with_values(series, kept[is_filled], values)
+
+
+def _measured(
+    series: pd.Series, gap: _Gap, read: CodedRows, scores: Rows, model: Model
+) -> pd.Series:
+    is_filled, transform = read.blank[gap.place] & ~blanks_in(scores), gap.variable.transform
+    numbers = transform.to_values(scores[is_filled]) if transform else scores[is_filled]
+    noise = min(model.regressions[gap.variable.name].estimate[-1].ravel())
+    noise *= np.ptp(transform.to_values([-0.5, 0.5])) if transform else 1
+    places = _decimals(
+        gap.column.numbers[gap.column.codes[read.kept][read.codes[gap.place] >= 0]], noise
+    )
+    rounded = (
+        numbers.tolist()
+        if places is None
+        else [round(each, places or None) for each in numbers.tolist()]
+    )
+    values = np.array([_in_spelling_of(series, each, gap) for each in rounded], object)
+    return with_values(series, np.flatnonzero(read.kept)[is_filled], values)
+
+
+def _decimals(numbers: NDArray[np.float64], noise: float) -> int | None:
+    """Those that a column's numbers have, but enough that rounding stays small beside the noise."""
+    least, known = max(0, math.ceil(-math.log10(noise))), numbers[np.isfinite(numbers)]
+    exact = (places for places in range(least, least + 8) if (known.round(places) == known).all())
+    return next(exact, None) if len(known) else None
 
 
 def _pick(
@@ -187,14 +219,14 @@ def _numbered(copies: pd.DataFrame, draws: int) -> pd.DataFrame:
 
 
 def _report(
-    read: CodedRows, gaps: Sequence[_Gap], found: Completions, columns: list[Column]
+    model: Model, read: CodedRows, gaps: Sequence[_Gap], found: Completions, columns: list[Column]
 ) -> None:
     def warn(text: str, which: str) -> None:
         if which:
             _log.warning(text.format(which))
 
     places, positions = [gap.place for gap in gaps], {gap.position for gap in gaps}
-    blank, unfilled = read.blank[places].T, found.codes[:, 0, places] == BLANK
+    blank, unfilled = read.blank[places].T, blanks_in(found.codes[:, 0, places])
     count = plural(int((blank & ~unfilled).sum()), "blank")
     _log.info(f"Filled {count} in {plural(len(gaps), 'column')}.")
     warn(
@@ -202,7 +234,8 @@ def _report(
         row_numbers(read, (blank & unfilled).any(axis=1)),
     )
     warn(
-        "Too large to solve exactly, so filled approximately: rows {}.",
+        ("Without a formula" if model.regressions else "Too large to solve exactly")
+        + ", so filled approximately: rows {}.",
         row_numbers(read, ~found.exact),
     )
     warn(
@@ -210,9 +243,18 @@ def _report(
         row_numbers(read, np.logical_and(read.blank.all(axis=0), bool(gaps))),
     )
     others = [each for position, each in enumerate(columns) if position not in positions]
+    unfilled_names = [
+        each.name for each in others if each.name and each.holds(MISSING)[read.kept].any()
+    ]
+    split = {each.answer.column for each in model.variables.values() if each.answer}
     warn(
         "Not filled, since they are no variables of the network: {}.",
-        listing(each.name for each in others if each.name and each.holds(MISSING)[read.kept].any()),
+        listing(name for name in unfilled_names if name not in split),
+    )
+    warn(
+        "Not filled, since they were split into a variable for each answer: {}. "
+        "`predict --target` gives each answer.",
+        listing(name for name in unfilled_names if name in split),
     )
     warn(
         "Missing is a state of {}, whose blanks were filled like the rows that have a value. "

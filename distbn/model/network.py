@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from distbn.errors import InputError
 from distbn.model.coefficients import arc_labels
 from distbn.model.drawing import inline_svg
 from distbn.model.graph import Graph
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class Network(Graph):
-    """A discrete Bayesian network. Get one from `distbn.learn` or `distbn.load`."""
+    """A Bayesian network. Get one from `distbn.learn` or `distbn.load`."""
 
     # Methods import their work when called, so that a command loads only the libraries it uses.
 
@@ -39,7 +40,11 @@ class Network(Graph):
 
     def states(self, variable: Hashable) -> list[str]:
         """The labels of a variable's states."""
-        return list(self._model.variable(variable).states)
+        if (found := self._model.variable(variable)).gaussian:
+            raise InputError(
+                f"{found.name!r} is a measurement, so it has no states. `query` describes it."
+            )
+        return list(found.states)
 
     def probabilities(self, variable: Hashable, *, rows: bool = False) -> pd.DataFrame:
         """A variable's table: a row for each configuration of its parents, a column a state.
@@ -49,6 +54,19 @@ class Network(Graph):
         from distbn.model.answers import table_frame
 
         return table_frame(self._model, variable, rows)
+
+    @property
+    def measurements(self) -> list[str]:
+        """The variables that are kept as numbers, and so have no states."""
+        return [name for name in self.variables if self._model.variables[name].gaussian]
+
+    def coefficients(self, variable: Hashable) -> pd.DataFrame:
+        """The regression of a measurement, or of a discrete variable that depends on one: each
+        term's `estimate`, its standard `error`, and the `rows` of data behind it.
+        """
+        from distbn.model.coefficients import coefficient_frame
+
+        return coefficient_frame(self._model, variable)
 
     def sample(self, rows: int, seed: int = 0) -> pd.DataFrame:
         """Random rows, in categories or, for measurements, numbers. A missing state is NaN."""
@@ -63,6 +81,7 @@ class Network(Graph):
         *,
         do: Values = None,
         joint: bool = False,
+        quantiles: Iterable[float] | None = None,
         interval: float | None = None,
         equivalent: bool | None = None,
         average: bool | None = None,
@@ -77,16 +96,19 @@ class Network(Graph):
         `joint` the combinations of their states. With `interval`, such as 0.95, the result is a
         DataFrame of `probability`, `lower` and `upper`.
 
+        A measurement has an `estimate` of its mean, deviation and `quantiles` instead. Asking for
+        "bmi>30" or "bmi=25..30" adds the probability of that range.
+
         A given value is a label or number, a list of them, a slice, or a dict of likelihoods. One
         that cannot be used is ignored with a `UserWarning`, or with `strict` refused. For the
         other keywords, see `effect`.
         """
-        from distbn.model.answers import announced, probabilities_alone, query
+        from distbn.model.answers import announced, estimates_alone, query
         from distbn.model.queries.estimates import Settings
 
         settings = Settings(interval, equivalent, average, strict, seed, workers, address)
-        frame = announced(query(source_of(self), variables, given, do, joint, settings))
-        return frame if interval else probabilities_alone(frame)
+        frame = announced(query(source_of(self), variables, given, do, joint, settings, quantiles))
+        return frame if interval else estimates_alone(frame)
 
     def effect(
         self,
@@ -95,6 +117,7 @@ class Network(Graph):
         given: Values = None,
         *,
         baseline: object = None,
+        to: object = None,
         interval: float | None = None,
         equivalent: bool | None = None,
         average: bool | None = None,
@@ -106,17 +129,20 @@ class Network(Graph):
         """For each state that `treatment` is set to and each state of `outcome`: the `risk`, and
         its `difference` from and `ratio` to the risk under the `baseline` treatment.
 
+        A measured treatment goes from `baseline` `to` another value: by default from its middle to
+        one unit more. A measured outcome has a `mean` and a `difference`.
+
         `interval` adds columns that end in `_lower` and `_upper`. Those that end in `_min` and
         `_max` span the `equivalent` graphs, which for a learned network count by default.
-        `average` uses an ensemble's members, as an interval does by default, and `workers` on
-        Ray may share them.
+        `average` uses a run's graphs: by default a posterior's, and an ensemble's for an interval.
+        `workers` on Ray may share them.
         """
         from distbn.model.answers import announced
         from distbn.model.queries.effects import effect
         from distbn.model.queries.estimates import Settings
 
         settings = Settings(interval, equivalent, average, strict, seed, workers, address)
-        return announced(effect(source_of(self), treatment, outcome, given, baseline, settings))
+        return announced(effect(source_of(self), treatment, outcome, given, baseline, settings, to))
 
     def most_probable(
         self,
@@ -144,21 +170,26 @@ class Network(Graph):
         *,
         explain: bool = False,
         typed: bool = False,
+        average: bool | None = None,
         strict: bool = False,
         seed: int = 0,
         **options: Any,
     ) -> pd.DataFrame:
         """For each row of a file, DataFrame, Arrow table or list of dicts, the likeliest state of
-        `target` in the column `prediction`, then each state's probability.
+        `target` in the column `prediction`, then each state's probability. For a measurement,
+        its mean and then its `deviation`.
 
         `explain` adds how far each value moved it. `typed` gives predictions in the frame's own
         type, not as text. `strict` refuses values that would be ignored. `seed` is for rows that
-        must be sampled. `options` say how to read a file.
+        must be sampled. `average` uses a run's graphs, as is the default for a posterior's.
+        `options` say how to read a file.
         """
         from distbn.model.predictions import predict
 
         choices = {"explain": explain, "typed": typed, "strict": strict}
-        return predict(self._model, data, target, options, seed=seed, **choices)
+        return predict(
+            source_of(self), data, target, options, average=average, seed=seed, **choices
+        )
 
     def impute(
         self,

@@ -1,8 +1,9 @@
 """A prediction for every row of a table, and the evidence that moved it."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,57 +14,72 @@ from distbn.data.evidence import CodedRows, read_rows
 from distbn.data.labels import label_of
 from distbn.data.options import ReadOptions
 from distbn.data.sources import Data, open_source
-from distbn.data.table import BLANK, Variable
+from distbn.data.table import Variable
 from distbn.errors import InputError, listing
+from distbn.model.averaged_rows import average_rows
 from distbn.model.cells import as_table, check_whole, column_named, value_of, with_values
-from distbn.model.inference import RowAnswers, infer_rows, row_codes
+from distbn.model.inference import RowAnswers, Rows, blank_of, blanks_in, infer_rows, row_codes
 from distbn.model.model import Model, Probabilities
+from distbn.model.queries.estimates import Source
+from distbn.model.queries.measurements import original
+from distbn.model.queries.question import ROUNDING
 
 MOST_REASONS = 3
 """In the text of an explanation. The columns beside it have them all."""
-_BATCH_CELLS = 1 << 26
+_BATCH_BYTES = 1 << 26
 
 _log = logging.getLogger("distbn")
 
 
+Solve = Callable[[Rows], RowAnswers]
+
+
 def predict(
-    model: Model,
+    source: Source,
     data: Data,
     target: object,
     options: Mapping[str, Any],
     *,
     explain: bool = False,
     typed: bool = False,
+    average: bool | None = None,
     strict: bool = False,
     seed: int = 0,
 ) -> pd.DataFrame:
     check_whole("seed", seed, 0)
-    data = as_table(data)
+    model, data = source.model, as_table(data)
     variable = model.variable(target if isinstance(target, str) else label_of(target))
     read, rows = read_for(model, data, options, strict, hidden=variable.name)
-    answers = infer_rows(model, [variable.name], rows, seed)
-    # Rounded so that a tie goes to the first state.
-    likeliest = answers.probabilities.round(12).argmax(axis=1)
+    solve: Solve = partial(infer_rows, model, [variable.name], seed=seed)
+    if graphs := source.averaged(average):
+        solve = partial(average_rows, graphs, variable.name, seed=seed)
+        _log.info(f"Averaging over the run's graphs, of which {len(graphs.graphs):,} are distinct.")
+    answers = solve(rows)
+    # The figure that is predicted: a mean, or the likeliest state, with the first in a tie.
+    chosen = answers.probabilities.round(12).argmax(axis=1) * (not variable.gaussian)
     if (impossible := np.isnan(answers.probabilities[:, 0])).any():
-        likeliest[impossible] = -1
+        chosen[impossible] = -1
         _log.warning(
             "No prediction for rows whose values the network holds impossible together: "
             f"{row_numbers(read, impossible)}."
         )
-    columns: dict[str, Any] = {"prediction": pd.Categorical.from_codes(likeliest, variable.states)}
-    if typed:
-        columns["prediction"] = _typed(variable, likeliest, data)
-    columns |= zip(
-        (f"P({state})" for state in variable.states), answers.probabilities.T, strict=True
-    )
+    columns = _columns(variable, answers.probabilities, chosen, data if typed else None)
     errors = answers.errors.max(axis=1)
     if explain:
-        changes, errors = _changes(model, variable.name, rows, answers, likeliest, seed)
-        columns |= _explanation(model, rows, changes)
+        changes, errors = _changes(solve, rows, answers, chosen)
+        scales = answers.probabilities[:, 1:] if variable.gaussian else 1.0
+        columns |= _explanation(
+            model,
+            rows,
+            np.where(abs(changes) < ROUNDING * scales, 0, changes),
+            scales,
+            variable.gaussian,
+        )
     if errors.any():
         columns["error"] = errors
+        cause = "Without a formula" if model.regressions else "Too large to solve exactly"
         _log.warning(
-            f"Too large to solve exactly, and so sampled: rows {row_numbers(read, errors > 0)}. "
+            f"{cause}, and so sampled: rows {row_numbers(read, errors > 0)}. "
             f"The column `error` has their standard errors, up to {errors.max():.2g}."
         )
     frame = pd.DataFrame(columns, pd.RangeIndex(len(read.kept))[read.kept])
@@ -74,7 +90,7 @@ def predict(
 
 def read_for(
     model: Model, data: Data, options: Mapping[str, Any], strict: bool, hidden: str | None = None
-) -> tuple[CodedRows, NDArray[np.uint8]]:
+) -> tuple[CodedRows, Rows]:
     """The data's values of every variable but a hidden one: as read, and as `[row, variable]`."""
     names = [name for name in model.dag.nodes if name != hidden]
     variables = [model.variables[name] for name in names]
@@ -83,7 +99,7 @@ def read_for(
         if strict:
             _refuse_misspelt_columns(model, data, options, absent)
         _log.warning(f"Unobserved in every row: {listing(absent)}.")
-    return read, row_codes(model, dict(zip(names, read.codes, strict=True)))
+    return read, row_codes(model, dict(zip(names, read.codes, strict=True)) | read.numbers)
 
 
 def row_numbers(read: CodedRows, chosen: NDArray[np.bool_]) -> str:
@@ -101,6 +117,19 @@ def _refuse_misspelt_columns(
                 f"Column {unused[close[0]]!r} would be ignored, while the variable {name!r} has "
                 "no values. Rename the column, or leave out --strict."
             )
+
+
+def _columns(
+    variable: Variable, figures: Probabilities, states: NDArray[np.intp], typed_as: "Data | None"
+) -> dict[str, Any]:
+    if variable.gaussian:
+        return {"prediction": figures[:, 0], "deviation": figures[:, 1]}
+    labels = pd.Categorical.from_codes(states, variable.states)
+    shares = zip((f"P({state})" for state in variable.states), figures.T, strict=True)
+    return {
+        "prediction": labels if typed_as is None else _typed(variable, states, typed_as),
+        **dict(shares),
+    }
 
 
 def _typed(variable: Variable, states: NDArray[np.intp], data: Data) -> Any:
@@ -122,43 +151,43 @@ def _typed(variable: Variable, states: NDArray[np.intp], data: Data) -> Any:
 
 
 def _changes(
-    model: Model,
-    target: str,
-    rows: NDArray[np.uint8],
-    answers: RowAnswers,
-    likeliest: NDArray[np.intp],
-    seed: int,
+    solve: Solve, rows: Rows, answers: RowAnswers, chosen: NDArray[np.intp]
 ) -> tuple[Probabilities, Probabilities]:
-    """At `[row, variable]`, the prediction's probability less what it is without that value.
+    """At `[row, variable]`, the chosen figure less what it is without that value.
 
     Also the largest standard error in each row.
     """
-    changes = np.where((rows == BLANK) | (likeliest < 0)[:, None], np.nan, 0.0)
+    changes = np.where(blanks_in(rows) | (chosen < 0)[:, None], np.nan, 0.0)
     errors, pairs = answers.errors.max(axis=1), np.argwhere(answers.read & ~np.isnan(changes))
-    for start in range(0, len(pairs), size := max(1, _BATCH_CELLS // rows.shape[1])):
+    for start in range(0, len(pairs), size := max(1, _BATCH_BYTES // rows[0].nbytes)):
         if start:
             _log.info(f"Explained {start / len(pairs):.0%} of {len(rows):,} rows.")
         row, variable = pairs[start : start + size].T
-        fewer, each, state = rows[row], np.arange(len(row)), likeliest[row]
-        fewer[each, variable] = BLANK
-        without = infer_rows(model, [target], fewer, seed)
+        fewer, each, state = rows[row], np.arange(len(row)), chosen[row]
+        fewer[each, variable] = blank_of(rows)
+        without = solve(fewer)
         changes[row, variable] = (
             answers.probabilities[row, state] - without.probabilities[each, state]
         )
         np.maximum.at(
             errors, row, np.hypot(answers.errors[row, state], without.errors[each, state])
         )
-    return changes.round(12) + 0.0, errors
+    return changes, errors
 
 
-def _explanation(model: Model, rows: NDArray[np.uint8], changes: Probabilities) -> dict[str, Any]:
+def _explanation(
+    model: Model, rows: Rows, changes: Probabilities, scales: Probabilities | float, measured: bool
+) -> dict[str, Any]:
     """The largest changes of each row in words, then a column for each variable that made any."""
-    names, sizes = model.dag.nodes, np.nan_to_num(abs(changes))
+    names, sizes = model.dag.nodes, np.nan_to_num(abs(changes) / scales)
     largest = np.argsort(-sizes, axis=1, kind="stable")[:, :MOST_REASONS].tolist()
 
     def reason(row: int, place: int) -> str:
-        state = model.variables[names[place]].states[rows[row, place]]
-        return f"{names[place]}={state} ({changes[row, place]:+.3f})"
+        variable, value = model.variables[names[place]], rows[row, place]
+        label = (
+            f"{original(variable, value):.6g}" if variable.gaussian else variable.states[int(value)]
+        )
+        return f"{variable.name}={label} ({changes[row, place]:{'+.3g' if measured else '+.3f'}})"
 
     texts = [
         "; ".join(reason(row, place) for place in places if sizes[row, place] >= 0.0005)

@@ -1,5 +1,7 @@
-"""The effect of a treatment on an outcome: risks, their differences and their ratios."""
+"""The effect of a treatment on an outcome: risks or means, and how they compare."""
 
+import math
+from decimal import Decimal
 from functools import partial
 
 import numpy as np
@@ -7,13 +9,18 @@ import pandas as pd
 
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
-from distbn.model.answers import annotated, answer_question
+from distbn.model.answers import annotated, answer_question, usual_values
+from distbn.model.inference import Summary
 from distbn.model.model import Model
 from distbn.model.queries.estimates import Numbers, Settings, Source
-from distbn.model.queries.evidence import Values, find_state, read_conditions
-from distbn.model.queries.question import ROUNDING, Part
+from distbn.model.queries.evidence import Values, find_value, read_conditions
+from distbn.model.queries.measurements import number_of, original
+from distbn.model.queries.parts import part_about
+from distbn.model.queries.question import ROUNDING
 
 MEASURES = ("risk", "difference", "ratio")
+MEASURES_OF_MEANS = ("mean", "difference")
+_SAME = "--to is the same as --baseline, so there is nothing to compare."
 _UNTREATED = ("no", "false", "0", "none", "never", "absent", "control", "placebo")
 
 
@@ -24,50 +31,89 @@ def effect(
     given: Values,
     baseline: object,
     settings: Settings,
+    to: object = None,
 ) -> pd.DataFrame:
-    """A row for each state of the treatment and of the outcome."""
+    """A row for each treatment, and within it for each state of the outcome if that has any."""
     model = source.model
     cause, result = model.variable(treatment), model.variable(outcome)
     if cause is result:
         raise InputError(f"{cause.name!r} cannot be both the treatment and the outcome.")
-    states = _treatments(cause, baseline)
-    do = {cause.name: cause.states[states[0]]}
-    conditions = read_conditions(model, given, do, settings.strict, [result.name])
-    parts = [Part([result.name], conditions.observed | {cause.name: state}) for state in states]
-    found = answer_question(source, parts, conditions, settings, partial(_measures, len(states)))
+    treatments = (
+        _numbers(model, cause, baseline, to) if cause.gaussian else _states(cause, baseline, to)
+    )
+    conditions = read_conditions(
+        model, given, {cause.name: treatments[0]}, settings.strict, [result.name]
+    )
+    summary = Summary(result.transform) if result.gaussian else None
+    values = [find_value(cause, each, "Cannot set") for each in treatments]
+    parts = [
+        part_about(result.name, conditions.observed | {cause.name: each}, summary)
+        for each in values
+    ]
+    names, measure = (MEASURES_OF_MEANS, _means) if summary else (MEASURES, _risks)
+    found = answer_question(source, parts, conditions, settings, partial(measure, len(parts)))
     if later := sorted(_descendants(model, cause.name) & set(conditions.observed)):
         found.warnings.append(
-            f"In the graph, {cause.name} affects {listing(later)}, so each treatment's risk is "
-            "that of another group. Give only what comes before the treatment."
+            f"In the graph, {cause.name} affects {listing(later)}, so each treatment's "
+            f"{names[0]} is that of another group. Give only what comes before the treatment."
         )
     columns = {
-        name if kind == "estimate" else f"{name}_{kind}": figures.reshape(len(MEASURES), -1)[place]
-        for place, name in enumerate(MEASURES)
+        name if kind == "estimate" else f"{name}_{kind}": figures.reshape(len(names), -1)[place]
+        for place, name in enumerate(names)
         for kind, figures in found.columns.items()
     }
     if found.errors.any():
-        columns["risk_error"] = found.errors
-    labels = [[cause.states[state] for state in states], result.states]
-    index = pd.MultiIndex.from_product(labels, names=[cause.name, result.name])
+        columns[f"{names[0]}_error"] = found.errors[:: summary.size if summary else 1]
+    index = pd.Index(treatments, name=cause.name)
+    if not summary:
+        index = pd.MultiIndex.from_product([index, result.states], names=[cause.name, result.name])
     frame = annotated(pd.DataFrame(columns, index), conditions, found.notes, found.warnings)
-    frame.attrs["baseline"] = labels[0][0]
+    frame.attrs["baseline"] = treatments[0]
     return frame
 
 
-def _treatments(variable: Variable, baseline: object) -> list[int]:
-    """The states that can be set, with the baseline first."""
+def _states(variable: Variable, baseline: object, to: object) -> list[str]:
+    """The states that are set, with the baseline first."""
     states = [code for code in range(len(variable.states)) if code != variable.missing]
+    last = None if to is None else int(find_value(variable, to, "Cannot set"))
     if baseline is None:
-        untreated = (code for code in states if variable.states[code].lower() in _UNTREATED)
-        first = next(untreated, 0)
+        rest = [code for code in states if code != last] or [0]
+        first = next(
+            (code for code in rest if variable.states[code].lower() in _UNTREATED), rest[0]
+        )
     else:
-        first = find_state(variable, baseline, "Cannot use that baseline for")
-    if not (others := [code for code in states if code != first]):
+        first = int(find_value(variable, baseline, "Cannot use that baseline for"))
+    if first == last:
+        raise InputError(_SAME)
+    if not (others := [code for code in (states if last is None else [last]) if code != first]):
         raise InputError(f"{variable.name!r} has one state, so there is nothing to compare.")
-    return [first, *others]
+    return [variable.states[code] for code in (first, *others)]
 
 
-def _measures(treatments: int, probabilities: Numbers) -> Numbers:
+def _numbers(model: Model, variable: Variable, baseline: object, to: object) -> list[float]:
+    """By default a round number in the middle of its values, and one unit more."""
+    for value in (each for each in (baseline, to) if each is not None):
+        find_value(variable, value, "Cannot set")
+    if baseline is None:
+        mean, deviation = usual_values(model, variable.name)
+        low, middle, high = (original(variable, mean + z * deviation) for z in (-1, 0, 1))
+        first = round(float(middle), 1 - math.floor(math.log10((high - low) / 2))) + 0.0
+    else:
+        first = number_of(variable, baseline)
+    last = float(Decimal(repr(first)) + 1) if to is None else number_of(variable, to)
+    if first == last:
+        raise InputError(_SAME)
+    return [first, last]
+
+
+def _means(treatments: int, figures: Numbers) -> Numbers:
+    """All the means, then their differences from the baseline's."""
+    means = figures.reshape(*figures.shape[:-1], treatments, -1)[..., 0]
+    same = np.isclose(means, means[..., :1], rtol=ROUNDING, atol=0)
+    return np.concatenate([means, np.where(same, 0.0, means - means[..., :1])], axis=-1)
+
+
+def _risks(treatments: int, probabilities: Numbers) -> Numbers:
     """All the risks, then their differences from the baseline's, then their ratios to them."""
     risks = probabilities.reshape(*probabilities.shape[:-1], treatments, -1)
     baseline = risks[..., :1, :]

@@ -1,7 +1,6 @@
 """From the replies of one graph, or of a weighted set, to estimates with ranges and intervals."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral, Real
@@ -10,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cluster.opening import open_pool
+from distbn.data.table import Variable
 from distbn.errors import InputError, listing
 from distbn.model.graph_set import GraphSet, SavedGraphs
 from distbn.model.model import Model
+from distbn.model.queries.graphs import intervene
 from distbn.model.queries.question import Question, Reply, ask
-from distbn.model.queries.tables import intervene, weakest_support
+from distbn.model.queries.support import weakest_support
 from distbn.version import release
 
 DRAWS = 2_000
@@ -22,6 +23,9 @@ DRAWS = 2_000
 MOST_DRAWS = 20_000
 MOST_DRAWN_NUMBERS = 50_000_000
 FEW_ROWS = 10
+NOTABLE_ERROR = 0.005
+"""Of a probability, or in two deviations of a measurement. Beside measurements much is sampled
+with far less, and a warning would only distract."""
 
 NO_ROWS = (
     "This network is stored without the rows behind its tables. To get them, fit it to its data: "
@@ -34,7 +38,7 @@ NO_GRAPHS = (
 
 Numbers = NDArray[np.float64]
 Measure = Callable[[Numbers], Numbers]
-"""From probabilities along the last axis to the figures that are reported."""
+"""From the parts' figures along the last axis to those that are reported."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,18 @@ class Source:
     model: Model
     graphs: SavedGraphs | None = None
     from_ensemble: bool = False
+
+    def averaged(self, average: bool | None, with_interval: bool = False) -> GraphSet | None:
+        """The graphs to average over: by default a posterior's, and for an interval any."""
+        by_default = with_interval and bool(self.graphs or self.from_ensemble)
+        by_default |= bool(self.graphs and self.graphs.posterior)
+        if not (by_default if average is None else average):
+            return None
+        if self.graphs is None:
+            raise InputError(NO_GRAPHS + f" {NO_ROWS}" * (self.model.rows is None))
+        if (graphs := self.graphs()).variables != self.model.variables:
+            raise InputError("The folder's graphs are those of another network. Pass --no-average.")
+        return graphs
 
 
 @dataclass(frozen=True)
@@ -81,7 +97,8 @@ class Estimates:
     columns: dict[str, Numbers]
     """`estimate`, and those that apply of `min` and `max`, `lower` and `upper`."""
     errors: Numbers
-    """Of the probabilities."""
+    """Of the parts' figures."""
+    scales: Numbers
     notes: list[str]
     """What is needed to read the figures."""
     warnings: list[str]
@@ -96,38 +113,37 @@ def estimate(
     source: Source, question: Question, settings: Settings, measure: Measure = np.asarray
 ) -> Estimates:
     _check_size(source.model, question, settings)
-    if graphs := _graphs(source, settings):
+    if graphs := source.averaged(settings.average, bool(settings.interval)):
         found = _of_graphs(graphs, question, settings, measure)
     else:
         found = _of_one_graph(source.model, question, settings, measure)
     if sampled := bool(found.errors.any()):
-        found.warnings.append(
-            "Too large for exact inference, so this answer is sampled. The standard error of each "
-            f"probability is at most {found.errors.max():.2g}."
-        )
+        _say_sampled(found, bool(source.model.regressions))
     found.warnings.extend(_few_rows(source.model, question, settings, sampled))
     return found
 
 
+def _say_sampled(found: Estimates, with_measurements: bool) -> None:
+    if not with_measurements:
+        found.warnings.append(
+            "Too large for exact inference, so this answer is sampled. The standard error of each "
+            f"probability is at most {found.errors.max():.2g}."
+        )
+    elif (found.errors > 2 * NOTABLE_ERROR * found.scales).any():
+        found.warnings.append("This answer is sampled, and only roughly: mind its standard errors.")
+    else:
+        found.notes.append(
+            "No formula gives this answer. The standard error is that of sampling it."
+        )
+
+
 def _check_size(model: Model, question: Question, settings: Settings) -> None:
-    cells = sum(math.prod(map(model.arity, part.targets)) for part in question.parts)
+    cells = sum(part.size(model) for part in question.parts)
     if cells * settings.draws > MOST_DRAWN_NUMBERS:
         raise InputError(
             f"That would be {cells:,} intervals; the limit is "
             f"{MOST_DRAWN_NUMBERS // settings.draws:,}. Ask about fewer variables at once."
         )
-
-
-def _graphs(source: Source, settings: Settings) -> GraphSet | None:
-    by_default = bool(settings.interval and (source.graphs or source.from_ensemble))
-    by_default |= bool(source.graphs and source.graphs.posterior)
-    if not (by_default if settings.average is None else settings.average):
-        return None
-    if source.graphs is None:
-        raise InputError(NO_GRAPHS + f" {NO_ROWS}" * (source.model.rows is None))
-    if (graphs := source.graphs()).variables != source.model.variables:
-        raise InputError("The folder's graphs are those of another network. Pass --no-average.")
-    return graphs
 
 
 def _of_one_graph(
@@ -137,11 +153,17 @@ def _of_one_graph(
     if settings.interval and model.rows is None:
         raise InputError(f"Cannot give an interval. {NO_ROWS}")
     replies = ask(model, question, settings.draws)
-    if np.isnan(replies[0].probabilities).any():
+    if np.isnan(replies[0].figures).any():
         raise Impossible
-    figures = np.array([measure(reply.probabilities) for reply in replies])
+    figures = np.array([measure(reply.figures) for reply in replies])
     least, most = np.fmin.reduce(figures), np.fmax.reduce(figures)
-    found = Estimates({"estimate": figures[0]}, replies[0].errors, [], _sampled_draws(replies))
+    found = Estimates(
+        {"estimate": figures[0]},
+        replies[0].errors,
+        replies[0].scales,
+        [],
+        _sampled_draws(replies, bool(model.regressions)),
+    )
     if len(replies) > 1 or (settings.equivalent and question.intervened):
         found.columns.update(min=least, max=most)
     if len(replies) > 1:
@@ -153,13 +175,20 @@ def _of_one_graph(
             f"The answer depends on directions that the data cannot tell: {arcs}. If you know "
             "them, state them with --knowledge or distbn fit."
         )
+    if not all(reply.exact for reply in replies):
+        found.notes.append(
+            "An arc between a measurement and a discrete variable turns only approximately, so "
+            "the range is rough."
+        )
     if level := settings.interval:
         ends = [_ends(measure(each.draws), np.ones(len(each.draws)), level) for each in replies]
         lower, upper = zip(*ends, strict=True)
         found.columns["lower"] = np.fmin.reduce([least, *lower])
         found.columns["upper"] = np.fmax.reduce([most, *upper])
         held = "over the equivalent graphs" if len(replies) > 1 else "taking the graph as right"
-        found.notes.append(f"The interval is from draws of the tables, {held}.")
+        found.notes.append(
+            f"The interval is from draws of the {_parameters(model.variables)}, {held}."
+        )
     return found
 
 
@@ -174,10 +203,16 @@ def _of_graphs(
         by_graph = graphs.map(task, pool)
     replies = [reply for some in by_graph for reply in some]
     weights = np.repeat(shares, list(map(len, by_graph))) * [reply.share for reply in replies]
-    mean = measure(np.average([reply.probabilities for reply in replies], 0, weights))
+    by_part = zip(
+        question.parts, zip(*(reply.found for reply in replies), strict=True), strict=True
+    )
+    mean = measure(np.concatenate([part.average(each, weights) for part, each in by_part]))
+    scales = np.average([reply.scales for reply in replies], 0, weights)
     errors = np.average([reply.errors for reply in replies], 0, weights)
     note = f"Averaged over the run's graphs, of which {len(shares):,} are distinct."
-    found = Estimates({"estimate": mean}, errors, [note], _sampled_draws(replies))
+    found = Estimates(
+        {"estimate": mean}, errors, scales, [note], _sampled_draws(replies, graphs.has_measurements)
+    )
     if undecided := shares[[len(some) > 1 for some in by_graph]].sum():
         found.notes.append(
             f"In {undecided:.0%} of the graphs the data leave open a direction on which the answer "
@@ -189,7 +224,9 @@ def _of_graphs(
         draws = measure(np.vstack([reply.draws for reply in replies]))
         lower, upper = _ends(draws, np.repeat(weights / sizes, sizes), level)
         found.columns.update(lower=np.fmin(lower, mean), upper=np.fmax(upper, mean))
-        found.notes.append("The interval is from draws of both the graph and its tables.")
+        found.notes.append(
+            f"The interval is from draws of both the graph and its {_parameters(graphs.variables)}."
+        )
     return found
 
 
@@ -212,9 +249,15 @@ def _ends(draws: Numbers, weights: Numbers, level: float) -> tuple[Numbers, Numb
     return quantile((1 - level) / 2), quantile((1 + level) / 2)
 
 
-def _sampled_draws(replies: list[Reply]) -> list[str]:
-    if not (noise := max(reply.noise for reply in replies)):
+def _parameters(variables: Mapping[str, Variable]) -> str:
+    return "parameters" if any(each.gaussian for each in variables.values()) else "tables"
+
+
+def _sampled_draws(replies: list[Reply], with_measurements: bool) -> list[str]:
+    if (noise := max(reply.noise for reply in replies)) <= 4 * NOTABLE_ERROR * with_measurements:
         return []
+    if with_measurements:
+        return ["Each draw's answer is sampled, and only roughly, so the interval is rough too."]
     return [
         "Too large for exact inference under every draw, so the interval is rough: each draw's "
         f"answer has a standard error of about {noise:.2g}."
@@ -225,9 +268,13 @@ def _few_rows(model: Model, question: Question, settings: Settings, sampled: boo
     if model.rows is None:
         return []
     model = intervene(model, question.intervened)
-    treatments = () if sampled else question.intervened  # more sampling would take as long again
-    rows, table = min(weakest_support(model, *part, treatments) for part in question.parts)
+    # More sampling of a large network would take as long again.
+    treatments = question.intervened, not sampled or bool(model.regressions)
+    rows, name = min(
+        weakest_support(model, part.targets, part.given, *treatments) for part in question.parts
+    )
     if round(rows) >= FEW_ROWS:
         return []
     advice = "" if settings.interval else " --interval 0.95 shows how uncertain it is."
-    return [f"The answer rests on very few rows: {round(rows)} in the table of {table}.{advice}"]
+    kind = "table" if name in model.tables else "regression"
+    return [f"The answer rests on very few rows: {round(rows)} in the {kind} of {name}.{advice}"]

@@ -14,7 +14,9 @@ from distbn.data.labels import label_of
 from distbn.data.lookup import match_name
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
+from distbn.model.inference import Observation, Span
 from distbn.model.model import Model
+from distbn.model.queries.measurements import number_of, observation, original, score_of
 from distbn.model.queries.ranges import Range, Unusable, likelihoods, range_in
 
 Values: TypeAlias = "Mapping[Any, object] | pd.Series | None"
@@ -27,16 +29,15 @@ _log = logging.getLogger("distbn")
 
 @dataclass
 class Conditions:
-    observed: dict[str, int | NDArray[np.float64]] = field(default_factory=dict)
-    """A state, or a likelihood for each state."""
-    intervened: dict[str, int] = field(default_factory=dict)
+    observed: dict[str, Observation] = field(default_factory=dict)
+    intervened: dict[str, int | float] = field(default_factory=dict)
     ignored: dict[str, str] = field(default_factory=dict)
     """The reason, for each variable whose evidence could not be used."""
     notes: list[str] = field(default_factory=list)
     """How ranges and numbers were taken."""
 
     @property
-    def given(self) -> dict[str, int | NDArray[np.float64]]:
+    def given(self) -> dict[str, Observation]:
         return self.observed | self.intervened
 
     def impossible(self, model: Model) -> InputError:
@@ -54,8 +55,12 @@ def read_conditions(
     for variable, value in _by_variable(model, do, "do"):
         if variable.name in asked:
             raise InputError(f"{variable.name!r} is both asked about and set. Leave out one.")
-        conditions.intervened[variable.name] = state = find_state(variable, value, "Cannot set")
-        if state < len(variable.bins) and label_of(value) != variable.states[state]:
+        conditions.intervened[variable.name] = state = find_value(variable, value, "Cannot set")
+        if (
+            variable.bins
+            and state < len(variable.bins)
+            and label_of(value) != variable.states[int(state)]
+        ):
             conditions.notes.append(f"What is set is the whole bin, {_describe(variable, state)}.")
     if isinstance(given, pd.Series):
         given = _of_row(model, given, [*asked, *conditions.intervened], conditions)
@@ -63,11 +68,14 @@ def read_conditions(
         if variable.name in conditions.intervened:
             raise InputError(f"{variable.name!r} is both given and set. Leave out one of the two.")
         try:
-            _observe(variable, value, conditions)
+            if variable.gaussian:
+                conditions.observed[variable.name] = observation(variable, value)
+            else:
+                _observe(variable, value, conditions)
         except Unusable as reason:
             conditions.ignored[variable.name] = str(reason)
     for name in asked:
-        if isinstance(conditions.observed.get(name), int):
+        if isinstance(conditions.observed.get(name), int | float):
             raise InputError(f"{name!r} is both asked about and given. Leave out one of the two.")
     for name, why in conditions.ignored.items():
         if strict:
@@ -76,9 +84,11 @@ def read_conditions(
     return conditions
 
 
-def find_state(variable: Variable, value: object, refusal: str) -> int:
-    """Where only one state will do."""
+def find_value(variable: Variable, value: object, refusal: str) -> int | float:
+    """Where only one state will do, or one number, which is put on the model's scale."""
     try:
+        if variable.gaussian:
+            return score_of(variable, number_of(variable, value))
         return _state(variable, value)
     except Unusable as reason:
         raise InputError(f"{refusal} {variable.name}: {reason}") from None
@@ -179,7 +189,10 @@ def _its_states(variable: Variable) -> str:
     return f"Its states are: {listing(variable.states, most=20)}."
 
 
-def _describe(variable: Variable, evidence: int | NDArray[np.float64]) -> str:
+def _describe(variable: Variable, evidence: Observation) -> str:
+    if isinstance(evidence, float | Span):
+        ends = (f"{original(variable, end):g}" for end in np.atleast_1d(evidence))
+        return f"{variable.name}={'..'.join(ends)}"
     if isinstance(evidence, int):
         return f"{variable.name}={variable.states[evidence]}"
     parts = [

@@ -1,33 +1,30 @@
 """Putting a question to one graph: as it is drawn, and with the directions that are open."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.orientations import orientations
-from distbn.model.inference import Given, infer, infer_draws, relevant_tables
-from distbn.model.model import Model, Probabilities
-from distbn.model.queries.tables import draw_tables, intervene, reorient
+from distbn.model.inference import Drawn, relevant_tables
+from distbn.model.model import Model
+from distbn.model.queries.graphs import SIMULATED_ROWS, intervene, reorient, turns_exactly
+from distbn.model.queries.parts import Found, Part
+from distbn.model.queries.tables import draw_tables
+from distbn.scoring.regressions import Reals
 
 MOST_ORIENTATIONS = 1_000
 ROUNDING = 1e-12
-
-
-class Part(NamedTuple):
-    """The joint distribution of `targets`. `given` also holds the states that are set."""
-
-    targets: Sequence[str]
-    given: Given
+_BATCH_CELLS = 10_000_000
+"""Drawn parameters. Many, since inference plans its work again for each batch."""
 
 
 @dataclass(frozen=True)
 class Question:
-    """Its answer is the probabilities of all its parts, flat and one after another."""
+    """Its answer is the figures of all its parts, flat and one after another."""
 
     parts: Sequence[Part]
     intervened: Sequence[str] = ()
@@ -38,18 +35,40 @@ class Question:
 
 @dataclass(frozen=True)
 class Reply:
-    probabilities: Probabilities
-    """NaN if the evidence is impossible."""
-    errors: Probabilities
-    """Standard errors of sampling, or zeros."""
-    draws: Probabilities
-    """The probabilities under each draw of the tables, as [draw, probability]."""
-    noise: float
-    """The mean standard error of those, if they are sampled."""
+    found: Sequence[Found]
+    """For each part."""
     turned: frozenset[Arc]
     """The arcs at the intervened variables that point the other way for this reply."""
-    share: float = 1.0
+    share: float
     """Of the choices of parents for the intervened variables, those that give it."""
+    exact: bool
+    """Whether its graph holds the very distribution of the one that is drawn."""
+    draws: Reals = field(default_factory=lambda: np.empty(0))
+    """The figures under each draw of the parameters, as [draw, figure]."""
+    noise: float = 0.0
+    """If those are sampled, their mean standard error: for a measurement, in two deviations."""
+
+    @property
+    def figures(self) -> Reals:
+        return np.concatenate([each.figures[0] for each in self.found])
+
+    @property
+    def errors(self) -> Reals:
+        return np.concatenate([each.errors[0] for each in self.found])
+
+    @property
+    def scales(self) -> Reals:
+        return np.concatenate([each.scales[0] for each in self.found])
+
+    def agrees_with(self, other: "Reply") -> bool:
+        """Whether they differ by no more than rounding or sampling explains."""
+        share = 2 * ROUNDING if self.exact and other.exact else 3 / SIMULATED_ROWS**0.5
+        slack = ROUNDING * abs(self.figures) + share * self.scales
+        return bool(
+            (
+                abs(self.figures - other.figures) <= slack + 3 * np.hypot(self.errors, other.errors)
+            ).all()
+        )
 
 
 def ask(model: Model, question: Question, draws: int, number: int = 0) -> list[Reply]:
@@ -60,17 +79,16 @@ def ask(model: Model, question: Question, draws: int, number: int = 0) -> list[R
     rng, replies = np.random.default_rng([question.seed, number]), list[Reply]()
     dags = _dags(model, question)
     for dag in dags:
-        changed = intervene(reorient(model, dag), question.intervened)
-        answers = [infer(changed, *part, seed=question.seed) for part in question.parts]
-        probabilities = np.concatenate([each.probabilities.ravel() for each in answers])
-        errors = np.concatenate([each.errors.ravel() for each in answers])
-        if (place := _place_of(probabilities, errors, replies)) is not None:
-            replies[place] = replace(replies[place], share=replies[place].share + 1 / len(dags))
-            continue
-        drawn, noise = _draws(changed, question, draws, rng) if draws else (np.empty(0), 0.0)
+        changed = intervene(reorient(model, dag, question.seed + number), question.intervened)
+        found = [part.solve(changed, {}, question.seed) for part in question.parts]
         turned = set(model.dag.arcs) - set(dag.arcs)
         nearby = frozenset(arc for arc in turned if not set(arc).isdisjoint(question.intervened))
-        replies.append(Reply(probabilities, errors, drawn, noise, nearby, 1 / len(dags)))
+        reply = Reply(found, nearby, 1 / len(dags), turns_exactly(model, dag))
+        place = next((n for n, other in enumerate(replies) if other.agrees_with(reply)), None)
+        if place is not None:
+            replies[place] = replace(replies[place], share=replies[place].share + reply.share)
+        else:
+            replies.append(_with_draws(reply, changed, question, draws, rng) if draws else reply)
     return replies
 
 
@@ -86,26 +104,36 @@ def _dags(model: Model, question: Question) -> list[Dag]:
     return dags
 
 
-def _place_of(
-    probabilities: Probabilities, errors: Probabilities, replies: list[Reply]
-) -> int | None:
-    """That of a reply which differs by no more than rounding or sampling explains."""
-    for place, reply in enumerate(replies):
-        slack = ROUNDING + 3 * np.hypot(errors, reply.errors)
-        if (abs(probabilities - reply.probabilities) <= slack).all():
-            return place
-    return None
-
-
-def _draws(
-    model: Model, question: Question, draws: int, rng: np.random.Generator
-) -> tuple[Probabilities, float]:
+def _with_draws(
+    reply: Reply, model: Model, question: Question, draws: int, rng: np.random.Generator
+) -> Reply:
     """All parts share each draw, so that their differences mean something."""
-    relevant = {name for part in question.parts for name in relevant_tables(model, *part)}
-    batches, noise = [], 0.0
-    for tables in draw_tables(model, sorted(relevant - set(question.intervened)), draws, rng):
-        size = len(next(iter(tables.values())))
-        answers = [infer_draws(model, *part, tables, seed=question.seed) for part in question.parts]
-        batches.append(np.hstack([each.probabilities.reshape(size, -1) for each in answers]))
-        noise += size / draws * max(float(np.nanmean(each.errors)) for each in answers)
-    return np.vstack(batches), noise
+    relevant = {
+        name for part in question.parts for name in relevant_tables(model, part.targets, part.given)
+    }
+    batches = [
+        [part.solve(model, drawn, question.seed) for part in question.parts]
+        for drawn in _parameters(model, sorted(relevant - set(question.intervened)), draws, rng)
+    ]
+    figures = np.block([[each.figures for each in batch] for batch in batches])
+    errors = np.block([[each.errors for each in batch] for batch in batches])
+    noise = np.nanmean(errors / reply.scales.clip(1e-300), axis=0).max() / 2 if errors.any() else 0
+    return replace(reply, draws=figures, noise=float(noise))
+
+
+def _parameters(
+    model: Model, names: Sequence[str], draws: int, rng: np.random.Generator
+) -> Iterator[Drawn]:
+    """Batches of draws of these variables' tables and regressions."""
+    tables = [name for name in names if name in model.tables]
+    regressions = {name: model.regressions[name] for name in names if name not in model.tables}
+    cells = sum(model.tables[name].size for name in tables)
+    cells += sum(
+        each.intercepts.size * (2 + len(each.parents.measured)) for each in regressions.values()
+    )
+    for start in range(0, draws, batch := max(1, _BATCH_CELLS // cells)):
+        size = min(batch, draws - start)
+        yield {
+            **draw_tables(model, tables, size, rng),
+            **{name: each.draw(size, rng) for name, each in regressions.items()},
+        }

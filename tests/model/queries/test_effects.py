@@ -10,7 +10,7 @@ from distbn.graph.dag import Dag
 from distbn.graph.orientations import orientations
 from distbn.model.fit import fit
 from distbn.model.network import Network, model_of
-from distbn.model.queries.tables import reorient
+from distbn.model.queries.graphs import reorient
 from distbn.model.sampling import sample_table
 from tests.graph.test_orientations import equivalent_dags
 from tests.model.networks import joint, random_network

@@ -62,7 +62,7 @@ def dot(first: Floats, second: Floats) -> float:
 
 @subkernel
 def _line(net: Layout, plan: Plan, row: Floats, one: Floats, variable: int, state: int) -> int:
-    """The place of an intercept and its slopes. After those of a measurement comes its deviation."""
+    """The place of an intercept, which its slopes follow, and a measurement's deviation."""
     line = 0
     for parent in net.parents[net.starts[variable] : net.measured_starts[variable]]:
         line = line * net.arity[parent] + int(_value(plan, row, one, parent))
