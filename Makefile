@@ -1,13 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Three processes keep two cores busy, since the tests of Ray mostly wait.
+PYTEST := $(BIN)/pytest -n 3 --dist loadfile
 RAY ?= $(shell sed -n 's/.*"ray\[default\]>=\([0-9.]*\),.*/\1/p' pyproject.toml)
 RAY_TESTS ?= tests/cluster
 
-.PHONY: demo docs test install-ray test-ray test-ssh lint wheel
+.PHONY: demo docs test test-all install-ray test-ray test-ssh lint wheel
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[test]'
+	$(BIN)/pip install --quiet $(PIP_FLAGS) --editable '.[test]'
 	touch $@
 
 demo: .venv/installed
@@ -20,10 +22,13 @@ docs: .venv/installed
 	$(BIN)/python docs/make_api.py >docs/api.md
 
 test: .venv/installed
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(PYTEST) -m 'not slow'
+
+test-all: .venv/installed
+	$(PYTEST)
 
 .venv/ray-%/installed: | .venv/installed
-	$(BIN)/pip install --quiet --upgrade --no-warn-conflicts --target $(@D) 'ray[default]==$*'
+	$(BIN)/pip install --quiet $(PIP_FLAGS) --upgrade --no-warn-conflicts --target $(@D) 'ray[default]==$*'
 	touch $@
 
 install-ray: .venv/ray-$(RAY)/installed
@@ -31,7 +36,7 @@ install-ray: .venv/ray-$(RAY)/installed
 # The cluster tests on another release of Ray, by default the oldest that pyproject.toml allows.
 test-ray: install-ray
 	PYTHONPATH="$(CURDIR)/.venv/ray-$(RAY)$${PYTHONPATH:+:$$PYTHONPATH}" \
-		$(BIN)/pytest -n 2 --dist loadfile $(RAY_TESTS)
+		$(PYTEST) $(RAY_TESTS)
 
 # `ray up` and `ray submit` on three throwaway hosts. Needs root, sshd, rsync and iproute2.
 test-ssh: .venv/installed

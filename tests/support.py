@@ -14,6 +14,11 @@ from distbn.contracts import random_table as random_table
 ROOT = Path(__file__).parent.parent
 
 
+def slow(*values):
+    """A case of a parametrized test that only `make test-all` runs."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def reference_file(name):
     """A public data file kept beside the checkout. The test is skipped without it."""
     path = ROOT.parent / "shared" / "data" / name

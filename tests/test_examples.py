@@ -49,6 +49,7 @@ def test_the_page_shows_the_examples_as_they_are_and_they_are_short():
         ("scored", "score", "hannan_quinn.py:HannanQuinn"),
     ],
 )
+@pytest.mark.slow
 def test_each_plugin_ran_on_two_ray_workers(folder, run, setting, name):
     assert json.loads((folder / run / "run.json").read_text())["settings"][setting] == name
     history = pd.read_parquet(folder / run / "history.parquet")
@@ -56,6 +57,7 @@ def test_each_plugin_ran_on_two_ray_workers(folder, run, setting, name):
     assert history.immigrants.sum() > 0
 
 
+@pytest.mark.slow
 def test_the_campaign_gave_the_plugin_its_budget_and_a_curve(folder):
     cells = pd.read_parquet(folder / "study" / "results.parquet")
     assert cells.status.tolist() == ["ok"] * 12

@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 
 import distbn
-from tests.support import ROOT
+from tests.support import ROOT, slow
 
 PACKAGES = ["distbn", "islands", "ensemble", "cluster"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index", "--disable-pip-version-check"]
@@ -70,7 +70,7 @@ def files_in(folder):
     return {path.relative_to(folder) for path in paths if path.suffix != ".pyc"}
 
 
-@pytest.mark.parametrize("origin", [wheel, git_url])
+@pytest.mark.parametrize("origin", [wheel, slow(git_url)])
 def test_the_installed_command_learns_alarm_on_ray(home, origin):
     programs, packages = install(home, origin(home))
     assert files_in(packages) == files_in(home / "source")

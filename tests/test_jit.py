@@ -72,6 +72,7 @@ def launch(package, cache="cache", script=MAIN, **variables):
 
 
 @either_way
+@pytest.mark.slow
 def test_of_processes_that_start_together_one_compiles_until_a_callee_changes(package, platform):
     processes = [launch(package, script=platform + MAIN) for _ in range(3)]
     [(output, notices), *others] = sorted(process.communicate() for process in processes)
@@ -82,6 +83,7 @@ def test_of_processes_that_start_together_one_compiles_until_a_callee_changes(pa
 
 
 @either_way
+@pytest.mark.slow
 def test_without_a_place_for_the_cache_it_compiles_and_says_how_to_keep_it(package, platform):
     output, notices = launch(package, "distbn/jit.py/not-a-folder", platform + MAIN).communicate()
     assert output == "101 compiled\n"
@@ -89,6 +91,7 @@ def test_without_a_place_for_the_cache_it_compiles_and_says_how_to_keep_it(packa
 
 
 @own_loader
+@pytest.mark.slow
 def test_a_damaged_file_is_compiled_again_even_where_no_lock_can_be_had(package):
     launch(package).communicate()
     [file] = package.parent.glob("cache/distbn/*.kernels")

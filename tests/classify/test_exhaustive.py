@@ -10,7 +10,7 @@ from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge
 from distbn.search.matrices.graphs import as_parent_sets
 from tests.classify.support import balance_scale, classification, finished, iris, started
-from tests.support import as_frame, random_table
+from tests.support import as_frame, random_table, slow
 
 
 @pytest.mark.parametrize(("nodes", "count"), [(2, 3), (3, 25), (4, 543), (5, 29_281)])
@@ -49,7 +49,7 @@ def test_the_front_is_that_of_all_allowed_dags_measured_one_by_one():
     assert result.front[["mdl", "error"]].to_numpy().tolist() == sorted(expected.tolist())
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, slow(1), slow(2)])
 @pytest.mark.parametrize(("table", "target"), [(balance_scale, "side"), (iris, "target")])
 def test_the_default_reaches_the_hypervolume_of_the_true_front(table, target, seed):
     true, found = (

@@ -64,6 +64,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
+@pytest.mark.slow
 def test_ray_job_submit_runs_a_checkout_on_the_cluster(tmp_path):
     checkout = copy_checkout(tmp_path / "checkout")
     FRAME.to_csv(checkout / "my table.csv", index=False)

@@ -132,6 +132,7 @@ def test_an_actor_that_dies_in_mid_generation_is_replaced(on_ray, tmp_path):
     assert statuses_of(epochs) == reference_statuses(ring, CounterFactory(6))
 
 
+@pytest.mark.slow
 def test_a_generation_that_kills_every_actor_ends_the_run(on_ray, tmp_path, monkeypatch):
     monkeypatch.setattr(coordinator, "RETRIES", 1)
     ring = Archipelago(2, "ring", migrate_every=2, migrants=1, seed=0)
@@ -139,6 +140,7 @@ def test_a_generation_that_kills_every_actor_ends_the_run(on_ray, tmp_path, monk
         list(evolve(ring, crashing_factory(tmp_path, crashes=99), on_ray))
 
 
+@pytest.mark.slow
 def test_actors_that_die_as_they_start_end_the_run(on_ray, monkeypatch):
     monkeypatch.setattr(ray_actors, "START_RETRIES", 1)
     with (

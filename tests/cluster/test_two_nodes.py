@@ -24,7 +24,7 @@ from tests.cluster.support import (
     wait_until,
     workers_of,
 )
-from tests.support import ROOT, run_distbn
+from tests.support import ROOT, run_distbn, slow
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,7 @@ def warm_task_workers(command):
         pass
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", ["learn", "ensemble", slow("pareto")])
 def test_both_nodes_work_and_a_killed_worker_changes_nothing(cluster, command, caplog):
     warm_task_workers(command)
     placement, killed = {}, []
@@ -70,7 +70,7 @@ def test_both_nodes_work_and_a_killed_worker_changes_nothing(cluster, command, c
     assert ray.is_initialized()
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", ["learn", slow("ensemble"), slow("pareto")])
 def test_a_lost_node_changes_nothing(cluster, command, caplog):
     warm_task_workers(command)
     (node,), lost = cluster.worker_nodes, []
@@ -98,7 +98,7 @@ def assert_work_moved_from(killed, command, result, caplog):
         assert "Lost a worker" in caplog.text
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", ["learn", slow("ensemble"), slow("pareto")])
 def test_a_killed_driver_is_resumed_with_other_workers(cluster, command, tmp_path):
     script = [sys.executable, "-m", "tests.cluster.jobs", command, tmp_path, cluster.address]
     assert subprocess.run(script, cwd=ROOT, timeout=300).returncode == -signal.SIGKILL
@@ -110,6 +110,7 @@ def test_a_killed_driver_is_resumed_with_other_workers(cluster, command, tmp_pat
     assert comparable(result) == baseline(command)
 
 
+@pytest.mark.slow
 def test_a_node_that_joins_takes_islands(cluster):
     cluster.remove_node(*cluster.worker_nodes)
     wait_until(lambda: ray.cluster_resources()["CPU"] == 1)
@@ -160,6 +161,7 @@ def test_the_submit_script_finds_the_cluster_and_stores_no_token(cluster, table,
     assert os.environ["RAY_AUTH_TOKEN"].encode() not in everything_in(tmp_path / "run")
 
 
+@pytest.mark.slow
 def test_a_cluster_with_no_free_cpu_times_out(cluster, table, tmp_path):
     reservation = ray.util.placement_group([{"CPU": 1}] * 2)
     try:

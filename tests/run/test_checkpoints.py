@@ -21,6 +21,7 @@ from distbn.scoring.graphs import score_dag
 from tests.cluster import jobs
 from tests.cluster.jobs import COMMANDS, FRAME, baseline, comparable
 from tests.cluster.support import started, wait_until
+from tests.support import slow
 
 STORED = Path(__file__).parent / "fixtures" / "checkpoint-v1"
 SMALL = FRAME.iloc[:200, :8]
@@ -71,7 +72,7 @@ def test_sigterm_saves_a_result_from_which_the_run_goes_on(command, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("workers", "number"), [(1, signal.SIGTERM), (2, signal.SIGINT), (2, signal.SIGTERM)]
+    ("workers", "number"), [(1, signal.SIGTERM), (2, signal.SIGINT), slow(2, signal.SIGTERM)]
 )
 def test_the_command_saves_and_exits_130_when_its_whole_group_is_signalled(
     workers, number, tmp_path

@@ -36,6 +36,7 @@ def test_each_algorithm_keeps_its_own_budget_and_settings():
     assert result.history.groupby("island").generation.max().tolist() == [100, 130]
 
 
+@pytest.mark.slow
 def test_ray_gives_the_same_network(ray_instance):
     options = {"algorithm": f"{MIXED},pc-pso+refine", "generations": 6, "migrate_every": 2}
     here, there = (distbn.learn(FRAME, workers=workers, **options) for workers in (1, 2))

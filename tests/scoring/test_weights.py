@@ -31,7 +31,7 @@ from distbn.scoring.weights import MOST_UNITS, whole_weights
 from distbn.search.problem import Problem
 from tests.exact import family_scorer
 from tests.scoring.support import counted_by, counting, families, scorer_of, table_of, tally
-from tests.support import as_frame, random_table, reference_file
+from tests.support import as_frame, random_table, reference_file, slow
 
 ARITY = [3, 2, 40, 5, 2, 4, 3]
 PARENTS = ([], [0, 3, 4, 5], [0, 3], [2], [4])  # by masks and by rows, in turn
@@ -198,7 +198,7 @@ def test_g_square_counts_cases_and_not_stored_rows():
     assert decisions[0] == decisions[1] == others.tolist()
 
 
-@pytest.mark.parametrize("algorithm", ["order-ga", "esl-ga", "pc-pso", "tabu+refine", "mwst"])
+@pytest.mark.parametrize("algorithm", [slow("order-ga"), "esl-ga", "pc-pso", "tabu+refine", "mwst"])
 def test_a_search_on_counts_walks_the_path_of_the_expanded_table(algorithm):
     reading = read_table(as_frame(random_table(2, variables=7, rows=150)))
     table, options = with_counts(reading.table, 1200), {"algorithm": algorithm, "workers": 1}

@@ -163,6 +163,7 @@ def test_with_refinement_the_first_seed_reaches_the_optimum_of_a_larger_one(meth
 
 
 @pytest.mark.parametrize(("search", "name", "seeds", "known", "margin"), BIC)
+@pytest.mark.slow
 def test_a_search_nears_its_known_score(search, name, seeds, known, margin):
     assert mean(partial(bic, search, name), seeds) >= known - margin
 

@@ -110,6 +110,7 @@ def test_ray_gives_the_same_front(ray_instance, result):
     assert story(spread) == story(result)
 
 
+@pytest.mark.slow
 def test_ray_gives_the_same_validation(ray_instance):
     options = {"target": TARGET, "learner": "pareto", "generations": 2, "folds": 3}
     here, spread = (distbn.validate(FRAME, workers=each, **options) for each in (1, 2))

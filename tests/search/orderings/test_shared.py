@@ -13,6 +13,7 @@ from distbn.search.orderings.shared import combine
 from tests.search.matrices.support import rng_of
 from tests.search.orderings.support import all_entries, assert_legal, empty_lists, entries
 from tests.search.support import GO, random_problem
+from tests.support import slow
 
 SETTINGS, ISLANDS = OrderGASettings(population=4, lifetime=2, annealing=10), 3
 
@@ -114,7 +115,7 @@ def test_findings_may_be_read_only():
     assert islands[0].best.total >= findings.best.total
 
 
-@pytest.mark.parametrize(("seed", "variables"), [(0, 9), (1, 25), (8, 70), (16, 260)])
+@pytest.mark.parametrize(("seed", "variables"), [(0, 9), (1, 25), (8, 70), slow(16, 260)])
 @pytest.mark.parametrize("epoch", [1, 2])
 def test_islands_that_are_restored_elsewhere_after_each_step_go_the_same_way(
     seed, variables, epoch
