@@ -8,10 +8,10 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from distbn.analysis.contingency import add_strata
+from distbn.analysis.regression import RegressionTests
 from distbn.data.table import BLANK, Table
-from distbn.errors import InputError, listing
 from distbn.graph.dag import Dag
-from distbn.jit import Floats, Ints
+from distbn.jit import Flags, Floats, Ints
 
 
 class Outcomes(NamedTuple):
@@ -53,14 +53,29 @@ class GTest:
     def _strata(self, child: int, parents: Sequence[int]) -> tuple[Ints, Ints]:
         """The rows that count, sorted by their parents' states, and where those change."""
         table = self._table
-        usable = (table.codes[[child, *parents]] != BLANK).all(axis=0)
-        if table.intervened is not None:
-            usable &= ~table.intervened[child]
+        usable = _usable(table, child, parents)
         rows, keys = np.flatnonzero(usable), np.zeros(int(usable.sum()), np.int64)
         for parent in parents:
             keys = keys * len(table.variables[parent].states) + table.codes[parent, rows]
         order = np.argsort(keys, kind="stable")
         return rows[order], np.append(np.flatnonzero(np.diff(keys[order], prepend=-1)), len(rows))
+
+
+class MixedTest:
+    """By a regression if a test holds a measurement, and else by counts."""
+
+    def __init__(self, table: Table) -> None:
+        self._table, self._counts, self._regressions = table, GTest(table), RegressionTests(table)
+
+    def against(self, child: int, parents: Sequence[int], others: Ints) -> Outcomes:
+        discrete, found = self._table.arity > 0, np.zeros((4, len(others)))
+        counted = discrete[others] & discrete[[child, *parents]].all()
+        if counted.any():
+            found[:, counted] = self._counts.against(child, parents, others[counted])
+        usable = _usable(self._table, child, parents)
+        rows, statistic, df = self._regressions.against(child, parents, others[~counted], usable)
+        found[:, ~counted] = rows, statistic, df, chdtrc(df, statistic)
+        return Outcomes(*found)
 
 
 def implied_independences(table: Table, dag: Dag) -> pd.DataFrame:
@@ -91,12 +106,12 @@ def implied_independences(table: Table, dag: Dag) -> pd.DataFrame:
 
 
 def _test_for(table: Table) -> IndependenceTest:
-    if numbers := [each.name for each in table.variables if each.gaussian]:
-        raise InputError(
-            f"The tests of independence need states, but these are numbers: {listing(numbers)}. "
-            "Check with --numeric bin."
-        )
-    return GTest(table)
+    return MixedTest(table) if table.numbers else GTest(table)
+
+
+def _usable(table: Table, child: int, parents: Sequence[int]) -> Flags:
+    usable = (table.codes[[child, *parents]] != BLANK).all(axis=0)
+    return usable if table.intervened is None else usable & ~table.intervened[child]
 
 
 def _holm(rising: Floats) -> Floats:
