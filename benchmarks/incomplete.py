@@ -1,6 +1,7 @@
 """Learning from tables with blanks.
 
 accuracy   the class SHD on 2,000 rows with 20% blanks, beside bnlearn's structural.em
+gaussian   the class SHD on 1,000 rows with measurements, beside the complete rows alone
 scale      100,000 rows of andes with 20% blanks, beside the complete table
 """
 
@@ -9,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import distbn
+from benchmarks.gaussian import Case, gaussian_network, mixed_network, shd
 from benchmarks.scale import watch
 from benchmarks.support import parser, print_table, reference_table
 from distbn.campaign.peers import bnlearn
@@ -76,6 +79,31 @@ def accuracy(name: str, frame: pd.DataFrame, masks: int, peer_masks: int) -> Ite
         yield [name, mechanism, complete, *ours, cell(list(map(by_bnlearn, tables[:peer_masks])))]
 
 
+def on_measurements(seeds: int) -> Iterator[list[str]]:
+    """Each seed has its own network. A table with fewer than ten complete rows is not tried."""
+
+    def cell(tables: list[tuple[pd.DataFrame, Dag]]) -> str:
+        if min(len(frame) for frame, _ in tables) < 10:
+            return "too few rows"
+        start, options = time.process_time(), {"numeric": "gaussian", "missing": "em", "workers": 1}
+        learned = [(distbn.learn(frame, **options).network, truth) for frame, truth in tables]
+        edits = [shd(Dag(truth.nodes, network.arcs), truth) for network, truth in learned]
+        return f"{np.mean(edits):.1f} / {(time.process_time() - start) / len(tables):.1f}"
+
+    kinds = {
+        "Gaussian, 20, 4": partial(gaussian_network, Case(20, 4)),
+        "Gaussian, 50, 4": partial(gaussian_network, Case(50, 4)),
+        "Mixed, 20, 3": partial(mixed_network, Case(20, 3), strict=False),
+    }
+    for title, make in kinds.items():
+        complete = cell(tables := [make(seed) for seed in range(1, seeds + 1)])
+        for rate in 0.1, 0.2:
+            rng = np.random.default_rng(0)
+            blanked = [(frame.mask(rng.random(frame.shape) < rate), dag) for frame, dag in tables]
+            dropped = [(frame.dropna(), dag) for frame, dag in blanked]
+            yield [title, f"{rate:.0%}", complete, cell(blanked), cell(dropped)]
+
+
 def scale() -> Iterator[list[str]]:
     truth = distbn.load("andes")
     frame = truth.sample(100_000)
@@ -90,13 +118,15 @@ def scale() -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("part", choices=["accuracy", "scale"])
+    arguments.add_argument("part", choices=["accuracy", "gaussian", "scale"])
     arguments.add_argument("--networks", nargs="+", default=["alarm", "insurance"])
     arguments.add_argument("--masks", type=int, default=5)
     arguments.add_argument("--peer-masks", type=int, default=5, help="those that bnlearn gets too")
     options = arguments.parse_args()
     if options.part == "scale":
         print_table(["Table", "Whole command, s", "MB", "SHD"], scale())
+    elif options.part == "gaussian":
+        print_table(["Network", "Blanks", "Complete", "em", "drop"], on_measurements(options.masks))
     else:
         frames = {name: reference_table(options.data_dir, name)[:ROWS] for name in options.networks}
         counts = options.masks, options.peer_masks

@@ -188,8 +188,8 @@ class ParetoClassifier(ClassifierMixin, BaseEstimator):
         features = dict(model.variables)
         target = features.pop(self.target_)
         reading = {"na": self.na, "missing": self.missing, "codebook": self._reading.codebook}
-        codes = read_evidence(frame, list(features.values()), missing_as_state=True, **reading)
-        evidence = dict(zip(features, codes, strict=True))
+        rows = read_evidence(frame, list(features.values()), missing_as_state=True, **reading)
+        evidence = {**dict(zip(features, rows.codes, strict=True)), **rows.numbers}
         evidence[self.target_] = np.full(len(frame), UNOBSERVED, np.int16)
         answers = posterior(model, [self.target_], evidence)
         probabilities = np.zeros((len(frame), len(self.classes_)))

@@ -8,7 +8,7 @@ from distbn.classify.problem import Classification
 from distbn.graph.parent_sets import ParentSets
 from distbn.jit import FlagMatrix, Flags
 from distbn.scoring.fixed_point import IMPOSSIBLE
-from distbn.scoring.independence import GSquare
+from distbn.scoring.independence import independence_test
 from distbn.search.matrices.evaluation import make_repair, repair_graph
 from distbn.search.matrices.graphs import as_matrix, as_parent_sets
 from distbn.search.rng import Rng, make_rng
@@ -23,7 +23,7 @@ def tan(problem: Classification, halt: Flags) -> ParentSets:
     """Friedman, Geiger and Goldszmidt (1997): naive Bayes, and among the other variables the tree
     of most mutual information given the class. Knowledge can split it into a forest.
     """
-    nodes, target, test = problem.size, problem.class_node, GSquare(problem.indexed)
+    nodes, target, test = problem.size, problem.class_node, independence_test(problem.indexed)
     outside, tree = np.arange(nodes) != target, np.zeros((nodes, nodes), bool)
     link, parent = np.full(nodes, IMPOSSIBLE), np.zeros(nodes, int)
     required = as_matrix(problem.rules.required) & outside

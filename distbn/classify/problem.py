@@ -5,6 +5,8 @@ from functools import cached_property
 
 from distbn.classify.folds import fold_cases
 from distbn.classify.validation import Validator, make_validator
+from distbn.errors import InputError
+from distbn.limits import MAX_PARENTS
 from distbn.search.problem import Problem
 
 
@@ -20,6 +22,14 @@ class Classification(Problem):
     @property
     def class_node(self) -> int:
         return self.table.names.index(self.target)
+
+    def check(self) -> None:
+        if self.max_parents > MAX_PARENTS:  # a swarm's rows of parents have no room for more
+            raise InputError(
+                f"--max-parents should be less than or equal to {MAX_PARENTS}, "
+                f"not {self.max_parents}."
+            )
+        super().check()
 
     @cached_property
     def validator(self) -> Validator:

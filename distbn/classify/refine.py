@@ -8,6 +8,7 @@ that as the objective only the penalty is added.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -21,12 +22,11 @@ from distbn.classify.problem import Classification
 from distbn.graph.parent_sets import ParentSets
 from distbn.jit import Flags
 from distbn.limits import MAX_PARENTS
-from distbn.registry import BASELINES
+from distbn.registry import ALGORITHMS, BASELINES
 from distbn.scoring.fixed_point import UNIT
-from distbn.search.order_ga import OrderGA, OrderGASettings
 from distbn.search.rng import Rng
 
-MDL_SEARCH = OrderGASettings(population=4, patience=8)
+MDL_SEARCH = replace(ALGORITHMS["order-ga"], values={"population": 4, "patience": 8})
 """Of the short `order-ga` run that seeds the archive."""
 
 
@@ -66,7 +66,7 @@ class RefinedMopso(Mopso[RefinedSettings]):
         return {**super().arrays(), "visited": self.visited}
 
     def _least_mdl(self, halt: Flags) -> ParentSets:
-        search = OrderGA(self.problem, MDL_SEARCH, self.rng)
+        search = MDL_SEARCH.start(self.problem, self.rng)
         while not (search.finished or halt[0]):
             search.step(halt)
         return search.best.graph

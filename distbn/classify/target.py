@@ -20,6 +20,11 @@ def with_known_classes(reading: Reading, target: str, folds: int) -> Reading:
     """The reading without the rows whose class is missing."""
     if target not in reading.table.names:
         raise unknown("column", target, reading.table.names)
+    if target in reading.table.numbers:
+        raise InputError(
+            f"The --target {target!r} stays a number, but a classifier needs classes. Give it "
+            "--cuts, or pass --binning caim. To predict the number, use `distbn learn`."
+        )
     column = reading.table.names.index(target)
     table = _without_blanks(reading.table, column)
     blanks = reading.table.cases - table.cases

@@ -7,9 +7,12 @@ updated exactly from one network to the next, by replacing the families that dif
 
 A row in which an experiment set a variable is left out of that variable's family, both when it is
 counted and when it is predicted. One in which it set the class is not predicted at all.
+
+The terms of families with measurements come from `regressions.py`.
 """
 
 import math
+from pkgutil import resolve_name
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -29,6 +32,7 @@ from distbn.graph.parent_sets import (
 )
 from distbn.jit import FlagMatrix, IntMatrix, Ints, hot_kernel, inline_kernel, kernel, subkernel
 from distbn.limits import MAX_STATES, MAX_TABLE_CELLS
+from distbn.scoring.backend import call_kernel
 from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
 from distbn.scoring.counting import Columns, index_columns, label_cells
 from distbn.scoring.fixed_point import UNIT
@@ -78,6 +82,8 @@ class Validator(NamedTuple):
     context: ParentSet
     family_weights: Ints
     counts: Ints
+    regressions: Ints  # the state of a kernel for families with measurements
+    regression_kernel: int  # its address, or 0
 
 
 def make_validator(
@@ -98,10 +104,12 @@ def make_validator(
     halves = np.arange(2 * table.cases + MAX_STATES + 1 if tabulated else 0).clip(1) / 2
     margins = (np.arange(-MARGIN_REACH, MARGIN_REACH) + 0.5) * 2**MARGIN_SHIFT / UNIT
     gaps = np.arange(MARGIN_REACH + 2 if log_loss else 0) * 2**MARGIN_SHIFT / UNIT
+    fold_edges = np.concatenate([[0], np.bincount(folds).cumsum()])
+    regressions, regression_kernel = _regressions(table, target, fold_edges)
     return Validator(
         columns=index_columns(Table(table.variables, table.codes)),
         target=target,
-        fold_edges=np.concatenate([[0], np.bincount(folds).cumsum()]),
+        fold_edges=fold_edges,
         weights=weights,
         unit_weight=unit_weight,
         test_weights=weights * ~intervened[target] if len(intervened) else weights,
@@ -119,7 +127,16 @@ def make_validator(
         context=no_parents(),
         family_weights=weights.copy(),
         counts=np.zeros(MAX_TABLE_CELLS, np.int64),
+        regressions=regressions,
+        regression_kernel=regression_kernel,
     )
+
+
+def _regressions(table: Table, target: int, fold_edges: Ints) -> tuple[Ints, int]:
+    if not table.numbers:
+        return np.zeros(0, np.int64), 0
+    # By name, or this module's kernels would be compiled anew whenever those change.
+    return resolve_name("distbn.classify.regressions:regression_terms")(table, target, fold_edges)
 
 
 @inline_kernel
@@ -168,7 +185,7 @@ def add_log_odds(validator: Validator, halves: int, sign: int, log_odds: LogOdds
 
 
 @subkernel
-def _family_terms(validator: Validator, node: int, parents: ParentSet, log_odds: LogOdds) -> None:
+def _count_terms(validator: Validator, node: int, parents: ParentSet, log_odds: LogOdds) -> None:
     """ln θ = ln(N_ijk + ½) − ln(N_ij + r/2). In the class's own family the second term cancels."""
     for terms in log_odds:
         for row in range(len(terms)):
@@ -182,6 +199,13 @@ def _family_terms(validator: Validator, node: int, parents: ParentSet, log_odds:
         add_log_odds(validator, validator.columns.arity[node], -1, log_odds)
         add_parent(validator.context, node)
     add_log_odds(validator, 1, 1, log_odds)
+
+
+@subkernel
+def _family_terms(validator: Validator, node: int, parents: ParentSet, log_odds: LogOdds) -> None:
+    address, intervened = validator.regression_kernel, validator.intervened
+    if not (address and call_kernel(address, (validator.regressions, node, parents, log_odds))):
+        _count_terms(validator, node, parents, log_odds)
     for terms in log_odds:
         for row in range(intervened.shape[1]):
             terms[row] *= not intervened[node, row]

@@ -78,12 +78,12 @@ def read_rows(
 
 def read_evidence(
     data: Data, variables: Sequence[Variable], /, *, missing_as_state: bool = False, **options: Any
-) -> NDArray[np.int16]:
-    """The codes of every row, for a caller that must answer each one."""
+) -> CodedRows:
+    """Every row, for a caller that must answer each one."""
     settings = ReadOptions.check(options)
     with open_source(data, settings) as source:
         loaded = _load(source, variables, settings, every_row=True)
-    return _code(loaded, variables, missing_as_state, settings.missing == "em").codes
+    return _code(loaded, variables, missing_as_state, settings.missing == "em")
 
 
 def read_held_out(data: Data, variables: Sequence[Variable], settings: ReadOptions) -> Table:

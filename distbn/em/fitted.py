@@ -1,4 +1,4 @@
-"""A graph whose tables EM has fitted, with its score on the observed cells."""
+"""A graph whose parameters EM has fitted, with its score on the observed cells."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,9 +6,10 @@ from functools import cached_property
 
 from distbn.data.table import Table
 from distbn.em.filling import Filled, Filler
-from distbn.em.parameters import Estimate, converge, observed_losses, observed_score
+from distbn.em.parameters import Estimate, converge, final_draws, observed_losses, observed_score
 from distbn.graph.dag import Arc, Dag
 from distbn.model.fit import with_observed_rows
+from distbn.model.inference import complete_table
 from distbn.model.model import Model
 from distbn.model.prior import DEFAULT_PRIOR, Prior
 from distbn.model.state_order import in_declared_order
@@ -37,8 +38,7 @@ class FittedByEm:
 
     @cached_property
     def _filled(self) -> Filled:
-        draws = self.filler.draws_for(1 << 17, most=1 << 12)
-        return self.filler.fill(self.estimate.model, draws, SEED)
+        return self.filler.fill(self.estimate.model, final_draws(self.filler), SEED)
 
 
 def fit_by_em(
@@ -58,6 +58,8 @@ def go_on_fitting(filler: Filler, start: Estimate, must_stop: Callable[[], bool]
 
 
 def observed_log_likelihood(model: Model, table: Table) -> float:
+    if table.numbers:
+        return float((table.weights * complete_table(model, table, 0, 0).log_likelihoods).sum())
     filler = Filler(table)
     return sum(filler.map(_log_likelihood, model, filler.draws_for(1 << 16, most=16), SEED))
 

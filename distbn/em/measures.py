@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from distbn.data.table import Table
 from distbn.graph.dag import Arc, Dag
 from distbn.model.fit import fit
+from distbn.model.local.parents import columns_of
 from distbn.model.model import Model
 from distbn.model.network import Network, model_of
 from distbn.model.prior import DEFAULT_PRIOR, Prior
@@ -38,18 +39,27 @@ def fit_and_score(table: Table, dag: Dag, score: ScoreSpec, roughly: bool) -> tu
     return Network(fitted.model), fitted.score(score)
 
 
-def arc_losses(table: Table, dag: Dag, score: ScoreSpec) -> dict[Arc, float]:
-    return _by_em(table, dag).losses(score) if table.has_blanks else score_losses(table, dag, score)
+def fit_with_losses(
+    table: Table, dag: Dag, score: ScoreSpec, prior: Prior = DEFAULT_PRIOR
+) -> tuple[Network, dict[Arc, float]]:
+    """With what the score would lose without each arc, from one run of EM."""
+    if not table.has_blanks:
+        return fit_network(table, dag, prior), score_losses(table, dag, score)
+    fitted = _by_em(table, dag, prior=prior)
+    return Network(fitted.model), fitted.losses(score)
 
 
 def mean_log_likelihood(model: Model, table: Table) -> float:
-    """Of the cells that were observed, and not set by an experiment. In nats for each case."""
+    """Of the cells that were observed, and not set by an experiment. In nats for each case.
+
+    A measurement adds its log density: under a transform, that of its score.
+    """
     model, table = in_declared_order(model), table.select(model.dag.nodes).in_declared_order()
     if table.has_blanks:
         from distbn.em.fitted import observed_log_likelihood
 
         return observed_log_likelihood(model, table) / table.size
-    columns, total = dict(zip(table.names, table.codes, strict=True)), 0.0
+    columns, total = columns_of(table), 0.0
     weights = table.weights
     for place, name in enumerate(table.names):
         logs = weights * model.log_probabilities(name, columns)

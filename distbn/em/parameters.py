@@ -1,8 +1,8 @@
-"""EM for the tables of a given graph, and what the observed cells say for each of its arcs."""
+"""EM for the parameters of a given graph, and what the observed cells say for each of its arcs."""
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,13 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from distbn.data.table import Table, Variable
+from distbn.em.families import family_likelihood, first_regression, fit_local
 from distbn.em.filling import Filled, Filler
 from distbn.graph.dag import Arc, Dag
-from distbn.model.fit import count_families
+from distbn.jit import Ints
+from distbn.model.fit import count_families, fit_regressions
+from distbn.model.local import LocalDistribution, Regression
+from distbn.model.local.parents import columns_of
+from distbn.model.local.stored import read_regression, regression_record
 from distbn.model.model import Model
 from distbn.model.prior import DEFAULT_PRIOR, Prior
 from distbn.registry import ScoreSpec
 from distbn.scoring.graphs import score_dag, score_losses
+from distbn.search.base import saved_under
 
 Counts = Mapping[str, NDArray[np.float64]]
 Seed = tuple[int, ...]
@@ -24,20 +30,23 @@ Seed = tuple[int, ...]
 MOST_STEPS = 200
 LEAST_GAIN, LEAST_SHARE = 1e-3, 1e-7
 """A step that raises the log-likelihood by fewer nats, or by a smaller share, is the last."""
+Refits = Mapping[str, Mapping[str | None, LocalDistribution]]
+"""For each child, its distribution without each parent, and at None with them all."""
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A graph, and the expected counts of its families."""
+    """A graph, and the expected counts of its families or, with a measurement, their regression."""
 
     variables: tuple[Variable, ...]
     dag: Dag
     counts: Counts
+    regressions: Mapping[str, Regression] = field(default_factory=dict)
     prior: Prior = DEFAULT_PRIOR
 
     @classmethod
     def of(cls, filled: Table, dag: Dag) -> "Estimate":
-        return cls(filled.variables, dag, count_families(filled, dag))
+        return cls(filled.variables, dag, count_families(filled, dag), fit_regressions(filled, dag))
 
     @classmethod
     def from_observed(cls, table: Table, dag: Dag) -> "Estimate":
@@ -48,7 +57,12 @@ class Estimate:
         counts = {
             name: each + 1 / each.shape[-1] for name, each in count_families(table, dag).items()
         }
-        return cls(table.variables, dag, counts)
+        regressions = {
+            name: first_regression(table, (*parents, name))
+            for name, parents in dag.parents.items()
+            if name not in counts
+        }
+        return cls(table.variables, dag, counts, regressions)
 
     @classmethod
     def restore(
@@ -56,23 +70,40 @@ class Estimate:
     ) -> "Estimate":
         names = [each.name for each in variables]
         arcs = [(names[parent], names[child]) for parent, child in saved[f"{prefix}.arcs"]]
-        counts = {name: saved[f"{prefix}.{place}"] for place, name in enumerate(names)}
-        return cls(variables, Dag(names, arcs), counts)
+        dag, by_name = Dag(names, arcs), dict(zip(names, variables, strict=True))
+        counts, regressions = {}, {}
+        for place, name in enumerate(names):
+            if record := saved_under(f"{prefix}.{place}", saved):
+                family = [by_name[each] for each in (*dag.parents[name], name)]
+                regressions[name] = read_regression(family, record)
+            else:
+                counts[name] = saved[f"{prefix}.{place}"]
+        return cls(variables, dag, counts, regressions)
 
     def save(self, prefix: str) -> dict[str, NDArray[Any]]:
         place = {each.name: number for number, each in enumerate(self.variables)}
         arcs = np.array([(place[parent], place[child]) for parent, child in self.dag.arcs], int)
         counts = {f"{prefix}.{place[name]}": each for name, each in self.counts.items()}
-        return {f"{prefix}.arcs": arcs, **counts}
+        regressions = {
+            f"{prefix}.{place[name]}.{key}": np.array(numbers)
+            for name, each in self.regressions.items()
+            for key, numbers in regression_record(each).items()
+        }
+        return {f"{prefix}.arcs": arcs, **counts, **regressions}
 
     @cached_property
     def model(self) -> Model:
         tables = {name: self.prior.estimate(each) for name, each in self.counts.items()}
-        return Model({each.name: each for each in self.variables}, self.dag, tables)
+        variables = {each.name: each for each in self.variables}
+        return Model(variables, self.dag, tables, regressions=self.regressions)
 
 
 def step(filler: Filler, current: Estimate, draws: int, seed: Seed) -> tuple[Estimate, float]:
     """Returns the next estimate, and the log-likelihood of the current one."""
+    if current.regressions:  # a logistic model has no statistics that blocks could add up
+        filled = filler.fill(current.model, draws, seed)
+        following = Estimate.of(_informative(filled, current.dag), current.dag)
+        return replace(following, prior=current.prior), filled.log_likelihood
     totals, log_likelihood = (
         {name: np.zeros_like(each) for name, each in current.counts.items()},
         0.0,
@@ -88,15 +119,28 @@ def converge(
     filler: Filler, current: Estimate, seed: Seed, must_stop: Callable[[], bool]
 ) -> Estimate:
     """All steps use the same random numbers, so that their noise does not hide the end."""
-    draws, before = filler.draws_for(1 << 17, most=1 << 12, fewest=4), -math.inf
+    draws, before = final_draws(filler, fewest=4), -math.inf
     for _ in range(MOST_STEPS):
         if must_stop():
             break
         current, log_likelihood = step(filler, current, draws, seed)
-        if log_likelihood - before < max(LEAST_GAIN, abs(log_likelihood) * LEAST_SHARE):
+        least = max(LEAST_GAIN, magnitude(log_likelihood, filler.table) * LEAST_SHARE)
+        if log_likelihood - before < least:
             break
         before = log_likelihood
     return current
+
+
+def final_draws(filler: Filler, fewest: int = 1) -> int:
+    """For each case. Draws of measurements never coincide, and are all held at once."""
+    if filler.table.numbers:
+        return filler.draws_for(1 << 15, most=1 << 8)
+    return filler.draws_for(1 << 17, most=1 << 12, fewest=fewest)
+
+
+def magnitude(score: float, table: Table) -> float:
+    """What a gain is a share of. A density's own depends on the units, so it is a nat a cell."""
+    return table.size * len(table.variables) if table.numbers else abs(score)
 
 
 def observed_score(filled: Filled, current: Estimate, score: ScoreSpec) -> float:
@@ -107,6 +151,8 @@ def observed_score(filled: Filled, current: Estimate, score: ScoreSpec) -> float
     """
     tables, counts = current.model.tables, count_families(filled.table, current.dag)
     as_if_seen = sum(float((counts[name] * np.log(tables[name])).sum()) for name in tables)
+    for name, regression in current.regressions.items():
+        as_if_seen += family_likelihood(regression, filled.table, name)
     correction = score.as_reported(filled.log_likelihood - as_if_seen)
     return score_dag(filled.table, current.dag, score) + correction
 
@@ -116,11 +162,19 @@ def observed_losses(
 ) -> dict[Arc, float]:
     """What the score would lose without each arc, by the likelihood of the observed cells."""
     dag, draws = current.dag, filler.draws_for(1 << 16, most=1 << 8, fewest=4)
-    parts = filler.map(partial(_likelihood_losses, current), current.model, draws, seed)
+    refits = _refits(filled.table, current)
+    parts = filler.map(partial(_likelihood_losses, current, refits), current.model, draws, seed)
     observed = sum(parts, np.zeros(len(dag.arcs)))
     losses, counts = score_losses(filled.table, dag, score), count_families(filled.table, dag)
     for (parent, child), loss in zip(dag.arcs, observed.tolist(), strict=True):
-        as_if_seen = likelihood_gain(counts[child], dag.parents[child].index(parent))
+        if child in counts:
+            as_if_seen = likelihood_gain(counts[child], dag.parents[child].index(parent))
+        else:
+            whole, without = (
+                family_likelihood(refits[child][each], filled.table, child)
+                for each in (None, parent)
+            )
+            as_if_seen = whole - without
         losses[parent, child] += loss - as_if_seen
     return losses
 
@@ -150,28 +204,65 @@ def _informative(filled: Filled, dag: Dag) -> Table:
     )
 
 
+def _refits(filled: Table, current: Estimate) -> Refits:
+    """Of the families that have a regression."""
+    return {
+        child: {
+            left_out: fit_local(filled, [*(each for each in parents if each != left_out), child])
+            for left_out in (None, *parents)
+        }
+        for child, parents in current.dag.parents.items()
+        if parents and child in current.regressions
+    }
+
+
 def _count(dag: Dag, filled: Filled) -> tuple[Counts, float]:
     return count_families(_informative(filled, dag), dag), filled.log_likelihood
 
 
-def _likelihood_losses(current: Estimate, filled: Filled) -> NDArray[np.float64]:
+def _likelihood_losses(current: Estimate, refits: Refits, filled: Filled) -> NDArray[np.float64]:
     """Of the observed cells, without each arc.
 
     The probability of each completion of a row would change by some ratio, and that of its observed
     cells by the mean of those.
     """
-    table, model, losses = _informative(filled, current.dag), current.model, {}
-    assert table.intervened is not None
-    column = {name: place for place, name in enumerate(table.names)}
+    table = _informative(filled, current.dag)
     starts = np.flatnonzero(np.diff(filled.rows, prepend=-1))
+    losses = _table_losses(current, table, starts) | _regression_losses(
+        current, refits, table, starts
+    )
+    return np.array([losses[arc] for arc in current.dag.arcs])
+
+
+def _table_losses(current: Estimate, table: Table, starts: Ints) -> dict[Arc, float]:
+    """A row's completions begin at one of `starts`."""
+    assert table.intervened is not None
+    column, model, losses = {name: at for at, name in enumerate(table.names)}, current.model, {}
     row_weights = np.add.reduceat(all_weights := table.weights, starts)
-    for child, parents in current.dag.parents.items():
-        weights, probabilities = all_weights * ~table.intervened[column[child]], model.tables[child]
+    for child, probabilities in model.tables.items():
+        weights = all_weights * ~table.intervened[column[child]]
         codes = [table.codes[column[name]] for name in model.family(child)]
         cells = np.ravel_multi_index(codes, probabilities.shape)
-        for axis, parent in enumerate(parents):
+        for axis, parent in enumerate(current.dag.parents[child]):
             without = current.prior.estimate(current.counts[child].sum(axis, keepdims=True))
             changes = (without / probabilities - 1).ravel()
             means = 1 + np.add.reduceat(weights * changes[cells], starts) / row_weights
             losses[parent, child] = -(row_weights * np.log(means.clip(1e-300))).sum()
-    return np.array([losses[arc] for arc in current.dag.arcs])
+    return losses
+
+
+def _regression_losses(
+    current: Estimate, refits: Refits, table: Table, starts: Ints
+) -> dict[Arc, float]:
+    """In logarithms, since a ratio of densities has no bound."""
+    assert table.intervened is not None
+    columns, weights, losses = columns_of(table), table.weights, {}
+    row_weights, log_weights = np.add.reduceat(weights, starts), np.log(weights)
+    for child, refitted in refits.items():
+        counted = ~table.intervened[table.names.index(child)]
+        drawn_by, gains = current.model.log_probabilities(child, columns), {}
+        for left_out, local in refitted.items():
+            logs = log_weights + counted * (local.log_densities(columns) - drawn_by)
+            gains[left_out] = (row_weights * np.logaddexp.reduceat(logs, starts)).sum()
+        losses |= {(each, child): gains[None] - gains[each] for each in current.dag.parents[child]}
+    return losses

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from cluster import interruption
 from distbn.data.table import Table
 from distbn.em.filling import Filled, Filler
-from distbn.em.parameters import Estimate, observed_losses, observed_score, step
+from distbn.em.parameters import Estimate, magnitude, observed_losses, observed_score, step
 from distbn.em.proposals import with_proposed_arcs
 from distbn.graph.dag import Arc, Dag
 from distbn.record import EmRound
@@ -31,6 +31,8 @@ MOST_ROUNDS, PATIENCE = 30, 3
 TOLERANCE = 1e-4
 """The share of the score that so many rounds must gain together."""
 SEARCHED_COMPLETIONS, MOST_DRAWS = 1 << 14, 16
+MIXED_COMPLETIONS = 1 << 12
+"""In their place, if the score reads every row for every family."""
 PARAMETER_STEPS = 2
 
 
@@ -56,10 +58,10 @@ class StructuralEm:
         self, observed: Problem, first: Estimate | None = None, weights: Sequence[int] = WEIGHTS
     ) -> None:
         self._observed, self._weights, self.filler = observed, weights, Filler(observed.data)
-        self._draws, table = (
-            self.filler.draws_for(SEARCHED_COMPLETIONS, MOST_DRAWS),
-            self.filler.table,
-        )
+        table = self.filler.table
+        mixed = 0 < len(table.numbers) < len(table.variables)
+        completions = MIXED_COMPLETIONS if mixed else SEARCHED_COMPLETIONS
+        self._draws = self.filler.draws_for(completions, MOST_DRAWS)
         self.current = self.best = first or Estimate.from_observed(table, Dag(table.names))
         self.rounds: list[EmRound] = []
         self._updates = 0
@@ -145,8 +147,9 @@ class StructuralEm:
 
     def _level_off(self, rounds: Sequence[EmRound]) -> bool:
         posteriors = list(map(self._posterior, rounds))
-        before = max(posteriors[:-PATIENCE], default=None)
-        return before is not None and max(posteriors) - before <= TOLERANCE * abs(before)
+        if (before := max(posteriors[:-PATIENCE], default=None)) is None:
+            return False
+        return max(posteriors) - before <= TOLERANCE * magnitude(before, self.filler.table)
 
     def _drop_unsupported_arcs(self, clock: Clock) -> None:
         """One parent of a child at a time, since the others may be needed without it."""

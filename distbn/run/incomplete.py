@@ -154,7 +154,8 @@ def learn_filling_network(
         Clock((time_limit or math.inf) * TIME_SHARE),
         _shortened([ALGORITHMS["order-ga"]]),
     )
-    em = _restored(replace(problem, score=find_score("bic")), resumed)
+    usual = replace(find_score("bic"), named=False, strict=problem.score.strict)
+    em = _restored(replace(problem, score=usual), resumed)
     if not em.rounds:
         _log.info("Learning a network to fill the blanks from, by BIC.")
         while not (em.in_last_round or (em.rounds and clock.must_stop())):

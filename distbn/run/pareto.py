@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,11 +18,12 @@ from distbn.classify.problem import Classification
 from distbn.classify.target import with_known_classes
 from distbn.data.read import Reading
 from distbn.data.sources import Data
-from distbn.em.measures import arc_losses
+from distbn.em.measures import fit_with_losses
 from distbn.errors import InputError
 from distbn.files import write_csv
 from distbn.graph.knowledge import Knowledge
 from distbn.history import HistoryRow
+from distbn.limits import MAX_PARENTS
 from distbn.model.native import write_network
 from distbn.model.network import Network, model_of
 from distbn.model.prior import CLASSIFIER_PRIOR
@@ -29,7 +31,7 @@ from distbn.record import ParetoRecord
 from distbn.registry import BASELINES, MDL, AlgorithmSpec, ScoreSpec, find_classifier, find_score
 from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
 from distbn.run.checkpoint import CheckpointStore
-from distbn.run.job import finish
+from distbn.run.job import check_network, finish
 from distbn.run.pareto_options import LOG_LOSS, ParetoOptions, checked_pick
 from distbn.run.population import Island, IslandFactory, Status
 from distbn.run.result import Result
@@ -75,8 +77,9 @@ class ParetoResult(Result):
     ) -> None:
         self._problem, self._members = replace(problem), members  # a copy, without its caches
         self.picked, self.error = record["picked"], record["error"]
-        losses = arc_losses(problem.data, members[self.picked].dag, problem.score)
-        super().__init__(self.member(self.picked), record, history, losses)
+        check_network(problem, dag := members[self.picked].dag)
+        network, losses = fit_with_losses(problem.data, dag, problem.score, CLASSIFIER_PRIOR)
+        super().__init__(network, record, history, losses)
 
     @property
     def front(self) -> "pd.DataFrame":
@@ -94,9 +97,10 @@ class ParetoResult(Result):
 
     def member(self, pick: str | int) -> Network:
         """The network that "knee", "error", "log-loss", "mdl" or a row of the front names."""
+        if (row := _choose(self._members, checked_pick(pick))) == self.picked:
+            return self.network
         # Fitted only now, since the tables of all members might not fit in memory.
-        dag = self._members[_choose(self._members, checked_pick(pick))].dag
-        return finish(self._problem, dag, CLASSIFIER_PRIOR)
+        return finish(self._problem, self._members[row].dag, CLASSIFIER_PRIOR)
 
     def _write_files(self, folder: Path) -> None:
         super()._write_files(folder)
@@ -170,7 +174,7 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
             score,
             options.seed,
             knowledge,
-            limit,
+            min(limit, MAX_PARENTS) if options.max_parents is None else limit,
             target=self._target,
             folds=options.folds,
             log_loss=options.loss == LOG_LOSS,
@@ -181,6 +185,8 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
         (algorithm,), pick, table = self.algorithms, self.options.pick, self.problem.data
         if pick == LOG_LOSS and not self.problem.log_loss:
             raise InputError(NEEDS_LOG_LOSS)
+        if table.numbers:
+            import_module("distbn.classify.regressions")  # its kernels are loaded with the others
         counted = table.case_weights is None and not self.problem.log_loss
         errors = table.cases if counted else math.inf
         single = algorithm.name in BASELINES or algorithm.settings.objective != "both"

@@ -46,7 +46,7 @@ def test_a_value_finds_its_state(variable, value, code):
 def test_the_training_data_gets_its_own_codes(options, tmp_path):
     table = read_table(survey()).table
     path = written(tmp_path, survey().to_csv(index=False, **options))
-    evidence = read_evidence(path, table.variables, missing_as_state=True)
+    evidence = read_evidence(path, table.variables, missing_as_state=True).codes
     assert evidence.dtype == np.int16
     assert np.array_equal(evidence, table.codes)
 
@@ -54,7 +54,7 @@ def test_the_training_data_gets_its_own_codes(options, tmp_path):
 def test_missing_unknown_and_absent_values_are_unobserved(tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("distbn"), "handlers", [caplog.handler])
     path = written(tmp_path, "extra,score,age\nx,1.0,20\n,,\nx,7,?\nx,NA,>50\n")
-    evidence = read_evidence(path, [AGE, FLAG, SCORE])
+    evidence = read_evidence(path, [AGE, FLAG, SCORE]).codes
     assert evidence.tolist() == [[0, -1, -1, 2], [-1] * 4, [0, -1, -1, 2]]
     assert set(caplog.messages) == {
         "Counted as unobserved: age (missing in 2 rows), "
@@ -64,23 +64,23 @@ def test_missing_unknown_and_absent_values_are_unobserved(tmp_path, caplog, monk
 
 @pytest.mark.parametrize("text", ["age\n20\n\n60\n", 'age\n20\n""\n60\n', "age\n<=30\n?\n>50"])
 def test_one_column_keeps_its_blank_rows(text, tmp_path):
-    assert read_evidence(written(tmp_path, text), [AGE]).tolist() == [[0, -1, 2]]
+    assert read_evidence(written(tmp_path, text), [AGE]).codes.tolist() == [[0, -1, 2]]
 
 
 def test_a_word_after_a_blank_is_not_a_header(tmp_path):
     path = written(tmp_path, "age\n\nrefused\n20\n60\n")
-    assert read_evidence(path, [AGE]).tolist() == [[-1, 3, 0, 2]]
+    assert read_evidence(path, [AGE]).codes.tolist() == [[-1, 3, 0, 2]]
 
 
 def test_one_column_of_labels_with_spaces(tmp_path):
     level = Variable("blood pressure", ("very high", "very low"))
     path = written(tmp_path, "blood pressure\nvery low\nvery high\n")
-    assert read_evidence(path, [level], separator=",").tolist() == [[1, 0]]
+    assert read_evidence(path, [level], separator=",").codes.tolist() == [[1, 0]]
 
 
 def test_rows_keep_their_order_whatever_the_index():
     frame = pd.DataFrame({"flag": [True, False, True]}, index=[9, 1, 5])
-    assert read_evidence(frame, [FLAG]).tolist() == [[1, 0, 1]]
+    assert read_evidence(frame, [FLAG]).codes.tolist() == [[1, 0, 1]]
 
 
 def test_a_table_without_any_variable_is_refused():

@@ -219,7 +219,7 @@ def test_whole_instance_weights_are_counts(tmp_path):
     assert reading.table.counts.tolist() == [40, 1, 2, 1, 5]
     assert reading.table.in_natural_order().codes.tolist() == [[1, 1, 0, 0, 0], [1, 0, 1, 0, 0]]
     assert (reading.summary["rows"], notices(reading)) == (49, "")
-    assert read_evidence(path, reading.table.variables).shape == (2, 6)
+    assert read_evidence(path, reading.table.variables).codes.shape == (2, 6)
 
 
 def test_other_instance_weights_are_taken_as_they_are(tmp_path):
@@ -248,7 +248,7 @@ def test_a_table_for_a_network_has_its_weights():
         assert read(frame, table.variables, settings).fingerprint() == table.fingerprint()
         with pytest.raises(InputError, match="'n' is a variable of the network"):
             read(frame, read_table(frame).table.variables, settings)
-    assert read_evidence(survey(), table.variables, **options).shape == (6, 120)
+    assert read_evidence(survey(), table.variables, **options).codes.shape == (6, 120)
 
 
 @pytest.mark.parametrize("options", [{}, {"binning": "uniform"}, {"target": "smoker"}])
