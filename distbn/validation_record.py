@@ -1,6 +1,6 @@
 """The content of validation.json. docs/validation.md describes it."""
 
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from distbn.record import DataRecord
 
@@ -14,7 +14,10 @@ CLASSIFIERS = {
     NAIVE_BAYES: "Naive Bayes",
     LOGISTIC: "Logistic regression",
 }
-"""The methods that predict a target, and their titles."""
+"""The methods that predict a class, and their titles."""
+MEAN, LINEAR = "mean", "linear_regression"
+REGRESSIONS = {NETWORK: "Network", MEAN: "Mean", LINEAR: "Linear regression"}
+"""Those that predict a measurement."""
 GRAPHS = {NETWORK: "Network", NO_ARCS: "No arcs"}
 """Those that have a log-likelihood."""
 
@@ -31,7 +34,14 @@ CLASS_MEASURES = {
     "brier": Measure("Brier score", ".3f"),
     "log_loss": Measure("Log-loss", ".3f"),
 }
-MEASURES = {LOG_LIKELIHOOD: Measure("Log-likelihood", ",.3f"), **CLASS_MEASURES}
+COVERED = 0.95
+"""The probability of a predictive interval."""
+NUMBER_MEASURES = {
+    "rmse": Measure("RMSE", ",.4g"),
+    "r2": Measure("R²", ".3f"),
+    "coverage": Measure(f"In the {COVERED:.0%} interval", ".1%"),
+}
+MEASURES = {LOG_LIKELIHOOD: Measure("Log-likelihood", ",.3f"), **CLASS_MEASURES, **NUMBER_MEASURES}
 
 Figures = dict[str, float | None]
 """By measure. None where one is not defined."""
@@ -41,7 +51,7 @@ class FoldRecord(TypedDict):
     fold: int  # from 1
     rows: int  # held out
     weight: float  # of those
-    predicted_weight: float  # of those whose class is predicted
+    predicted_weight: float  # of those whose target is predicted
     unseen_rows: int  # predicted rows with a state that no training row has
     arcs: list[list[str]]
     seconds: float
@@ -73,12 +83,18 @@ class ValidationRecord(TypedDict):
     classes: list[str]
     confusion: list[list[float]]  # the network's, as weights at [class, prediction]
     calibration: Calibration | None
+    scatter: NotRequired[list[list[float]]]  # some rows' predicted and actual measured target
     caveats: list[str]
     folds: list[FoldRecord]
     settings: dict[str, Any]
     data: DataRecord
     labels: dict[str, str]  # of the variables that have one
     versions: dict[str, str]
+
+
+def predictors(record: ValidationRecord) -> tuple[dict[str, str], dict[str, Measure]]:
+    """The methods and the measures of its target."""
+    return (REGRESSIONS, NUMBER_MEASURES) if "scatter" in record else (CLASSIFIERS, CLASS_MEASURES)
 
 
 def with_spread(record: ValidationRecord, method: str, measure: str) -> str:
@@ -93,4 +109,5 @@ def describe_pipeline(record: ValidationRecord) -> str:
     learner = settings["learner"]
     text = f"{learner} ({settings['algorithm']})" if learner else "a fixed graph"
     methods = sorted({each["detail"] for each in columns if each["treatment"] == "binned"})
-    return text + f", bins: {', '.join(methods)}" * bool(methods)
+    kept = any(each["treatment"] == "gaussian" for each in columns)
+    return text + f", bins: {', '.join(methods)}" * bool(methods) + ", Gaussian numbers" * kept

@@ -56,11 +56,12 @@ def _summarise(record: "ValidationRecord", folder: str) -> None:
         _print_aligned(rows)
 
     if (target := record["settings"]["target"]) is not None:
-        print_table(f"Predicting {printable(target)}", names.CLASSIFIERS, [*names.CLASS_MEASURES])
+        methods, measures = names.predictors(record)
+        print_table(f"Predicting {printable(target)}", methods, [*measures])
     print_table("Whole rows", names.GRAPHS, [names.LOG_LIKELIHOOD])
     note = (
         f"Held-out means ± the standard deviation among {record['settings']['folds']:,} folds. "
-        "Log-likelihoods compare only at equal bins and columns."
+        "Log-likelihoods compare only at equal bins, units and columns."
     )
     for paragraph in (note, *record["caveats"]):
         print(textwrap.fill(printable(paragraph), 90))

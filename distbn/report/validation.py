@@ -8,7 +8,6 @@ from distbn.report.chart import Point, Series, chart
 from distbn.report.inputs import data_section, introduced, settings_section
 from distbn.report.page import Section, fill, render_page, side_by_side, subheading, table
 from distbn.validation_record import (
-    CLASS_MEASURES,
     CLASSIFIERS,
     GRAPHS,
     LOG_LIKELIHOOD,
@@ -18,19 +17,25 @@ from distbn.validation_record import (
     Calibration,
     ValidationRecord,
     describe_pipeline,
+    predictors,
     with_spread,
 )
 
 MOST_CLASSES = 30
 """In a table of confusions that is shown."""
 
+_GREY = "#9aa6b2"
 _FORMATS = {measure.title: measure.spec for measure in MEASURES.values()}
 
 
 def render_validation(record: ValidationRecord) -> str:
-    settings, sections = record["settings"], []
+    settings, sections, shown = record["settings"], [], [LOG_LIKELIHOOD]
     if calibration := record["calibration"]:
         sections += [_prediction_section(record), _calibration_section(calibration)]
+        shown = ["error", "auc"]
+    elif "scatter" in record:
+        sections.append(_measurement_section(record))
+        shown = ["rmse", "r2"]
     sections += [
         _likelihood_section(record),
         _folds_section(record),
@@ -42,7 +47,7 @@ def render_validation(record: ValidationRecord) -> str:
         "Rows": record["data"]["rows"],
         "Folds": settings["folds"],
     }
-    for name in ("error", "auc") if calibration else (LOG_LIKELIHOOD,):
+    for name in shown:
         headline[MEASURES[name].title] = with_spread(record, NETWORK, name)
     title = f"Validation on {PurePath(record['data']['source']).name}"
     return render_page(title, headline, sections, fill("caveats.html", caveats=record["caveats"]))
@@ -57,18 +62,38 @@ def _prediction_section(record: ValidationRecord) -> Section:
         "better, but for the AUC, where 0.5 is chance and 1 is perfect."
     )
     baselines = (
-        "The baselines have the same folds. Naive Bayes has the network's bins, and logistic "
+        "The baselines have the same folds. Naive Bayes has the network's variables, and logistic "
         "regression has the numbers themselves."
     )
-    header = ["Method", *(measure.title for measure in CLASS_MEASURES.values())]
-    rows = [
-        [title, *(with_spread(record, method, name) for name in CLASS_MEASURES)]
-        for method, title in CLASSIFIERS.items()
-    ]
-    parts = [text, table(header, rows), baselines]
+    parts = [text, _methods_table(record), baselines]
     if len(record["classes"]) <= MOST_CLASSES:
         parts += [subheading("The network's predictions, by class"), _confusion_table(record)]
     return Section("Prediction", parts)
+
+
+def _measurement_section(record: ValidationRecord) -> Section:
+    target = introduced(record["settings"]["target"], record["labels"])
+    text = (
+        f"The target is “{target}”. Each row is predicted by a network that comes from the other "
+        "folds alone. A figure is the mean ± the standard deviation among the folds. The RMSE is "
+        "the typical error, in the target's units, and R² the share of the mean's squared error "
+        "that a method saves. An interval that holds fewer rows than it claims is too narrow."
+    )
+    pairs = [Point(predicted, actual) for predicted, actual in record["scatter"]]
+    ends = min(each.x for each in pairs), max(each.x for each in pairs)
+    diagonal = Series("Exact", [(end, end) for end in ends], "dashed", colour=_GREY)
+    rows = Series("Held-out rows", pairs, line=None, marker="dot")
+    plot = chart([rows, diagonal], "The network's prediction", "Actual value")
+    return Section("Prediction", [text, _methods_table(record), plot])
+
+
+def _methods_table(record: ValidationRecord) -> Markup:
+    methods, measures = predictors(record)
+    rows = [
+        [title, *(with_spread(record, method, name) for name in measures)]
+        for method, title in methods.items()
+    ]
+    return table(["Method", *(measure.title for measure in measures.values())], rows)
 
 
 def _confusion_table(record: ValidationRecord) -> Markup:
@@ -97,7 +122,7 @@ def _calibration_section(calibration: Calibration) -> Section:
         if method != MAJORITY
     ]
     # The last is drawn on top, so the diagonal comes first.
-    diagonal = Series("Calibrated", [(0, 0), (0.5, 0.5), (1, 1)], "dashed", colour="#9aa6b2")
+    diagonal = Series("Calibrated", [(0, 0), (0.5, 0.5), (1, 1)], "dashed", colour=_GREY)
     plot = chart([diagonal, *curves], "Predicted probability", "Observed share")
     rows = [list(each.values()) for each in calibration["curves"][NETWORK]]
     formats = {"Network's probability": ".3f", "Observed share": ".3f", "Rows": ",.0f"}
@@ -111,8 +136,9 @@ def _calibration_section(calibration: Calibration) -> Section:
 
 def _likelihood_section(record: ValidationRecord) -> Section:
     text = (
-        "The logarithm of the probability of a whole held-out row, in nats. Higher is better. It "
-        "compares only at equal bins and columns, since fewer states make every row more probable."
+        "The logarithm of the probability or density of a whole held-out row, in nats. Higher is "
+        "better. It compares only at equal bins, units and columns, since fewer states or larger "
+        "units make every row more probable."
     )
     rows = [[title, with_spread(record, each, LOG_LIKELIHOOD)] for each, title in GRAPHS.items()]
     return Section("Log-likelihood", [text, table(["Graph", "Log-likelihood"], rows)])

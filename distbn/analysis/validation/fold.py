@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cluster import interruption
+from distbn.analysis.validation import measured
 from distbn.analysis.validation.learners import collecting_warnings
 from distbn.analysis.validation.logistic import logistic_probabilities, numeric_columns
 from distbn.analysis.validation.metrics import class_figures
@@ -25,10 +26,11 @@ from distbn.model.model import Model, Probabilities
 from distbn.model.network import model_of
 from distbn.model.prior import CLASSIFIER_PRIOR
 from distbn.validation_record import (
-    CLASSIFIERS,
+    LINEAR,
     LOG_LIKELIHOOD,
     LOGISTIC,
     MAJORITY,
+    MEAN,
     NAIVE_BAYES,
     NETWORK,
     NO_ARCS,
@@ -40,7 +42,7 @@ from distbn.validation_record import (
 class Outcome(NamedTuple):
     record: FoldRecord
     probabilities: Probabilities
-    """At [classifier, predicted row, class]. Empty without a target."""
+    """At [method, predicted row, class], or a measurement's forecasts. Empty without a target."""
 
 
 class _Split(NamedTuple):
@@ -91,13 +93,18 @@ def _learn_and_measure(study: Study, fold: int) -> Outcome:
     predicted = split.table.with_counts(cases)
     unseen = _unseen(predicted, split.train, target.name)
     evidence = _as_evidence(predicted, unseen, study.missing_as_state)
-    probabilities = _predict(study, target, split, learned.model, evidence)
     record["predicted_weight"] = predicted.size
     record["unseen_rows"] = int(predicted.row_counts[unseen.any(axis=0)].sum())
-    for method in CLASSIFIERS:
-        figures = class_figures(probabilities[method], target.codes[cases > 0], predicted.weights)
-        record["figures"].setdefault(method, {}).update(figures)
-    return Outcome(record, np.stack([probabilities[method] for method in CLASSIFIERS]))
+    if target.values is None:
+        answers = _classify(study, target, split, learned.model, evidence)
+        classes, weights = target.codes[cases > 0], predicted.weights
+        figures = {name: class_figures(each, classes, weights) for name, each in answers.items()}
+    else:
+        answers = _forecast(study, target, split, learned.model, evidence)
+        figures = measured.number_figures(answers, target.values[cases > 0], predicted.weights)
+    for method, each in figures.items():
+        record["figures"].setdefault(method, {}).update(each)
+    return Outcome(record, np.stack(list(answers.values())))
 
 
 def _split(study: Study, fold: int) -> _Split:
@@ -123,7 +130,7 @@ def _unseen(rows: Table, train: Table, target: str) -> Mask:
     unseen = np.zeros(rows.codes.shape, bool)
     for place, variable in enumerate(rows.variables):
         known = np.bincount(train.codes[place], minlength=BLANK + 1) > 0
-        known[: len(variable.bins)] = known[BLANK] = True
+        known[: len(variable.bins) + variable.gaussian] = known[BLANK] = True
         if variable.missing is not None:
             known[variable.missing] = True
         unseen[place] = ~known[rows.codes[place]] & (variable.name != target)
@@ -137,7 +144,7 @@ def _as_evidence(rows: Table, unseen: Mask, missing_as_state: bool) -> Table:
     return replace(rows, codes=np.where(hidden, np.uint8(BLANK), rows.codes))
 
 
-def _predict(
+def _classify(
     study: Study, target: Target, split: _Split, network: Model, evidence: Table
 ) -> dict[str, Probabilities]:
     """Each classifier's probabilities at [row, class]."""
@@ -159,4 +166,20 @@ def _predict(
         MAJORITY: np.tile(shares, (evidence.rows, 1)),
         NAIVE_BAYES: by_network(naive),
         LOGISTIC: logistic_probabilities(split.table, numbers, name, weights, test, shares),
+    }
+
+
+def _forecast(
+    study: Study, target: Target, split: _Split, network: Model, evidence: Table
+) -> dict[str, Probabilities]:
+    """Each method's forecasts of a measurement."""
+    assert target.values is not None
+    numbers = numeric_columns(study.uncoded.plans)
+    weights, test = split.weights * target.predictable, (split.held_out > 0) & target.predictable
+    if not weights.any():
+        raise InputError(f"The --target {target.name!r} has no value to learn from.")
+    return {
+        NETWORK: measured.by_network(network, evidence, target.name),
+        MEAN: measured.by_mean(target.values, weights, test),
+        LINEAR: measured.by_regression(split.table, numbers, target, weights, test),
     }

@@ -16,13 +16,13 @@ MOST_ITERATIONS = 1000
 
 
 def numeric_columns(plans: Sequence[Plan]) -> dict[str, Numbers]:
-    """Those that are binned, and those of a few numbers that nobody declared to be categories."""
+    """Measurements, and columns of a few numbers that nobody declared to be categories."""
 
     def is_numeric(plan: Plan) -> bool:
         column = plan.column
         declared = plan.choices.kind is not None or column.nominal
         all_numbers = not np.isnan(column.numbers[column.present]).any()
-        return plan.kind is Kind.BINNED or (all_numbers and not declared)
+        return plan.kind in (Kind.BINNED, Kind.GAUSSIAN) or (all_numbers and not declared)
 
     columns = (plan.column for plan in plans if is_numeric(plan))
     return {column.name: column.numbers[column.codes] for column in columns}
@@ -47,7 +47,7 @@ def logistic_probabilities(
     training, probabilities = weights > 0, np.tile(shares, (test.sum(), 1))
     classes = table.codes[table.names.index(target)][training]
     if len(seen := np.unique(classes)) > 1 and test.any():
-        features = _features(table, numbers, target, weights)
+        features = feature_matrix(table, numbers, target, weights)
         with threadpool_limits(1):  # the last bits must not depend on the machine's cores
             model = LogisticRegression(max_iter=MOST_ITERATIONS)
             model.fit(features[training], classes, sample_weight=weights[training])
@@ -55,7 +55,9 @@ def logistic_probabilities(
     return probabilities
 
 
-def _features(table: Table, numbers: Mapping[str, Numbers], target: str, weights: Numbers) -> Any:
+def feature_matrix(
+    table: Table, numbers: Mapping[str, Numbers], target: str, weights: Numbers
+) -> Any:
     """Standardised numbers, and a column for each label. Missing is a label."""
     from scipy import sparse
     from sklearn.preprocessing import OneHotEncoder

@@ -8,7 +8,7 @@ import numpy as np
 
 from cluster.folder import Location
 from distbn.analysis.validation.summary import Predictions
-from distbn.classify.held_out import likeliest
+from distbn.classify.held_out import DEVIATIONS, MEANS, likeliest
 from distbn.files import write_csv
 from distbn.run.folder import REPORT, RUN_FILES, RunFolder
 from distbn.validation_record import (
@@ -91,11 +91,16 @@ class Validation:
 
     def _prediction_columns(self, predictions: Predictions) -> dict[str, Any]:
         classes, network = np.array(self._record["classes"], object), predictions.probabilities[0]
-        return {
+        columns = {
             "row": predictions.rows + 1,
             "fold": predictions.folds,
             **({"weight": predictions.weights} if (predictions.weights != 1).any() else {}),
-            "actual": classes[predictions.classes],
+        }
+        if not len(classes):
+            forecasts = {"prediction": network[:, MEANS], "deviation": network[:, DEVIATIONS]}
+            return columns | {"actual": predictions.actual} | forecasts
+        return columns | {
+            "actual": classes[predictions.actual],
             "prediction": classes[likeliest(network)],
             **{f"P({state})": column for state, column in zip(classes, network.T, strict=True)},
         }

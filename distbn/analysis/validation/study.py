@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from distbn.analysis.validation.learners import Command, FixedGraph, Learner, collecting_warnings
+from distbn.analysis.validation.logistic import numeric_columns
 from distbn.analysis.validation.options import ValidateOptions
 from distbn.analysis.validation.target import Target
 from distbn.classify.folds import Folds, fold_cases
@@ -35,7 +36,7 @@ class Study:
     missing_as_state: bool
 
     def predicted_cases(self, fold: int) -> Counts:
-        """For each row, the cases that this fold holds out and whose class it predicts."""
+        """For each row, the cases that this fold holds out and whose target it predicts."""
         return self.folds.held_out(fold) * (self.target is not None and self.target.predictable)
 
 
@@ -46,8 +47,6 @@ def prepare(data: Data, options: ValidateOptions) -> Study:
     else:
         reading, uncoded = read_with_uncoded(data, options)
     announce(reading)
-    if reading.table.numbers:
-        raise InputError("`validate` measures networks of binned numbers. Use --numeric bin.")
     if options.folds > reading.table.cases:
         raise InputError(
             f"{plural(reading.table.cases, 'row')} cannot make {options.folds:,} folds. "
@@ -66,7 +65,8 @@ def prepare(data: Data, options: ValidateOptions) -> Study:
                 _log.warning("%s", warning)
     target = None
     if options.target is not None:
-        target = Target.of(reading.table, options.target)
+        numbers = numeric_columns(uncoded.plans)
+        target = Target.of(reading.table, options.target, numbers.get(options.target))
         uncoded = _with_fixed_classes(uncoded, reading.table, target.name)
     folds = _deal(reading.table, options)
     return Study(reading, uncoded, folds, learner, target, options.missing_as_state)
@@ -85,11 +85,20 @@ def _read_for_graph(data: Data, options: ValidateOptions) -> tuple[Reading, Unco
 
 
 def _with_checked_target(reading: Reading, name: str, folds: int) -> Reading:
-    """With the notices about the target. Rows without a class stay, as they do in `learn`."""
+    """With the notices about the target. Rows without its value stay, as they do in `learn`."""
     table = reading.table
     target = Target.of(table, name)
-    labelled = table.take(np.flatnonzero(target.codes < len(target.classes)))
-    notices = with_known_classes(replace(reading, table=labelled), name, folds).summary["notices"]
+    labelled = table.take(np.flatnonzero(target.codes < max(len(target.classes), 1)))
+    notices = list(reading.summary["notices"])
+    if target.classes:
+        notices = with_known_classes(replace(reading, table=labelled), name, folds).summary[
+            "notices"
+        ]
+    elif not target.predictable.any():
+        raise InputError(
+            f"An experiment set the --target {name!r} in every row, so none can be predicted. "
+            "Name another, or leave out --interventions."
+        )
     if blanks := table.cases - labelled.cases:
         notices.append(
             f"The target {printable(name)} is missing in {plural(blanks, 'row')}. They are "

@@ -1,5 +1,6 @@
 """From the folds' outcomes to the figures of the whole validation."""
 
+import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from distbn.analysis.validation.fold import Outcome
 from distbn.analysis.validation.learners import FixedGraph
 from distbn.analysis.validation.metrics import calibration_curve, spread
 from distbn.analysis.validation.study import Study
-from distbn.classify.held_out import likeliest
+from distbn.classify.held_out import MEANS, likeliest
 from distbn.data.numbers import Numbers
 from distbn.data.summary import plural
 from distbn.model.model import Probabilities
@@ -28,6 +29,7 @@ from distbn.validation_record import (
     ValidationRecord,
 )
 
+MOST_PLOTTED = 400
 LONGEST_WARNING = 200
 """Characters that a caveat quotes. The fold's record has them all."""
 
@@ -39,13 +41,14 @@ class Predictions(NamedTuple):
     """Their places in the source, from 0."""
     folds: NDArray[np.int64]
     weights: Numbers
-    classes: NDArray[np.uint8]
+    actual: NDArray[Any]
+    """Classes, or the values of a measurement."""
     probabilities: Probabilities
-    """At [classifier, entry, class]."""
+    """At [method, entry, class], or a measurement's forecasts."""
 
 
 def out_of_fold(study: Study, outcomes: Sequence[Outcome]) -> Predictions | None:
-    if study.target is None:
+    if (target := study.target) is None:
         return None
     parts = []
     for fold in range(len(outcomes)):
@@ -60,7 +63,7 @@ def out_of_fold(study: Study, outcomes: Sequence[Outcome]) -> Predictions | None
         rows=design.places[rows[order]],
         folds=folds[order],
         weights=weights[order],
-        classes=study.target.codes[rows[order]],
+        actual=(target.codes if target.values is None else target.values)[rows[order]],
         probabilities=np.concatenate([each.probabilities for each in outcomes], axis=1)[:, order],
     )
 
@@ -73,7 +76,8 @@ def summarise(
 ) -> ValidationRecord:
     folds = [outcome.record for outcome in outcomes]
     classes = list(study.target.classes) if study.target else []
-    return ValidationRecord(
+    of_classes = predictions if classes else None
+    record = ValidationRecord(
         format=FORMAT,
         version=VERSION,
         summary={
@@ -81,8 +85,8 @@ def summarise(
             for method, figures in folds[0]["figures"].items()
         },
         classes=classes,
-        confusion=[] if predictions is None else _confusion(predictions),
-        calibration=None if predictions is None else _calibration(predictions, classes),
+        confusion=[] if of_classes is None else _confusion(of_classes),
+        calibration=None if of_classes is None else _calibration(of_classes, classes),
         caveats=list(_caveats(study, folds)),
         folds=folds,
         settings=settings,
@@ -90,6 +94,10 @@ def summarise(
         labels={each.name: each.label for each in study.reading.table.variables if each.label},
         versions=dict(versions()),
     )
+    if predictions and not classes:
+        pairs = np.column_stack([predictions.probabilities[0, :, MEANS], predictions.actual])
+        record["scatter"] = pairs[:: math.ceil(len(pairs) / MOST_PLOTTED)].tolist()
+    return record
 
 
 def _spread(folds: Sequence[FoldRecord], method: str, measure: str) -> Spread:
@@ -102,18 +110,18 @@ def _spread(folds: Sequence[FoldRecord], method: str, measure: str) -> Spread:
 def _confusion(predictions: Predictions) -> list[list[float]]:
     network = predictions.probabilities[0]
     matrix = np.zeros((network.shape[1],) * 2)
-    np.add.at(matrix, (predictions.classes, likeliest(network)), predictions.weights)
+    np.add.at(matrix, (predictions.actual, likeliest(network)), predictions.weights)
     return matrix.tolist()
 
 
 def _calibration(predictions: Predictions, classes: Sequence[str]) -> Calibration:
     """Of two classes, that of the rarer one. Of more, that of each row's prediction."""
     weights, curves = predictions.weights, {}
-    rarer = int(np.bincount(predictions.classes, weights).argmin()) if len(classes) == 2 else None
+    rarer = int(np.bincount(predictions.actual, weights).argmin()) if len(classes) == 2 else None
     for method, probabilities in zip(CLASSIFIERS, predictions.probabilities, strict=True):
         chosen = likeliest(probabilities) if rarer is None else rarer
         predicted = probabilities[np.arange(len(weights)), chosen]
-        curves[method] = calibration_curve(predicted, predictions.classes == chosen, weights)
+        curves[method] = calibration_curve(predicted, predictions.actual == chosen, weights)
     return Calibration(state=None if rarer is None else classes[rarer], curves=curves)
 
 
@@ -131,10 +139,12 @@ def _caveats(study: Study, folds: Sequence[FoldRecord]) -> Iterator[str]:
     if unseen := sum(fold["unseen_rows"] for fold in folds):
         rows = plural(unseen, "held-out row")
         yield f"In {rows}, a label that the training rows lacked counted as unobserved."
-    if study.target and (lacking := sum(each["auc"] is None for each in figures)):
+    if lacking := sum(each.get("auc", 0) is None for each in figures):
         yield f"No AUC in {plural(lacking, 'fold')}, for lack of two classes. Fewer --folds help."
     if any(each[LOG_LIKELIHOOD] is None for each in figures):
         yield "The network holds some held-out rows impossible, so it has no log-likelihood."
+    if any(each.transform for each in study.reading.table.variables):
+        yield "The log-likelihood is that of normal scores, and not of the values as measured."
     if timed := sum(fold["stopped_because"] == "time limit" for fold in folds):
         yield f"The time limit stopped the search in {plural(timed, 'fold')}."
     said = set(study.reading.summary["notices"])
