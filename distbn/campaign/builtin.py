@@ -1,6 +1,7 @@
 """distbn's own searches, ensembles and classifiers as learners. Each runs in its cell's process."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
@@ -85,7 +86,8 @@ class _Builtin(Learner):
     def _find_plugins(self, options: Options) -> None:
         """Their files are beside the spec, and must travel to the workers from here."""
         algorithms = find_algorithms(self.method, self._folder)
-        self.score = find_score(options["score"], options["ess"], self._folder, SEARCH_SCORES)
+        score = find_score(options["score"], options["ess"], self._folder, SEARCH_SCORES)
+        self.score = replace(score, penalty=options.get("penalty"))
         self._arguments |= {"algorithm": algorithms, "score": self.score}
         self._plugins = plugin_digests(self.score, *algorithms)
 
@@ -116,7 +118,7 @@ class Ensemble(_Builtin):
     job_path = "distbn.run.ensemble:EnsembleJob"
     key_omits: ClassVar[Options] = {"ess": 1, "repeats": 1, "fusion": "presence"}
     # Not the spec's `time_limit`, which is not in the keys of stored ensembles.
-    inherits = ("score", "ess", "max_parents", "generations")
+    inherits = ("score", "ess", "penalty", "max_parents", "generations")
 
     def check(self, split: Split) -> None:
         if self._fresh and split.population is None:
@@ -128,7 +130,8 @@ class Ensemble(_Builtin):
 
     def learn(self, split: Split, seed: int) -> Outcome:
         data = self.fresh_samples(split, seed) if self._fresh else as_reading(split.train)
-        result = self.job_type.run(data, self.arguments(split, seed))
+        reading = {"numeric": "gaussian"} if self._fresh and split.train.numbers else {}
+        result = self.job_type.run(data, self.arguments(split, seed) | reading)
         if result.failures:
             raise RuntimeError(f"A member failed: {result.failures[0]['reason']}")
         return _outcome(result, {})

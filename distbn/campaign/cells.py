@@ -35,6 +35,10 @@ class CellRunner:
                 import_module("distbn.run.incomplete")
                 load_kernels()
             self._evaluator, self._rows = Evaluator(split, self._score), rows
+        if (split := self._evaluator.split).train.numbers:  # other kernels than `load` has tried
+            self._score.suited_to(split.train).load()
+            self._learners[cell.variant].check(split)
+            load_kernels()
 
     def run(self, cell: Cell) -> dict[str, Any]:
         learner = self._learners[cell.variant]

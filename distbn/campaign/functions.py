@@ -15,6 +15,7 @@ from distbn.declaration import option
 from distbn.errors import InputError
 from distbn.graph.dag import Arc
 from distbn.plugins import Plugin
+from distbn.registry import find_score
 from distbn.run.score_options import ScoreOptions
 
 
@@ -68,18 +69,25 @@ class PeerOptions(ScoreOptions):
 
 class Peer(Learner):
     def takes(self) -> Collection[str]:
-        return "score", "ess", "max_parents"
+        return "score", "ess", "penalty", "max_parents"
 
     def check(self, split: Split) -> None:
         refuse_beyond([], split)
         PeerOptions.check(self.options)
-        PEERS[self.method].check(self.options["score"])
+        PEERS[self.method].check(
+            self.options["score"], self.options.get("penalty"), bool(split.train.numbers)
+        )
 
     def load(self) -> None:
         PEERS[self.method](pd.DataFrame({"a": [0, 1] * 5, "b": [1, 0] * 5}))
 
     def learn(self, split: Split, seed: int) -> Outcome:
-        return _outcome(PEERS[self.method](as_frame(split.train), seed=seed, **self.options))
+        peer, table, options = PEERS[self.method], split.train, dict(self.options)
+        if (
+            peer.takes_penalty and options["score"] == "bic"
+        ):  # the default that its graph is scored by
+            options.setdefault("penalty", find_score("bic").suited_to(table).penalty)
+        return _outcome(peer(as_frame(table), seed=seed, numbers=table.numbers, **options))
 
 
 def _design(split: Split) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from distbn.graph.dag import Arc
 from distbn.registry import ScoreSpec
 
 Options = Mapping[str, Any]
-OFFERED = ("score", "ess", "max_parents", "generations", "time_limit", "max_evaluations")
+OFFERED = ("score", "ess", "penalty", "max_parents", "generations", "time_limit", "max_evaluations")
 """The spec's options that an entry gets, if it takes them. They are part of its cells' keys."""
 
 
@@ -71,11 +71,16 @@ def refuse_beyond(taken: Collection[str], split: Split, advice: str = "") -> Non
 def as_frame(table: Table) -> pd.DataFrame:
     """Categorical columns, with every state. The state for a missing value is one of them.
 
-    A blank that is left for EM is NaN.
+    Measurements that stay numbers are floats. A blank that is left for EM is NaN.
     """
     columns = zip(
         table.variables, np.where(table.codes == BLANK, np.int16(-1), table.codes), strict=True
     )
     return pd.DataFrame(
-        {each.name: pd.Categorical.from_codes(codes, each.states) for each, codes in columns}
+        {
+            each.name: table.numbers[each.name]
+            if each.gaussian
+            else pd.Categorical.from_codes(codes, each.states)
+            for each, codes in columns
+        }
     )

@@ -3,14 +3,17 @@
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from distbn.campaign.learner import Outcome
 from distbn.campaign.sources import Split
-from distbn.classify.held_out import likeliest, predicted_classes
+from distbn.classify.held_out import MEANS, likeliest, predicted_classes, predicted_values
 from distbn.data.table import Table
 from distbn.em.measures import fit_network, graph_score, mean_log_likelihood
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.graph.metrics import compare
+from distbn.jit import Floats
 from distbn.model.model import Model
 from distbn.model.network import model_of
 from distbn.model.prior import CLASSIFIER_PRIOR, DEFAULT_PRIOR
@@ -40,14 +43,16 @@ class Evaluator:
                 name: len(value) if isinstance(value, tuple) else value
                 for name, value in vars(compare(dag, split.truth)).items()
             }
-        if split.target:
+        classified = split.target is not None and split.target not in split.train.numbers
+        if classified:
             figures["mdl"] = graph_score(split.train, dag, find_score(MDL))
         if split.test:
-            prior = CLASSIFIER_PRIOR if split.target else DEFAULT_PRIOR
+            prior = CLASSIFIER_PRIOR if classified else DEFAULT_PRIOR
             model = model_of(fit_network(split.train, dag, prior))
             figures["held_out_log_likelihood"] = mean_log_likelihood(model, split.test)
             if split.target:
-                figures["error"] = error_rate(model, split.test, split.target)
+                name, measure = ("error", error_rate) if classified else ("rmse", rms_error)
+                figures[name] = measure(model, split.test, split.target)
         return figures
 
 
@@ -56,8 +61,21 @@ def error_rate(model: Model, table: Table, target: str) -> float | None:
 
     Rows in which an experiment set the class do not count. None if there are no others.
     """
-    column, weights = table.names.index(target), table.weights
-    if table.intervened is not None:
-        weights = weights * ~table.intervened[column]
+    column, weights = table.names.index(target), _predicted_weights(table, target)
     wrong = likeliest(predicted_classes(model, table, target)) != table.codes[column]
     return float(weights[wrong].sum() / weights.sum()) if weights.any() else None
+
+
+def rms_error(model: Model, table: Table, target: str) -> float | None:
+    """The same for a measurement: the root of the mean squared error, in its own units."""
+    weights, values = _predicted_weights(table, target), table.numbers[target]
+    if transform := model.variables[target].transform:
+        values = transform.to_values(values)
+    errors = predicted_values(model, table, target)[:, MEANS] - values
+    return float(np.average(errors**2, weights=weights) ** 0.5) if weights.any() else None
+
+
+def _predicted_weights(table: Table, target: str) -> Floats:
+    if table.intervened is None:
+        return table.weights
+    return table.weights * ~table.intervened[table.names.index(target)]

@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from distbn.campaign.entries import expand_entry
@@ -45,6 +45,7 @@ def plan_campaign(path: Path, data_dir: Path | None = None) -> Campaign:
     folder, faults = path.absolute().parent, _Faults()
     with faults.at("score"):
         score = find_score(spec.score, spec.ess, folder, SEARCH_SCORES)
+        score = replace(score, penalty=spec.penalty)
         score.load()
     if faults:
         raise spec_error(path, faults)
@@ -79,7 +80,7 @@ def _open_sources(
             opened += open_network(network, spec, score, folder)
     for data in spec.data:
         with faults.at(f"data, {data.file}"):
-            opened += open_data(data, score, folder)
+            opened += open_data(data, spec, score, folder)
     return opened
 
 
@@ -118,6 +119,7 @@ def _check_learners(campaign: Campaign, faults: _Faults) -> None:
     for place, (dataset, source) in enumerate(zip(grid.datasets, campaign.sources, strict=True)):
         with faults.at(dataset.title):
             split = source.split(0, 0)
+            campaign.score.suited_to(split.train)
             for variant, learner in zip(grid.variants, campaign.learners, strict=True):
                 if place in variant.datasets and variant.name not in refused:
                     try:
@@ -141,7 +143,7 @@ def _without_notices() -> Iterator[None]:
 def _warn_of_ignored_options(spec: Spec, campaign: Campaign) -> None:
     names = [each.name for each in campaign.grid.variants]
     named = list(zip(names, campaign.learners, strict=True))
-    for limit in (*BUDGETS, "max_parents"):
+    for limit in (*BUDGETS, "max_parents", "penalty"):
         free = [name for name, learner in named if limit not in learner.options]
         if getattr(spec, limit) is not None and free:
             _log.warning(

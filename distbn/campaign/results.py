@@ -32,7 +32,7 @@ SCHEMA = pa.schema(
         **dict.fromkeys(("precision", "sensitivity", "f1", "specificity"), _REAL),
         **dict.fromkeys(("shd_dag", "shd_cpdag", "shd_skeleton"), _WHOLE),
         **dict.fromkeys(("added", "missing", "reversed", "arc_count"), _WHOLE),
-        **dict.fromkeys(("error", "search_error", "mdl"), _REAL),
+        **dict.fromkeys(("error", "search_error", "mdl", "rmse"), _REAL),
         "arcs": pa.list_(pa.list_(_TEXT)),
         "trace": pa.list_(_POINT),
         "key": _TEXT,

@@ -1,6 +1,7 @@
 """Where a cell's rows come from: a network that is sampled, or a data file that may be split."""
 
 import hashlib
+import json
 import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,7 +24,9 @@ from distbn.data.uncoded import Uncoded
 from distbn.errors import InputError, listing, unknown
 from distbn.graph.dag import Dag
 from distbn.limits import MAX_SAMPLE_CELLS
+from distbn.model.graph_sources import read_graph
 from distbn.model.load import load, standard_networks
+from distbn.model.local.stored import regression_record
 from distbn.model.model import Model
 from distbn.model.network import model_of
 from distbn.model.sampling import sample_table
@@ -101,6 +104,8 @@ def open_network(
     entry: NetworkSpec, spec: Spec, score: ScoreSpec, folder: Path
 ) -> list[tuple[Dataset, Source]]:
     model = _load_network(entry.network, folder)
+    if model.regressions and spec.numeric == "bin":
+        raise InputError("Its measurements stay numbers. To bin a sample, save it as `data`.")
     sizes = entry.rows or spec.rows or []
     if max(*sizes, spec.test_rows) > (most := MAX_SAMPLE_CELLS // len(model.variables)):
         raise InputError(f"A sample of this network has at most {most:,} rows.")
@@ -115,8 +120,11 @@ def open_network(
     ]
 
 
-def open_data(entry: DataSpec, score: ScoreSpec, folder: Path) -> list[tuple[Dataset, Source]]:
-    path, options = _existing(entry.file, folder), entry.model_extra or {}
+def open_data(
+    entry: DataSpec, spec: Spec, score: ScoreSpec, folder: Path
+) -> list[tuple[Dataset, Source]]:
+    path, shared = _existing(entry.file, folder), {"numeric": spec.numeric} if spec.numeric else {}
+    options = shared | (entry.model_extra or {})
     if isinstance(book := options.get("codebook"), str):  # so that the key holds its content
         options = options | {"codebook": read_codebook(_existing(book, folder))}
     settings = ReadOptions.check(options)
@@ -172,6 +180,10 @@ def _needs(table: Table) -> tuple[str, ...]:
 
 
 def _read_truth(name: str, folder: Path, table: Table) -> Dag:
+    if name.lower().endswith(".csv"):  # a list of arcs leaves out the variables that have none
+        given = read_graph(_existing(name, folder))
+        given.require_columns(table.names)
+        return given.dag(table.names)
     truth = _load_network(name, folder).dag
     if odd := sorted(set(truth.nodes) ^ set(table.names)):
         raise InputError(f"The table and its truth {name} do not share: {listing(odd)}.")
@@ -189,11 +201,17 @@ def _load_network(name: str, folder: Path) -> Model:
 
 
 def _score_key(score: ScoreSpec) -> list[object]:
-    return [score.name, score.ess, *plugin_digests(score).values()]
+    penalty = [score.penalty] if score.penalty else []
+    return [score.name, score.ess, *plugin_digests(score).values(), *penalty]
 
 
 def _network_key(model: Model) -> str:
-    tables = hashlib.sha256(b"".join(model.tables[name].tobytes() for name in model.dag.nodes))
+    tables = hashlib.sha256()
+    for name in model.dag.nodes:
+        if name in model.tables:
+            tables.update(model.tables[name].tobytes())
+        else:
+            tables.update(json.dumps(regression_record(model.regressions[name], False)).encode())
     states = {name: variable.states for name, variable in model.variables.items()}
     return content_key(states, model.dag.arcs, tables.hexdigest())
 

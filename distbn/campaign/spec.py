@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -119,12 +119,14 @@ class Spec(_Part):
     sample_seed: Seed | None = None
     test_rows: PositiveInt = 5000
     data: Annotated[list[Annotated[DataSpec, _short_for("file")]], _LISTED] = []
+    numeric: Literal["bin", "gaussian"] | None = None
     seeds: Seeds = [0]
     algorithms: Annotated[
         list[Annotated[EntrySpec, _short_for("algorithm")]], Field(min_length=1), _LISTED
     ]
     score: ScoreName = "bic"
     ess: float = LearnOptions.like("ess")
+    penalty: float | None = LearnOptions.like("penalty")
     max_parents: int | None = LearnOptions.like("max_parents")
     generations: int | None = LearnOptions.like("generations")
     time_limit: float | None = LearnOptions.like("time_limit")

@@ -4,7 +4,7 @@
 Each runs on one thread, with its library's defaults.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import pandas as pd
@@ -22,10 +22,20 @@ class Peer:
     require: Callable[[], object]
     """Raises an InputError that says what to install, if the library is absent."""
     scores: tuple[str, ...]
+    measured_scores: tuple[str, ...]
+    """Those for a table with measurements that stay numbers."""
+    takes_penalty: bool
 
-    def check(self, score: str) -> None:
-        if score not in self.scores:
-            raise InputError(f"{self.name} has no {score} score, only {', '.join(self.scores)}.")
+    def check(self, score: str, penalty: float | None = None, measured: bool = False) -> None:
+        if measured and not self.measured_scores:
+            raise InputError(
+                f"{self.name} takes no measurements. Bin them, or keep it to others with `on`."
+            )
+        if score not in (scores := self.measured_scores if measured else self.scores):
+            lacking = f"{score} score" + " for measurements" * measured
+            raise InputError(f"{self.name} has no {lacking}, only {', '.join(scores)}.")
+        if penalty not in (None, 1) and not (self.takes_penalty and score == "bic"):
+            raise InputError(f"{self.name} takes no penalty for {score}. Give it `penalty = 1`.")
         self.require()
 
     def __call__(
@@ -34,17 +44,25 @@ class Peer:
         *,
         score: str = "bic",
         ess: float = 1.0,
+        penalty: float | None = None,
         max_parents: int | None = None,
         seed: int = 0,
+        numbers: Collection[str] = (),
     ) -> PeerResult:
-        """The library sees numbered columns and states, since each refuses some names or labels."""
-        self.check(score)
+        """The library sees numbered columns and states, since each refuses some names or labels.
+
+        The columns in `numbers` are measurements, and all others are discrete.
+        """
+        self.check(score, penalty, bool(numbers))
         columns = {name: _numbered(frame[name]) for name in frame}
         names = [name for name, column in columns.items() if len(column.categories) > 1]
         if len(names) < 2:
             return PeerResult([], 0.0, 0.0)
-        numbered = pd.DataFrame({place: columns[name] for place, name in enumerate(names)})
-        found = self.search(numbered, Request(self.method, score, ess, max_parents, seed))
+        given = (
+            frame[name].to_numpy(float) if name in numbers else columns[name] for name in names
+        )
+        request = Request(self.method, score, ess, max_parents, seed, penalty or 1)
+        found = self.search(pd.DataFrame(dict(enumerate(given))), request)
         return found._replace(arcs=[(names[parent], names[child]) for parent, child in found.arcs])
 
 
@@ -56,7 +74,15 @@ def _numbered(column: pd.Series) -> pd.Categorical:
 
 
 PEERS = {
-    (name := f"{prefix}-{method}"): Peer(name, method, module.search, module.require, module.SCORES)
+    (name := f"{prefix}-{method}"): Peer(
+        name,
+        method,
+        module.search,
+        module.require,
+        module.SCORES,
+        module.MEASURED_SCORES,
+        module.TAKES_PENALTY,
+    )
     for prefix, module in {"pgmpy": pgmpy, "pyagrum": pyagrum, "bnlearn": bnlearn}.items()
     for method in module.METHODS
 }

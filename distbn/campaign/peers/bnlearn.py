@@ -10,11 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from distbn.campaign.peers.common import PeerResult, Request
+from distbn.campaign.peers.common import PeerResult, Request, score_suffix
 from distbn.errors import InputError
 
 METHODS = ("hc", "tabu", "mmhc", "h2pc")
 SCORES = ("bic", "aic", "bdeu", "k2", "qnml", "bds", "fnml", "ebic")
+MEASURED_SCORES = ("bic", "aic", "bge")
+TAKES_PENALTY = True
 SCRIPT = Path(__file__).with_name("bnlearn.R")
 
 
@@ -37,14 +39,17 @@ def _has_bnlearn(rscript: str) -> bool:
 
 
 def search(frame: pd.DataFrame, request: Request) -> PeerResult:
-    states = [len(frame[name].cat.categories) for name in frame]
+    states = [0 if kind == "float64" else len(kind.categories) for kind in frame.dtypes]
+    score = request.score + ("" if request.score == "bge" else score_suffix(frame))
     most = "Inf" if request.max_parents is None else request.max_parents
     with tempfile.NamedTemporaryFile(prefix="distbn-") as table:
         np.array([len(states), len(frame), *states], np.int32).tofile(table.file)
-        np.array([frame[name].cat.codes for name in frame], np.int32).tofile(table.file)
+        for name, count in zip(frame, states, strict=True):
+            column = frame[name].cat.codes.astype(np.int32) if count else frame[name]
+            column.to_numpy().tofile(table.file)
         table.flush()
         seed = request.seed % 2**31
-        arguments = [table.name, request.method, request.score, request.ess, most, seed]
+        arguments = [table.name, request.method, score, request.ess, most, seed, request.penalty]
         run = subprocess.run(
             [require(), SCRIPT, *map(str, arguments)], capture_output=True, text=True
         )

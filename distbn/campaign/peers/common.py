@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 
 class Request(NamedTuple):
     method: str
@@ -11,6 +13,7 @@ class Request(NamedTuple):
     ess: float
     max_parents: int | None
     seed: int
+    penalty: float = 1.0
 
 
 class PeerResult(NamedTuple):
@@ -20,6 +23,12 @@ class PeerResult(NamedTuple):
     seconds: float
     cpu_seconds: float | None = None
     evaluations: int | None = None
+
+
+def score_suffix(frame: pd.DataFrame) -> str:
+    """What bnlearn and pgmpy add to a score's name for such a table."""
+    measured = frame.dtypes == "float64"
+    return "-g" if measured.all() else "-cg" if measured.any() else ""
 
 
 def timed(search: Callable[[], Iterable[tuple[Any, Any]]]) -> PeerResult:

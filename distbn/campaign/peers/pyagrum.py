@@ -9,7 +9,8 @@ from distbn.errors import InputError
 
 METHODS = {"hc": "useGreedyHillClimbing", "tabu": "useLocalSearchWithTabuList", "miic": "useMIIC"}
 _SCORES = {"bic": "useScoreBIC", "aic": "useScoreAIC", "bdeu": "useScoreBDeu", "k2": "useScoreK2"}
-SCORES = tuple(_SCORES)
+SCORES, MEASURED_SCORES = tuple(_SCORES), ()
+TAKES_PENALTY = False
 
 
 def require() -> None:

@@ -15,6 +15,7 @@ _ALL = [
     Metric("gap", "Gap", True, ",.1f"),
     Metric("held_out_log_likelihood", "Held-out log-lik.", True, ",.4f"),
     Metric("error", "Held-out error", False, ".4f"),
+    Metric("rmse", "Held-out RMSE", False, ",.4g"),
     Metric("search_error", "Error in the search", False, ".4f"),
     Metric("mdl", "MDL", False, ",.1f"),
     Metric("f1", "F1", True, ".3f"),

@@ -9,7 +9,16 @@ from distbn.campaign.report.runs import Runs
 from distbn.campaign.report.statistics import TIE, Friedman, PairTest
 from distbn.campaign.report.tables import ReportTable
 
-OVERVIEW = ("score", "gap", "held_out_log_likelihood", "error", "f1", "shd_cpdag", "seconds")
+OVERVIEW = (
+    "score",
+    "gap",
+    "held_out_log_likelihood",
+    "error",
+    "rmse",
+    "f1",
+    "shd_cpdag",
+    "seconds",
+)
 _PAIR = ["table", "algorithm"]
 _PAIR_TEST = ["First", "Second", "Wins", "Ties", "Losses", "p", "p (Holm)", "Better"]
 _P = {"p": ".3g", "p (Holm)": ".3g"}
