@@ -90,7 +90,9 @@ class MixedScore(BaseScore):
             Fit(np.full(1, NONE), changed.copy(), np.zeros(1)),
         )
         penalties = round(penalty * UNIT), round(penalty * (self.logistic_slope - 1) * UNIT)
-        state = State(linear, rows, *work, *penalties, self.may_pool, changed)
+        state = State(
+            linear, rows, *work, *penalties, self.may_pool, np.argsort(table.arity), changed
+        )
         kernels = _local_score, _score_extensions, _upper_bound, _fits, _estimate_gains
         return make_backend(state, _store, *kernels)
 
@@ -110,6 +112,7 @@ class State(NamedTuple):
     per_parameter: int
     per_logistic_slope: int  # on top of that
     may_pool: bool
+    measured_first: Ints
     changed: ParentSet  # scratch
 
 
@@ -164,13 +167,12 @@ def _score(block: Ints, node: int, parents: ParentSet) -> int:
     penalty = _penalty(state, states, shape)
     if states and shape.measured:
         return round(_fit_logistic(block, node, parents) * UNIT) - penalty
-    groups = group_rows(rows, parents)
     if states == 0:
-        found = conditional_likelihoods(state.conditional, rows, node, groups, shape.measured)
+        found = conditional_likelihoods(state.conditional, rows, node, parents)
         pooled = found.pooled - state.per_parameter * (shape.configurations + shape.measured + 1)
         best = max(found.separate - penalty, pooled if state.may_pool else IMPOSSIBLE)
         return state.linear.formula.offsets[node] + best
-    return count_likelihood(rows, node, groups) - penalty
+    return count_likelihood(rows, node, group_rows(rows, parents)) - penalty
 
 
 @inline_kernel
@@ -190,8 +192,8 @@ def _toggle(parents: ParentSet, other: int, changed: ParentSet) -> bool:
 def _estimate_logistic(block: Ints, node: int, parents: ParentSet, other: int) -> float:
     """With `other` toggled in `changed`.
 
-    An addition is judged by one step from the present fit (Rao's test). Only a whole fit could
-    judge a removal, so that counts as losing nothing.
+    An addition is judged by one step from the present fit (Rao's test), and the removal of a
+    measurement by Wald's. That of a discrete parent counts as losing nothing.
     """
     state = _load(block)
     rows, states = state.rows, state.rows.arity[node]
@@ -199,9 +201,12 @@ def _estimate_logistic(block: Ints, node: int, parents: ParentSet, other: int) -
     if not _shape_fits(states, changed):
         return -math.inf
     saved = (_penalty(state, states, shape) - _penalty(state, states, changed)) / UNIT
-    if contains(parents, other):
+    likelihood = _fit_logistic(block, node, parents)
+    if contains(parents, other) and rows.arity[other]:
         return saved + APART * other
-    if _fit_logistic(block, node, parents) > saved:  # not even a perfect fit would pay
+    if contains(parents, other):
+        return saved - state.newton.losses[other] / OPTIMISM
+    if likelihood > saved:  # not even a perfect fit would pay
         return -math.inf
     groups = group_rows(rows, state.changed)
     return saved + OPTIMISM * find_step(state.newton, rows, node, groups, changed.measured)
@@ -258,7 +263,7 @@ def _estimate_gains(
     score, linear = _score(block, node, parents), arity[node] == 0 and shape.discrete == 0
     if linear:
         estimate_linear(state.linear, node, parents, gains)
-    for other in range(len(gains)):
+    for other in state.measured_first:  # which share their grouping
         if linear and arity[other] == 0:
             continue
         if not (candidates[other] and _toggle(parents, other, state.changed)):

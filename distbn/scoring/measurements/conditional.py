@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distbn.jit import FloatMatrix, Floats, Ints, subkernel
+from distbn.graph.parent_sets import ParentSet
+from distbn.jit import FloatMatrix, Floats, IntMatrix, Ints, subkernel
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
 from distbn.scoring.measurements.cholesky import factor_members, factor_row, insert_member
-from distbn.scoring.measurements.groups import Rows, sort_rows
+from distbn.scoring.measurements.groups import Rows, list_measured
 from distbn.scoring.measurements.linear import LARGEST_FAMILY
+from distbn.scoring.measurements.within import Within, find_covariances, make_within, use_grouping
 from distbn.scoring.regressions import COLLINEAR, least_variance
 
 LOG_TWO_PI = math.log(2 * math.pi)
@@ -17,10 +19,10 @@ LOG_TWO_PI = math.log(2 * math.pi)
 
 class Conditional(NamedTuple):
     floors: Floats  # of each measurement's variance within a group
+    within: Within
     # The rest is scratch. A family's measurements are numbered with the child last.
-    centred: FloatMatrix  # [member, row of the group]
+    places: IntMatrix  # of their covariances
     matrix: FloatMatrix
-    within: FloatMatrix  # the groups' matrices, weighed by their sizes
     factor: FloatMatrix
     members: Ints
     rank: Ints
@@ -36,33 +38,13 @@ def make_conditional(rows: Rows) -> Conditional:
     columns = zip(rows.values, rows.arity, strict=True)
     return Conditional(
         floors=np.array([0.0 if states else least_variance(x) for x, states in columns]),
-        centred=np.zeros((largest, len(rows.labels))),
+        within=make_within(rows),
+        places=np.zeros((largest, largest), np.int64),
         matrix=np.zeros((largest, largest)),
-        within=np.zeros((largest, largest)),
         factor=np.zeros((largest, largest)),
         members=np.zeros(largest, np.int64),
         rank=np.zeros(largest, np.int64),
     )
-
-
-@subkernel
-def _fill_covariances(
-    work: Conditional, rows: Rows, group: Ints, weights: Floats, size: float, members: int
-) -> None:
-    for member in range(members):
-        values, ours, mean = rows.values[rows.measured[member]], work.centred[member], 0.0
-        for place, row in enumerate(group):
-            ours[place] = values[row]
-            mean += weights[row] * values[row]
-        mean /= size
-        for place, row in enumerate(group):
-            ours[place] = (ours[place] - mean) * math.sqrt(weights[row])
-        for other in range(member + 1):
-            theirs, total = work.centred[other], 0.0
-            for place in range(len(group)):
-                total += ours[place] * theirs[place]
-            work.matrix[member, other] = work.matrix[other, member] = total / size
-            work.within[member, other] += total
 
 
 @subkernel
@@ -87,39 +69,64 @@ def _regression_term(
 
 
 @subkernel
-def _pooled_term(work: Conditional, size: float, groups: int, parents: int, floor: float) -> int:
-    if size < groups + parents + 1:
+def _locate_covariances(work: Conditional, rows: Rows, members: int) -> None:
+    for member in range(members):
+        work.rank[member] = rows.rank[rows.measured[member]]
+        for other in range(member, -1, -1):
+            pair = rows.measured[member], rows.measured[other]
+            work.places[member, other] = find_covariances(work.within, rows, pair[0], pair[1])
+
+
+@subkernel
+def _marginal_term(rows: Rows, node: int, group: int) -> int:
+    total = 0.0
+    for row in rows.by_group[rows.starts[group] : rows.starts[group + 1]]:
+        total += rows.weights[rows.sample_of[node], row] * (
+            LOG_TWO_PI + rows.values[node, row] ** 2
+        )
+    return round(-total / 2 * UNIT)
+
+
+@subkernel
+def _separate_terms(work: Conditional, rows: Rows, node: int, groups: int, parents: int) -> int:
+    score = 0
+    for group in range(groups):
+        size = work.within.sizes[group]
+        if size < parents + 2:
+            score += _marginal_term(rows, node, group)
+            continue
+        for member in range(parents + 1):
+            for other in range(member + 1):
+                covariance = work.within.covariances[work.places[member, other] + group]
+                work.matrix[member, other] = work.matrix[other, member] = covariance
+        score += _regression_term(work, size, size - parents - 1, parents, work.floors[node])
+    return score
+
+
+@subkernel
+def _pooled_term(work: Conditional, node: int, groups: int, parents: int) -> int:
+    sizes, size, degrees = work.within.sizes, 0.0, -1.0 * parents
+    for group in range(groups):
+        size, degrees = size + sizes[group], degrees + sizes[group] - (sizes[group] > 0)
+    if degrees < 1:
         return IMPOSSIBLE
     for member in range(parents + 1):
         for other in range(member + 1):
-            work.matrix[member, other] = work.matrix[other, member] = (
-                work.within[member, other] / size
-            )
-    return _regression_term(work, size, size - groups - parents, parents, floor)
+            total = 0.0
+            for group in range(groups):
+                total += sizes[group] * work.within.covariances[work.places[member, other] + group]
+            work.matrix[member, other] = work.matrix[other, member] = total / size
+    return _regression_term(work, size, degrees, parents, work.floors[node])
 
 
 @subkernel
 def conditional_likelihoods(
-    work: Conditional, rows: Rows, node: int, groups: int, parents: int
+    work: Conditional, rows: Rows, node: int, parents: ParentSet
 ) -> Likelihoods:
-    """Of the standardised child, with so many measured `parents`, once the rows are grouped."""
-    sort_rows(rows, groups)
-    weights, floor = rows.weights[rows.sample_of[node]], work.floors[node]
-    rows.measured[parents], separate, whole, seen = node, 0, 0.0, 0
-    for member in range(parents + 1):
-        work.rank[member] = rows.rank[rows.measured[member]]
-        for other in range(member + 1):
-            work.within[member, other] = 0
-    for label in range(groups):
-        group, size, squares = rows.by_group[rows.starts[label] : rows.starts[label + 1]], 0.0, 0.0
-        for row in group:
-            size += weights[row]
-            squares += weights[row] * rows.values[node, row] ** 2
-        if size > 0:
-            _fill_covariances(work, rows, group, weights, size, parents + 1)
-            whole, seen = whole + size, seen + 1
-        if size < parents + 2:
-            separate += round(-(size * LOG_TWO_PI + squares) / 2 * UNIT)
-        else:
-            separate += _regression_term(work, size, size - parents - 1, parents, floor)
-    return Likelihoods(separate, _pooled_term(work, whole, seen, parents, floor))
+    """Of the standardised child."""
+    groups = use_grouping(work.within, rows, node, parents)
+    measured = list_measured(rows, parents)
+    rows.measured[measured] = node
+    _locate_covariances(work, rows, measured + 1)
+    separate = _separate_terms(work, rows, node, groups, measured)
+    return Likelihoods(separate, _pooled_term(work, node, groups, measured))

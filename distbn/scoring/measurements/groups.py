@@ -75,16 +75,26 @@ def shape_of(arity: Ints, parents: ParentSet) -> Shape:
 
 
 @subkernel
+def list_measured(rows: Rows, parents: ParentSet) -> int:
+    """Fill `measured`, and return how many they are."""
+    count = 0
+    for parent in parents[: size_of(parents)]:
+        if rows.arity[parent] == 0:
+            insert_member(rows.measured, count, parent, rows.rank)
+            count += 1
+    return count
+
+
+@subkernel
 def group_rows(rows: Rows, parents: ParentSet) -> int:
     """Fill `labels` and `measured`. Returns how many configurations occur."""
-    labels, numbers, groups, measured = rows.labels, rows.numbers, 1, 0
+    labels, numbers, groups = rows.labels, rows.numbers, 1
+    list_measured(rows, parents)
     for row in range(len(labels)):
         labels[row] = 0
     for parent in parents[: size_of(parents)]:
         states, codes = rows.arity[parent], rows.codes[parent]
         if states == 0:
-            insert_member(rows.measured, measured, parent, rows.rank)
-            measured += 1
             continue
         for cell in range(groups * states):
             numbers[cell] = NONE

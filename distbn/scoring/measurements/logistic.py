@@ -28,6 +28,7 @@ class Newton(NamedTuple):
     spread: Floats  # by row
     weighted: Floats
     sums: Floats  # by column
+    losses: Floats  # by variable: about what the last fit would lose without this measured parent
 
 
 def make_newton(rows: Rows) -> Newton:
@@ -40,6 +41,7 @@ def make_newton(rows: Rows) -> Newton:
         spread=np.zeros(size),
         weighted=np.zeros(size),
         sums=np.zeros(MAX_COEFFICIENTS),
+        losses=np.zeros(len(rows.arity)),
     )
 
 
@@ -174,13 +176,28 @@ def maximise(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> 
 
 
 @subkernel
+def _fill_losses(work: Newton, rows: Rows, others: int, groups: int, parents: int) -> None:
+    """By Wald's test of each parent's clearest slope."""
+    size = (groups + parents) * others
+    for parent in range(parents):
+        loss = 0.0
+        for slope in range((groups + parent) * others, (groups + parent + 1) * others):
+            for place in range(size):
+                work.step[place] = place == slope
+            variance = solve(work.curvature, size, work.step)
+            loss = max(loss, work.coefficients[slope] ** 2 / variance / 2)
+        work.losses[rows.measured[parent]] = loss
+
+
+@subkernel
 def logistic_likelihood(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> float:
     """With the log prior, and so many measured `parents`, once the rows are grouped.
 
-    Only the `expected` probabilities stay behind. The coefficients go back to zero, where every fit
+    Only `expected` and `losses` stay behind. The coefficients go back to zero, where every fit
     starts, so that its result depends on no earlier one.
     """
     value = maximise(work, rows, node, groups, parents)
+    _fill_losses(work, rows, rows.arity[node] - 1, groups, parents)
     for place in range((groups + parents) * (rows.arity[node] - 1)):
         work.coefficients[place] = 0
     return value

@@ -24,6 +24,7 @@ from distbn.search.rng import Rng, below, make_rng
 USUAL_REGION = sum(REGION_SIZES) // 2
 FEWEST_REGIONS, ARCS_PER_REGION = 64, 2
 """That are annealed in vain before the search counts as converged."""
+COSTLY_ROWS = 5000
 
 
 class GrowShrinkSettings(Settings):
@@ -155,6 +156,8 @@ class GrowShrinkSearch(CooperativeSearch[GrowShrinkSettings]):
             return self.settings.patience
         arcs = np.count_nonzero(self._common_best.graph != NONE)
         regions = max(FEWEST_REGIONS, self.problem.size, arcs / ARCS_PER_REGION)
+        if len(self.problem.table.numbers) < self.problem.size:  # a mixed table's rows are read
+            regions *= min(COSTLY_ROWS / self.problem.data.rows, 1)
         return max(regions / (self._regions_each * self.team.size), int(self.last_gain[0]), 2)
 
     def _is_a_gain(self, network: Candidate) -> bool:
