@@ -15,6 +15,9 @@ from distbn.model.local.parents import columns_of
 from distbn.model.model import Model
 from distbn.scoring.regressions import COLLINEAR, _centres_and_scales
 
+FEW_SPARE_ROWS = 5
+"""With fewer rows than coefficients and these, a deviation is often wrong by half."""
+
 _log = logging.getLogger("distbn")
 
 
@@ -33,8 +36,9 @@ def warn_of_regressions(model: Model, table: Table) -> None:
 
 
 def _too_few_rows(regression: Regression, rows: Table) -> bool:
-    seen = regression.rows > 0
-    return isinstance(regression, LinearRegression) and not regression.fitted[seen].all()
+    if not isinstance(regression, LinearRegression) or not regression.parents.discrete:
+        return False
+    return bool((regression.freedom[regression.rows > 0] < FEW_SPARE_ROWS).any())
 
 
 def _exact(regression: Regression, rows: Table) -> bool:
@@ -65,8 +69,8 @@ def _separated(regression: Regression, rows: Table) -> bool:
 
 
 _CHECKS: dict[str, Callable[[Regression, Table], bool]] = {
-    "Some groups have too few rows for a regression, and get the overall mean and deviation: "
-    "{}.": _too_few_rows,
+    "Some groups have too few rows for a regression of their own: {}. Merge rare states, or see "
+    "the rows with `distbn table`.": _too_few_rows,
     "No variance is left, in some group or in all rows, so a small one is assumed: {}. Check for "
     "a derived column, or a number that is a code.": _exact,
     "Some parents are linear functions of each other, so they share a slope that the data cannot "

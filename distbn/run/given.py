@@ -32,6 +32,7 @@ def read_for_graph(given: GivenGraph, data: Data, options: ReadOptions) -> tuple
         known = list(map(_without_missing_state, known))
     if any(each.cuts is not None for each in known):
         _warn_of_unused(options, ["bins"])
+    _warn_of_unused(options, _contradicted(options, known))
     reading = read_quietly(data, options, known, keep=dag.nodes)
     given.require_columns(reading.table.names)
     _warn_of_forgotten_roles(given, options, announce(reading).summary["left_out"])
@@ -48,8 +49,10 @@ def table_to_measure(given: GivenGraph, data: Data, options: ReadOptions) -> tup
     if given.variables.keys() != given.edges.nodes or not given.complete:
         reading, dag = read_for_graph(given, data, options)
         return reading.table.in_natural_order(), dag
-    _warn_of_unused(options, ColumnOptions.model_fields.keys() - {"binning"})
-    table = read_like(data, list(given.variables.values()), options)
+    known, unused = list(given.variables.values()), ColumnOptions.model_fields.keys() - {"binning"}
+    repeated = {"numeric", "rank_normal"} if any(each.transform for each in known) else {"numeric"}
+    _warn_of_unused(options, [*(unused - repeated), *_contradicted(options, known)])
+    table = read_like(data, known, options)
     if options.missing == "state" and any(
         each.missing is not None and given.variables[each.name].missing is None
         for each in table.variables
@@ -77,6 +80,12 @@ def fit_and_measure(
 def _without_missing_state(variable: Variable) -> Variable:
     states = [state for code, state in enumerate(variable.states) if code != variable.missing]
     return replace(variable, states=tuple(states), missing=None)
+
+
+def _contradicted(options: ReadOptions, known: Collection[Variable]) -> list[str]:
+    """`numeric`, if the network has measurements, but none that it reads in that way."""
+    ways = {"gaussian" if each.gaussian else "bin" for each in known if each.gaussian or each.bins}
+    return ["numeric"] if ways and options.numeric not in ways else []
 
 
 def _warn_of_unused(options: ReadOptions, names: Collection[str]) -> None:

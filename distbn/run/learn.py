@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from distbn.data.summary import plural
+from distbn.data.table import Table
 from distbn.graph.dag import Dag
 from distbn.model.graph_sources import read_graph
 from distbn.registry import (
@@ -44,6 +45,13 @@ def lag_pays(problem: Problem) -> bool:
     return problem.size <= MOST_VARIABLES_WITH_LAG
 
 
+def _cells_searched(table: Table) -> int:
+    """A search of measurements alone reads only their covariances, until EM fills their blanks."""
+    if len(table.numbers) == len(table.variables) and not table.has_blanks:
+        return 0
+    return len(table.variables) * table.rows
+
+
 class LearnJob(IslandJob[LearnOptions, Result]):
     command, options_type = "learn", LearnOptions
     start: Dag | None = None
@@ -79,7 +87,7 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         options, variables = self.options, len(self.problem.data.variables)
         if options.time_limit is not None and options.time_limit < RAY_SECONDS:
             return False
-        if variables * self.problem.data.rows >= RAY_CELLS:
+        if _cells_searched(self.problem.data) >= RAY_CELLS:
             return True
         if options.generations:
             return variables * options.generations >= RAY_VARIABLE_GENERATIONS
@@ -91,7 +99,7 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         if plugin_digests(self.problem.score, *self.algorithms) or (limit and limit < 1):
             return False
         variables = len(data.variables)
-        return variables >= THREAD_VARIABLES or variables * data.rows >= THREAD_CELLS
+        return variables >= THREAD_VARIABLES or _cells_searched(data) >= THREAD_CELLS
 
     def execute(self, store: CheckpointStore) -> Result:
         result = self._learn_by_em(store) if self.problem.data.has_blanks else self._learn(store)
