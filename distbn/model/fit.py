@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from distbn.data.table import BLANK, Table, Variable, table_shape
+from distbn.errors import InputError, listing
 from distbn.graph.dag import Dag
 from distbn.model.local import Regression, regression_for
 from distbn.model.local.parents import columns_of
@@ -15,6 +16,8 @@ from distbn.model.model import Model
 from distbn.model.network import Network
 from distbn.model.prior import DEFAULT_PRIOR, Prior
 from distbn.scoring.soundness import check_family
+
+MOST_DIGITS = 50
 
 
 def fit(table: Table, dag: Dag, prior: Prior = DEFAULT_PRIOR) -> Network:
@@ -59,9 +62,20 @@ def fit_regression(table: Table, family: Sequence[str]) -> Regression:
     """The parents in name order, then the child. Rows with a blank among them are left out."""
     counted = counted_rows(table, family)
     check_family(counted.variables)
+    check_magnitudes(counted)
     kind = regression_for(counted.variables)
     assert kind is not None
     return kind.fit(counted.variables, columns_of(counted), counted.weights)
+
+
+def check_magnitudes(table: Table) -> None:
+    """A slope is a ratio of two columns' scales, and answers square it."""
+    largest = {name: np.fmax.reduce(abs(x), initial=0) for name, x in table.numbers.items()}
+    if names := [name for name, x in largest.items() if x and abs(math.log10(x)) > MOST_DIGITS]:
+        raise InputError(
+            f"These columns hold numbers beyond 1e{MOST_DIGITS}, or none above 1e-{MOST_DIGITS}: "
+            f"{listing(names)}. Give them other units, or pass --na for a code that means missing."
+        )
 
 
 def counted_rows(table: Table, family: Sequence[str]) -> Table:

@@ -40,6 +40,8 @@ _log = logging.getLogger("distbn")
 
 def load(source: str | PathLike[str]) -> Network:
     """Read a network file, a run's folder, the URI of either, or a name such as "alarm"."""
+    if isinstance(network := getattr(source, "network", source), Network):
+        return network
     if not isinstance(source, str | PathLike):
         raise InputError(f"Give a network, its file or its name, not a {type(source).__name__}.")
     if is_uri(source):

@@ -63,9 +63,11 @@ def _collinear(regression: Regression, rows: Table) -> bool:
 
 
 def _separated(regression: Regression, rows: Table) -> bool:
-    if not isinstance(regression, LogisticRegression) or len(rows.variables[-1].states) < 2:
+    if not isinstance(regression, LogisticRegression):
         return False
-    return bool((regression.log_densities(columns_of(rows)) > np.log(0.5)).all())
+    missed = rows.weights @ (regression.log_densities(columns_of(rows)) < np.log(0.5))
+    by_guessing = np.sort(np.bincount(rows.codes[-1], rows.weights))[:-1].sum()
+    return bool(missed < by_guessing / 100)
 
 
 _CHECKS: dict[str, Callable[[Regression, Table], bool]] = {
@@ -75,6 +77,6 @@ _CHECKS: dict[str, Callable[[Regression, Table], bool]] = {
     "a derived column, or a number that is a code.": _exact,
     "Some parents are linear functions of each other, so they share a slope that the data cannot "
     "divide: {}.": _collinear,
-    "The measurements tell every row's state without error, so the size of the log odds is "
+    "The measurements tell the state almost without error, so the size of the log odds is "
     "arbitrary: {}.": _separated,
 }

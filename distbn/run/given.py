@@ -36,6 +36,7 @@ def read_for_graph(given: GivenGraph, data: Data, options: ReadOptions) -> tuple
     reading = read_quietly(data, options, known, keep=dag.nodes)
     given.require_columns(reading.table.names)
     _warn_of_forgotten_roles(given, options, announce(reading).summary["left_out"])
+    _warn_of_other_states(known, reading.table)
     if unnamed := sorted(set(reading.table.names) - set(dag.nodes)):
         _log.warning(
             f"These columns are in no arc, so they are variables without arcs: {listing(unnamed)}. "
@@ -80,6 +81,26 @@ def fit_and_measure(
 def _without_missing_state(variable: Variable) -> Variable:
     states = [state for code, state in enumerate(variable.states) if code != variable.missing]
     return replace(variable, states=tuple(states), missing=None)
+
+
+def _warn_of_other_states(known: Collection[Variable], table: Table) -> None:
+    """Other tools' files hold the labels of bins, but not their edges."""
+    read = {
+        each.name: (each, codes) for each, codes in zip(table.variables, table.codes, strict=True)
+    }
+
+    def is_shown(variable: Variable) -> bool:
+        found, codes = read[variable.name]
+        shown = {found.states[code] for code in set(codes.tolist()) if code < len(found.states)}
+        return found.gaussian or found.cuts is not None or not shown.isdisjoint(variable.words)
+
+    if names := [
+        each.name for each in known if each.name in read and each.words and not is_shown(each)
+    ]:
+        _log.warning(
+            f"No row has a state that the network has for {listing(names)}. If those are bins, "
+            "give the run's folder or its arcs.csv."
+        )
 
 
 def _contradicted(options: ReadOptions, known: Collection[Variable]) -> list[str]:

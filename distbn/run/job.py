@@ -20,6 +20,7 @@ from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge, read_knowledge
 from distbn.jit import load_kernels
 from distbn.model.arcs import fixed_arcs
+from distbn.model.fit import check_magnitudes
 from distbn.model.network import Network, model_of
 from distbn.model.prior import DEFAULT_PRIOR, Prior
 from distbn.model.regression_notices import warn_of_regressions
@@ -77,6 +78,7 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         score, knowledge = self.choose_score(), read_knowledge(options.knowledge)
         score.check()
         self.reading = self.read(data).in_natural_order()
+        check_magnitudes(self.reading.table)
         algorithms = [
             replace(each, values={**each.values, **saved_settings.get(each.name, {})})
             for each in (algorithm.suited_to(self.reading.table) for algorithm in self.algorithms)

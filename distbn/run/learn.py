@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from distbn.data.summary import plural
-from distbn.data.table import Table
+from distbn.data.table import BLANK, Table
 from distbn.graph.dag import Dag
 from distbn.model.graph_sources import read_graph
 from distbn.registry import (
@@ -125,8 +125,10 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         if stopped_because == "time limit":
             _log.warning("The network has no arcs: none was found within the time limit.")
         elif stopped_because != "interrupted":
+            data = self.problem.data
+            rows = int(data.row_counts[data.codes.min(axis=0) != BLANK].sum())
             _log.warning(
                 "The network has no arcs: the search found none that improves the %s score on %s.",
                 self.problem.score.name,
-                plural(self.problem.data.rows, "row"),
+                plural(rows, "row"),
             )

@@ -3,10 +3,14 @@
 import json
 import os
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 
 import distbn
+from distbn.model.native import format_network
+from distbn.model.network import model_of
+from tests.scoring.measured import random_columns
 from tests.support import as_frame, random_table, run_distbn
 
 # Too large to solve in these generations, so that any stray difference shows in the result.
@@ -89,3 +93,10 @@ def test_the_number_of_workers(ray_instance, options):
     arrivals = there.history.query("immigrants > 0").explode("sources")
     assert set(arrivals.island) == set(range(there.settings["islands"]))
     assert (arrivals.pid != arrivals.sources.map(process_of)).any()
+
+
+def test_the_number_of_workers_for_measurements(ray_instance):
+    frame = pd.DataFrame(random_columns(0, [0, 2, 0, 3, 0, 0])[0])
+    options = {"numeric": "gaussian", "islands": 2, "generations": 2}
+    here, there = (distbn.learn(frame, workers=workers, **options) for workers in (1, 2))
+    assert format_network(model_of(there.network)) == format_network(model_of(here.network))

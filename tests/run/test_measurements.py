@@ -1,0 +1,122 @@
+"""Runs that keep measurements as numbers, from the table to the folder."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import distbn
+from distbn.errors import InputError
+from tests.model.test_regressions import FRAME, MIXED
+from tests.report.test_browser import visit
+
+OPTIONS = {"numeric": "gaussian", "islands": 2}
+NUMBERS = FRAME[["x", "y", "z"]]
+WIDE = pd.DataFrame(np.random.default_rng(0).normal(size=(25, 30))).add_prefix("v")
+
+
+@pytest.mark.parametrize(
+    "design", [{}, {"counts": "n"}, {"survey_weights": "n"}, {"interventions": "do"}]
+)
+def test_a_run_is_scored_fitted_and_resumed_alike(design, tmp_path):
+    extra = {"n": np.arange(60) % 3 + 1, "do": ["y"] * 10 + [""] * 50}
+    frame = FRAME.assign(**{name: extra[name] for name in design.values()})
+    result = distbn.learn(frame, out=tmp_path, rank_normal=["z"], **OPTIONS, **design)
+    stored = (tmp_path / "network.json").read_bytes()
+    assert distbn.score(tmp_path, frame, **design) == pytest.approx(result.score)
+    refitted = distbn.fit(tmp_path, frame, **design)
+    assert refitted.settings["score"] == result.settings["score"]
+    pd.testing.assert_frame_equal(
+        refitted.network.coefficients("z"), result.network.coefficients("z")
+    )
+    distbn.learn(frame, out=tmp_path, resume=True)
+    assert (tmp_path / "network.json").read_bytes() == stored
+
+
+@pytest.mark.parametrize("frame", [NUMBERS, FRAME])
+def test_units_and_the_order_of_columns_do_not_change_the_network(frame):
+    plain = distbn.learn(frame, **OPTIONS).network
+    other = frame.assign(x=frame.x * 1e-9, z=frame.z * 1e9 + 3e11).iloc[:, ::-1]
+    scaled = distbn.learn(other, **OPTIONS).network
+    assert plain.arcs
+    assert scaled.arcs == plain.arcs
+    first, second = (network.sample(20) for network in (plain, scaled))
+    assert list((second.z - 3e11) / 1e9) == pytest.approx(list(first.z), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("frame", "notice"),
+    [
+        (NUMBERS.assign(copy=FRAME.x), "linear functions of each other: copy, x"),
+        (FRAME.assign(total=FRAME.x + FRAME.y), "linear functions of each other: total, x, y"),
+        (FRAME.assign(w=FRAME.z * (FRAME.h == "yes")), "No variance is left.*'w' given 'h'"),
+        (WIDE, "only 25 rows for 30 measurements"),
+    ],
+)
+def test_bad_numbers_give_a_notice_and_finite_files(frame, notice, tmp_path, caplog):
+    result = distbn.learn(frame, out=tmp_path, **OPTIONS)
+    assert re.search(notice, caplog.text)
+    assert np.isfinite(result.score)
+    for name in ("network.json", "run.json"):
+        assert not re.search("NaN|Infinity", (tmp_path / name).read_text("utf-8"))
+    spread = distbn.load(tmp_path).sample(2000).std(numeric_only=True)
+    assert list(spread) == pytest.approx(list(frame[spread.index].std()), rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("change", "arc", "notice"),
+    [
+        ({"w": 2 * FRAME.x}, ("w", "y"), "share a slope.*'y' given 'w' and 'x'"),
+        ({"w": np.where(FRAME.y > 0, "high", "low")}, ("y", "w"), "log odds.*'w' given 'y'"),
+        ({"w": ["rare"] * 2 + ["usual"] * 58}, ("w", "y"), "too few rows.*'y' given 'w' and 'x'"),
+    ],
+)
+def test_fit_says_where_the_rows_settle_nothing(change, arc, notice, caplog):
+    distbn.fit(MIXED, FRAME, numeric="gaussian")
+    assert not re.search(notice, caplog.text)
+    network = distbn.fit([*MIXED, arc], FRAME.assign(**change), numeric="gaussian").network
+    assert re.search(notice, caplog.text)
+    assert np.isfinite(network.coefficients(arc[1])).all(axis=None)
+
+
+def test_numbers_whose_slopes_would_overflow_are_refused_by_name():
+    frame = NUMBERS.assign(x=FRAME.x * 1e-200, z=FRAME.z * 1e200)
+    with pytest.raises(InputError, match=r"beyond 1e50.*: x, z\."):
+        distbn.learn(frame, continuous=["x", "z"], **OPTIONS)
+
+
+def test_a_start_may_have_more_parents_than_a_table_could():
+    start = [(name, "v0") for name in WIDE.columns[1:18]]
+    assert distbn.learn(WIDE, start=start, **OPTIONS).score >= distbn.score(
+        start, WIDE, numeric="gaussian"
+    )
+
+
+def test_a_network_s_own_reading_overrules_numeric_with_a_notice(caplog):
+    network = distbn.fit(MIXED, FRAME, numeric="gaussian").network
+    distbn.score(network, FRAME, numeric="gaussian")
+    assert "is not used" not in caplog.text
+    assert distbn.fit(network, FRAME, numeric="bin").network.measurements == ["x", "y", "z"]
+    assert "--numeric is not used" in caplog.text
+
+
+def test_bins_without_their_edges_get_a_notice(tmp_path, caplog):
+    distbn.fit([("x", "y")], NUMBERS).network.export(tmp_path / "binned.xmlbif")
+    distbn.fit(tmp_path / "binned.xmlbif", NUMBERS)
+    assert "No row has a state that the network has for x, y" in caplog.text
+
+
+def test_pgmpy_s_name_of_a_gaussian_score_keeps_the_numbers():
+    learner = distbn.StructureLearner(scoring_method="bic-g", islands=2).fit(NUMBERS)
+    assert learner.network_.measurements == ["x", "y", "z"]
+    with pytest.raises(InputError, match="is for measurements"):
+        learner.set_params(numeric="bin").fit(NUMBERS)
+
+
+def test_the_report_shows_a_variable_s_coefficients(tmp_path):
+    distbn.fit(MIXED, FRAME, numeric="gaussian", out=tmp_path / "run")
+    steps = 'find("y"); seen.cells = texts("aside tbody td"); seen.labels = texts(".edge text");'
+    seen = visit((tmp_path / "run" / "report.html").read_text("utf-8"), steps, tmp_path)
+    assert seen["cells"][::2] == ["0.002462", "0.9668", "0.7155"]
+    assert "0.97" in map(str.strip, seen["labels"])
