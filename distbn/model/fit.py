@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,7 +67,16 @@ def fit_regression(table: Table, family: Sequence[str]) -> Regression:
     check_magnitudes(counted)
     kind = regression_for(counted.variables)
     assert kind is not None
-    return kind.fit(counted.variables, columns_of(counted), counted.weights)
+    with _thread_pools().limit(limits=1):  # the last bits must not depend on the machine's cores
+        return kind.fit(counted.variables, columns_of(counted), counted.weights)
+
+
+@cache
+def _thread_pools() -> Any:
+    """Finding them takes longer than most regressions do."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def check_magnitudes(table: Table) -> None:

@@ -13,7 +13,7 @@ from distbn.model.local.linear import LinearRegression
 from distbn.model.local.logistic import LogisticRegression
 from distbn.model.local.parents import columns_of
 from distbn.model.model import Model
-from distbn.scoring.regressions import COLLINEAR, _centres_and_scales
+from distbn.scoring.regressions import COLLINEAR, centres_and_scales
 
 FEW_SPARE_ROWS = 5
 """With fewer rows than coefficients and these, a deviation is often wrong by half."""
@@ -26,17 +26,22 @@ def warn_of_regressions(model: Model, table: Table) -> None:
     found: dict[str, list[str]] = {message: [] for message in _CHECKS}
     for name, regression in model.regressions.items():
         rows = counted_rows(table, model.family(name)).in_declared_order()
-        given = " and ".join(map(repr, model.dag.parents[name]))
+        given = listing(map(repr, model.dag.parents[name]), 4)
         for message, applies in _CHECKS.items():
             if rows.rows and applies(regression, rows):
                 found[message].append(f"{name!r} given {given}" if given else repr(name))
     for message, families in found.items():
         if families:
-            _log.warning("%s", message.format(listing(families, 3)))
+            _log.warning("%s", message.format(_first_few(families)))
+
+
+def _first_few(families: list[str], most: int = 3) -> str:
+    others = len(families) - most
+    return "; ".join(families[:most]) + f"; and {others:,} more" * (others > 0)
 
 
 def _too_few_rows(regression: Regression, rows: Table) -> bool:
-    if not isinstance(regression, LinearRegression) or not regression.parents.discrete:
+    if not isinstance(regression, LinearRegression) or not any(regression.parents):
         return False
     return bool((regression.freedom[regression.rows > 0] < FEW_SPARE_ROWS).any())
 
@@ -57,7 +62,7 @@ def _collinear(regression: Regression, rows: Table) -> bool:
     inputs, weights = regression.parents.inputs(columns_of(rows), rows.rows), rows.weights
     if not 1 < inputs.shape[1] < rows.rows:
         return False
-    centres, scales = _centres_and_scales(inputs, weights)
+    centres, scales = centres_and_scales(inputs, weights)
     covariance = np.cov((inputs - centres) / scales, rowvar=False, aweights=weights)
     return bool(np.linalg.eigvalsh(covariance)[0] <= COLLINEAR)
 
@@ -71,8 +76,8 @@ def _separated(regression: Regression, rows: Table) -> bool:
 
 
 _CHECKS: dict[str, Callable[[Regression, Table], bool]] = {
-    "Some groups have too few rows for a regression of their own: {}. Merge rare states, or see "
-    "the rows with `distbn table`.": _too_few_rows,
+    "There are too few rows, in some group or in all, for the regression of {}. Merge rare states "
+    "or remove parents. `distbn table` shows the rows.": _too_few_rows,
     "No variance is left, in some group or in all rows, so a small one is assumed: {}. Check for "
     "a derived column, or a number that is a code.": _exact,
     "Some parents are linear functions of each other, so they share a slope that the data cannot "

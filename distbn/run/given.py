@@ -9,13 +9,14 @@ from distbn.data.read import Reading, announce, read_like, read_quietly
 from distbn.data.sources import Data
 from distbn.data.table import Table, Variable
 from distbn.declaration import flag
-from distbn.em.measures import fit_network
+from distbn.em.measures import fit_network, graph_score
 from distbn.errors import listing
 from distbn.graph.dag import Arc, Dag
 from distbn.model.graph_sources import GivenGraph
 from distbn.model.model import Model
 from distbn.model.network import model_of
 from distbn.registry import ScoreSpec
+from distbn.run.score_options import GraphScoreOptions
 from distbn.scoring.graphs import score_dag, score_losses
 
 _log = logging.getLogger("distbn")
@@ -43,6 +44,15 @@ def read_for_graph(given: GivenGraph, data: Data, options: ReadOptions) -> tuple
             "--drop leaves them out."
         )
     return reading, Dag(reading.table.names, dag.arcs)
+
+
+def score_graph(
+    given: GivenGraph, data: Data, options: GraphScoreOptions
+) -> tuple[float, ScoreSpec]:
+    """With the form of the score that suits the table, and its penalty."""
+    (score := options.find_score()).check()
+    table, dag = table_to_measure(given, data, options)
+    return graph_score(table, dag, score), score.suited_to(table)
 
 
 def table_to_measure(given: GivenGraph, data: Data, options: ReadOptions) -> tuple[Table, Dag]:

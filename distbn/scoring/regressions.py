@@ -63,7 +63,7 @@ def fit_linear(
     A configuration with too few rows for a variance takes the child's overall mean and deviation.
     """
     (centre, scale), parents = centre_and_scale(child, weights), measured.shape[1]
-    centres, scales = _centres_and_scales(measured, weights)
+    centres, scales = centres_and_scales(measured, weights)
     standard, inputs = (child - centre) / scale, (measured - centres) / scales
     intercepts, slopes = np.zeros(configurations), np.zeros((configurations, parents))
     variances = np.ones(configurations)
@@ -83,7 +83,7 @@ def fit_logistic(
     child: Codes, states: int, measured: Reals, groups: Codes, configurations: int, weights: Reals
 ) -> Logistic:
     """The most probable coefficients, under a weak prior on those of standardised parents."""
-    centres, scales = _centres_and_scales(measured, weights)
+    centres, scales = centres_and_scales(measured, weights)
     design = np.hstack([np.eye(configurations)[groups], (measured - centres) / scales])
     found = np.pad(_newton(design, np.eye(states)[child], weights), ((0, 0), (1, 0)))
     slopes = found[configurations:].T / scales
@@ -107,7 +107,7 @@ def least_variance(standard: Reals) -> float:
     return max(steps.min() ** 2 / 12 if len(steps) else 0, LEAST_VARIANCE)
 
 
-def _centres_and_scales(measured: Reals, weights: Reals) -> Reals:
+def centres_and_scales(measured: Reals, weights: Reals) -> Reals:
     return np.reshape([centre_and_scale(column, weights) for column in measured.T], (-1, 2)).T
 
 
@@ -135,7 +135,7 @@ def _newton(design: Reals, observed: Reals, weights: Reals) -> Reals:
     value, expected = evaluate(found)
     for _ in range(MOST_STEPS):
         gradient = design.T @ (weights[:, None] * (observed[:, 1:] - expected)) - RIDGE * found
-        curvature = _information(design, expected, weights) + RIDGE * np.eye(found.size)
+        curvature = information(design, expected, weights) + RIDGE * np.eye(found.size)
         step = np.linalg.solve(curvature, gradient.ravel()).reshape(found.shape)
         while (promised := (gradient * step).sum()) > CONVERGED:
             if (trial := evaluate(found + step))[0] > value:
@@ -147,7 +147,7 @@ def _newton(design: Reals, observed: Reals, weights: Reals) -> Reals:
     return found
 
 
-def _information(design: Reals, expected: Reals, weights: Reals) -> Reals:
+def information(design: Reals, expected: Reals, weights: Reals) -> Reals:
     columns, states = design.shape[1], expected.shape[1]
     blocks = np.zeros((columns, states, columns, states))
     for first, second in np.ndindex(states, states):

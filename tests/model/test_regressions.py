@@ -2,12 +2,14 @@
 
 import json
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from threadpoolctl import threadpool_limits
 
 import distbn
 from distbn.data.read import read_table
@@ -23,6 +25,7 @@ from distbn.model.native import format_network, parse_network
 from distbn.model.network import Network, model_of
 from distbn.model.prior import DEFAULT_PRIOR
 from distbn.model.state_order import in_declared_order
+from tests.scoring.measured import random_columns, table_from
 
 VERSION_2 = Path(__file__).parent / "fixtures" / "network-v2.json"
 
@@ -109,6 +112,15 @@ def test_counts_are_repeated_rows_and_a_set_value_does_not_count():
         trial.coefficients("y"), fitted(FRAME[20:], MIXED).coefficients("y")
     )
     pd.testing.assert_frame_equal(trial.coefficients("z"), fitted(FRAME, MIXED).coefficients("z"))
+
+
+def test_the_last_bits_do_not_depend_on_the_threads():
+    table = table_from(random_columns(0, [0, 0, 0, 2], rows=30_000, density=1)[0])
+    dag, stored = Dag(table.names, combinations(table.names, 2)), set()
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            stored.add(format_network(model_of(fit(table, dag))))
+    assert len(stored) == 1
 
 
 def test_filled_rows_do_not_make_a_regression_surer():

@@ -67,9 +67,9 @@ def test_bad_numbers_give_a_notice_and_finite_files(frame, notice, tmp_path, cap
 @pytest.mark.parametrize(
     ("change", "arc", "notice"),
     [
-        ({"w": 2 * FRAME.x}, ("w", "y"), "share a slope.*'y' given 'w' and 'x'"),
+        ({"w": 2 * FRAME.x}, ("w", "y"), "share a slope.*'y' given 'w', 'x'"),
         ({"w": np.where(FRAME.y > 0, "high", "low")}, ("y", "w"), "log odds.*'w' given 'y'"),
-        ({"w": ["rare"] * 2 + ["usual"] * 58}, ("w", "y"), "too few rows.*'y' given 'w' and 'x'"),
+        ({"w": ["rare"] * 2 + ["usual"] * 58}, ("w", "y"), "too few rows.*'y' given 'w', 'x'"),
     ],
 )
 def test_fit_says_where_the_rows_settle_nothing(change, arc, notice, caplog):
@@ -84,6 +84,11 @@ def test_numbers_whose_slopes_would_overflow_are_refused_by_name():
     frame = NUMBERS.assign(x=FRAME.x * 1e-200, z=FRAME.z * 1e200)
     with pytest.raises(InputError, match=r"beyond 1e50.*: x, z\."):
         distbn.learn(frame, continuous=["x", "z"], **OPTIONS)
+
+
+def test_more_parents_than_rows_get_a_notice(caplog):
+    distbn.fit([(name, "v0") for name in WIDE.columns[1:]], WIDE, numeric="gaussian")
+    assert re.search("too few rows.*'v0' given", caplog.text)
 
 
 def test_a_start_may_have_more_parents_than_a_table_could():

@@ -14,7 +14,7 @@ from distbn.scoring.regressions import (
     Codes,
     Linear,
     Reals,
-    _centres_and_scales,
+    centres_and_scales,
     fit_linear,
 )
 
@@ -157,7 +157,7 @@ def reverse_covered(
 
 def _unit_root(inputs: Reals, groups: Codes, rows: Reals, weights: Reals) -> Reals:
     """For a deviation of 1. Where rows are too few, each standardised term has the error 1."""
-    centres, scales = _centres_and_scales(inputs, weights)
+    centres, scales = centres_and_scales(inputs, weights)
     standard, terms = (inputs - centres) / scales, inputs.shape[1] + 1
     root = np.tile(np.eye(terms), (len(rows), 1, 1))
     for group in np.flatnonzero(rows >= terms + 1):

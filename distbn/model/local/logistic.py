@@ -15,9 +15,9 @@ from distbn.scoring.regressions import (
     Codes,
     Logistic,
     Reals,
-    _centres_and_scales,
-    _information,
+    centres_and_scales,
     fit_logistic,
+    information,
 )
 
 
@@ -126,12 +126,12 @@ class LogisticRegression:
 def _root(found: Logistic, inputs: Reals, groups: Codes, weights: Reals) -> Reals:
     """From the curvature at the estimate, found for standardised parents and scaled back."""
     (centres, scales), (lines, states) = (
-        _centres_and_scales(inputs, weights),
+        centres_and_scales(inputs, weights),
         found.intercepts.shape,
     )
     design = np.hstack([np.eye(lines)[groups], (inputs - centres) / scales])
     expected = np.exp(found.log_probabilities(inputs, groups))[:, 1:]
-    curvatures, directions = np.linalg.eigh(_information(design, expected, weights))
+    curvatures, directions = np.linalg.eigh(information(design, expected, weights))
     root = directions / np.sqrt(curvatures.clip(0) + RIDGE)
     root = np.pad(root.reshape(design.shape[1], states - 1, len(root)), ((0, 0), (1, 0), (0, 0)))
     root[lines:] /= scales[:, None, None]
