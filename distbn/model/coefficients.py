@@ -43,7 +43,7 @@ def equations(model: Model, name: str) -> Iterator[Equation]:
     rows = regression.rows
     if model.rows is None:
         errors, rows = np.full(errors.shape, np.nan), np.full(rows.shape, np.nan)
-    own = [(state,) for state in model.variables[name].states[1:]] or [()]
+    own: list[tuple[str, ...]] = [(state,) for state in model.variables[name].states[1:]] or [()]
     given = product(*(model.variables[each].states for each in regression.parents.discrete))
     for line, states in enumerate(given):
         for state, *numbers in zip(

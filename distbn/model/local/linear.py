@@ -38,7 +38,10 @@ class LinearRegression:
     @classmethod
     def fit(cls, family: Sequence[Variable], columns: Columns, weights: Reals) -> Self:
         child, parents = family[-1].name, Parents.of(family[:-1])
-        inputs, groups = (get(columns, len(weights)) for get in (parents.inputs, parents.groups))
+        inputs, groups = (
+            parents.inputs(columns, len(weights)),
+            parents.groups(columns, len(weights)),
+        )
         found = fit_linear(columns[child], inputs, groups, parents.configurations, weights)
         rows = np.bincount(groups, weights, parents.configurations).astype(float)
         root = _unit_root(inputs, groups, rows, weights) * found.deviations[:, None, None]

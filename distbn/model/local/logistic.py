@@ -40,7 +40,10 @@ class LogisticRegression:
     @classmethod
     def fit(cls, family: Sequence[Variable], columns: Columns, weights: Reals) -> Self:
         child, parents = family[-1], Parents.of(family[:-1])
-        inputs, groups = (get(columns, len(weights)) for get in (parents.inputs, parents.groups))
+        inputs, groups = (
+            parents.inputs(columns, len(weights)),
+            parents.groups(columns, len(weights)),
+        )
         lines, states = parents.configurations, len(child.states)
         found = fit_logistic(columns[child.name], states, inputs, groups, lines, weights)
         rows = np.bincount(groups, weights, lines).astype(float).round(4)
