@@ -29,9 +29,16 @@ def score(
     network: NetworkArgument, data: DataArgument, json: JsonFlag = False, **options: Any
 ) -> None:
     """Score a graph on a table."""
-    value, checked = distbn.score(network, data, **options), GraphScoreOptions.check(options)
+    from distbn.model.graph_sources import read_graph
+    from distbn.run.given import score_on_table
+
+    checked = GraphScoreOptions.check(options)
+    value, used = score_on_table(read_graph(network), data, checked)
     if json:
-        print_json({"score": value, "settings": {"score": checked.score, "ess": checked.ess}})
+        penalty = {} if used.penalty is None else {"penalty": used.penalty}
+        print_json(
+            {"score": value, "settings": {"score": used.name, "ess": checked.ess, **penalty}}
+        )
     else:
         print(f"{value:.4f}")
 

@@ -46,7 +46,7 @@ def read_for_graph(given: GivenGraph, data: Data, options: ReadOptions) -> tuple
     return reading, Dag(reading.table.names, dag.arcs)
 
 
-def score_graph(
+def score_on_table(
     given: GivenGraph, data: Data, options: GraphScoreOptions
 ) -> tuple[float, ScoreSpec]:
     """With the form of the score that suits the table, and its penalty."""

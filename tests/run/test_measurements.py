@@ -1,12 +1,15 @@
 """Runs that keep measurements as numbers, from the table to the folder."""
 
+import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import distbn
+from distbn.cli import app
 from distbn.errors import InputError
 from tests.model.test_regressions import FRAME, MIXED
 from tests.report.test_browser import visit
@@ -84,6 +87,14 @@ def test_numbers_whose_slopes_would_overflow_are_refused_by_name():
     frame = NUMBERS.assign(x=FRAME.x * 1e-200, z=FRAME.z * 1e200)
     with pytest.raises(InputError, match=r"beyond 1e50.*: x, z\."):
         distbn.learn(frame, continuous=["x", "z"], **OPTIONS)
+
+
+def test_the_command_names_the_form_of_the_score_that_it_used(tmp_path):
+    distbn.fit(MIXED, FRAME, numeric="gaussian", out=tmp_path / "run")
+    FRAME.to_csv(tmp_path / "data.csv", index=False)
+    arguments = ["score", str(tmp_path / "run"), str(tmp_path / "data.csv"), "--json"]
+    settings = json.loads(CliRunner().invoke(app, arguments).stdout)["settings"]
+    assert settings == {"score": "bic-pooled", "ess": 1, "penalty": 1}
 
 
 def test_more_parents_than_rows_get_a_notice(caplog):
