@@ -34,7 +34,7 @@ MIXED_TRUTHS = (True, 0), (True, 0.5), (False, 0.25)
 PENALTIES = (1, 1.5, 2, 2.5, 3, None)
 CASES = {  # variables, mean degree, and perhaps rows
     "flop": ["50,4", "50,8", "200,4", "200,8", "500,8"],
-    "mixed": ["30,3"],
+    "mixed": ["20,3"],
     "penalty": ["20,4,100", "50,4,200", "50,8", "50,4,10000", "200,8"],
     "mixed-penalty": ["20,3,300", "20,3"],
     "scores": ["12,3"],

@@ -44,6 +44,7 @@ class ScoreSpec:
         name = self.name
         if not self.named and (name == "bic" or name not in homes):
             name = POOLED if POOLED in homes and not self.strict else "bic"
+        home: str | Plugin | None
         home = homes.get(name, homes["bic"] if name == POOLED else None)
         if isinstance(self.home, Plugin):
             home = None if table.numbers else self.home
