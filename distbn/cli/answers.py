@@ -163,6 +163,8 @@ def print_table(frame: pd.DataFrame, parents: Sequence[str], states: int, as_jso
 def _print_distribution(
     frame: pd.DataFrame, names: list[str], level: float | None, measured: bool
 ) -> None:
+    if "error" in frame and not frame["error"].any():
+        frame = frame.drop(columns="error")
     title, lines = printable(", ".join(names)), []
     for index, row in frame.iterrows():
         label = index if isinstance(index, str) else ", ".join(index)
@@ -188,7 +190,9 @@ def _headings(frame: pd.DataFrame, prefix: str, level: float | None) -> list[str
 def _further(row: pd.Series, prefix: str, shown: Format) -> list[str]:
     """The cells under `_headings`."""
     return [
-        " to ".join(shown(row[prefix + key]) for key in keys)
+        " to ".join(
+            ("{:.2g}".format if key == "error" else shown)(row[prefix + key]) for key in keys
+        )
         for keys in (["min", "max"], ["lower", "upper"], ["error"])
         if prefix + keys[0] in row
     ]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from distbn.data.lookup import find_name
 from distbn.errors import InputError
+from distbn.model.queries.ranges import range_in
 
 if TYPE_CHECKING:
     from distbn.data.table import Variable
@@ -21,6 +22,8 @@ def parse_values(
     texts: dict[str, tuple[str, str]] = {}
     for assignment in assignments or []:
         name, sign, text = _split(assignment, variables, flag)
+        if sign != "=" and flag == "--do" and variables[name].code(sign + text) is None:
+            raise InputError(f"--do sets one value, as in {name}=VALUE, and not {assignment!r}.")
         if texts.setdefault(name, (sign, text)) != (sign, text):
             first, second = (
                 "".join(each).removeprefix("=") for each in (texts[name], (sign, text))
@@ -47,14 +50,18 @@ def _value(variable: Variable, sign: str, text: str) -> object:
     """A state's own label always wins over another reading."""
     if sign[0] in "<>":
         return sign + text
-    if variable.gaussian:
-        return text if sign == "=" else sign + text
+    if variable.gaussian and sign == "!=":
+        raise InputError(f"{variable.name!r} is a measurement, so give a range or a bound, not !=.")
     if sign == "!=":
         if (excluded := _states(variable, text)) is None:
+            if range_in(text):
+                raise InputError(
+                    f"{variable.name}!= takes states, not a range. List the states that you mean."
+                )
             return text
         left_out = {variable.missing, *map(variable.code, excluded)}
         return [state for code, state in enumerate(variable.states) if code not in left_out]
-    if variable.code(text) is not None:
+    if variable.gaussian or variable.code(text) is not None:
         return text
     return _states(variable, text) or _likelihoods(text) or text
 

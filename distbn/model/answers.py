@@ -3,7 +3,7 @@
 import logging
 import math
 import warnings
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -98,6 +98,10 @@ def most_probable(
     In the second case a measurement gets its mean beside those states, taken on the model's scale.
     """
     model = source.model
+    if isinstance(variables, Mapping | pd.Series):
+        raise InputError(
+            "Pass the evidence as given=. The first argument names the variables to explain."
+        )
     if variables is not None:
         joint = query(source, variables, given, do, True, settings)
         place = int(joint["probability"].round(12).argmax())
@@ -112,8 +116,9 @@ def most_probable(
     labels = {
         name: _value(model.variables[name], each) for name, each in sorted(best.states.items())
     }
-    cause = "No formula gives this answer" if model.regressions else "Too large for exact inference"
-    searched = f"{cause}: this is the best that a search found."
+    searched = "Too large for exact inference: this is the best that a search found."
+    if model.regressions:
+        searched = "No formula gives this answer, so it is sampled, and approximate."
     notes = [_assumptions(False)] if conditions.intervened else []
     states = pd.Series(labels, name="state", dtype=object if model.regressions else str)
     states = annotated(states, conditions, notes, [] if best.exact else [searched])

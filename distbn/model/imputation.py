@@ -37,6 +37,7 @@ from distbn.model.cells import (
 from distbn.model.inference import Completions, Rows, blank_of, blanks_in, complete_rows
 from distbn.model.model import Model
 from distbn.model.predictions import read_for, row_numbers
+from distbn.model.queries.measurements import original
 
 Positions = NDArray[np.intp]
 
@@ -218,6 +219,13 @@ def _numbered(copies: pd.DataFrame, draws: int) -> pd.DataFrame:
     return pd.concat([numbers, copies], axis=1)
 
 
+def _turns_negative(gap: _Gap, found: Completions) -> bool:
+    if not gap.variable.gaussian or not np.isfinite(gap.column.numbers).any():
+        return False
+    least = original(gap.variable, np.fmin.reduce(found.codes[..., gap.place], axis=None))
+    return bool(least < 0 <= np.nanmin(gap.column.numbers))
+
+
 def _report(
     model: Model, read: CodedRows, gaps: Sequence[_Gap], found: Completions, columns: list[Column]
 ) -> None:
@@ -255,6 +263,11 @@ def _report(
         "Not filled, since they were split into a variable for each answer: {}. "
         "`predict --target` gives each answer.",
         listing(name for name in unfilled_names if name in split),
+    )
+    warn(
+        "Filled with some negative numbers, though the column has none: {}. A network learned "
+        "with --rank-normal keeps closer to a column's range.",
+        listing(gap.variable.name for gap in gaps if _turns_negative(gap, found)),
     )
     warn(
         "Missing is a state of {}, whose blanks were filled like the rows that have a value. "

@@ -226,9 +226,6 @@ class Network(Graph):
 
         export(self._model, Path(path).expanduser(), overwrite, self._widths, self._fixed)
 
-    def __repr__(self) -> str:
-        return f"<Network of {len(self.variables):,} variables and {len(self.arcs):,} arcs>"
-
     def _repr_svg_(self) -> str:
         """How a notebook shows the network."""
         return inline_svg(self._dag, self._widths, self._fixed, labels=arc_labels(self._model))

@@ -126,3 +126,24 @@ def test_a_sampled_answer_states_its_error(learned, monkeypatch):
         assert abs(found["risk"] - expected["risk"]) < 4 * found["risk_error"] < 0.02
     assert ["interval is rough" in each for each in sampled["warnings"]] == [True, False]
     assert "standard error" in printed("query", learned, "dysp")
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (["--given", "age!=40..60"], "not a range"),
+        (["--do", "kids!=0"], "sets one value"),
+        (["--average"], "an ensemble or a posterior"),
+    ],
+)
+def test_what_would_answer_another_question_is_refused(words, advice, tmp_path):
+    MIXED.export(path := tmp_path / "mixed.json")
+    with pytest.raises(InputError, match=advice):
+        printed("query", path, 3, *words)
+
+
+def test_what_is_easily_misread_is_spelt_out():
+    assert "no directed path leads from dysp to smoke" in printed("effect", "asia", "dysp", "smoke")
+    assert "The set is taken as" in MIXED.query(3, {"age": (40, 70)}).attrs["notes"][0]
+    with pytest.raises(InputError, match="as given="):
+        MIXED.most_probable({"kids": 0})

@@ -161,6 +161,8 @@ def test_a_range_gives_a_truncated_normal_even_far_out(span):
     found, errors = figures(model, "b", {"a": Span(*span)})
     assert (abs(found - [1 + 2 * cut.mean(), math.hypot(1, 2 * cut.std())]) < 4 * errors).all()
     assert errors.max() < 0.002
+    own, errors = figures(model, "a", {"a": Span(*span)}, levels=[0.1, 0.9])
+    assert (abs(own[2:] - cut.ppf([0.1, 0.9])) < 4 * errors[2:]).all()
 
 
 def test_moments_under_a_transform_are_those_of_the_values():

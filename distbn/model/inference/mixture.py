@@ -69,12 +69,26 @@ class Mixtures(NamedTuple):
         low[present], high[present] = (f.reduceat(own, starts) for f in (np.minimum, np.maximum))
         if (low == high).all():
             return low
+        if (self.deviations <= 1e-9 * (high - low)[self.owners]).all():
+            return self._quantile_of_points(level)
         for _ in range(min(max(_BISECTION_WORK // len(own), 12), 50)):
             middle = (low + high) / 2
             is_low = self.below(middle) < level
             low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
         first, last = self.below(low), self.below(high)
         return low + (high - low) * ((level - first) / (last - first).clip(1e-300)).clip(0, 1)
+
+    def _quantile_of_points(self, level: float) -> Reals:
+        """Each point stands at the middle of its weight."""
+        order = np.lexsort((self.means, self.owners))
+        weights, points = self.weights[order], self.means[order]
+        shares = weights.cumsum() - weights / 2
+        present, starts = np.unique(self.owners, return_index=True)
+        lasts = np.append(starts[1:], len(shares)) - 1
+        wanted = (np.arange(len(present)) + level).clip(shares[starts], shares[lasts])
+        found = np.zeros(self.number)
+        found[present] = np.interp(wanted, shares, points)
+        return found
 
     def compacted(self) -> "Mixtures":
         """A single mixture with fewer components: neighbours become one with the same moments."""

@@ -12,8 +12,8 @@ from distbn.errors import InputError, listing
 from distbn.model.answers import annotated, answer_question, usual_values
 from distbn.model.inference import Summary
 from distbn.model.model import Model
-from distbn.model.queries.estimates import Numbers, Settings, Source
-from distbn.model.queries.evidence import Values, find_value, read_conditions
+from distbn.model.queries.estimates import Estimates, Numbers, Settings, Source
+from distbn.model.queries.evidence import Conditions, Values, find_value, read_conditions
 from distbn.model.queries.measurements import number_of, original
 from distbn.model.queries.parts import part_about
 from distbn.model.queries.question import ROUNDING
@@ -52,11 +52,12 @@ def effect(
     ]
     names, measure = (MEASURES_OF_MEANS, _means) if summary else (MEASURES, _risks)
     found = answer_question(source, parts, conditions, settings, partial(measure, len(parts)))
-    if later := sorted(_descendants(model, cause.name) & set(conditions.observed)):
-        found.warnings.append(
-            f"In the graph, {cause.name} affects {listing(later)}, so each treatment's "
-            f"{names[0]} is that of another group. Give only what comes before the treatment."
+    if cause.gaussian and to is None:
+        found.notes.insert(
+            0, f"For one unit of {cause.name}. --baseline and --to compare other values."
         )
+    differences = found.columns["estimate"].reshape(len(names), -1)[1]
+    _remark_on_paths(found, model, cause.name, result.name, conditions, bool(differences.any()))
     columns = {
         name if kind == "estimate" else f"{name}_{kind}": figures.reshape(len(names), -1)[place]
         for place, name in enumerate(names)
@@ -70,6 +71,23 @@ def effect(
     frame = annotated(pd.DataFrame(columns, index), conditions, found.notes, found.warnings)
     frame.attrs["baseline"] = treatments[0]
     return frame
+
+
+def _remark_on_paths(
+    found: Estimates, model: Model, cause: str, result: str, conditions: Conditions, differs: bool
+) -> None:
+    reached = _descendants(model, cause)
+    if result not in reached and not differs:
+        found.notes.insert(
+            0,
+            f"In the graph as drawn, no directed path leads from {cause} to {result}. "
+            "So the estimate of no effect comes from the graph, not from the rows.",
+        )
+    if later := sorted(reached & set(conditions.observed)):
+        found.warnings.append(
+            f"In the graph, {cause} affects {listing(later)}, so each treatment's figure is "
+            "that of another group. Give only what comes before the treatment."
+        )
 
 
 def _states(variable: Variable, baseline: object, to: object) -> list[str]:

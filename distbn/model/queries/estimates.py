@@ -35,6 +35,7 @@ NO_GRAPHS = (
     "This network is stored without an ensemble's members. For the folder of an older ensemble, "
     "repeat its command with --resume, which adds them and learns nothing again."
 )
+NOT_A_SET = "--average needs the folder of an ensemble or a posterior, and this is one network."
 
 Numbers = NDArray[np.float64]
 Measure = Callable[[Numbers], Numbers]
@@ -56,7 +57,7 @@ class Source:
         if not (by_default if average is None else average):
             return None
         if self.graphs is None:
-            raise InputError(NO_GRAPHS + f" {NO_ROWS}" * (self.model.rows is None))
+            raise InputError(NO_GRAPHS if self.from_ensemble else NOT_A_SET)
         if (graphs := self.graphs()).variables != self.model.variables:
             raise InputError("The folder's graphs are those of another network. Pass --no-average.")
         return graphs
@@ -254,10 +255,13 @@ def _parameters(variables: Mapping[str, Variable]) -> str:
 
 
 def _sampled_draws(replies: list[Reply], with_measurements: bool) -> list[str]:
-    if (noise := max(reply.noise for reply in replies)) <= 4 * NOTABLE_ERROR * with_measurements:
-        return []
     if with_measurements:
-        return ["Each draw's answer is sampled, and only roughly, so the interval is rough too."]
+        caution = (
+            "Each draw's answer is sampled, which makes some intervals wider than they need be."
+        )
+        return [caution] if any(reply.rough for reply in replies) else []
+    if not (noise := max(reply.noise for reply in replies)):
+        return []
     return [
         "Too large for exact inference under every draw, so the interval is rough: each draw's "
         f"answer has a standard error of about {noise:.2g}."

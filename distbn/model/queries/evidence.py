@@ -1,6 +1,7 @@
 """What is observed and what is set, from the user's names and values to states and likelihoods."""
 
 import logging
+import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -10,8 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from distbn.data.labels import label_of
+from distbn.data.labels import label_of, number_label
 from distbn.data.lookup import match_name
+from distbn.data.numbers import lone_number
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
 from distbn.model.inference import Observation, Span
@@ -67,6 +69,7 @@ def read_conditions(
     for variable, value in _by_variable(model, given, "given"):
         if variable.name in conditions.intervened:
             raise InputError(f"{variable.name!r} is both given and set. Leave out one of the two.")
+        conditions.notes += _decimal_comma(variable, value)
         try:
             if variable.gaussian:
                 conditions.observed[variable.name] = observation(variable, value)
@@ -118,6 +121,16 @@ def _of_row(
     return given
 
 
+def _decimal_comma(variable: Variable, value: object) -> list[str]:
+    """It may have been meant to part two numbers."""
+    if not (variable.gaussian or variable.bins) or not isinstance(value, str) or "," not in value:
+        return []
+    if math.isnan(number := lone_number(value)):
+        return []
+    taken = f"{variable.name}={value} is taken as the number {number_label(number)}"
+    return [f"{taken}. A range is written LOW..HIGH."]
+
+
 def _observe(variable: Variable, value: Any, conditions: Conditions) -> None:
     if isinstance(value, Mapping | pd.Series):
         weights = _stated_likelihoods(variable, value)
@@ -128,6 +141,8 @@ def _observe(variable: Variable, value: Any, conditions: Conditions) -> None:
         conditions.notes.append(f"The range is taken as {_describe(variable, weights)}.")
     elif isinstance(value, Iterable) and not isinstance(value, str | bytes):
         weights = _indicator(variable, [_state(variable, each) for each in value])
+        if variable.bins:
+            conditions.notes.append(f"The set is taken as {_describe(variable, weights)}.")
     else:
         raise _no_state(variable, value)
     if not len(possible := np.flatnonzero(weights)):

@@ -46,7 +46,9 @@ class Reply:
     draws: Reals = field(default_factory=lambda: np.empty(0))
     """The figures under each draw of the parameters, as [draw, figure]."""
     noise: float = 0.0
-    """If those are sampled, their mean standard error: for a measurement, in two deviations."""
+    """The mean standard error of those, if they are sampled."""
+    rough: bool = False
+    """Whether that makes up much of their spread."""
 
     @property
     def figures(self) -> Reals:
@@ -117,8 +119,11 @@ def _with_draws(
     ]
     figures = np.block([[each.figures for each in batch] for batch in batches])
     errors = np.block([[each.errors for each in batch] for batch in batches])
-    noise = np.nanmean(errors / reply.scales.clip(1e-300), axis=0).max() / 2 if errors.any() else 0
-    return replace(reply, draws=figures, noise=float(noise))
+    if not errors.any():
+        return replace(reply, draws=figures)
+    noise, spread = np.nanmean(errors, axis=0), np.nanstd(figures, axis=0)
+    rough = bool((noise > spread / 2).any() and len(figures) > 1)
+    return replace(reply, draws=figures, noise=float(noise.max()), rough=rough)
 
 
 def _parameters(

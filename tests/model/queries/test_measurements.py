@@ -190,6 +190,11 @@ def test_imputed_numbers_look_like_their_column_and_draws_have_their_spread():
     assert [drawn.mean(), drawn.std()] == pytest.approx([26, 3], abs=0.3)
 
 
+def test_a_negative_filling_of_a_column_without_any_is_pointed_out(caplog):
+    CLINIC.impute(pd.DataFrame({"age": [40, None], "bmi": [20, -30]}))
+    assert "negative numbers, though the column has none: age." in caplog.text
+
+
 @pytest.mark.parametrize("name", [FILE_NAME, POSTERIOR_FILE_NAME])
 def test_a_posteriors_folder_averages_by_default_and_an_ensembles_if_asked(name, tmp_path):
     dags = [MODEL.dag, Dag(TABLE.names, [("age", "bmi")]), Dag(TABLE.names, [("bp", "bmi")])]
@@ -218,7 +223,9 @@ def test_the_commands_print_what_python_gives(printed):
     words = "query", "bmi>30", "--given", "age=60", "--quantile", "0.9"
     assert json.loads(printed(*words, "--json")) == {"bmi": expected.to_dict()}
     assert f"  mean       {expected['mean']:.3f}\n" in printed(*words)
-    assert "Ignored the evidence on age" in printed("query", "bmi", "--given", "age!=60")
+    assert "taken as the number 40.6" in printed("query", "bmi", "--given", "age=40,60")
+    with pytest.raises(InputError, match="range or a bound"):
+        printed("query", "bmi", "--given", "age!=60")
     words, slope = (
         ("effect", "age", "bmi", "--baseline", "40"),
         network.coefficients("bmi").estimate["age"],

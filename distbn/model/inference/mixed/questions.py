@@ -53,7 +53,7 @@ def described(summary: Summary, values: Reals | None = None) -> Figures:
 def solve_one(
     model: Model, targets: Sequence[str], given: Given, wanted: Figures, drawn: Drawn, seed: int
 ) -> Solved:
-    """With a row for each draw. All draws share their random numbers."""
+    """With a row for each draw."""
     packed = Packed(model, relevant_tables(model, targets, given), given, drawn)
     budget = FOR_DRAWS if drawn else FOR_ONE
     return Solver(packed, packed.row(given), targets, seed).solve(wanted, budget)

@@ -30,7 +30,7 @@ class Budget(NamedTuple):
 
 FOR_ONE = Budget(65_536, 32, (1_024, 8_192), 0.004)
 FOR_ROWS = Budget(4_096, 8, (64, 1_024), 0.02)
-FOR_DRAWS = Budget(1_024, 4, (32, 128), 0.05)
+FOR_DRAWS = Budget(1_024, 4, (64, 256), 0.2)
 BLOCK_ROWS = 4_096
 _LINES = 1 << 19
 
@@ -91,7 +91,10 @@ class Solver:
         work = _workspace(self._packed.layout, self._targets, effort)
         most = len(work[2].groups)
         lines = np.empty((max(_LINES, most * (populations + 1)), 1 + 2 * len(self._targets)))
-        seeds = np.random.SeedSequence([self._seed, effort.size]).generate_state(populations, "u8")
+        # Rows share their random numbers, so that no answer depends on a row's place. Draws must
+        # not, or one error would shift their whole interval.
+        shape = len(self._packed.parameters), populations
+        seeds = np.random.default_rng([self._seed, effort.size]).bit_generator.random_raw(shape)
         # A single population may stop at any row. Several must end together.
         size = len(rows) if populations == 1 else len(lines) // (most * populations)
         while len(rows):
@@ -102,7 +105,8 @@ class Solver:
                 each[items] if len(each) > 1 else each
                 for each in (self._rows, self._packed.parameters)
             )
-            batch = Batch(values, self._packed.outside[None], parameters, seeds)
+            own_seeds = seeds[rows[:size]] if len(seeds) > 1 else seeds
+            batch = Batch(values, self._packed.outside[None], parameters, own_seeds.ravel())
             done = weigh_rows(*work, effort, batch, self._targets, lines, counts, sampled, read)
             owners = np.arange(done).repeat(counts[:done])
             found = _Weighed(
