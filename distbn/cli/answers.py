@@ -68,7 +68,7 @@ def print_effect(frame: pd.DataFrame, outcome: str, level: float | None) -> None
     print(f"Effect of {treatment} on {outcome}, against {treatment}={baseline}")
     if frame.index.nlevels == 1:
         size = frame.filter(like="difference").abs().max(axis=None) or abs(frame["mean"].iloc[0])
-        shown = partial(_number, size)
+        shown: Format = partial(_number, size)
         formats = zip(MEASURES_OF_MEANS, (shown, partial(_signed, shown)), strict=True)
         _print_treatments(frame, outcome, dict(formats), level)
     else:

@@ -42,7 +42,7 @@ def average_rows(graphs: GraphSet, target: str, rows: Rows, seed: int) -> RowAns
 
 def _distinct(graphs: GraphSet, target: str, rows: Rows) -> dict[int, float]:
     """One graph stands for all that agree in the families which bear on the target."""
-    known, first, shares = known_in(graphs.model(0), rows), {}, dict[int, float]()
+    known, first, shares = known_in(graphs.model(0), rows), dict[object, int](), dict[int, float]()
     for number, share in enumerate(graphs.shares.tolist()):
         model = graphs.model(number)
         families = tuple(map(model.family, relevant_tables(model, [target], known)))

@@ -239,7 +239,7 @@ def _report(
     _log.info(f"Filled {count} in {plural(len(gaps), 'column')}.")
     warn(
         "Not filled, since the network holds their values impossible together: rows {}.",
-        row_numbers(read, (blank & unfilled).any(axis=1)),
+        row_numbers(read, np.count_nonzero(blank & unfilled, axis=1) > 0),
     )
     warn(
         ("Without a formula" if model.regressions else "Too large to solve exactly")

@@ -96,7 +96,7 @@ class Mixtures(NamedTuple):
             return self
         weights, means, deviations = (each[self.means.argsort()] for each in self[2:])
         _, bins = np.unique((weights.cumsum() * KEPT_COMPONENTS).astype(int), return_inverse=True)
-        totals = np.bincount(bins, weights)
+        totals = np.bincount(bins, weights).astype(float)
         parts = Mixtures(len(totals), bins, weights / totals[bins], means, deviations)
         return Mixtures(1, np.zeros(len(totals), np.intp), totals, *parts.moments(None))
 

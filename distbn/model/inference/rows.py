@@ -19,7 +19,6 @@ from distbn.model.inference.mixture import Summary
 from distbn.model.inference.question import (
     Answer,
     Given,
-    Observation,
     Question,
     Span,
     discrete_part,
@@ -75,6 +74,7 @@ def infer_rows(model: Model, targets: Sequence[str], rows: Rows, seed: int = 0) 
         return answers._replace(read=read)
     from distbn.model.inference.mixed.questions import described, probabilities, solve_rows
 
+    shape: tuple[int, ...]
     if (first := model.variables[targets[0]]).gaussian:
         wanted, shape = described(Summary(first.transform)), (2,)
     else:
@@ -118,11 +118,8 @@ def blanks_in(rows: Rows) -> Mask:
 def known_in(model: Model, rows: Rows) -> Given:
     """Evidence on which all depends that any row's answer does: vague where only some have it."""
     blank, vague = blanks_in(rows), Span(-math.inf, math.inf)
-    columns = zip(model.dag.nodes, blank.any(axis=0), blank.all(axis=0), strict=True)
-    known: dict[str, Observation] = {
-        name: vague if some else 0 for name, some, every in columns if not every
-    }
-    return known
+    columns = zip(model.dag.nodes, np.count_nonzero(blank, axis=0).tolist(), strict=True)
+    return {name: vague if count else 0 for name, count in columns if count < len(rows)}
 
 
 def _infer_from_tables(

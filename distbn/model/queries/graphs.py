@@ -19,7 +19,7 @@ from distbn.model.sampling import sample_table
 from distbn.scoring.soundness import check_family
 
 SIMULATED_ROWS = 10_000
-_FLAT = {"intercepts": [0], "deviations": [1e150]}
+_FLAT = {"intercepts": [0.0], "deviations": [1e150]}
 """Every number that a measurement may be set to is as likely as any other."""
 
 

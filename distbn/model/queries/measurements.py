@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from distbn.data.labels import label_of, number_in
 from distbn.data.lookup import find_name, is_one_name, match_name
@@ -82,7 +82,7 @@ def _asked(variable: Variable, levels: Sequence[float], ranges: dict[str, Span])
 def _levels(quantiles: object) -> Sequence[float]:
     if quantiles is None:
         return QUANTILES
-    levels = list(quantiles) if isinstance(quantiles, Iterable) else [quantiles]
+    levels: list[Any] = list(quantiles) if isinstance(quantiles, Iterable) else [quantiles]
     if not all(isinstance(level, Real) and 0 < float(level) < 1 for level in levels):
         raise InputError(f"A quantile is between 0 and 1, such as 0.9, not {quantiles!r}.")
     return sorted(set(map(float, levels)))

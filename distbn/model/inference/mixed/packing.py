@@ -29,7 +29,9 @@ class Packed:
         arity = np.array([model.arity(name) for name in self.names])
         lists = [[self.place[each] for each in parents.get(name, ())] for name in self.names]
         offsets = _starts([block.shape[1] for block in blocks])
-        self.layout = Layout(arity, *_arcs(lists, arity), offsets, *self._vague(given, arity))
+        self.layout = Layout._make(
+            [arity, *_arcs(lists, arity), offsets, *self._vague(given, arity)]
+        )
 
     def row(self, given: Given) -> Reals:
         """As a table of one row. A variable outside that is not given has only one state."""

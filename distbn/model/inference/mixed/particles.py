@@ -42,12 +42,15 @@ class Particles(NamedTuple):
 
 
 def make_particles(arity: Ints, effort: Effort) -> Particles:
-    most, states = max(effort.exact, 2 * effort.size) + 2, max(arity.max(), 1)
+    most, states = max(effort.exact, 2 * effort.size) + 2, max(int(arity.max()), 1)
     longest = 1 + 2 * len(arity) + np.count_nonzero(arity == 0) ** 2
+    logs, copies, totals = np.empty((3, most * states))
     return Particles(
         np.empty(2 * max(min(ROOM, most * longest), 6 * longest)),
         np.zeros(DRAWN + 1, np.int64),
-        *np.empty((3, most * states)),
+        logs,
+        copies,
+        totals,
         np.empty(most, np.int64),
         np.empty(most, np.uint64),
         np.empty(2 * most, np.int64),
@@ -124,12 +127,13 @@ def find_groups(cloud: Particles, plan: Plan) -> None:
         digest, values = np.uint64(1), cloud.cells[at(cloud, number) + 1 :]
         for state in values[plan.sizes[MEASUREMENTS] : plan.sizes[MEMBERS]]:
             digest = scrambled(digest + np.uint64(state))
-        cloud.digests[number], bucket = digest, np.int64(digest % np.uint64(2 * count))
-        while cloud.buckets[bucket] >= 0 and cloud.digests[cloud.buckets[bucket]] != digest:
-            bucket = (bucket + 1) % (2 * count)
-        if cloud.buckets[bucket] < 0:
-            cloud.buckets[bucket] = number
-        cloud.groups[number] = cloud.buckets[bucket]
+        cloud.digests[number] = digest
+        place = np.int64(digest % np.uint64(2 * count))
+        while cloud.buckets[place] >= 0 and cloud.digests[cloud.buckets[place]] != digest:
+            place = (place + 1) % (2 * count)
+        if cloud.buckets[place] < 0:
+            cloud.buckets[place] = number
+        cloud.groups[number] = cloud.buckets[place]
 
 
 @subkernel

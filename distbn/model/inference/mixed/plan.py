@@ -47,9 +47,15 @@ MEMBERS, MEASUREMENTS, STEPS = range(3)
 
 
 def make_plan(wanted: Flags) -> Plan:
-    flags, numbers = np.zeros((4, len(wanted)), np.bool_), np.zeros((4, len(wanted)), np.int64)
-    return Plan(
-        wanted, *flags, *numbers, *np.zeros((2, 2 * len(wanted)), np.int64), np.zeros(3, np.int64)
+    size = len(wanted)
+    return Plan._make(
+        [
+            wanted,
+            *np.zeros((4, size), np.bool_),
+            *np.zeros((4, size), np.int64),
+            *np.zeros((2, 2 * size), np.int64),
+            np.zeros(3, np.int64),
+        ]
     )
 
 

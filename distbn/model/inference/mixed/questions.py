@@ -34,7 +34,11 @@ def probabilities(model: Model, targets: Sequence[str]) -> Figures:
 
     def joint(found: Mixtures, _: Positions) -> Reals:
         places = found.owners * cells + found.means.astype(np.intp)
-        return np.bincount(places, found.weights, found.number * cells).reshape(-1, cells)
+        return (
+            np.bincount(places, found.weights, found.number * cells)
+            .astype(float)
+            .reshape(-1, cells)
+        )
 
     return Figures(cells, joint, lambda _: 0.5)
 

@@ -64,7 +64,7 @@ class Solver:
 
     def solve(self, wanted: Figures, budget: Budget) -> Solved:
         figures, errors = np.zeros((2, self._count, wanted.size))
-        read, last = np.zeros((self._count, len(self._packed.names)), np.bool_), []
+        read, last = np.zeros((self._count, len(self._packed.names)), np.bool_), list[Mixtures]()
 
         def solve_block(pending: Positions) -> None:
             rounds = [(Effort(budget.exact, 1), 1)]
