@@ -104,7 +104,7 @@ def test_ignored_evidence_warns_and_is_refused_if_strict(name, value, reason):
         ({"do": {"smoke": "yes"}, "given": {"smoke": "no"}}, "both given and set"),
         ({"interval": 95}, "such as 0.95"),
         ({"interval": 0.95}, "distbn fit"),
-        ({"average": True}, "without an ensemble's members"),
+        ({"average": True}, "an ensemble or a posterior"),
     ],
 )
 def test_a_bad_question_is_refused(keywords, message):
