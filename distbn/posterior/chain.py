@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE
 from distbn.jit import Flags
-from distbn.posterior.growth import grow_list
+from distbn.posterior.growth import grow_lists
 from distbn.posterior.lists import Families, Lists, Weights, find_cores, weigh
 from distbn.posterior.plan import (
     FIRST_ROUND,
@@ -187,4 +187,4 @@ class Chain:
     def _grow_lists(self) -> list[Families]:
         visits, plan = self._tuning.part(Visits), self._plan
         own = range(self._number, plan.nodes, plan.chains)
-        return [grow_list(self._tuning.target, node, visits.of_node(node)) for node in own]
+        return grow_lists(self._tuning.target, visits, own, self._memory.trace.sweeps)

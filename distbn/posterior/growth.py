@@ -2,17 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
 
-from distbn.graph.parent_sets import NONE, ParentSet, as_tuple, no_parents
+from distbn.graph.parent_sets import NONE, ParentSet, as_tuple
+from distbn.jit import FloatMatrix
+from distbn.posterior.enumeration import best_pairs, best_subsets
 from distbn.posterior.lists import Families
 from distbn.posterior.target import Target, family_score, score_additions
+from distbn.posterior.visits import Parents, Visits
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
 
-Parents = tuple[int, ...]
 Promising = Iterator[tuple[Parents, float]]
 """Sets, each with a guess at how often a block could use it."""
 
@@ -20,24 +22,29 @@ LEAST_PROMISE = 5e-4
 LEAST_SHARE, MOST_EXPANDED = 0.01, 24
 """Of the visited sets whose neighbours are scored."""
 LONGEST_LIST = 400
+LARGEST_BLANKET, TIE = 10, 0.05
+"""The nodes of which all subsets are scored, and the share of the visits that makes one of them."""
+PAIRS_PER_SWEEP = 50
 FOLLOWED = 3
 """The best further parents of a set. They are mostly children, whose arcs may yet turn."""
 
 
-def grow_list(target: Target, node: int, visited: Mapping[Parents, float]) -> Families:
-    """`visited` gives each set's share of the visits."""
-    family, promise = _Family(target, node), defaultdict[Parents, float](float, visited)
-    for parents in sorted(visited, key=lambda each: -visited[each])[:MOST_EXPANDED]:
-        if (share := visited[parents]) >= LEAST_SHARE:
-            for neighbour, chance in family.neighbours(parents, LEAST_PROMISE / share):
-                promise[neighbour] += share * chance
-    promise[as_tuple(target.rules.required[node])] = math.inf
-    ranked = sorted(promise, key=lambda each: -promise[each])[:LONGEST_LIST]
-    kept = [each for each in ranked if family.score(each) != IMPOSSIBLE]
-    sets = no_parents(len(kept), width=target.rules.required.shape[1])
-    for row, parents in zip(sets, kept, strict=True):
-        row[: len(parents)] = parents
-    return Families(np.full(len(kept), node), sets, np.array(list(map(family.score, kept))))
+def grow_lists(target: Target, visits: Visits, nodes: Iterable[int], sweeps: int) -> list[Families]:
+    """After so many `sweeps`, beside which the search for pairs should cost little."""
+    arcs, lists = visits.arc_shares(), []
+    for node in nodes:
+        family, visited = _Family(target, node), visits.of_node(node)
+        ranked = sorted(visited, key=lambda each: -visited[each])[:MOST_EXPANDED]
+        promise = defaultdict[Parents, float](float, visited)
+        for parents in ranked:
+            if (share := visited[parents]) >= LEAST_SHARE:
+                for neighbour, chance in family.neighbours(parents, LEAST_PROMISE / share):
+                    promise[neighbour] += share * chance
+        pairs = family.with_pairs(ranked[0], sweeps * PAIRS_PER_SWEEP // len(arcs))
+        for parents, chance in (*family.within_blanket(arcs), *pairs):
+            promise[parents] += chance
+        lists.append(family.listed(promise))
+    return lists
 
 
 def joined(parts: Sequence[Families]) -> Families:
@@ -47,6 +54,7 @@ def joined(parts: Sequence[Families]) -> Families:
 class _Family:
     def __init__(self, target: Target, node: int) -> None:
         self._target, self._node = target, node
+        self._required = as_tuple(target.rules.required[node])
         self._scores: dict[Parents, int] = {}
         self._additions = cache(self._score_additions)
 
@@ -54,6 +62,27 @@ class _Family:
         if parents not in self._scores:
             self._scores[parents] = family_score(self._target, self._node, self._row(parents))
         return self._scores[parents]
+
+    def listed(self, promise: Mapping[Parents, float]) -> Families:
+        ranked = sorted(promise, key=lambda each: -promise[each])[: LONGEST_LIST - 1]
+        sets = dict.fromkeys([self._required, *ranked])
+        kept = [each for each in sets if self.score(each) != IMPOSSIBLE]
+        rows, scores = np.array(list(map(self._row, kept))), np.array(list(map(self.score, kept)))
+        return Families(np.full(len(kept), self._node), rows, scores)
+
+    def within_blanket(self, arcs: FloatMatrix) -> Promising:
+        """What the node needs when the arcs around it turn. `arcs` has shares at [child, parent]."""
+        children = np.flatnonzero(as_child := arcs[:, self._node])
+        spouses = np.minimum(as_child[children] @ arcs[children], 1)
+        ties = (arcs[self._node] + as_child + spouses / 2) * self._target.rules.optional[self._node]
+        closest = np.argsort(-ties, kind="stable")[:LARGEST_BLANKET]
+        for chosen, share in best_subsets(self._target, self._node, closest[ties[closest] > TIE]):
+            yield tuple(sorted((*self._required, *chosen))), share
+
+    def with_pairs(self, parents: Parents, tried: int) -> Promising:
+        floor = self.score(parents) + round(math.log(LEAST_SHARE) * UNIT)
+        for pair in best_pairs(self._target, self._node, self._row(parents), tried, floor):
+            yield tuple(sorted((*parents, *pair))), LEAST_PROMISE
 
     def neighbours(self, parents: Parents, least: float) -> Promising:
         score = self.score(parents)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 FIRST_ROUND = 2
 """Its epoch."""
 ROUND_WORK, ROUND_SWEEPS = 1000, (8, 128)
-"""Nodes times sweeps in a round, so that it outweighs its messages; and the limits of its sweeps."""
+"""Nodes times sweeps in a round, so that it outweighs its messages, and its sweeps' limits."""
 LEAST_ROUNDS = 64
 FIRST_TUNING, CHECKS_PER_DOUBLING = 4, 8
 KEPT_FAMILIES, KEPT_GRAPHS = 500_000, (1000, 40_000)

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.graph.parent_sets import NONE
 from distbn.jit import FloatMatrix, Floats, IntMatrix
 from distbn.posterior.agreement import Agreement
 from distbn.posterior.arc_moves import make_arc_move
@@ -23,8 +22,9 @@ Part = TypeVar("Part", Visits, Families, Neighbourhoods)
 BLOCK_SIZES = (5, 6, 7, 8)
 ARC_MOVES = 2
 NEIGHBOURS, CENTRES_PER_NODE = 64, 8
-ANY_NODE = 0.05
-"""The weight, beside an arc's 1, of all the nodes that are no neighbours."""
+ANY_NODE, RARE_ARC, DOUBT = 0.05, 3, 2
+"""Beside a sure arc's 1, the pull of all other nodes, of each share of the visits of a rare arc,
+and of the least precise arc."""
 FOCUS = 0.7
 """The share of the blocks that start where the arcs' probabilities are least precise."""
 FIRST_RATIO, SWAP_CHANCE = 0.7, 0.4
@@ -69,11 +69,9 @@ def as_arrays(part: Part) -> dict[str, NDArray[Any]]:
 
 def tune_blocks(visits: Visits, agreement: Agreement | None) -> Neighbourhoods:
     """Blocks grow along the arcs that were seen, and most of all along the imprecise ones."""
-    nodes, (rows, slots) = visits.nodes[-1] + 1, np.nonzero(visits.sets != NONE)
-    arcs = visits.nodes[rows] * nodes + visits.sets[rows, slots]
-    seen = np.bincount(arcs, visits.shares[rows], nodes * nodes).reshape(nodes, nodes)
+    nodes = len(seen := visits.arc_shares())
     ties, centres = seen + seen.T, np.full(nodes, (1 - FOCUS) / nodes)
-    ties = np.minimum(TIE * ties, np.sqrt(ties))
+    ties = np.minimum(RARE_ARC * ties, np.sqrt(ties))
     if agreement and agreement.errors.any():
         doubts = np.zeros((nodes, nodes))
         doubts.flat[agreement.arcs] = agreement.errors / agreement.errors.max()
@@ -84,9 +82,6 @@ def tune_blocks(visits: Visits, agreement: Agreement | None) -> Neighbourhoods:
     neighbours = _repeated(ties + ANY_NODE / nodes, NEIGHBOURS)
     sizes = np.minimum(BLOCK_SIZES, nodes)
     return Neighbourhoods(_repeated(centres[None], CENTRES_PER_NODE * nodes)[0], neighbours, sizes)
-
-
-TIE, DOUBT = 3, 2
 
 
 def tune_ladder(inverse_temperatures: Floats, chances: Floats) -> Floats:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.graph.parent_sets import ParentSets, as_tuple
-from distbn.jit import Floats, Ints
-from distbn.posterior.growth import Parents
+from distbn.graph.parent_sets import NONE, ParentSets, as_tuple
+from distbn.jit import FloatMatrix, Floats, Ints
+
+Parents = tuple[int, ...]
 
 
 class Visits(NamedTuple):
@@ -21,6 +22,13 @@ class Visits(NamedTuple):
     def of_node(self, node: int) -> dict[Parents, float]:
         own = slice(*np.searchsorted(self.nodes, [node, node + 1]))
         return dict(zip(map(as_tuple, self.sets[own]), self.shares[own].tolist(), strict=True))
+
+    def arc_shares(self) -> FloatMatrix:
+        """At [child, parent]."""
+        nodes, (rows, slots) = self.nodes[-1] + 1, np.nonzero(self.sets != NONE)
+        shares = np.zeros((nodes, nodes))
+        np.add.at(shares, (self.nodes[rows], self.sets[rows, slots]), self.shares[rows])
+        return shares
 
 
 def count_visits(graphs: NDArray[np.int16]) -> Visits:
