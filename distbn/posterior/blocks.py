@@ -32,12 +32,13 @@ TRIES_PER_MEMBER = 8
 UNKNOWN = -1
 
 
-class Neighbourhoods(NamedTuple):
-    """How blocks are chosen. Each is a draw from a row, in which a node may stand many times."""
+class Schedule(NamedTuple):
+    """Which nodes move. A block is drawn from rows in which a node may stand many times."""
 
     centres: Ints
     neighbours: IntMatrix
     sizes: Ints
+    arc_moves: Ints  # of each node in a sweep
 
 
 class Block(NamedTuple):
@@ -60,9 +61,9 @@ def make_block(lists: Lists) -> Block:
 
 
 @subkernel
-def choose_block(block: Block, state: State, around: Neighbourhoods, wanted: int, rng: Rng) -> int:
+def choose_block(block: Block, state: State, schedule: Schedule, wanted: int, rng: Rng) -> int:
     """Grow it from a centre, whatever the graph is now. Returns its size."""
-    node, size, met = around.centres[below(rng, len(around.centres))], 0, 0
+    node, size, met = schedule.centres[below(rng, len(schedule.centres))], 0, 0
     for _ in range(wanted * TRIES_PER_MEMBER):
         is_new = True
         for other in block.met[:met]:
@@ -72,7 +73,7 @@ def choose_block(block: Block, state: State, around: Neighbourhoods, wanted: int
             met, size = met + 1, size + state.listed[node]
             if size == wanted or met == len(state.graph):
                 break
-        row = around.neighbours[block.met[below(rng, met)]]
+        row = schedule.neighbours[block.met[below(rng, met)]]
         node = row[below(rng, len(row))]
     return size
 

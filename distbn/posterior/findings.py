@@ -10,7 +10,7 @@ from distbn.posterior.agreement import Agreement, compare
 from distbn.posterior.chain import Status
 from distbn.posterior.growth import joined
 from distbn.posterior.plan import LEAST_ROUNDS, Plan, rounds_in
-from distbn.posterior.tuning import as_arrays, tune_blocks, tune_ladder
+from distbn.posterior.tuning import as_arrays, tune_moves, tune_ladder
 from distbn.posterior.visits import mean_visits
 
 
@@ -26,7 +26,7 @@ def combine(statuses: Sequence[Status], plan: Plan) -> dict[str, NDArray[Any]]:
         findings["tolerance_met"] = np.array(agreement.tolerance_met)
     if parts := [status.visits for status in statuses if status.visits]:
         visits = mean_visits(parts)
-        findings |= as_arrays(visits) | as_arrays(tune_blocks(visits, agreement))
+        findings |= as_arrays(visits) | as_arrays(tune_moves(visits, agreement))
     if parts and rounds:
         findings["inverse_temperatures"] = tune_ladder(*ladder_of(statuses, plan))
     if lists := [each for status in statuses for each in status.lists]:

@@ -41,7 +41,7 @@ def grow_lists(target: Target, visits: Visits, nodes: Iterable[int], sweeps: int
                 for neighbour, chance in family.neighbours(parents, LEAST_PROMISE / share):
                     promise[neighbour] += share * chance
         pairs = family.with_pairs(ranked[0], sweeps * PAIRS_PER_SWEEP // len(arcs))
-        for parents, chance in (*family.within_blanket(arcs), *pairs):
+        for parents, chance in (*family.within_blanket(arcs), *family.taken_over(arcs, visits), *pairs):
             promise[parents] += chance
         lists.append(family.listed(promise))
     return lists
@@ -78,6 +78,17 @@ class _Family:
         closest = np.argsort(-ties, kind="stable")[:LARGEST_BLANKET]
         for chosen, share in best_subsets(self._target, self._node, closest[ties[closest] > TIE]):
             yield tuple(sorted((*self._required, *chosen))), share
+
+    def taken_over(self, arcs: FloatMatrix, visits: Visits) -> Promising:
+        """A neighbour's parents, with which near copies of one variable can change places."""
+        ties, optional = arcs[self._node] + arcs[:, self._node], self._target.rules.optional
+        for other in np.flatnonzero(ties > TIE):
+            for theirs, share in visits.of_node(other, TIE).items():
+                allowed = (each for each in theirs if optional[self._node, each])
+                parents = tuple(sorted((*self._required, *allowed)))
+                fits = len(parents) <= self._target.rules.max_parents
+                if fits and self.score(parents) > self.score(self._required):
+                    yield parents, ties[other] * share / 4
 
     def with_pairs(self, parents: Parents, tried: int) -> Promising:
         floor = self.score(parents) + round(math.log(LEAST_SHARE) * UNIT)

@@ -1,11 +1,12 @@
-"""A sweep moves every node about once by each kind of move, and is the unit of a run's length."""
+"""A sweep, the unit of a run's length: blocks with as many members as there are nodes, and then
+moves of single arcs."""
 
 from typing import NamedTuple
 
 from distbn.graph.parent_sets import NONE, size_of
 from distbn.jit import IntMatrix, kernel
 from distbn.posterior.arc_moves import ArcMove, move_arc
-from distbn.posterior.blocks import Block, Neighbourhoods, choose_block, redraw_block
+from distbn.posterior.blocks import Block, Schedule, choose_block, redraw_block
 from distbn.posterior.lists import Lists, Weights
 from distbn.posterior.state import State, look_up
 from distbn.posterior.target import Target
@@ -17,10 +18,9 @@ class Moves(NamedTuple):
 
     target: Target
     lists: Lists
-    neighbourhoods: Neighbourhoods
+    schedule: Schedule
     block: Block
     arc_move: ArcMove
-    arc_moves: int  # for each node in a sweep
 
 
 @kernel
@@ -29,19 +29,19 @@ def run_sweeps(state: State, moves: Moves, weights: Weights, arcs: IntMatrix, rn
 
     Returns the most arcs that a graph had.
     """
-    target, lists, around, block, arc_move, arc_moves = moves
+    target, lists, schedule, block, arc_move = moves
     nodes, most = len(state.graph), 0
     look_up(state, lists)
     for sweep in range(len(arcs)):
         left = nodes
         while left > 0:
-            wanted = around.sizes[below(rng, len(around.sizes))]
-            size = choose_block(block, state, around, wanted, rng)
+            wanted = schedule.sizes[below(rng, len(schedule.sizes))]
+            size = choose_block(block, state, schedule, wanted, rng)
             redraw_block(block, size, state, lists, weights, rng)
             left -= wanted
-        for move in range(arc_moves * nodes):
-            node = move % nodes
-            move_arc(arc_move, node, state, target, lists, weights.inverse_temperature, rng)
+        for node in range(nodes):
+            for _ in range(schedule.arc_moves[node]):
+                move_arc(arc_move, node, state, target, lists, weights.inverse_temperature, rng)
         count = 0
         for node in range(nodes):
             for slot in range(size_of(state.graph[node])):

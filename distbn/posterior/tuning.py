@@ -10,17 +10,19 @@ from numpy.typing import NDArray
 from distbn.jit import FloatMatrix, Floats, IntMatrix
 from distbn.posterior.agreement import Agreement
 from distbn.posterior.arc_moves import make_arc_move
-from distbn.posterior.blocks import Neighbourhoods, make_block
+from distbn.posterior.blocks import Schedule, make_block
+from distbn.posterior.growth import LEAST_SHARE
 from distbn.posterior.lists import Families, make_lists
 from distbn.posterior.sweeps import Moves
 from distbn.posterior.target import Target
 from distbn.posterior.visits import Visits
 
 Arrays = Mapping[str, NDArray[Any]]
-Part = TypeVar("Part", Visits, Families, Neighbourhoods)
+Part = TypeVar("Part", Visits, Families, Schedule)
 
 BLOCK_SIZES = (5, 6, 7, 8)
-ARC_MOVES = 2
+ARC_MOVES, RARE_ARC_MOVES = 1, 50
+"""For a node in a sweep, and more by its share of visits to rare sets, which are seldom listed."""
 NEIGHBOURS, CENTRES_PER_NODE = 64, 8
 ANY_NODE, RARE_ARC, DOUBT = 0.05, 3, 2
 """Beside a sure arc's 1, the pull of all other nodes, of each share of the visits of a rare arc,
@@ -45,7 +47,7 @@ class Tuning:
     def absorb(self, findings: Arrays | None) -> None:
         # Arrays that came through Ray are read-only, which kernels do not take.
         self.arrays |= {name: np.array(array) for name, array in (findings or {}).items()}
-        if findings and findings.keys() & {"Families.nodes", "Neighbourhoods.sizes"}:
+        if findings and findings.keys() & {"Families.nodes", "Schedule.sizes"}:
             vars(self).pop("moves", None)
 
     restore = absorb
@@ -59,29 +61,32 @@ class Tuning:
     @cached_property
     def moves(self) -> Moves:
         lists, arc_move = make_lists(self.part(Families)), make_arc_move(self.target.rules.required)
-        around = self.part(Neighbourhoods)
-        return Moves(self.target, lists, around, make_block(lists), arc_move, ARC_MOVES)
+        schedule = self.part(Schedule)
+        return Moves(self.target, lists, schedule, make_block(lists), arc_move)
 
 
 def as_arrays(part: Part) -> dict[str, NDArray[Any]]:
     return {f"{type(part).__name__}.{field}": array for field, array in part._asdict().items()}
 
 
-def tune_blocks(visits: Visits, agreement: Agreement | None) -> Neighbourhoods:
-    """Blocks grow along the arcs that were seen, and most of all along the imprecise ones."""
+def tune_moves(visits: Visits, agreement: Agreement | None) -> Schedule:
+    """Blocks grow along the arcs that were seen. Both moves favour the least precise arcs."""
     nodes = len(seen := visits.arc_shares())
-    ties, centres = seen + seen.T, np.full(nodes, (1 - FOCUS) / nodes)
-    ties = np.minimum(RARE_ARC * ties, np.sqrt(ties))
+    doubts = np.zeros((nodes, nodes))
     if agreement and agreement.errors.any():
-        doubts = np.zeros((nodes, nodes))
-        doubts.flat[agreement.arcs] = agreement.errors / agreement.errors.max()
-        doubts = np.maximum(doubts, doubts.T)
-        ties += DOUBT * doubts**2
-        worst = doubts.max(axis=1) ** 2
-        centres += FOCUS * worst / worst.sum()
-    neighbours = _repeated(ties + ANY_NODE / nodes, NEIGHBOURS)
-    sizes = np.minimum(BLOCK_SIZES, nodes)
-    return Neighbourhoods(_repeated(centres[None], CENTRES_PER_NODE * nodes)[0], neighbours, sizes)
+        doubts.flat[agreement.arcs] = (agreement.errors / agreement.errors.max()) ** 2
+    ties, doubts = seen + seen.T, np.maximum(doubts, doubts.T)
+    ties = np.minimum(RARE_ARC * ties, np.sqrt(ties)) + DOUBT * doubts + ANY_NODE / nodes
+    worst = doubts.max(axis=1)
+    effort = 1 - FOCUS + FOCUS * (worst / worst.mean() if worst.any() else np.ones(nodes))
+    rare = np.bincount(visits.nodes, visits.shares * (visits.shares < LEAST_SHARE))
+    arc_moves = np.ceil(ARC_MOVES + RARE_ARC_MOVES * rare * effort).astype(np.int64)
+    return Schedule(
+        centres=_repeated(effort[None], CENTRES_PER_NODE * nodes)[0],
+        neighbours=_repeated(ties, NEIGHBOURS),
+        sizes=np.minimum(BLOCK_SIZES, nodes),
+        arc_moves=arc_moves,
+    )
 
 
 def tune_ladder(inverse_temperatures: Floats, chances: Floats) -> Floats:

@@ -19,8 +19,9 @@ class Visits(NamedTuple):
     sets: ParentSets
     shares: Floats
 
-    def of_node(self, node: int) -> dict[Parents, float]:
-        own = slice(*np.searchsorted(self.nodes, [node, node + 1]))
+    def of_node(self, node: int, least: float = 0.0) -> dict[Parents, float]:
+        start, end = np.searchsorted(self.nodes, [node, node + 1])
+        own = start + np.flatnonzero(self.shares[start:end] >= least)
         return dict(zip(map(as_tuple, self.sets[own]), self.shares[own].tolist(), strict=True))
 
     def arc_shares(self) -> FloatMatrix:
