@@ -179,4 +179,4 @@ def _fit_details(result: Any) -> dict[str, str]:
     if model.prior.pseudo_count:
         prior = f"{model.prior.pseudo_count:g} added to every count"
     directions = "taken as causal" if model.causal else "as learned, so some may be open"
-    return {"Prior": prior, "Directions": directions}
+    return ({"Prior": prior} if model.tables else {}) | {"Directions": directions}

@@ -41,7 +41,11 @@ def grow_lists(target: Target, visits: Visits, nodes: Iterable[int], sweeps: int
                 for neighbour, chance in family.neighbours(parents, LEAST_PROMISE / share):
                     promise[neighbour] += share * chance
         pairs = family.with_pairs(ranked[0], sweeps * PAIRS_PER_SWEEP // len(arcs))
-        for parents, chance in (*family.within_blanket(arcs), *family.taken_over(arcs, visits), *pairs):
+        for parents, chance in (
+            *family.within_blanket(arcs),
+            *family.taken_over(arcs, visits),
+            *pairs,
+        ):
             promise[parents] += chance
         lists.append(family.listed(promise))
     return lists

@@ -12,7 +12,7 @@ ROUND_WORK, ROUND_SWEEPS = 1000, (8, 128)
 """Nodes times sweeps in a round, so that it outweighs its messages, and its sweeps' limits."""
 LEAST_ROUNDS = 64
 FIRST_TUNING, CHECKS_PER_DOUBLING = 4, 8
-KEPT_FAMILIES, KEPT_GRAPHS = 500_000, (1000, 40_000)
+KEPT_FAMILIES, KEPT_GRAPHS = 1_500_000, (2000, 30_000)
 """Nodes times graphs that the cold chains can hold together, and the limits of those graphs."""
 SURVEYED_GRAPHS = 256
 """That a hot chain holds, for the tuning."""
@@ -25,14 +25,11 @@ class Plan:
     temperatures: int
     most_sweeps: int
     tolerance: float | None  # None runs to `most_sweeps`
+    round_sweeps: int
 
     @property
     def chains(self) -> int:
         return self.ladders * self.temperatures
-
-    @property
-    def round_sweeps(self) -> int:
-        return _clipped(ROUND_WORK // self.nodes, *ROUND_SWEEPS)
 
     def place(self, chain: int) -> tuple[int, int]:
         """Its ladder and its rung, of which 0 is cold. Workers get the cold chains in turn."""
@@ -47,6 +44,10 @@ class Plan:
     def capacity(self, chain: int) -> int:
         kept = _clipped(KEPT_FAMILIES // self.nodes, *KEPT_GRAPHS) // self.ladders
         return SURVEYED_GRAPHS if chain >= self.ladders else max(kept, SURVEYED_GRAPHS)
+
+
+def round_sweeps(nodes: int) -> int:
+    return _clipped(ROUND_WORK // nodes, *ROUND_SWEEPS)
 
 
 def rounds_in(epochs: int) -> int:

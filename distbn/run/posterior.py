@@ -19,7 +19,7 @@ from distbn.posterior.agreement import compare
 from distbn.posterior.chain import Status
 from distbn.posterior.diagnostics import Diagnostics, diagnose, doubts
 from distbn.posterior.findings import agreement_of, ladder_of
-from distbn.posterior.plan import LEAST_ROUNDS, Plan
+from distbn.posterior.plan import LEAST_ROUNDS, Plan, round_sweeps
 from distbn.record import ConsensusRecord
 from distbn.registry import ALGORITHMS, GAUSSIAN_SCORES, AlgorithmSpec, ScoreSpec, plugin_digests
 from distbn.run.averaging import Average, AveragedResult, average_sample
@@ -121,10 +121,12 @@ class PosteriorJob(Job[PosteriorOptions, PosteriorResult]):
 
     @cached_property
     def plan(self) -> Plan:
-        options = self.options
+        options, nodes = self.options, self.problem.size
         sweeps = options.sweeps or options.max_sweeps
         tolerance = None if options.sweeps else options.tolerance
-        return Plan(self.problem.size, options.ladders, options.temperatures, sweeps, tolerance)
+        return Plan(
+            nodes, options.ladders, options.temperatures, sweeps, tolerance, round_sweeps(nodes)
+        )
 
     def may_change(self) -> tuple[str, ...]:
         return *super().may_change(), "tolerance", "threshold"
@@ -137,16 +139,16 @@ class PosteriorJob(Job[PosteriorOptions, PosteriorResult]):
         problem, attachments = self._without_blanks(resumed)
         spent, limit = time.perf_counter() - start, self.options.time_limit
         limit = limit and max(limit - spent, 1e-9)
-        search_seconds = limit and limit * SEARCH_SHARE / self.plan.ladders
-        factory = ChainFactory(
-            problem, self.plan, self.size_prior, *self.algorithms, search_seconds
-        )
-        sampling = Sampling(factory, store, attachments)
+        sampling = Sampling(self.make_factory(problem, limit), store, attachments)
         if resumed:
             sampling.resume(resumed)
         with self._open_pool() as pool:
             self._sample(sampling, pool, limit)
         return self._average(problem, sampling.outcome(), sampling.history, spent)
+
+    def make_factory(self, problem: Problem, time_limit: float | None = None) -> ChainFactory:
+        search_seconds = time_limit and time_limit * SEARCH_SHARE / self.plan.ladders
+        return ChainFactory(problem, self.plan, self.size_prior, self.algorithms[0], search_seconds)
 
     def _without_blanks(self, resumed: Checkpoint | None) -> tuple[Problem, dict[str, bytes]]:
         """With what a checkpoint needs to give the same table again."""

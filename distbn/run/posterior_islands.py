@@ -4,13 +4,14 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cluster.pool import WorkerPool
+from distbn.graph.dag import Dag
 from distbn.history import HistoryRow, as_parquet, as_table, parse_history
 from distbn.jit import Flags
 from distbn.posterior.chain import Chain, Memory, Status
@@ -54,6 +55,7 @@ class ChainFactory:
     size_prior: float
     search: AlgorithmSpec
     search_seconds: float | None = None
+    earlier: Sequence[Dag] = ()  # a network for each ladder's search to go on from
 
     def prepare(self) -> None:
         self._search_problem.score.load()
@@ -63,7 +65,8 @@ class ChainFactory:
         return Tuning(self._target, self.plan.temperatures)
 
     def create(self, island: int, shared: Tuning) -> Chain:
-        return Chain(island, self.plan, shared, self.problem.seed, self._find_starts)
+        find_starts = partial(self._find_starts, self.earlier[island : island + 1])
+        return Chain(island, self.plan, shared, self.problem.seed, find_starts)
 
     def combine(self, statuses: Sequence[Status]) -> Arrays | None:
         return combine(statuses, self.plan) or None
@@ -83,10 +86,14 @@ class ChainFactory:
         default = replace(find_score("bic"), strict=self.problem.score.strict, named=False)
         return replace(self.problem, score=default)
 
-    def _find_starts(self, seed: np.random.SeedSequence, halt: Flags) -> NDArray[np.int16]:
-        limit = self.search_seconds
+    def _find_starts(
+        self, earlier: Sequence[Dag], seed: np.random.SeedSequence, halt: Flags
+    ) -> NDArray[np.int16]:
+        problem, limit = self._search_problem, self.search_seconds
         with halt_after(limit) if limit else nullcontext(halt) as stop:
-            search = self.search.start(self._search_problem, make_rng(seed))
+            search = self.search.start(problem, make_rng(seed))
+            for dag in earlier:
+                search.admit(problem.candidate(problem.graph_of(dag)))
             while not (search.finished or stop[0]):
                 search.step(stop)
         graphs = np.array([each.graph for each in search.emigrants(STARTS)])
@@ -122,8 +129,13 @@ class Sampling:
     def resume(self, checkpoint: Checkpoint) -> None:
         progress, files = checkpoint.progress, checkpoint.attachments
         if checkpoint.identity.from_other_release:
-            release = checkpoint.identity.release
-            _log.warning(f"distbn {release} wrote this checkpoint, so the sampling starts again.")
+            names = self._factory.problem.data.names
+            earlier = [Dag(names, map(tuple, arcs)) for arcs in progress["networks"]]
+            self._factory = replace(self._factory, earlier=earlier)
+            _log.warning(
+                "distbn %s wrote this checkpoint, so the sampling starts again from its networks.",
+                checkpoint.identity.release,
+            )
             return
         islands = [
             SavedIsland(files[_file(chain)], *counts)
@@ -136,8 +148,7 @@ class Sampling:
     def run(self, pool: WorkerPool, time_limit: float | None) -> Iterator[Epoch]:
         """Yield each epoch. Afterwards there is an `outcome`."""
         plan, start = self._factory.plan, self._snapshot
-        topology, seed = "ladder" if plan.temperatures > 1 else "none", self._factory.problem.seed
-        ladders = Ladders(plan.chains, topology, 1, 1, seed, plan=plan)
+        ladders = Ladders(plan.chains, "ladder", migrate_every=1, migrants=1, seed=0, plan=plan)
         for epoch in evolve(
             ladders,
             self._factory,
@@ -187,20 +198,22 @@ class Sampling:
             cpu_seconds=self._cpu_seconds[report.island],
         )
 
-    def _save(self, snapshot: Snapshot | None, _reports: Sequence[Report]) -> None:
-        if snapshot is None:
+    def _save(self, snapshot: Snapshot | None, reports: Sequence[Report]) -> None:
+        self._snapshot = snapshot or self._snapshot
+        if not (snapshot and self._store.folder):
             return
-        self._snapshot = epoch, seconds, islands, tuning, _ = snapshot
-        if self._store.folder:
-            progress = {
-                "epoch": epoch,
-                "seconds": seconds,
-                "islands": [each[1:] for each in islands],
-            }
-            history = as_parquet(as_table([row for row in self.history if row.epoch < epoch]))
-            files = {_file(chain): island.state for chain, island in enumerate(islands)}
-            files |= {TUNING: tuning, HISTORY: history, **self._attachments}
-            self._store.supersede(progress, {name: each for name, each in files.items() if each})
+        epoch, seconds, islands, tuning, _ = snapshot
+        problem, cold = self._factory.problem, reports[: self._factory.plan.ladders]
+        progress = {
+            "networks": [problem.dag_of(report.emigrants[0].graph).arcs for report in cold],
+            "epoch": epoch,
+            "seconds": seconds,
+            "islands": [island[1:] for island in islands],
+        }
+        history = as_parquet(as_table([row for row in self.history if row.epoch < epoch]))
+        files = {_file(chain): island.state for chain, island in enumerate(islands)}
+        files |= {TUNING: tuning, HISTORY: history, **self._attachments}
+        self._store.supersede(progress, {name: state for name, state in files.items() if state})
 
 
 def _file(chain: int) -> str:

@@ -6,6 +6,12 @@ from itertools import combinations, product
 
 import numpy as np
 
+from distbn.data.read import read_table
+from distbn.graph.parent_sets import as_row
+from distbn.registry import find_score
+from distbn.scoring.fixed_point import in_nats
+from distbn.scoring.score import IndexedTable
+
 
 @cache
 def all_dags(nodes):
@@ -36,6 +42,13 @@ def exact_arcs(nodes, log_weight):
     logs = table[np.arange(nodes), graphs].sum(axis=1)
     weights = np.exp(logs - logs.max())
     return np.array([weights @ (graphs >> parent & 1) for parent in range(nodes)]) / weights.sum()
+
+
+def scorer_of(result, frame, **reading):
+    """The run's score of a family. Other tests show that the scores are right."""
+    table = read_table(frame, **reading).table
+    score = find_score(result.settings["score"], result.settings["ess"]).create(IndexedTable(table))
+    return lambda child, parents: in_nats(score.fixed_point_score(child, as_row(parents)))
 
 
 def size_term(nodes, parents):

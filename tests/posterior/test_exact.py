@@ -8,26 +8,15 @@ import pytest
 
 import distbn
 from distbn.data.read import read_table
-from distbn.graph.parent_sets import as_row
 from distbn.posterior import growth, tuning
-from distbn.registry import find_score
-from distbn.scoring.fixed_point import in_nats
-from distbn.scoring.score import IndexedTable
 from tests.exact import family_scorer
-from tests.posterior.support import all_dags, exact_arcs, sampled_arcs, size_term
+from tests.posterior.support import all_dags, exact_arcs, sampled_arcs, scorer_of, size_term
 from tests.scoring.measured import random_columns
 from tests.support import as_frame, random_table
 
 
 def frame_of(seed, variables, rows):
     return as_frame(random_table(seed, variables, rows, states=(2, 3)))
-
-
-def scorer_of(result, frame, **reading):
-    """The run's score of a family. Other tests show that the scores are right."""
-    table = read_table(frame, **reading).table
-    score = find_score(result.settings["score"], result.settings["ess"]).create(IndexedTable(table))
-    return lambda child, parents: in_nats(score.fixed_point_score(child, as_row(parents)))
 
 
 def assert_close(result, log_weight):

@@ -1,0 +1,122 @@
+"""The posterior sampler: its errors beside exact enumeration, its speed, and what workers gain.
+
+Seconds are CPU seconds of one core, except for `replay`. `alarm` needs bnlearn.
+"""
+
+import time
+from collections.abc import Iterator
+from statistics import median
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import distbn
+from benchmarks.accuracy.cases import Case
+from benchmarks.accuracy.methods import find_method
+from benchmarks.replay import MessageCosts, Replay, measure_messages
+from benchmarks.support import parser, print_table
+from cluster.opening import open_pool
+from distbn.run.checkpoint import CheckpointStore
+from distbn.run.posterior import PosteriorJob
+from distbn.run.posterior_islands import Sampling
+from distbn.run.posterior_options import PosteriorOptions
+from tests.posterior.support import exact_arcs, sampled_arcs, scorer_of, size_term
+from tests.scoring.measured import random_columns
+from tests.support import as_frame, random_table
+
+Row = list[object]
+
+
+def exact(options: Any) -> Iterator[Row]:
+    def error(frame: pd.DataFrame, seed: int, **reading: str) -> float:
+        result = distbn.learn_posterior(frame, seed=seed, **reading)
+        score, power = scorer_of(result, frame, **reading), result.settings["size_prior"]
+        nodes = frame.shape[1]
+        expected = exact_arcs(
+            nodes, lambda v, ours: score(v, ours) + power * size_term(nodes, ours)
+        )
+        return np.abs(sampled_arcs(result) - expected).max()
+
+    seeds = range(options.seeds or 5)
+    for nodes, rows in [(4, 30), (4, 3000), (5, 30), (5, 300), (5, 3000)]:
+        discrete = [error(as_frame(random_table(seed, nodes, rows)), seed) for seed in seeds]
+        frames = (pd.DataFrame(random_columns(seed, [0] * nodes, rows)[0]) for seed in seeds)
+        gaussian = [error(frame, seed, numeric="gaussian") for seed, frame in enumerate(frames)]
+        yield [nodes, rows, f"{max(discrete):.3f}", f"{max(gaussian):.3f}"]
+
+
+def independent(options: Any) -> Iterator[Row]:
+    """20 columns of 500 rows."""
+    for states in (2, 3):
+        strongest = []
+        for seed in range(options.seeds or 10):
+            cells = np.random.default_rng(seed).integers(0, states, (500, 20))
+            result = distbn.learn_posterior(pd.DataFrame(cells).add_prefix("c"), workers=1)
+            strongest.append(max(result.strengths.strength, default=0))
+        clean = f"{sum(each <= 0.5 for each in strongest)} of {len(strongest)}"
+        yield [states, clean, f"{median(strongest):.2f}", f"{max(strongest):.2f}"]
+
+
+def sample_of(network: str, seed: int) -> pd.DataFrame:
+    """The rows that a `Case` has."""
+    return distbn.load(network).sample(1000, seed=1000 + seed)
+
+
+def agreement(network: str, tolerance: float, seed: int) -> Row:
+    frame, start = sample_of(network, seed), time.process_time()
+    found = distbn.learn_posterior(frame, tolerance=tolerance, seed=seed, workers=1).diagnostics
+    figures = f"{found['disagreement']:.3f}", found["least_effective_size"]
+    return [seed, f"{found['sweeps']:,}", *figures, f"{time.process_time() - start:.1f}"]
+
+
+def alarm(options: Any) -> Iterator[Row]:
+    bootstrap = find_method("boot.strength:resamples=200")
+    for seed in range(options.seeds or 3):
+        theirs = bootstrap(Case("alarm", 1000, seed)).seconds
+        yield [*agreement("alarm", 0.05, seed), f"{theirs:.1f}"]
+
+
+def andes(options: Any) -> Iterator[Row]:
+    return (agreement("andes", 0.1, seed) for seed in range(options.seeds or 3))
+
+
+def replayed_seconds(frame: pd.DataFrame, workers: int, costs: MessageCosts, **given: Any) -> float:
+    """From the start to the last snapshot."""
+    job, pool = PosteriorJob(frame, PosteriorOptions.check(given)), Replay(workers, costs)
+    for _ in Sampling(job.make_factory(job.problem), CheckpointStore(), {}).run(pool, None):
+        pass
+    return pool.seconds
+
+
+def replay(options: Any) -> Iterator[Row]:
+    """Four ladders of four chains, for a fixed number of sweeps."""
+    with open_pool(2) as pool:
+        costs = measure_messages(pool)
+    given = {"ladders": 4, "temperatures": 4, "sweeps": options.sweeps}
+    for network in options.networks:
+        frame = sample_of(network, 0)
+        alone = replayed_seconds(frame, 1, MessageCosts(), **given)
+        together = replayed_seconds(frame, 16, costs, **given)
+        yield [network, f"{alone:.1f}", f"{together:.1f}", f"{alone / together:.1f}"]
+
+
+AGREEMENT = "Sample,Sweeps,Disagreement,Least effective size,Seconds"
+PARTS = {
+    "exact": (exact, "Variables,Rows,Largest error if discrete,If Gaussian"),
+    "independent": (independent, "States,Tables with no pair above 0.5,Median strongest,Strongest"),
+    "alarm": (alarm, f"{AGREEMENT},Seconds of boot.strength"),
+    "andes": (andes, AGREEMENT),
+    "replay": (replay, "Network,Seconds of one worker,Of 16,Speed-up"),
+}
+
+if __name__ == "__main__":
+    arguments = parser(__doc__)
+    arguments.add_argument("parts", nargs="+", choices=PARTS)
+    arguments.add_argument("--seeds", type=int, help="tables of each kind")
+    arguments.add_argument("--networks", nargs="+", default=["alarm", "andes"], help="to replay")
+    arguments.add_argument("--sweeps", type=int, default=1000, help="to replay")
+    chosen = arguments.parse_args()
+    distbn.learn_posterior(distbn.load("cancer").sample(50), sweeps=1)  # loads the kernels
+    for part, header in map(PARTS.get, chosen.parts):
+        print_table(header.split(","), part(chosen))
