@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 FIRST_ROUND = 2
 """Its epoch."""
-ROUND_WORK, ROUND_SWEEPS = 1000, (8, 128)
+ROUND_WORK, ROUND_SWEEPS = 1000, (8, 96)
 """Nodes times sweeps in a round, so that it outweighs its messages, and its sweeps' limits."""
 LEAST_ROUNDS = 64
 FIRST_TUNING, CHECKS_PER_DOUBLING = 4, 8

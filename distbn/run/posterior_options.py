@@ -26,7 +26,7 @@ class PosteriorOptions(ScoreOptions, RunOptions):
     sweeps: int | None = option(
         None, "Run so many, instead of until the ladders agree.", "N", gt=0, le=10**9
     )
-    ladders: int = option(2, "Independent runs, which are compared.", "N", ge=2, le=64)
+    ladders: int = option(3, "Independent runs, which are compared.", "N", ge=2, le=64)
     temperatures: int = option(3, "Chains in a ladder. Only the coldest is kept.", "N", ge=1, le=64)
     size_prior: float | None = option(
         None,

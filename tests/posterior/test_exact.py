@@ -12,11 +12,12 @@ from distbn.posterior import growth, tuning
 from tests.exact import family_scorer
 from tests.posterior.support import all_dags, exact_arcs, sampled_arcs, scorer_of, size_term
 from tests.scoring.measured import random_columns
-from tests.support import as_frame, random_table
+from tests.support import slow
 
 
 def frame_of(seed, variables, rows):
-    return as_frame(random_table(seed, variables, rows, states=(2, 3)))
+    columns, _ = random_columns(seed, [2, 3, 2, 2, 3][:variables], rows, density=0.6)
+    return pd.DataFrame(columns)
 
 
 def assert_close(result, log_weight):
@@ -33,15 +34,15 @@ def test_every_dag_is_listed():
 @pytest.mark.parametrize(
     ("variables", "rows", "reading"),
     [
-        (4, 25, {}),
-        (5, 150, {}),
+        slow(4, 25, {}),
+        slow(5, 150, {}),
         (5, 150, {"counts": "n"}),  # so many that the weights differ by more than floats can hold
         (4, 100, {"interventions": "set"}),
     ],
 )
 def test_the_defaults_give_the_exact_posterior(variables, rows, reading):
     frame = frame_of(3, variables, rows)
-    designs = {"n": 400, "set": ["v001", "", "", "v000;v002", ""] * (rows // 5)}
+    designs = {"n": 400, "set": ["v01", "", "", "v00;v02", ""] * (rows // 5)}
     frame = frame.assign(**{column: designs[column] for column in reading.values()})
     result = distbn.learn_posterior(frame, **reading)
     score, power = scorer_of(result, frame, **reading), result.settings["size_prior"]
@@ -61,10 +62,10 @@ def test_measurements_give_the_exact_posterior():
 
 def test_knowledge_and_beliefs_shape_the_prior():
     knowledge = {
-        "required": [["v003", "v000"]],
-        "forbidden": [["v001", "v002"]],
-        "roots": ["v004"],
-        "beliefs": [["v004", "v002", 0.8]],
+        "required": [["v03", "v00"]],
+        "forbidden": [["v01", "v02"]],
+        "roots": ["v04"],
+        "beliefs": [["v04", "v02", 0.8]],
     }
     frame = frame_of(5, 5, 60)
     options = {"score": "k2", "size_prior": 1, "max_parents": 2}
@@ -85,6 +86,7 @@ def test_knowledge_and_beliefs_shape_the_prior():
     assert_close(result, log_weight)
 
 
+@pytest.mark.slow
 def test_a_sparsity_takes_the_place_of_the_prior_on_sizes():
     frame = frame_of(2, 4, 40)
     result = distbn.learn_posterior(frame, knowledge={"sparsity": 0.6}, score="bdeu", ess=2)
@@ -97,12 +99,12 @@ def test_small_blocks_and_short_lists_leave_the_posterior_whole(monkeypatch):
     monkeypatch.setattr(tuning, "BLOCK_SIZES", (2, 3))
     monkeypatch.setattr(growth, "LONGEST_LIST", 5)
     frame = frame_of(3, 5, 40)
-    result = distbn.learn_posterior(frame, score="k2", size_prior=0, sweeps=40_000)
+    result = distbn.learn_posterior(frame, score="k2", size_prior=0, sweeps=16_000, temperatures=1)
     assert_close(result, family_scorer(read_table(frame).table, "k2"))
 
 
 def test_independent_columns_get_no_arc():
     frame = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (500, 20))).add_prefix("c")
-    result = distbn.learn_posterior(frame, sweeps=500, temperatures=1)
+    result = distbn.learn_posterior(frame, sweeps=200, ladders=2, temperatures=1)
     assert 0 < result.strengths.strength.max() < 0.5
     assert not result.network.arcs

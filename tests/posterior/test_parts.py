@@ -27,11 +27,11 @@ from distbn.scoring.fixed_point import in_nats
 from distbn.search.problem import Problem
 from distbn.search.rng import make_rng
 from tests.posterior.support import exact_arcs
-from tests.scoring.measured import table_from
-from tests.support import random_table
+from tests.scoring.measured import random_columns, table_from
 
 
-def target_of(table):
+def target_of(nodes, rows):
+    table = table_from(random_columns(1, [2] * nodes, rows, density=0.7)[0])
     return make_target(Problem(table, find_score("bdeu"), 0), 1.0)
 
 
@@ -57,7 +57,7 @@ def as_networkx(graph):
 
 def test_two_chains_that_swap_each_keep_their_own_distribution():
     """Sets of up to one parent are listed, so the hot chain's weights rest on cores."""
-    target, nodes, ladder = target_of(random_table(4, 4, 80)), 4, (1.0, 0.3)
+    target, nodes, ladder = target_of(4, 100), 4, (1.0, 0.3)
     listed = [(v, each) for v in range(nodes) for each in [(), *zip({*range(nodes)} - {v})]]
     scores = [family_score(target, node, as_row(parents)) for node, parents in listed]
     rows = np.array([as_row(parents) for _, parents in listed])
@@ -100,7 +100,7 @@ def test_regions_are_the_strong_components_of_the_union(seed):
 
 
 def test_a_subset_gets_the_share_of_the_orderings_in_which_it_is_best():
-    target, others = target_of(random_table(4, 5, 300)), [4, 1, 2, 3]
+    target, others = target_of(5, 500), [4, 1, 2, 3]
     best = Counter(
         frozenset(max(subsets(order[: order.index(0)]), key=lambda each: nats(target, 0, each)))
         for order in permutations([0, *others])

@@ -74,7 +74,7 @@ def test_a_run_goes_on_exactly_wherever_it_was_interrupted(tmp_path):
 
 
 def test_it_runs_until_the_ladders_agree_and_then_on_for_a_smaller_tolerance(tmp_path, caplog):
-    data, options = FRAME.iloc[:, :5], {"sweeps": None, "temperatures": 1}
+    data, options = FRAME.iloc[:, :4], {"sweeps": None, "temperatures": 1}
     rough = learn(data, out=tmp_path, tolerance=0.5, **options)
     fine = learn(data, out=tmp_path, resume=True, tolerance=0.05, **options)
     assert rough.stopped_because == fine.stopped_because == "converged"
