@@ -1,0 +1,69 @@
+"""One Chromium for all the tests in this folder. Without it on the PATH, they are skipped."""
+
+import shutil
+from itertools import count
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.support import WIDE
+
+OFFLINE = [
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    *("--disable-quic", "--no-first-run", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"),
+]
+
+
+@pytest.fixture(scope="package")
+def browser():
+    program = shutil.which("chromium") or pytest.skip("no chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+
+
+@pytest.fixture(scope="package")
+def tab(browser):
+    """A new tab costs more than a new document, so the tests share one."""
+    page = browser.new_page()
+    page.set_default_timeout(20_000)
+    return page
+
+
+@pytest.fixture
+def visit(tab, tmp_path):
+    """`visit(report)` opens a path or a text of HTML, and returns Playwright's page.
+
+    The test fails if the page logs a warning or an error, or asks for anything but itself.
+    """
+    faults, opened, numbers = [], set(), count()
+
+    def note_message(message):
+        if message.type in ("error", "warning"):
+            faults.append(message.text)
+
+    def note_request(request):
+        if request.url not in opened and not request.url.startswith(("data:", "blob:")):
+            faults.append(f"asked for {request.url}")
+
+    def note_error(error):
+        faults.append(error.stack or error.message)
+
+    def visit(report, viewport=WIDE):
+        if not isinstance(report, Path):
+            text, report = report, tmp_path / f"page-{next(numbers)}.html"
+            report.write_text(text, encoding="utf-8")
+        opened.add(report.as_uri())
+        tab.set_viewport_size(viewport)
+        tab.emulate_media(media="null")
+        tab.goto(report.as_uri())
+        return tab
+
+    listeners = {"console": note_message, "request": note_request, "pageerror": note_error}
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield visit
+    tab.goto("about:blank")  # by then, every event of the last page has arrived
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert not faults
