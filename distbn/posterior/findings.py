@@ -10,7 +10,7 @@ from distbn.posterior.agreement import Agreement, compare
 from distbn.posterior.chain import Status
 from distbn.posterior.growth import joined
 from distbn.posterior.plan import LEAST_ROUNDS, Plan, rounds_in
-from distbn.posterior.tuning import as_arrays, tune_moves, tune_ladder
+from distbn.posterior.tuning import as_arrays, tune_ladder, tune_moves
 from distbn.posterior.visits import mean_visits
 
 

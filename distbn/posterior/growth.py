@@ -75,7 +75,7 @@ class _Family:
         return Families(np.full(len(kept), self._node), rows, scores)
 
     def within_blanket(self, arcs: FloatMatrix) -> Promising:
-        """What the node needs when the arcs around it turn. `arcs` has shares at [child, parent]."""
+        """What the node needs when the arcs around it turn. `arcs` is at [child, parent]."""
         children = np.flatnonzero(as_child := arcs[:, self._node])
         spouses = np.minimum(as_child[children] @ arcs[children], 1)
         ties = (arcs[self._node] + as_child + spouses / 2) * self._target.rules.optional[self._node]

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -56,13 +57,13 @@ def test_two_workers_give_what_one_does():
 
 
 def test_a_run_goes_on_exactly_wherever_it_was_interrupted(tmp_path):
-    def interrupt(progress):
+    def interrupt(done, progress):
         if progress.sweeps > done:
             signal.raise_signal(signal.SIGINT)
 
     for done in (-1, 24, 32):  # before the lists are made, before a tuning, and within it
         with pytest.raises(KeyboardInterrupt):
-            learn(out=tmp_path, resume=True, progress=interrupt)
+            learn(out=tmp_path, resume=True, progress=partial(interrupt, done))
         record = json.loads((tmp_path / "run.json").read_text())
         assert (record["stopped_because"], record["diagnostics"]["agreed"]) == (
             "interrupted",
