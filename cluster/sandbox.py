@@ -25,7 +25,7 @@ from cluster.pool import Failure, WorkerPool
 PREPARE_SECONDS = 900
 """The least time allowed for `Work.prepare`, which on a new machine compiles."""
 _CHILD = Path(__file__).with_name("sandbox_child.py")
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "RAYON")}
 
 Item = TypeVar("Item")
 

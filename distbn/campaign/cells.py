@@ -49,6 +49,6 @@ class CellRunner:
             "cpu_seconds": time.process_time() - cpu_start,
             **outcome.figures,
         }
-        if learner.score != self._score:
+        if learner.score not in (None, self._score):
             figures.pop("trace", None)  # its scores could not be set beside the others'
         return figures | self._evaluator.measure(outcome)

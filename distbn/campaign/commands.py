@@ -8,16 +8,20 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from distbn.campaign.learner import OFFERED, Learner, Options, Outcome, as_frame, refuse_beyond
 from distbn.campaign.sources import Split, file_hash
+from distbn.campaign.trace import reported_trace
 from distbn.errors import InputError, unknown
 from distbn.graph.dag import Arc
 
 FILES = {"data": "data.csv", "arcs": "arcs.csv", "seconds": "seconds.txt"}
+FILES |= {"evaluations": "evaluations.txt", "trace": "trace.csv"}
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _SCRIPT = re.compile(r"[\w./-]+\.(py|[Rr]|jl|sh|jar)")
 
@@ -51,7 +55,7 @@ class Command(Learner):
                 raise InputError(f"No argument holds {{{name}}}, so `set` would have no effect.")
         for name in self._placeholders & {*OFFERED, "target"} - set(self._values(split, 0)):
             raise InputError(f"An argument holds {{{name}}}, but the spec gives no {name}.")
-        for word in self._words(self._values(split, 0) | dict.fromkeys(FILES, "")):
+        for word in self._words(dict.fromkeys(FILES, "") | self._values(split, 0)):
             if _PLACEHOLDER.fullmatch(word):
                 raise unknown("placeholder", word[1:-1], [*FILES, *self._values(split, 0)])
             if _SCRIPT.fullmatch(word) and not (self._folder / word).exists() and word != program:
@@ -64,11 +68,11 @@ class Command(Learner):
         with tempfile.TemporaryDirectory() as scratch:
             files = {name: Path(scratch, file) for name, file in FILES.items()}
             as_frame(split.train).to_csv(files["data"], index=False)
-            arguments = self._filled(self._values(split, seed) | files)
+            arguments = self._filled(files | (values := self._values(split, seed)))
             printed = Path(scratch, "stdout")
             figures = self._run(arguments, files["data"], printed)
-            if "seconds" in self._placeholders:
-                figures = {"seconds": float(_written(files["seconds"])), "cpu_seconds": None}
+            named = self._placeholders - values.keys()  # a key of `set` may have a file's name
+            figures |= _reported({name: files[name] for name in files.keys() & named})
             text = _written(files["arcs"] if "arcs" in self._placeholders else printed)
         return Outcome(_parse_arcs(text, split.train.names), figures)
 
@@ -105,6 +109,19 @@ class Command(Learner):
 def _cpu_of_children() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def _reported(files: Mapping[str, Path]) -> dict[str, Any]:
+    """The figures that a program wrote into the files that its arguments name."""
+    figures: dict[str, Any] = {}
+    if "seconds" in files:
+        figures |= {"seconds": float(_written(files["seconds"])), "cpu_seconds": None}
+    if "evaluations" in files:  # R writes 1e+05
+        figures["evaluations"] = np.int64(float(_written(files["evaluations"]))).item()
+    if "trace" in files:
+        lines = _written(files["trace"]).splitlines()
+        figures |= reported_trace(csv.DictReader(lines, skipinitialspace=True))
+    return figures
 
 
 def _written(path: Path) -> str:

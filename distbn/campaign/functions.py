@@ -11,6 +11,7 @@ import pandas as pd
 from distbn.campaign.learner import OFFERED, Learner, Options, Outcome, as_frame, refuse_beyond
 from distbn.campaign.peers import PEERS
 from distbn.campaign.sources import Split
+from distbn.campaign.trace import reported_trace
 from distbn.declaration import option
 from distbn.errors import InputError
 from distbn.graph.dag import Arc
@@ -111,7 +112,8 @@ def _outcome(answer: Any) -> Outcome:
     figures = {name: kinds[name](value) for name, value in given.items() if isinstance(value, Real)}
     if abs(figures.get("evaluations", 0)) >= 2**63:
         raise InputError(f"It reported {figures['evaluations']} evaluations, too many to store.")
-    return Outcome(_arcs(pairs() if callable(pairs) else pairs), figures)
+    trace = reported_trace(getattr(answer, "trace", None))
+    return Outcome(_arcs(pairs() if callable(pairs) else pairs), figures | trace)
 
 
 def _arcs(pairs: Any) -> list[Arc]:

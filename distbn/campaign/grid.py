@@ -47,6 +47,14 @@ class Variant(BaseModel):
     timeout: float | None = None
 
 
+class OwnMetric(BaseModel):
+    """A metric that the spec gives as a function."""
+
+    name: str = Field(pattern=r"^\w+$")
+    key: str
+    better: Literal["higher", "lower"] | None = None
+
+
 class Cell(NamedTuple):
     """One run. `dataset` and `variant` are places in the grid's lists."""
 
@@ -63,6 +71,7 @@ class Grid(BaseModel, populate_by_name=True):
     score: str
     datasets: list[Dataset]
     variants: list[Variant] = Field(validation_alias="contenders", serialization_alias="contenders")
+    metrics: list[OwnMetric] = []
     spec: str
 
     @property
@@ -102,3 +111,7 @@ class Grid(BaseModel, populate_by_name=True):
         dataset, variant = self.datasets[cell.dataset], self.variants[cell.variant]
         text = f"{dataset.key} {cell.seed} {cell.fold} {variant.key}"
         return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+    def metric_key(self, cell: Cell, arcs: object, metric: OwnMetric) -> str:
+        """Of a metric's value for a graph on this cell's rows."""
+        return content_key(self.datasets[cell.dataset].key, cell.seed, cell.fold, arcs, metric.key)

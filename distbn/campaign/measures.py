@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from distbn.campaign.adjustment import adjustment_distances
 from distbn.campaign.learner import Outcome
 from distbn.campaign.sources import Split
 from distbn.classify.held_out import MEANS, likeliest, predicted_classes, predicted_values
@@ -43,6 +44,7 @@ class Evaluator:
                 name: len(value) if isinstance(value, tuple) else value
                 for name, value in vars(compare(dag, split.truth)).items()
             }
+            figures |= adjustment_distances(dag, split.truth)
         classified = split.target is not None and split.target not in split.train.numbers
         if classified:
             figures["mdl"] = graph_score(split.train, dag, find_score(MDL))

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from distbn.campaign.entries import expand_entry
-from distbn.campaign.grid import Dataset, Grid, Variant, content_key
+from distbn.campaign.grid import Dataset, Grid, OwnMetric, Variant, content_key
 from distbn.campaign.learner import Learner
+from distbn.campaign.own_metrics import open_metric
 from distbn.campaign.sources import Source, open_data, open_network
 from distbn.campaign.spec import MAX_CELLS, EntrySpec, Spec, read_spec, spec_error
 from distbn.errors import InputError, listing, unknown
+from distbn.plugins import Plugin
 from distbn.registry import SEARCH_SCORES, ScoreSpec, find_score
 from distbn.run.pareto_options import PICKS, checked_pick
 
@@ -23,12 +25,13 @@ _log = logging.getLogger("distbn")
 
 @dataclass(frozen=True)
 class Campaign:
-    """A source for each of the grid's datasets, and a learner for each of its variants."""
+    """The grid, with a source for each dataset, a learner for each variant, and its metrics."""
 
     grid: Grid
     sources: Sequence[Source]
     learners: Sequence[Learner]
     score: ScoreSpec
+    metrics: Sequence[Plugin]
 
 
 class _Faults(list[str]):
@@ -61,7 +64,8 @@ def plan_campaign(path: Path, data_dir: Path | None = None) -> Campaign:
                 learners.append(learner)
     title = spec.title or path.stem
     grid = Grid(title=title, score=score.name, datasets=datasets, variants=variants, spec=text)
-    campaign = Campaign(grid, [source for _, source in opened], learners, score)
+    grid.metrics, plugins = _open_metrics(spec, folder, faults)
+    campaign = Campaign(grid, [source for _, source in opened], learners, score, plugins)
     _check_grid(grid, faults)
     with _without_notices():
         _check_learners(campaign, faults)
@@ -82,6 +86,19 @@ def _open_sources(
         with faults.at(f"data, {data.file}"):
             opened += open_data(data, spec, score, folder)
     return opened
+
+
+def _open_metrics(
+    spec: Spec, folder: Path, faults: _Faults
+) -> tuple[list[OwnMetric], list[Plugin]]:
+    metrics: list[OwnMetric] = []
+    plugins = []
+    for entry in spec.metrics:
+        with faults.at(f"metrics, {entry.function}"):
+            metric, plugin = open_metric(entry, folder, metrics)
+            metrics.append(metric)
+            plugins.append(plugin)
+    return metrics, plugins
 
 
 def _places(entry: EntrySpec, datasets: Sequence[Dataset]) -> list[int]:

@@ -8,8 +8,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from distbn.campaign.grid import Grid
-from distbn.campaign.journal import Journal
+from distbn.campaign.budget import budgets_of
+from distbn.campaign.grid import Cell, Grid
+from distbn.campaign.journal import Journal, Record
 from distbn.files import atomic
 
 BATCH_ROWS = 1000
@@ -37,6 +38,8 @@ SCHEMA = pa.schema(
         "trace": pa.list_(_POINT),
         "key": _TEXT,
         "release": _TEXT,
+        "over_budget": pa.bool_(),
+        **dict.fromkeys(("parent_aid", "ancestor_aid", "oset_aid", "sid"), _WHOLE),
     },
     metadata={"format": "distbn campaign results", "version": "1"},
 )
@@ -45,17 +48,22 @@ SCHEMA = pa.schema(
 def batches(grid: Grid, journal: Journal) -> Iterator[pa.RecordBatch]:
     rows = _rows(grid, journal)
     while some := list(islice(rows, BATCH_ROWS)):
-        yield pa.RecordBatch.from_pylist(some, SCHEMA)
+        yield pa.RecordBatch.from_pylist(some, _schema(grid))
 
 
 def write_results(path: Path, grid: Grid, journal: Journal) -> None:
-    with atomic(path) as draft, pq.ParquetWriter(draft, SCHEMA) as writer:
+    with atomic(path) as draft, pq.ParquetWriter(draft, _schema(grid)) as writer:
         for batch in batches(grid, journal):
             writer.write_batch(batch)
 
 
+def _schema(grid: Grid) -> pa.Schema:
+    return pa.schema([*SCHEMA, *((each.name, _REAL) for each in grid.metrics)], SCHEMA.metadata)
+
+
 def _rows(grid: Grid, journal: Journal) -> Iterator[dict[str, Any]]:
     """Names come from the grid, so renaming an entry runs nothing again."""
+    budgets = budgets_of(grid)
     for cell in grid.cells():
         if record := journal.get(grid.key(cell)):
             dataset = grid.datasets[cell.dataset]
@@ -66,4 +74,11 @@ def _rows(grid: Grid, journal: Journal) -> Iterator[dict[str, Any]]:
                 "seed": cell.seed,
                 "fold": cell.fold if dataset.folds > 1 else None,
                 "algorithm": grid.variants[cell.variant].name,
+                "over_budget": budgets[cell.variant].exceeded_by(record),
+                **_own_metrics(grid, journal, cell, record),
             }
+
+
+def _own_metrics(grid: Grid, journal: Journal, cell: Cell, record: Record) -> dict[str, Any]:
+    keys = {each.name: grid.metric_key(cell, record.get("arcs"), each) for each in grid.metrics}
+    return {name: (journal.get(key) or {}).get("value") for name, key in keys.items()}

@@ -15,6 +15,7 @@ from distbn.campaign.cells import CellRunner
 from distbn.campaign.folder import JOURNAL, RESULTS, check_folder, writing
 from distbn.campaign.grid import Cell, Grid
 from distbn.campaign.journal import Journal, Record, reading
+from distbn.campaign.own_metrics import MetricRunner, Task, missing_values
 from distbn.campaign.planning import Campaign
 from distbn.campaign.results import write_results
 from distbn.data.summary import printable
@@ -73,6 +74,10 @@ def run_campaign(
                         _warn_of(grid, cell, record)
                         warned.add(cell.variant)
                     progress(counts)
+            if grid.metrics:
+                with reading(folder / JOURNAL) as finished:
+                    tasks = list(missing_values(grid, finished, retry_failed))
+                _compute_metrics(campaign, tasks, journal, workers, address)
         finally:
             with reading(folder / JOURNAL) as finished:
                 write_results(folder / RESULTS, grid, finished)
@@ -113,11 +118,40 @@ def _run_cells(
             yield cell, _record(answer, grid.variants[cell.variant].timeout)
 
 
+def _compute_metrics(
+    campaign: Campaign,
+    tasks: list[Task],
+    journal: Journal,
+    workers: int | None,
+    address: str | None,
+) -> None:
+    if not tasks:
+        return
+    grid, warned = campaign.grid, set()
+    runner = MetricRunner(campaign.sources, campaign.metrics)
+    limited = ((task, grid.variants[task.cell.variant].timeout) for task in tasks)
+    chosen = choose_workers(workers, address, len(tasks), worth_ray=len(tasks) > 1)
+    with (
+        open_workers(chosen, address) as pool,
+        closing(sandboxed_map(pool, runner, limited)) as ended,
+    ):
+        for task, answer in ended:
+            failed = isinstance(answer, Failure)
+            journal.append(task.key, {"reason": _reason(answer)} if failed else {"value": answer})
+            if failed and task.metric not in warned:
+                name = grid.metrics[task.metric].name
+                _log.warning("The metric %s failed, and is left empty: %s", name, _reason(answer))
+                warned.add(task.metric)
+
+
+def _reason(failure: Failure) -> str:
+    return printable(failure.reason.removeprefix("InputError: ")[:LONGEST_REASON])
+
+
 def _record(answer: Any, timeout: float | None) -> Record:
     if not isinstance(answer, Failure):
         return {"status": "ok", "release": RELEASE, **answer}
-    reason = printable(answer.reason.removeprefix("InputError: ")[:LONGEST_REASON])
-    status = _STATUS[type(answer)]
+    status, reason = _STATUS[type(answer)], _reason(answer)
     return {"status": status, "release": RELEASE, "reason": reason, "timeout": timeout}
 
 

@@ -108,6 +108,16 @@ class EntrySpec(_Part):
         return self
 
 
+class MetricSpec(_Part):
+    function: Name
+    name: Name | None = None
+    better: Literal["higher", "lower"] | None = None
+
+    @model_validator(mode="after")
+    def _known_keys(self) -> Self:
+        return self._refuse_keys_beyond()
+
+
 def _short_for(key: str) -> BeforeValidator:
     return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
 
@@ -124,6 +134,7 @@ class Spec(_Part):
     algorithms: Annotated[
         list[Annotated[EntrySpec, _short_for("algorithm")]], Field(min_length=1), _LISTED
     ]
+    metrics: Annotated[list[Annotated[MetricSpec, _short_for("function")]], _LISTED] = []
     score: ScoreName = "bic"
     ess: float = LearnOptions.like("ess")
     penalty: float | None = LearnOptions.like("penalty")

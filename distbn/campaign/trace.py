@@ -1,20 +1,26 @@
 """How a search's best score rose, in few enough points to store with every cell."""
 
-from collections.abc import Sequence
+import math
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from distbn.history import HistoryRow
 
 MOST_POINTS = 40
 SAME_SCORE = 1e-4
 """Equivalent networks differ by rounding, and one is no gain on another."""
+_AXES: dict[str, Any] = {"generation": np.int64, "evaluations": np.int64, "seconds": np.float64}
+
+Point = dict[str, Any]
 
 
 class Trace:
     def __init__(self) -> None:
-        self._gains: list[dict[str, Any]] = []
+        self._gains: list[Point] = []
         self._generations = 0
 
     def note(self, islands: Sequence[HistoryRow]) -> None:
@@ -34,9 +40,47 @@ class Trace:
             )
 
     def figures(self) -> dict[str, Any]:
-        kept = np.linspace(0, len(self._gains) - 1, min(len(self._gains), MOST_POINTS))
         return {
             "generations": self._generations,
             "generations_to_best": self._gains[-1]["generation"],
-            "trace": [self._gains[round(place)] for place in kept],
+            "trace": _thinned(self._gains),
         }
+
+
+def reported_trace(given: Any) -> dict[str, list[Point]]:
+    """The `trace` column, from what a function or a command reports. A faulty one fails no cell."""
+    if given is None:
+        return {}
+    gains: list[Point] = []
+    try:
+        for each in given.to_dict("records") if isinstance(given, pd.DataFrame) else given:
+            point = _point(each)
+            best = gains[-1]["score"] if gains else -math.inf
+            if math.isfinite(point["score"]) and point["score"] > best + SAME_SCORE:
+                gains.append(point)
+    except (KeyError, OverflowError, TypeError, ValueError):
+        warnings.warn(
+            "A trace is left out. Give (evaluations, score) pairs, or rows that have a `score`, "
+            "and `evaluations` or `seconds`.",
+            stacklevel=1,
+        )
+        return {}
+    return {"trace": _thinned(gains)} if gains else {}
+
+
+def _point(given: Any) -> Point:
+    if not isinstance(given, Mapping):
+        given = dict(zip(("evaluations", "score"), given, strict=True))
+    point = {
+        name: kind(float(given[name])).item()
+        for name, kind in _AXES.items()
+        if not pd.isna(given.get(name))
+    }
+    if not point.keys() & {"evaluations", "seconds"}:
+        raise KeyError("evaluations")
+    return point | {"score": float(given["score"])}
+
+
+def _thinned(gains: Sequence[Point]) -> list[Point]:
+    kept = np.linspace(0, len(gains) - 1, min(len(gains), MOST_POINTS))
+    return [gains[round(place)] for place in kept]
