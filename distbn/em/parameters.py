@@ -1,7 +1,7 @@
 """EM for the parameters of a given graph, and what the observed cells say for each of its arcs."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -31,7 +31,7 @@ MOST_STEPS = 200
 LEAST_GAIN, LEAST_SHARE = 1e-3, 1e-7
 """A step that raises the log-likelihood by fewer nats, or by a smaller share, is the last."""
 Refits = Mapping[str, Mapping[str | None, LocalDistribution]]
-"""For each child, its distribution without each parent, and at None with them all."""
+"""For each child, its distribution without each of some parents, and at None with them all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,23 +158,35 @@ def observed_score(filled: Filled, current: Estimate, score: ScoreSpec) -> float
 
 
 def observed_losses(
-    filler: Filler, filled: Filled, current: Estimate, score: ScoreSpec, seed: Seed
+    filler: Filler,
+    filled: Filled,
+    current: Estimate,
+    score: ScoreSpec,
+    seed: Seed,
+    is_sure: Callable[[Arc, float], bool] = lambda _arc, _loss: False,
 ) -> dict[Arc, float]:
-    """What the score would lose without each arc, by the likelihood of the observed cells."""
-    dag, draws = current.dag, filler.draws_for(1 << 16, most=1 << 8, fewest=4)
-    refits = _refits(filled.table, current)
+    """What the score would lose without each arc, by the likelihood of the observed cells.
+
+    A regression's arc keeps the filled table's loss if `is_sure` says so of it, which saves a fit.
+    """
+    dag, completions = current.dag, 1 << (14 if current.regressions else 16)
+    draws = filler.draws_for(completions, most=1 << 8, fewest=4)
+    losses, counts = score_losses(filled.table, dag, score), count_families(filled.table, dag)
+    doubtful = [arc for arc in dag.arcs if arc[1] not in counts and not is_sure(arc, losses[arc])]
+    refits = _refits(filled.table, dag, doubtful)
     parts = filler.map(partial(_likelihood_losses, current, refits), current.model, draws, seed)
     observed = sum(parts, np.zeros(len(dag.arcs)))
-    losses, counts = score_losses(filled.table, dag, score), count_families(filled.table, dag)
     for (parent, child), loss in zip(dag.arcs, observed.tolist(), strict=True):
         if child in counts:
             as_if_seen = likelihood_gain(counts[child], dag.parents[child].index(parent))
-        else:
+        elif (parent, child) in doubtful:
             whole, without = (
                 family_likelihood(refits[child][each], filled.table, child)
                 for each in (None, parent)
             )
             as_if_seen = whole - without
+        else:
+            continue
         losses[parent, child] += loss - as_if_seen
     return losses
 
@@ -204,16 +216,14 @@ def _informative(filled: Filled, dag: Dag) -> Table:
     )
 
 
-def _refits(filled: Table, current: Estimate) -> Refits:
-    """Of the families that have a regression."""
-    return {
-        child: {
-            left_out: fit_local(filled, [*(each for each in parents if each != left_out), child])
-            for left_out in (None, *parents)
-        }
-        for child, parents in current.dag.parents.items()
-        if parents and child in current.regressions
-    }
+def _refits(filled: Table, dag: Dag, arcs: Sequence[Arc]) -> Refits:
+    refits: dict[str, dict[str | None, LocalDistribution]] = {}
+    for parent, child in arcs:
+        family = [*dag.parents[child], child]
+        if child not in refits:
+            refits[child] = {None: fit_local(filled, family)}
+        refits[child][parent] = fit_local(filled, [name for name in family if name != parent])
+    return refits
 
 
 def _count(dag: Dag, filled: Filled) -> tuple[Counts, float]:
@@ -231,7 +241,7 @@ def _likelihood_losses(current: Estimate, refits: Refits, filled: Filled) -> NDA
     losses = _table_losses(current, table, starts) | _regression_losses(
         current, refits, table, starts
     )
-    return np.array([losses[arc] for arc in current.dag.arcs])
+    return np.array([losses.get(arc, 0) for arc in current.dag.arcs])
 
 
 def _table_losses(current: Estimate, table: Table, starts: Ints) -> dict[Arc, float]:
@@ -264,5 +274,5 @@ def _regression_losses(
         for left_out, local in refitted.items():
             logs = log_weights + counted * (local.log_densities(columns) - drawn_by)
             gains[left_out] = (row_weights * np.logaddexp.reduceat(logs, starts)).sum()
-        losses |= {(each, child): gains[None] - gains[each] for each in current.dag.parents[child]}
+        losses |= {(each, child): gains[None] - gains[each] for each in gains if each is not None}
     return losses

@@ -17,12 +17,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cluster import interruption
-from distbn.data.table import Table
+from distbn.data.table import BLANK, Table
 from distbn.em.filling import Filled, Filler
 from distbn.em.parameters import Estimate, magnitude, observed_losses, observed_score, step
 from distbn.em.proposals import with_proposed_arcs
 from distbn.graph.dag import Arc, Dag
 from distbn.record import EmRound
+from distbn.scoring.soundness import count_parameters
 from distbn.search.problem import Problem
 
 WEIGHTS = (1, 4, 2)
@@ -31,8 +32,8 @@ MOST_ROUNDS, PATIENCE = 30, 3
 TOLERANCE = 1e-4
 """The share of the score that so many rounds must gain together."""
 SEARCHED_COMPLETIONS, MOST_DRAWS = 1 << 14, 16
-MIXED_COMPLETIONS = 1 << 12
-"""In their place, if the score reads every row for every family."""
+GAUSSIAN_COMPLETIONS, MIXED_COMPLETIONS = 1 << 13, 1 << 12
+"""In their place. A mixed score reads every row for every family."""
 PARAMETER_STEPS = 2
 
 
@@ -59,8 +60,8 @@ class StructuralEm:
     ) -> None:
         self._observed, self._weights, self.filler = observed, weights, Filler(observed.data)
         table = self.filler.table
-        mixed = 0 < len(table.numbers) < len(table.variables)
-        completions = MIXED_COMPLETIONS if mixed else SEARCHED_COMPLETIONS
+        measured = MIXED_COMPLETIONS if table.arity.any() else GAUSSIAN_COMPLETIONS
+        completions = measured if table.numbers else SEARCHED_COMPLETIONS
         self._draws = self.filler.draws_for(completions, MOST_DRAWS)
         self.current = self.best = first or Estimate.from_observed(table, Dag(table.names))
         self.rounds: list[EmRound] = []
@@ -163,11 +164,20 @@ class StructuralEm:
     def _unsupported_arcs(self) -> list[Arc]:
         """The weakest last."""
         score, knowledge = self._observed.score, self._observed.knowledge
-        losses = observed_losses(self.filler, self.filled, self.current, score, self._seed(1))
+        losses = observed_losses(self.filler, self.filled, self.current, score, self._seed(1), self._is_sure)
         log_odds, usual = knowledge.log_odds(), knowledge.usual_log_odds
         worth = {arc: loss + log_odds.get(arc, usual) for arc, loss in losses.items()}
         weak = [arc for arc in worth if worth[arc] < 0 and arc not in knowledge.required]
         return sorted(weak, key=lambda arc: -worth[arc])
+
+    def _is_sure(self, arc: Arc, loss: float) -> bool:
+        """Whether the rows that hold its whole family would pay for it twice over."""
+        (parent, child), table = arc, self.filler.table
+        family = table.select([*self.current.dag.parents[child], child])
+        share = family.weights[(family.codes != BLANK).all(axis=0)].sum() / table.size
+        others = [each for each in family.variables if each.name != parent]
+        added = count_parameters(family.variables) - count_parameters(others)
+        return bool(share * loss > added * (self._observed.score.penalty or 1) * math.log(table.size))
 
     def _posterior(self, record: EmRound) -> float:
         """Higher is better, also for a score that is reported the other way round."""
