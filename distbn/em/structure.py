@@ -164,7 +164,9 @@ class StructuralEm:
     def _unsupported_arcs(self) -> list[Arc]:
         """The weakest last."""
         score, knowledge = self._observed.score, self._observed.knowledge
-        losses = observed_losses(self.filler, self.filled, self.current, score, self._seed(1), self._is_sure)
+        losses = observed_losses(
+            self.filler, self.filled, self.current, score, self._seed(1), self._is_sure
+        )
         log_odds, usual = knowledge.log_odds(), knowledge.usual_log_odds
         worth = {arc: loss + log_odds.get(arc, usual) for arc, loss in losses.items()}
         weak = [arc for arc in worth if worth[arc] < 0 and arc not in knowledge.required]
@@ -177,7 +179,9 @@ class StructuralEm:
         share = family.weights[(family.codes != BLANK).all(axis=0)].sum() / table.size
         others = [each for each in family.variables if each.name != parent]
         added = count_parameters(family.variables) - count_parameters(others)
-        return bool(share * loss > added * (self._observed.score.penalty or 1) * math.log(table.size))
+        return bool(
+            share * loss > added * (self._observed.score.penalty or 1) * math.log(table.size)
+        )
 
     def _posterior(self, record: EmRound) -> float:
         """Higher is better, also for a score that is reported the other way round."""

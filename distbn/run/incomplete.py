@@ -34,6 +34,8 @@ from islands.snapshot import pack, unpack
 STATE = "em.npy.zst"
 GENERATIONS = 2
 """Of `order-ga` in all rounds but the last. The next table differs by more than it would gain."""
+MIXED_GENERATIONS = 1, 2
+"""In those rounds and in the last, if the score reads every filled row for every family."""
 MEMBER_ROUNDS = 2
 TIME_SHARE = 0.25
 """Of a time limit, for the network that fills the blanks of an ensemble or a Pareto search."""
@@ -98,7 +100,9 @@ class Rounds:
     def _round(self, pool: WorkerPool) -> Outcome:
         job, em, clock, earlier = self._job, self._em, self._clock, self._em.evaluations
         budget = job.options.max_evaluations and max(job.options.max_evaluations - earlier, 1)
-        algorithms = job.algorithms if em.in_last_round else _shortened(job.algorithms)
+        algorithms = [
+            _shortened(each, job.problem.data, em.in_last_round) for each in job.algorithms
+        ]
         factory = job.make_factory(em.problem, algorithms, budget)
         factory = replace(factory, start=None if em.rounds else self._start)
         saved = IslandCheckpoints(self._store, factory, job.archipelago, {STATE: pack(em.save())})
@@ -140,9 +144,10 @@ class EmMemberLearner(MemberLearner):
     def search(self, problem: Problem, time_limit: float) -> Found:
         """Not from that network's graph, or the members would agree too much."""
         em, clock = StructuralEm(problem, self.start, weights=[1]), Clock(time_limit)
-        found = _round_alone(em, self.algorithm, clock)
+        algorithm = _shortened(self.algorithm, problem.data, last=True)
+        found = _round_alone(em, algorithm, clock)
         while len(em.rounds) < MEMBER_ROUNDS and not clock.must_stop():
-            found = _round_alone(em, self.algorithm, clock)
+            found = _round_alone(em, algorithm, clock)
         return Found(em.best.dag, found.generations, em.evaluations, clock.must_stop())
 
 
@@ -150,10 +155,8 @@ def learn_filling_network(
     problem: Problem, time_limit: float | None, resumed: Checkpoint | None = None
 ) -> StructuralEm:
     """By BIC and the default search, in this process, unless `resumed` has the result."""
-    clock, (algorithm,) = (
-        Clock((time_limit or math.inf) * TIME_SHARE),
-        _shortened([ALGORITHMS["order-ga"]]),
-    )
+    clock = Clock((time_limit or math.inf) * TIME_SHARE)
+    algorithm = _shortened(ALGORITHMS["order-ga"], problem.data, last=False)
     usual = replace(find_score("bic"), named=False, strict=problem.score.strict)
     em = _restored(replace(problem, score=usual), resumed)
     if not em.rounds:
@@ -213,12 +216,10 @@ def _log_round(em: StructuralEm) -> None:
     _log.info(line.format(len(em.rounds), **em.rounds[-1]))
 
 
-def _shortened(algorithms: Sequence[AlgorithmSpec]) -> list[AlgorithmSpec]:
+def _shortened(spec: AlgorithmSpec, table: Table, last: bool) -> AlgorithmSpec:
     """`order-ga` gets few generations, unless the user says when it stops."""
-
-    def shortened(spec: AlgorithmSpec) -> AlgorithmSpec:
-        if spec.name != "order-ga" or spec.settings.generations or spec.settings.patience:
-            return spec
-        return replace(spec, values={**spec.values, "generations": GENERATIONS})
-
-    return list(map(shortened, algorithms))
+    if spec.name != "order-ga" or spec.settings.generations or spec.settings.patience:
+        return spec
+    if table.numbers and table.arity.any():
+        return replace(spec, values={**spec.values, "generations": MIXED_GENERATIONS[last]})
+    return spec if last else replace(spec, values={**spec.values, "generations": GENERATIONS})
