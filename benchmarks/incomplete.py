@@ -95,9 +95,8 @@ def on_measurements(seeds: int) -> Iterator[list[str]]:
         "Mixed, 20, 3": partial(mixed_network, Case(20, 3), strict=False),
     }
     for title, make in kinds.items():
-        distbn.learn(
-            with_blanks(make(0)[0].iloc[:50, :6], "cells", 0), numeric="gaussian"
-        )  # loads the kernels
+        small = with_blanks(make(0)[0].iloc[:50, :6], "cells", 0)
+        distbn.learn(small, numeric="gaussian")  # loads the kernels
         complete = cell(tables := [make(seed) for seed in range(1, seeds + 1)])
         for rate in 0.1, 0.2:
             rng = np.random.default_rng(0)
