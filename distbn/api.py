@@ -130,13 +130,10 @@ def check(network: GraphSource, data: Data, **options: Any) -> Check:
 @takes(GraphScoreOptions)
 def score(network: GraphSource, data: Data, **options: Any) -> float:
     """The score of a graph on a table. A network's probabilities play no part."""
-    from distbn.em.measures import graph_score
-    from distbn.run.given import table_to_measure
+    from distbn.run.given import score_on_table
 
     checked = GraphScoreOptions.check(options)
-    chosen = checked.find_score()
-    chosen.check()
-    return graph_score(*table_to_measure(read_graph(network), data, checked), chosen)
+    return score_on_table(read_graph(network), data, checked)[0]
 
 
 def compare(network: GraphSource, reference: GraphSource) -> Comparison:
