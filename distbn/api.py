@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from distbn.analysis.check_options import CheckOptions
 from distbn.analysis.validation.options import ValidateOptions
 from distbn.declaration import takes
+from distbn.errors import InputError
 from distbn.graph.metrics import Comparison
 from distbn.graph.metrics import compare as compare_graphs
+from distbn.model.figures.options import FigureOptions
 from distbn.model.graph_sources import GraphSource, load_graph, read_graph
 from distbn.model.load import load
 from distbn.run.options import EnsembleOptions, FitOptions, LearnOptions
@@ -136,10 +140,30 @@ def score(network: GraphSource, data: Data, **options: Any) -> float:
     return score_on_table(read_graph(network), data, checked)[0]
 
 
-def compare(network: GraphSource, reference: GraphSource) -> Comparison:
+@takes(FigureOptions)
+def compare(
+    network: GraphSource,
+    reference: GraphSource,
+    *,
+    figure: str | PathLike[str] | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Comparison:
     """How a graph's arcs differ from those of a reference, which is taken as the truth.
 
-    An arc list is taken to have the other graph's variables too.
+    An arc list is taken to have the other graph's variables too. `figure` is a .pdf, .svg, .png or
+    .dot file in which to draw the difference. The options are for that.
     """
+    from distbn.model.export import write_figure
+    from distbn.model.figures.difference import difference_figure
+
+    checked = FigureOptions.check(options)
+    if figure is None and (flags := checked.given()):
+        raise InputError(f"{flags[0]} goes with --figure FILE.")
     found, true = read_graph(network), read_graph(reference)
-    return compare_graphs(found.dag(true.nodes), true.dag(found.nodes))
+    ours, theirs = found.subject(true.nodes), true.subject(found.nodes)
+    comparison = compare_graphs(ours.dag, theirs.dag)
+    if figure is not None:
+        drawn = difference_figure(ours, theirs, comparison, checked)
+        write_figure(drawn, Path(figure).expanduser(), overwrite, checked)
+    return comparison

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 import distbn
 from distbn.cli import graphs
@@ -13,6 +13,7 @@ from distbn.cli.learning import GRAPH_HELP
 from distbn.cli.options import DataArgument, JsonFlag, OverwriteFlag, with_options
 from distbn.cli.output import print_fields, print_json
 from distbn.data.summary import printable
+from distbn.model.figures.options import ExportOptions, FigureOptions
 from distbn.run.score_options import GraphScoreOptions
 
 _log = logging.getLogger("distbn")
@@ -44,15 +45,24 @@ def score(
 
 
 @commands.command()
+@with_options(FigureOptions)
 def compare(
     network: NetworkArgument,
     reference: Annotated[
         str, Argument(metavar="REFERENCE", help="The network to take as the truth, given alike.")
     ],
     json: JsonFlag = False,
+    figure: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Draw the difference, as .pdf, .svg, .png or .dot."),
+    ] = None,
+    overwrite: OverwriteFlag = False,
+    **options: Any,
 ) -> None:
     """Show how a network's arcs differ from a reference's."""
-    comparison = distbn.compare(network, reference)
+    comparison = distbn.compare(network, reference, figure=figure, overwrite=overwrite, **options)
+    if figure:
+        _log.info(f"Wrote {figure}.")
     if json:
         print_json(asdict(comparison))
         return
@@ -76,6 +86,7 @@ def compare(
 
 
 @commands.command()
+@with_options(ExportOptions)
 def export(
     network: NetworkArgument,
     file: Annotated[
@@ -83,11 +94,13 @@ def export(
         Argument(
             metavar="FILE",
             help="Its extension is the format: .bif, .xmlbif, .xdsl, .net, .uai or .json; for the "
-            "graph alone, .csv, .dagitty, .graphml or .txt (a model string); or .dot, .svg, .png.",
+            "graph alone, .csv, .dagitty, .graphml or .txt (a model string); or a picture, "
+            "which takes the options below: .pdf, .svg, .png or .dot.",
         ),
     ],
     overwrite: OverwriteFlag = False,
+    **options: Any,
 ) -> None:
     """Write a network or a graph for another tool, or as a picture."""
-    distbn.load_graph(network).export(file, overwrite=overwrite)
+    distbn.load_graph(network).export(file, overwrite=overwrite, **options)
     _log.info(f"Wrote {file}.")

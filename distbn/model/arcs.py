@@ -44,6 +44,7 @@ class Arcs:
         self.measure = SUPPORT if record["command"] in ("ensemble", "posterior") else SCORE_LOSS
         self.strengths = {arc: strengths[arc] for arc in dag.arcs} if strengths else {}
         self._knowledge = Knowledge(**record["settings"].get("knowledge", {}))
+        self.tiers = self._knowledge.tiers
         self.roles: Mapping[str, str] = record["data"].get("roles", {})
         self._targets = record["data"].get("interventions", [])
         self.fixed = fixed_arcs(dag, self._knowledge, self._targets)

@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +12,13 @@ import numpy as np
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing, unknown
 from distbn.files import atomic, refuse_existing
-from distbn.graph.dag import Arc, Dag
+from distbn.graph.dag import Dag
 from distbn.graph.equivalence import reversible_arcs
-from distbn.model.coefficients import arc_labels
-from distbn.model.drawing import Strengths, draw
+from distbn.model.figures.figure import Figure
+from distbn.model.figures.network import network_figure
+from distbn.model.figures.options import ExportOptions, FigureOptions
+from distbn.model.figures.page import SUFFIXES as FIGURE_SUFFIXES
+from distbn.model.figures.page import figure_content
 from distbn.model.formats.arc_list import format_arc_list
 from distbn.model.formats.bif import format_bif
 from distbn.model.formats.dagitty import format_dagitty
@@ -37,6 +40,7 @@ from distbn.model.safe_names import (
     renamed,
     safe_names,
 )
+from distbn.model.subject import Subject
 
 MAPPING_SUFFIX = ".names.json"
 MAPPING_VERSION = 1
@@ -60,40 +64,22 @@ class _NetworkFormat(NamedTuple):
         ), originals
 
 
-class _Marked(NamedTuple):
-    """A graph, with what some formats show of its arcs and variables."""
-
-    dag: Dag
-    widths: Strengths
-    fixed: Iterable[Arc]
-    latent: Collection[str]
-    labels: Mapping[Arc, str]
-
-
 class _GraphFormat(NamedTuple):
-    content: Callable[[_Marked], bytes]
+    content: Callable[[Subject], bytes]
     holds: Rule | None = None
 
-    def write(self, graph: _Marked) -> Written:
+    def write(self, graph: Subject) -> Written:
         if self.holds is None:
             return self.content(graph), {}
         names = safe_names(graph.dag.nodes, self.holds)
         arcs = {arc: (names[arc[0]], names[arc[1]]) for arc in graph.dag.arcs}
-        safe = _Marked(
+        safe = Subject(
             Dag(names.values(), arcs.values()),
-            {arcs[arc]: width for arc, width in graph.widths.items()},
             [arcs[arc] for arc in graph.fixed if arc in arcs],
             [names[name] for name in graph.latent],
-            {arcs[arc]: label for arc, label in graph.labels.items()},
         )
         changed = {new: {"name": old, "states": {}} for old, new in names.items() if new != old}
         return self.content(safe), dict(changed)
-
-
-def _picture(kind: str) -> _GraphFormat:
-    return _GraphFormat(
-        lambda graph: draw(graph.dag, kind, graph.widths, graph.fixed, labels=graph.labels)
-    )
 
 
 _XMLBIF = _NetworkFormat(format_xmlbif, by_rules(is_plain_text, is_plain_text))
@@ -115,63 +101,71 @@ _GRAPH_FORMATS = {
         lambda graph: format_graphml(graph.dag, reversible_arcs(graph.dag, graph.fixed)),
         is_plain_text,
     ),
-    **{f".{kind}": _picture(kind) for kind in ("dot", "svg", "png")},
 }
+_WITHOUT_TABLES = ", ".join([*_GRAPH_FORMATS, *FIGURE_SUFFIXES])
 
 
-def export(
-    source: Model | Dag,
-    path: Path,
-    overwrite: bool,
-    widths: Strengths,
-    fixed: Iterable[Arc],
-    latent: Collection[str] = (),
-) -> None:
+def export(subject: Subject, path: Path, overwrite: bool, options: ExportOptions) -> None:
     suffix, mapping = path.suffix.lower(), Path(f"{path}{MAPPING_SUFFIX}")
-    _check_destination(path, mapping, overwrite)
-    dag = source if isinstance(source, Dag) else source.dag
-    if suffix in _GRAPH_FORMATS:
-        labels = {} if isinstance(source, Dag) else arc_labels(source)
-        content, originals = _GRAPH_FORMATS[suffix].write(
-            _Marked(dag, widths, fixed, latent, labels)
-        )
-    elif isinstance(source, Dag):
+    _check_destination(path, overwrite, [*_NETWORK_FORMATS, *_GRAPH_FORMATS, *FIGURE_SUFFIXES])
+    if suffix in FIGURE_SUFFIXES:
+        write_figure(network_figure(subject, options), path, overwrite, options)
+        return
+    if flags := options.given():
         raise InputError(
-            f"A {suffix} file holds probabilities, and this graph has none. Run `distbn fit` "
-            f"first, or export it as one of {', '.join(_GRAPH_FORMATS)}."
+            f"{flags[0]} is for a picture ({', '.join(FIGURE_SUFFIXES)}), not for a {suffix} file."
         )
-    elif source.regressions and not _NETWORK_FORMATS[suffix].holds_measurements:
-        measured = [name for name, each in source.variables.items() if each.gaussian]
-        raise InputError(
-            f"A {suffix} file holds only discrete variables, and these are measurements: "
-            f"{listing(measured)}. Export it as .json, or its graph as one of "
-            f"{', '.join(_GRAPH_FORMATS)}. For a {suffix} file, fit the run's arcs.csv to the "
-            "table without --numeric gaussian, which bins them."
-        )
-    else:
-        content, originals = _NETWORK_FORMATS[suffix].write(source)
+    if not overwrite:
+        refuse_existing(mapping)
+    content, originals = _written(subject, suffix)
     with atomic(path) as draft:
         draft.write_bytes(content)
         if originals:
             _write_mapping(originals, mapping)
         else:
             mapping.unlink(missing_ok=True)  # it described the file that is being replaced
-    if suffix in (".xdsl", ".uai") and any(len(each) > 1 for each in dag.parents.values()):
+    if suffix in (".xdsl", ".uai") and any(len(each) > 1 for each in subject.dag.parents.values()):
         _log.warning(
             f"For pyAgrum, export BIF or .net: it misreads {suffix[1:].upper()} tables that have "
             "several parents."
         )
 
 
-def _check_destination(path: Path, mapping: Path, overwrite: bool) -> None:
+def write_figure(figure: Figure, path: Path, overwrite: bool, options: FigureOptions) -> None:
+    _check_destination(path, overwrite, FIGURE_SUFFIXES)
+    content = figure_content(figure, path.suffix.lower(), options)
+    with atomic(path) as draft:
+        draft.write_bytes(content)
+
+
+def _written(subject: Subject, suffix: str) -> Written:
+    if suffix in _GRAPH_FORMATS:
+        return _GRAPH_FORMATS[suffix].write(subject)
+    if (model := subject.model) is None:
+        raise InputError(
+            f"A {suffix} file holds probabilities, and this graph has none. Run `distbn fit` "
+            f"first, or export it as one of {_WITHOUT_TABLES}."
+        )
+    if model.regressions and not _NETWORK_FORMATS[suffix].holds_measurements:
+        measured = [name for name, each in model.variables.items() if each.gaussian]
+        raise InputError(
+            f"A {suffix} file holds only discrete variables, and these are measurements: "
+            f"{listing(measured)}. Export it as .json, or its graph as one of "
+            f"{_WITHOUT_TABLES}. For a {suffix} file, fit the run's arcs.csv to the "
+            "table without --numeric gaussian, which bins them."
+        )
+    return _NETWORK_FORMATS[suffix].write(model)
+
+
+def _check_destination(path: Path, overwrite: bool, suffixes: Sequence[str]) -> None:
     refuse_uri(path)
     if path.is_dir():
-        raise InputError(f"{path} is a folder. Give a file's name, such as {path / 'network.bif'}.")
-    if path.suffix.lower() not in (known := [*_NETWORK_FORMATS, *_GRAPH_FORMATS]):
-        raise unknown("extension", path.suffix, known)
+        example = path / f"network{'.bif' if '.bif' in suffixes else suffixes[0]}"
+        raise InputError(f"{path} is a folder. Give a file's name, such as {example}.")
+    if path.suffix.lower() not in suffixes:
+        raise unknown("extension", path.suffix, suffixes)
     if not overwrite:
         refuse_existing(path)
-        refuse_existing(mapping)
 
 
 def refuse_uri(path: Path) -> None:

@@ -6,13 +6,16 @@ from itertools import combinations, islice
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from distbn.data.lookup import find_name, find_names
+from distbn.declaration import takes
 from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs
-from distbn.model.drawing import Strengths, inline_svg
+from distbn.model.drawing import inline_svg
+from distbn.model.figures.options import ExportOptions
+from distbn.model.subject import Subject
 
 Names = str | Iterable[str]
 
@@ -31,15 +34,9 @@ class Graph:
 
     # Methods import networkx when they are called, since most commands do without it.
 
-    def __init__(
-        self,
-        dag: Dag,
-        fixed: Collection[Arc] = (),
-        widths: Strengths | None = None,
-        latent: Collection[str] = (),
-    ) -> None:
-        """`fixed` are the arcs that knowledge or experiments direct. `widths` are for pictures."""
-        self._dag, self._fixed, self._widths, self._latent = dag, fixed, widths or {}, latent
+    def __init__(self, dag: Dag, fixed: Collection[Arc] = (), latent: Collection[str] = ()) -> None:
+        """`fixed` are the arcs that knowledge or experiments direct."""
+        self._dag, self._fixed, self._latent = dag, fixed, latent
 
     @property
     def variables(self) -> list[str]:
@@ -120,13 +117,17 @@ class Graph:
         directed = [arc for arc in self._dag.arcs if arc not in reversible]
         return EquivalenceClass(directed, sorted(reversible))
 
-    def export(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write a .csv (arc list), .txt (model string), .dagitty, .graphml, .dot, .svg or .png."""
+    @takes(ExportOptions)
+    def export(self, path: str | PathLike[str], *, overwrite: bool = False, **options: Any) -> None:
+        """Write the format that the extension names. A network: .json, .bif, .xmlbif, .xdsl, .net
+        or .uai. Any graph: .csv (arc list), .txt (model string), .dagitty or .graphml; or a
+        picture, which takes the options, as .pdf, .svg, .png or .dot.
+        """
         from distbn.model.export import export
 
         file = Path(path).expanduser()
-        export(self._dag, file, overwrite, self._widths, self._fixed, self._latent)
-        if self._latent and file.suffix.lower() != ".dagitty":
+        export(self._subject(), file, overwrite, ExportOptions.check(options))
+        if self._latent and file.suffix.lower() not in (".dagitty", ".pdf", ".svg", ".png"):
             _log.warning(
                 f"The file does not mark the latent variables: {listing(sorted(self._latent))}. "
                 "A .dagitty file does."
@@ -138,7 +139,10 @@ class Graph:
 
     def _repr_svg_(self) -> str:
         """How a notebook shows it."""
-        return inline_svg(self._dag, self._widths, self._fixed)
+        return inline_svg(self._dag, fixed=self._fixed)
+
+    def _subject(self) -> Subject:
+        return Subject(self._dag, self._fixed, self._latent)
 
     def _name(self, given: object) -> str:
         return find_name(given, self._dag.parents)

@@ -28,6 +28,7 @@ from distbn.model.formats.text import decoded
 from distbn.model.graph import Graph, parts_of
 from distbn.model.load import GRAPH_SUFFIXES, gunzip, is_network_file, load, suffix_of
 from distbn.model.network import Network, model_of
+from distbn.model.subject import Subject
 
 GraphSource = Graph | str | os.PathLike[str] | Iterable[Sequence[object]] | Any
 
@@ -47,6 +48,8 @@ class GivenGraph:
     """Whether somebody chose its directions, and not a search."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """The columns of counts, weights and interventions in its run, by option."""
+    origin: Subject | None = None
+    """The network, if the source is one."""
 
     @property
     def nodes(self) -> list[str]:
@@ -59,6 +62,9 @@ class GivenGraph:
     def dag(self, nodes: Iterable[str] = ()) -> Dag:
         """If the source does not name its variables without arcs, `nodes` are variables too."""
         return self.edges.dag(() if self.complete else nodes)
+
+    def subject(self, nodes: Iterable[str] = ()) -> Subject:
+        return self.origin or Subject(self.dag(nodes))
 
     def refuse_latent(self) -> None:
         if latent := sorted(self.edges.latent):
@@ -87,7 +93,7 @@ def read_graph(source: GraphSource) -> GivenGraph:
     if not isinstance(found, Network):
         return GivenGraph(edges)
     model, roles = model_of(found), found._arcs.roles if found._arcs else {}
-    return GivenGraph(edges, model.variables, fixed, model.causal, roles)
+    return GivenGraph(edges, model.variables, fixed, model.causal, roles, found._subject())
 
 
 def load_graph(source: GraphSource) -> Graph:

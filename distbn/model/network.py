@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from distbn.errors import InputError
@@ -13,6 +11,7 @@ from distbn.model.coefficients import arc_labels
 from distbn.model.drawing import inline_svg
 from distbn.model.graph import Graph
 from distbn.model.model import Model
+from distbn.model.subject import Subject
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -218,13 +217,8 @@ class Network(Graph):
 
         return to_pgmpy(self._model)
 
-    def export(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write a .json, .bif, .xmlbif, .xdsl, .net or .uai file, the graph alone as .csv, .txt
-        (model string), .graphml or .dagitty, or a picture as .dot, .svg or .png.
-        """
-        from distbn.model.export import export
-
-        export(self._model, Path(path).expanduser(), overwrite, self._widths, self._fixed)
+    def _subject(self) -> Subject:
+        return Subject(self._dag, self._fixed, model=self._model, arcs=self._arcs)
 
     def _repr_svg_(self) -> str:
         """How a notebook shows the network."""

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from distbn.graph.dag import Dag
-from distbn.model.drawing import LEGENDS, REVERSIBLE, Stroke, draw, inline_svg
+from distbn.model.drawing import LEGENDS, REVERSIBLE, Stroke, inline_svg
 from distbn.model.load import load
 from distbn.model.network import model_of
 
@@ -82,5 +82,6 @@ def test_a_notebook_always_gets_the_same_picture(name):
     assert svg == load(name)._repr_svg_()
 
 
-def test_png():
-    assert draw(Dag("ab", [("a", "b")]), "png").startswith(b"\x89PNG")
+def test_a_caption_takes_the_place_of_a_name():
+    svg = inline_svg(Dag("ab", [("a", "b")]), captions={"a": "Age <b>", "b": ""})
+    assert (texts(svg), list(lines(svg))) == (["Age <b>", "b"], ["a->b"])
