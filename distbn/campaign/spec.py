@@ -20,6 +20,7 @@ from pydantic import (
 from distbn.data.options import ReadOptions
 from distbn.errors import TOO_DEEP, InputError, unknown
 from distbn.run.options import LearnOptions
+from distbn.toml_text import parse_toml
 
 MAX_CELLS = 1_000_000
 MOST_FAULTS = 10
@@ -169,7 +170,7 @@ def read_spec(path: Path) -> tuple[Spec, str]:
     """The spec, and its text."""
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return Spec.model_validate(tomllib.loads(text)), text
+        return Spec.model_validate(parse_toml(text)), text
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeError:

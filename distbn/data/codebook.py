@@ -1,7 +1,6 @@
 """Reading a codebook: a TOML file, or a dict, with the choices for each column."""
 
 import os
-import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,6 +12,7 @@ from distbn.data.choices import BINNINGS, ROLES, Choices, Kind, as_cuts
 from distbn.data.layout_options import as_label
 from distbn.errors import TOO_DEEP, InputError, unknown
 from distbn.limits import MAX_BINS
+from distbn.toml_text import parse_toml
 
 FORMAT = "distbn-codebook"
 VERSION = 1
@@ -205,7 +205,7 @@ _CHECKS: Mapping[str, Callable[[Any], Any]] = {
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
+        return parse_toml(path.expanduser().read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         raise InputError(
             f"There is no codebook {path}. `distbn inspect DATA --codebook FILE` writes one."

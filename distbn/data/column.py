@@ -31,6 +31,8 @@ class Declared:
     """Distinct labels in their declared order, or none. It may list some that no row holds."""
     value_labels: Mapping[str, str] = field(default_factory=dict)
     """The label of each labelled code, as in `{"9": "refused"}`."""
+    missing: tuple[str, ...] = ()
+    """Codes for no answer. The reader has already made their cells missing."""
 
 
 @dataclass(frozen=True, eq=False)

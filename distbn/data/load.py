@@ -16,7 +16,7 @@ from distbn.data.rows.stray import empty_rows, stray_rows
 from distbn.data.sources import Data, open_source
 from distbn.data.table import Variable
 from distbn.data.variables.choosing import Chosen, choose_for_learning
-from distbn.data.variables.cleaning import check_assignments, cleaned
+from distbn.data.variables.cleaning import check_assignments, cleaned, with_literal_na
 from distbn.declaration import flag
 from distbn.errors import InputError, listing
 from distbn.limits import MAX_DATA_CELLS, MAX_VARIABLES
@@ -47,18 +47,22 @@ def load_observations(
     choose: Callable[[Source, ReadOptions], Chosen] = choose_for_learning,
     in_context: bool = False,
 ) -> Observations:
+    """`in_context` is for a network's table, whose other columns also tell which rows are data."""
     with open_source(data, settings) as source:
         special, chosen = role_positions(source, settings), choose(source, settings)
         positions = chosen_positions(source, chosen)
         _check_positions(source, positions, chosen, settings)
         check_choice(source, special)
         context = context_positions(source, positions, settings, in_context)
-        voters = positions + special if in_context else sorted({*context, *positions}) + special
-        loaded = load_columns(source, voters, settings, context)
+        looked_at = sorted({*context, *positions})
+        own = positions if in_context else looked_at
+        loaded = load_columns(source, own + special, settings, context)
         roles = Roles(source, loaded, settings)
-    looked_at, exist = sorted({*context, *positions}), roles.unchecked.exist
-    if not in_context:
+    if (literal := with_literal_na(settings, loaded.values())) is not settings:
+        chosen = choose(source, literal)
+    elif not in_context:
         check_assignments(loaded.values(), chosen, settings)
+    exist = roles.unchecked.exist
     existing, _ = take_rows([loaded[position] for position in looked_at], roles.unchecked, exist)
     clean = clean_columns(source, dict(zip(looked_at, existing, strict=True)), chosen)
     observed, skipped = _rows_of_data(source, clean, positions, chosen, roles.unchecked, settings)

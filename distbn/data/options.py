@@ -92,7 +92,7 @@ class ReadOptions(FileOptions, RowOptions, ColumnOptions):
     """Once they are checked, `na` holds the labels for every column, and `codebook` the content."""
 
     column_na: SkipValidation[tuple[str | Mapping[str, Sequence[str]], ...]] = ()
-    """The entries of `na` that name columns. Only a table's names can tell how to part them."""
+    """`na` as given, if some of it may name columns. Only a table's names can tell."""
 
     if TYPE_CHECKING:
         na: tuple[str, ...]
@@ -103,7 +103,7 @@ class ReadOptions(FileOptions, RowOptions, ColumnOptions):
         """Keywords that read the same table again."""
         values = {name: getattr(self, name) for name in ReadOptions.model_fields}
         if entries := values.pop("column_na"):
-            values["na"] = [*(self.na or [""]), *entries]
+            values["na"] = entries
         return json.loads(json.dumps(values))
 
     def measurement_kind(self, name: str, rank_normal: bool = False) -> Kind:
@@ -187,18 +187,19 @@ def is_assignment(text: str) -> bool:
 
 
 def _missing_labels(value: object) -> tuple[tuple[str, ...], tuple[object, ...]]:
-    """Labels for every column, which replace the default ones, and the entries for single ones."""
-    plain: list[str] = []
-    entries: list[object] = []
-    for item in (items := _items(value)):
-        if isinstance(item, Mapping):
-            codes = {as_label(name): list(map(as_label, _items(item[name]))) for name in item}
-            entries.append(codes)
-        elif is_assignment(text := as_label(item)):
-            entries.append(text)
-        else:
-            plain += _split(text)
-    return DEFAULT_NA if 0 < len(entries) == len(items) else tuple(plain), tuple(entries)
+    """Labels for every column, which replace the default ones, and `column_na`."""
+    entries = tuple(map(_na_entry, _items(value)))
+    plain = [each for each in entries if isinstance(each, str) and not is_assignment(each)]
+    labels = tuple(label for each in plain for label in _split(each))
+    if len(plain) == len(entries):
+        return labels, ()
+    return labels if plain else DEFAULT_NA, entries
+
+
+def _na_entry(item: object) -> str | dict[str, list[str]]:
+    if isinstance(item, Mapping):
+        return {as_label(name): list(map(as_label, _items(item[name]))) for name in item}
+    return as_label(item)
 
 
 def _cuts_by_column(value: object) -> dict[str, Cuts]:

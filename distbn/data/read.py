@@ -24,7 +24,7 @@ from distbn.data.options import ReadOptions, named
 from distbn.data.rows.stray import incomplete_rows
 from distbn.data.sources import Data
 from distbn.data.summary import ColumnSummary, Summary, Treatment, describe
-from distbn.data.table import Table, Variable
+from distbn.data.table import BLANK, Table, Variable
 from distbn.data.uncoded import Uncoded
 from distbn.data.variables.choosing import Chosen, choose_for_learning, choose_for_network
 from distbn.data.variables.matching import warn_of_doubtful_marks
@@ -105,10 +105,6 @@ def read_quietly(
     return read_with_uncoded(data, settings, known, keep)[0]
 
 
-def read_observed(observed: Observations, settings: ReadOptions) -> Reading:
-    return read_planned(observed, plan_columns(observed, settings), settings)[0]
-
-
 def read_planned(
     observed: Observations, plans: Sequence[Plan], settings: ReadOptions
 ) -> tuple[Reading, Uncoded]:
@@ -164,6 +160,8 @@ def _summary(
     if settings.missing != "state":
         summary["missing"] = settings.missing
         summary["keep_missing"] = [p.column.name for p in usable.plans if p.missing == "state"]
+    if table.has_blanks and (blank := table.row_counts[table.codes.min(axis=0) == BLANK].sum()):
+        summary["blank_rows"] = int(blank)
     if settings.roles:
         summary["roles"] = settings.roles
     if observed.lines is not None:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from distbn.data.options import ReadOptions
 from distbn.errors import InputError
 
 Data = str | os.PathLike[str] | Any
-"""A path, a pandas DataFrame, or an Arrow table or anything that converts to one."""
+"""A path, a DataFrame, a list of rows, or an Arrow table or anything that converts to one."""
 
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -43,9 +43,31 @@ def open_source(data: Data, settings: ReadOptions) -> Iterator[Source]:
         except (OSError, pa.ArrowException) as error:
             raise InputError(f"Cannot read {title_of(data)}: {str(error).strip()}") from None
     else:
-        source = _open_in_memory(data)
+        source = _open_in_memory(as_table(data))
         _refuse_layout(settings, "Rearrange the table itself, as with frame.iloc[1:] or frame.T.")
         yield source
+
+
+def as_table(data: Data) -> Data:
+    """A DataFrame for a list of rows, one row or a dict of columns. Other data as they are."""
+    if "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].Series):
+        data = data.to_dict()
+    if not isinstance(data, list | tuple | Mapping):
+        return data
+    import pandas as pd
+
+    if isinstance(data, Mapping) and not any(map(pd.api.types.is_list_like, data.values())):
+        data = [data]
+    for row in () if isinstance(data, Mapping) else data:
+        if not isinstance(row, Mapping):
+            raise InputError(
+                "Each row in a list must be a dict from the variables' names to values, "
+                f"not {type(row).__name__}."
+            )
+    try:
+        return pd.DataFrame(data, dtype=object).convert_dtypes()
+    except ValueError as error:
+        raise InputError(f"The data do not make a table: {error}.") from None
 
 
 def _open_in_memory(data: Any) -> Source:

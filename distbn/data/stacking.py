@@ -11,14 +11,17 @@ from distbn.data.column import Column
 from distbn.data.design import Design, stack_designs
 from distbn.data.load import Observations, check_choice, load_observations
 from distbn.data.options import ReadOptions
-from distbn.data.read import Reading, announce, read_observed
+from distbn.data.read import Reading, announce, read_planned
 from distbn.data.sources import Data
+from distbn.data.variables.plan import plan_columns
 from distbn.errors import InputError, listing
 
 
 def read_tables(tables: Sequence[Data], settings: ReadOptions) -> Reading:
     parts = [_load(table, index, settings) for index, table in enumerate(tables)]
-    return announce(read_observed(_join(parts), settings))
+    observed = _join(parts)
+    reading, _ = read_planned(observed, plan_columns(observed, settings), settings)
+    return announce(reading)
 
 
 def _load(table: Data, index: int, settings: ReadOptions) -> Observations:

@@ -38,6 +38,8 @@ class Summary(TypedDict):
     """`em` or `drop`, unless missing is a state in every column."""
     keep_missing: NotRequired[list[str]]
     """Then the variables in which it is."""
+    blank_rows: NotRequired[int]
+    """Those of `rows` with nothing but blanks, which EM leaves out."""
     roles: NotRequired[dict[str, str]]
     """The columns that `counts`, `survey_weights` and `interventions` name."""
     lines: NotRequired[int]
@@ -98,6 +100,9 @@ def _roles(summary: Summary) -> Iterator[str]:
 
 
 def _missing_values(summary: Summary, variables: list[ColumnSummary]) -> Iterator[str]:
+    if blank := summary.get("blank_rows", 0):
+        yield f"EM leaves out {plural(blank, 'row')} with nothing but blanks."
+        variables = [{**each, "missing": each["missing"] - blank} for each in variables]
     gaps = sorted(filter(itemgetter("missing"), variables), key=lambda each: -each["missing"])
     kept = [each for each in gaps if each["name"] in summary.get("keep_missing", ())]
     others = [each for each in gaps if each not in kept]

@@ -24,6 +24,7 @@ from distbn.data.table import Table
 from distbn.errors import TOO_DEEP, InputError, listing, unknown
 from distbn.graph.dag import Arc, Dag
 from distbn.limits import MAX_TABLE_CELLS
+from distbn.toml_text import parse_toml
 
 KnowledgeSource = str | os.PathLike[str] | Mapping[str, Any] | None
 
@@ -247,7 +248,7 @@ def read_knowledge(source: KnowledgeSource) -> Knowledge:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
+        return parse_toml(path.expanduser().read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read the knowledge file {path}: {error.strerror}.") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from numbers import Integral
 
@@ -29,22 +29,6 @@ _TOO_LONG_FOR_A_FLOAT = re.compile(r"[-+]?\d{16,}")
 def check_whole(name: str, value: object, least: int) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"The {name} must be a whole number, {least} or more, not {value!r}.")
-
-
-def as_table(data: Data) -> Data:
-    """A DataFrame for a list of rows, one row or a dict of columns. Other data as they are."""
-    if isinstance(data, pd.Series):
-        data = data.to_dict()
-    if isinstance(data, Mapping) and not any(map(pd.api.types.is_list_like, data.values())):
-        data = [data]
-    if isinstance(data, list | tuple) and not all(isinstance(row, Mapping) for row in data):
-        raise InputError("Each row in a list must be a dict from the variables' names to values.")
-    if not isinstance(data, list | tuple | Mapping):
-        return data
-    try:
-        return pd.DataFrame(data, dtype=object).convert_dtypes()
-    except ValueError as error:
-        raise InputError(f"The data do not make a table: {error}.") from None
 
 
 def typed_frame(data: Data) -> pd.DataFrame | None:

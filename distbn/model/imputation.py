@@ -19,14 +19,13 @@ from distbn.data.evidence import CodedRows
 from distbn.data.labels import MISSING, label_of
 from distbn.data.load import load_columns
 from distbn.data.options import ReadOptions
-from distbn.data.sources import Data, open_source
+from distbn.data.sources import Data, as_table, open_source
 from distbn.data.summary import plural
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
 from distbn.limits import MAX_DATA_CELLS
 from distbn.model.cells import (
     as_numbers,
-    as_table,
     check_whole,
     column_named,
     text_series,

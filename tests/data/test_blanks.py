@@ -97,3 +97,12 @@ def test_under_em_only_a_new_label_is_worth_a_warning(caplog):
     read_evidence(later, variables, missing="em")
     assert caplog.messages == ["Counted as unobserved: city ('Oslo' never seen, in 1 row)."]
     assert read_held_out(later, variables, EM).rows == len(HOLED) - 1
+
+
+def test_rows_of_nothing_but_blanks_are_not_counted_as_estimated():
+    rows = [{"a": a, "b": b} for a in ("x", "y", None) for b in ("u", "v", None)] * 2
+    reading = read_table([{"id": f"P{n}", **row} for n, row in enumerate(rows)], missing="em")
+    assert describe(reading.summary)[-2:] == [
+        "EM leaves out 2 rows with nothing but blanks.",
+        "EM estimates 8 missing values: a (4), b (4).",
+    ]

@@ -86,3 +86,10 @@ def test_rows_keep_their_order_whatever_the_index():
 def test_a_table_without_any_variable_is_refused():
     with pytest.raises(InputError, match=r"No column .* 'city'.* 'flag'"):
         read_evidence(survey(), [FLAG])
+
+
+def test_booleans_and_their_numbers_find_each_other():
+    variables = [Variable("a", ("False", "True")), Variable("b", ("0", "1"))]
+    variables.append(Variable("c", ("0", "1", "2")))
+    rows = [{"a": 1.0, "b": False, "c": True}, {"a": 0.0, "b": True, "c": False}]
+    assert read_evidence(rows, variables).codes.tolist() == [[1, 0], [0, 1], [-1, -1]]

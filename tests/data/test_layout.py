@@ -263,7 +263,21 @@ def test_skipping_no_rows_keeps_a_row_of_units(save):
 
 
 def test_repeated_names_point_to_a_row_that_may_be_the_header(save):
-    path = save([["Who", "Views", "Views"], ["sex", "q1", "q2"], *answers(*[["a", "b"]] * 3)])
+    path = save([["Who", "Views", "Views"], ["sex", "tax", "war"], *answers(*[["a", "b"]] * 3)])
     with pytest.raises(InputError, match=r"same name: 'Views'.*pass --header-row 2"):
         read_table(path)
-    assert read_table(path, header_row=2).table.names == ("q1", "q2", "sex")
+    assert read_table(path, header_row=2).table.names == ("sex", "tax", "war")
+
+
+@pytest.mark.parametrize(
+    ("groups", "names", "values"),
+    [
+        ("Who,Views,Views", "sex,q1,q2", ["no", "yes"]),
+        ("Who,Views,Who", "age_group,Do you vote?,sex", ["no", "yes"]),
+        ("Who,Body,Body,Mind,Work", "age,height,weight,mood,hours", [1, 2, 3]),
+    ],
+)
+def test_few_repeats_name_groups_if_plain_names_follow(groups, names, values, save):
+    names = names.split(",")
+    path = save([groups.split(","), names, *answers(*[values] * len(names))])
+    assert read_table(path).table.names == tuple(sorted(names))

@@ -11,7 +11,7 @@ from distbn.data.options import ReadOptions
 from distbn.data.read import read_quietly, read_table
 from distbn.data.table import Variable
 from distbn.errors import InputError
-from tests.data.tables import notices, read_column, variable, written
+from tests.data.tables import notices, read_column, read_text, variable, written
 
 RNG = np.random.default_rng(0)
 KEYS = RNG.choice(np.arange(100_000, 1_000_000), 200, replace=False)
@@ -148,3 +148,9 @@ def test_a_table_can_follow_a_networks_variables():
     assert read_quietly(frame, ReadOptions.check({"cuts": "n=3"}), known).table.variables[
         1
     ].cuts == (3,)
+
+
+@pytest.mark.parametrize(("other", "doubtful"), [("yes", True), ("2.5", False), ("0.125", False)])
+def test_points_that_may_all_mark_thousands_get_a_notice_in_a_text_file(other, doubtful, tmp_path):
+    rows = "".join(f"{amount}.{amount * 10},{other}\n" for amount in range(10, 90))
+    assert ("pass --decimal ," in notices(read_text(tmp_path, f"income,x\n{rows}"))) == doubtful

@@ -135,3 +135,18 @@ def test_the_markers_of_stata_and_sas_are_missing_among_numbers(markers):
 def test_many_words_among_numbers_get_a_notice():
     words = [f"reason {letter}" for letter in "abcdefghijkl"] * 2
     assert "Mostly numbers" in notices(read_column(AGES + words))
+
+
+@pytest.mark.parametrize("label", ["N=A", "p=1"])
+def test_a_label_with_an_equals_sign_replaces_the_default_like_any_other(label):
+    reading = read_column([label, "NA", "yes"] * 9, na=label)
+    assert variable(reading, "x").states == ("NA", "yes", "missing")
+    again = read_column([label, "NA", "yes"] * 9, **reading.options)
+    assert again.table.fingerprint() == reading.table.fingerprint()
+
+
+@pytest.mark.parametrize(
+    "values", [["yes", "no", "-99"], ["yes", "no", "999"], ["1", "2", "3", "unknown"]]
+)
+def test_a_marker_of_another_type_than_the_answers_gets_a_notice(values):
+    assert f"Read as labels: x ({values[-1]!r})" in notices(read_column(values * 9))

@@ -12,6 +12,7 @@ from distbn.data.read import read_table
 from distbn.errors import InputError
 from distbn.graph.knowledge import read_knowledge
 from distbn.limits import MAX_LINE_BYTES
+from tests.data.tables import survey
 
 
 def test_two_columns_are_read_from_under_a_very_long_header(tmp_path):
@@ -67,3 +68,10 @@ def test_a_date_that_python_cannot_hold_is_set_aside_with_its_column(kind, day, 
     reading = read_table(path)
     assert reading.table.names == ("a", "b")
     assert "until (date or time)" in reading.summary["notices"][0]
+
+
+@pytest.mark.parametrize("line", ["{} = 1", "[{}]", "x = {{ {} = 1 }}"])
+def test_a_key_of_very_many_parts_is_refused(line, tmp_path):
+    (book := tmp_path / "book.toml").write_text(line.format(".".join(["a", '"b"'] * 1000)))
+    with pytest.raises(InputError, match="nested past the limit"):
+        read_table(survey(), codebook=book)

@@ -11,6 +11,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from distbn.data.evidence import read_rows
 from distbn.data.formats.dates import date_speller
 from distbn.data.load import load_observations
 from distbn.data.options import ReadOptions
@@ -247,3 +248,18 @@ def test_a_sas_data_set_takes_labels_from_the_catalogue_beside_it(tmp_path):
 def test_a_labelled_scale_is_binned_by_its_codes_on_request(labelled):
     path = labelled([*range(1, 9)] * 9, {1: "never", 8: "always"})
     assert variable(read_table(path, continuous="x", bins=2), "x").states == ("<=4", ">4")
+
+
+def test_declared_missing_codes_hold_for_a_copy_that_does_not_declare_them(tmp_path):
+    frame = pd.DataFrame(
+        {"age": [*range(20, 49), *range(20, 49), 999.0, 998.0], "mood": [1.0, 2.0, 9.0] * 20}
+    )
+    pyreadstat.write_sav(
+        frame,
+        tmp_path / "data.sav",
+        variable_value_labels={"age": {998: "unsure"}, "mood": {1: "low", 2: "high", 9: "refused"}},
+        missing_ranges={"age": [{"lo": 997, "hi": 999}], "mood": [9]},
+    )
+    age, mood = read_table(tmp_path / "data.sav").table.variables
+    assert (age.na, mood.na) == (("997", "998", "unsure", "999"), ("9", "refused"))
+    assert read_rows(frame[["age"]], [age]).blank[0].tolist() == [False] * 58 + [True] * 2

@@ -228,9 +228,10 @@ class _Body:
             if len(row) > width
             else "Complete or remove that line"
         )
+        lower = " If the table starts below it, pass --header-row." * (line < HEAD_ROWS)
         return InputError(
             f"Line {line:,} of {self.text.file.title} has {len(row):,} of {width:,} cells: "
-            f"{quoted(row)}. {advice}, or name another --separator."
+            f"{quoted(row)}. {advice}, or name another --separator.{lower}"
         )
 
 

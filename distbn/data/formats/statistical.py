@@ -1,16 +1,17 @@
 """Stata, SPSS and SAS files, through pyreadstat."""
 
+import math
 import re
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from distbn.data.column import Column, Declared, Source, column_of
+from distbn.data.column import Column, Declared, Source, column_of, distinct_labels
 from distbn.data.formats.dates import date_speller
 from distbn.data.formats.file import DataFile
 from distbn.data.labels import label_of
@@ -47,7 +48,8 @@ _XPORT_MEMBER = b"HEADER RECORD*******MEMB"
 def open_statistical(file: DataFile, suffix: str, encoding: str) -> Source:
     kind, stream = STATISTICAL_FORMATS[suffix], file.open_seekable()
     reader = _Reader(file.title, stream, kind, encoding)
-    _, metadata = reader.read(metadataonly=True)
+    with_missing_codes = {"user_missing": True} if kind.function == "read_sav" else {}
+    _, metadata = reader.read(metadataonly=True, **with_missing_codes)
     if suffix == ".xpt":
         _check_transport_file(stream, file.title)
     table = _Table(reader, metadata, _most_rows(metadata, stream.size(), suffix))
@@ -146,8 +148,19 @@ class _Table:
             for code, label in labels.items()
             if storage == "string" or not isinstance(code, str)
         }
-        column = column_of(name, values, spell).declare(declared)
+        missing = _missing_codes(metadata.missing_ranges.get(key, ()), labels)
+        column = column_of(name, values, spell).declare(replace(declared, missing=missing))
         return with_value_labels(column, by_code, self.notices)
+
+
+def _missing_codes(ranges: Sequence[Mapping[str, Any]], labels: Iterable[Any]) -> tuple[str, ...]:
+    """Of a range, its ends and the codes that have a label."""
+    return distinct_labels(
+        code
+        for each in ranges
+        for code in (each["lo"], *labels, each["hi"])
+        if each["lo"] <= code <= each["hi"] and code not in (-math.inf, math.inf)
+    )
 
 
 def _name_of(key: str | None) -> str:

@@ -1,5 +1,6 @@
 """Telling the header from what may stand above it: titles, comments and names of groups."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby, takewhile
 
@@ -15,6 +16,8 @@ from distbn.data.formats.cells import (
 from distbn.data.formats.subheaders import is_qualtrics, is_survey_monkey
 
 _TITLE_ROWS = 30
+_NAME_SIGN = re.compile(r"[^\W\d]\d|_|\?$")
+"""What `q1`, `age_group` and `Do you smoke?` have, and few answers."""
 
 
 def first_data_row(head: Sequence[Row]) -> int:
@@ -102,7 +105,21 @@ def _may_be_title(head: Sequence[Row], place: int, used: Sequence[int]) -> bool:
     row = head[place]
     if row[0].startswith("# ") or not _is_full(row, used):
         return True
-    return not are_distinct(row) and _names_groups(row, head[place + 2 :])
+    if are_distinct(row):
+        return False
+    second, *body = [each for each in head[place + 1 :] if any(each)] or [()]
+    return _names_groups(row, body) or _is_plainly_names(second, body)
+
+
+def _is_plainly_names(row: Row, body: Sequence[Row]) -> bool:
+    """Whether too many cells are unlike their columns for the row to be one of rare answers."""
+    columns = [(cell, cells_at(body, at)) for at, cell in enumerate(row) if cell]
+    above_numbers = sum(are_numbers(cells) for _, cells in columns)
+    spelt_as_names = sum(
+        bool(_NAME_SIGN.search(cell)) and not any(map(_NAME_SIGN.search, cells))
+        for cell, cells in columns
+    )
+    return above_numbers > 2 or spelt_as_names > 1
 
 
 def _names_groups(row: Row, body: Sequence[Row]) -> bool:

@@ -16,6 +16,7 @@ from distbn.data.numbers import own_mark
 from distbn.data.options import ReadOptions
 from distbn.data.summary import plural, printable
 from distbn.data.table import Table, Variable
+from distbn.data.variables.answers import likely_separator
 from distbn.data.variables.gaussian import STRONG_SKEW, skewness
 from distbn.data.variables.kinds import (
     MOST_CODES,
@@ -25,7 +26,6 @@ from distbn.data.variables.kinds import (
     may_be_identifiers,
 )
 from distbn.data.variables.plan import Plan
-from distbn.data.variables.splitting import likely_separator
 from distbn.errors import listing
 
 _FEW_MEASUREMENTS = 3
@@ -149,7 +149,8 @@ def state_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> I
     if found := _by_column({each.name: each.words for each in kept if each.bins}):
         yield (
             f"Text among numbers was kept as states beside the bins: {found}. "
-            "If it stands for missing values, list it with --na."
+            "If it stands for missing values, list it with --na. If it is a number or a limit, "
+            'a codebook can say so, as in rename = { "over 80" = ">80" }.'
         )
 
 

@@ -17,11 +17,13 @@ _PUNCTUATION = re.compile(r"\.{1,3}|\*{1,4}|['’]?-{1,3}|[–—_/#:]|\?{2,3}")
 _HIGH_CODE = re.compile(r"9*[6-9]|(9+|8+|7+|6+)(\.\d+)?|999+[0-5]")
 _LOW_CODE = re.compile(r"-(\d|9+[6-9]|(9+|8+|7+|6+|1+)(\.9+)?|100)")
 _ANCHOR = re.compile(r"9+(\.9+)?|9+[78]|88+|777+")
+_CODE_AMONG_WORDS = re.compile(r"-(9+\d?|88+|77+)|9{2,}\d?|98|888+|777+")
+_WORDS_AMONG_NUMBERS = {"na", "missing", "unknown"}
 _MOST_CODES = 5
 
 
 def suspect_markers(column: Column) -> list[str]:
-    """Labels such as `.`, `N/A` and `[Not Available]`."""
+    """Labels such as `.`, `N/A` and `[Not Available]`, and `-99` among words."""
     words = column.labels[column.present & np.isnan(column.numbers)].tolist()
     markers = [
         word
@@ -34,6 +36,11 @@ def suspect_markers(column: Column) -> list[str]:
     # `-` is an answer beside `+`, or beside the one mark of a ticked box.
     if all(map(_PUNCTUATION.fullmatch, signs)) and column.present.sum() - len(signs) > 1:
         markers += signs
+    numbers = column.labels[~np.isnan(column.numbers)].tolist()
+    if len(words) > 1 and all(map(_CODE_AMONG_WORDS.fullmatch, numbers)):
+        markers += numbers
+    elif len(numbers) > len(words):
+        markers += [word for word in words if loose_form(word) in _WORDS_AMONG_NUMBERS]
     return sorted(markers)
 
 

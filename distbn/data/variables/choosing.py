@@ -166,7 +166,7 @@ def _choose_columns(
 
 
 def _add_missing_codes(chosen: Chosen, settings: ReadOptions, every_column: bool) -> None:
-    shared = list(settings.na)
+    shared = []
     for name, code in _missing_codes(settings.column_na, chosen):
         if name is None:
             shared.append(code)
@@ -177,7 +177,7 @@ def _add_missing_codes(chosen: Chosen, settings: ReadOptions, every_column: bool
         elif every_column:
             raise InputError(f"--na: {unknown('column', name, chosen)}")
     distinct = {id(choices): choices for choices in chosen.values()}
-    completed = {key: _with_codes(choices, shared) for key, choices in distinct.items()}
+    completed = {key: _with_codes(each, shared or settings.na) for key, each in distinct.items()}
     chosen.update({name: completed[id(choices)] for name, choices in chosen.items()})
 
 
@@ -194,7 +194,7 @@ def _missing_codes(
     """Each code with its column, or with None if it is for all of them.
 
     In `age=998,999,hours=-1`, a code belongs to the last column named. `a=b` is a plain label if no
-    column is called `a`; `cleaning.py` refuses it if no cell holds it either.
+    column is called `a`. `cleaning.py` has the last word, since it sees the cells.
     """
     for entry in entries:
         if isinstance(entry, Mapping):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from distbn.data.codebook import mistake
 from distbn.data.column import Column
 from distbn.data.labels import number_in
 from distbn.data.numbers import respelled
-from distbn.data.options import ReadOptions, is_assignment
+from distbn.data.options import ReadOptions, is_assignment, listed
 from distbn.data.variables.value_labels import as_numbers
 from distbn.errors import InputError, unknown
 
@@ -35,7 +36,7 @@ def cleaned(column: Column, choices: Choices) -> tuple[Column, Choices]:
         if choices.rename and not choices.known and choices.kind is not Kind.LEFT_OUT:
             choices = replace(choices, unused_names=_unused_names(column, choices))
         column = _renamed(column, choices.rename)
-    return column, replace(choices, na=na, markers=markers)
+    return column, replace(choices, na=_with_declared_codes(na, column), markers=markers)
 
 
 def without_na(column: Column, na: Collection[str]) -> Column:
@@ -57,6 +58,17 @@ def without_na(column: Column, na: Collection[str]) -> Column:
     return column
 
 
+def with_literal_na(settings: ReadOptions, columns: Collection[Column]) -> ReadOptions:
+    """`--na a=b` is a label for every column if a cell holds that, even beside a column `a`."""
+    texts = [entry for entry in settings.column_na if isinstance(entry, str)]
+    labels = listed(texts, ())
+    doubtful = list(filter(is_assignment, labels))
+    if not doubtful or not all(_is_held(each, columns) for each in doubtful):
+        return settings
+    others = tuple(entry for entry in settings.column_na if not isinstance(entry, str))
+    return settings.model_copy(update={"na": tuple(labels), "column_na": others})
+
+
 def check_assignments(
     columns: Collection[Column], chosen: Mapping[str, Choices], settings: ReadOptions
 ) -> None:
@@ -64,8 +76,20 @@ def check_assignments(
     if not any(isinstance(entry, str) for entry in settings.column_na):
         return
     for code in filter(is_assignment, set.intersection(*(set(c.na) for c in chosen.values()))):
-        if not any((column.labels == code).any() for column in columns):
+        if not _is_held(code, columns):
             raise InputError(f"--na {code}: {unknown('column', code.partition('=')[0], chosen)}")
+
+
+def _is_held(label: str, columns: Collection[Column]) -> bool:
+    return any((column.labels == label).any() for column in columns)
+
+
+def _with_declared_codes(na: tuple[str, ...], column: Column) -> tuple[str, ...]:
+    """A copy of the table in another format has these codes, or their labels, undeclared."""
+    texts = column.declared.value_labels
+    pairs = [(code, texts.get(code, code)) for code in column.declared.missing]
+    unused = [pair for pair in pairs if not any(_is_held(each, [column]) for each in pair)]
+    return tuple(dict.fromkeys([*na, *chain.from_iterable(unused)]))
 
 
 def _stata_markers(column: Column, choices: Choices) -> tuple[str, ...]:

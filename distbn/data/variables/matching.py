@@ -20,6 +20,8 @@ UNOBSERVED = -1
 _log = logging.getLogger("distbn")
 # Past this many different labels, only an exact match is worth looking for.
 _MOST_LOOKUPS = 2_000
+_OTHER_TRUTH = {"1": True, "0": False, "True": 1, "False": 0}
+"""pandas turns booleans into 0 and 1, and back, as columns are mixed."""
 
 
 def states_of(column: Column, variable: Variable) -> NDArray[np.int16]:
@@ -45,6 +47,8 @@ def states_of(column: Column, variable: Variable) -> NDArray[np.int16]:
             code = plain.code(respelled([label], column.decimal)[0])
         if code is None and label in coded_as:
             code = plain.code(coded_as[label])
+        if code is None and label in _OTHER_TRUTH and _is_boolean(variable):
+            code = plain.code(_OTHER_TRUTH[label])
         if code is not None:
             states[place] = code
     return states
@@ -89,6 +93,11 @@ def warn_of_doubtful_marks(column: Column, variable: Variable) -> None:
             f"The point of {label!r} in {name} was taken as decimal. "
             "If it marks thousands, pass --decimal ,"
         )
+
+
+def _is_boolean(variable: Variable) -> bool:
+    words = {word.lower() for word in variable.words}
+    return not variable.bins and (words <= {"0", "1"} or words <= {"false", "true"})
 
 
 def _without_divided(column: Column, variable: Variable) -> Column:

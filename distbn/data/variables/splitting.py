@@ -2,24 +2,22 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from distbn.data.choices import Choices, Kind
 from distbn.data.column import Column, Declared, quoted
-from distbn.data.labels import MISSING, natural_order, tidy
+from distbn.data.labels import MISSING, natural_order
 from distbn.data.summary import printable
 from distbn.data.table import Answer
+from distbn.data.variables.answers import SEPARATORS, answers_in, any_separator, likely_separator
 from distbn.data.variables.choosing import Chosen
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_STATES
 
-SEPARATORS = (";", "|", ",")
-
 _log = logging.getLogger("distbn")
-_PROBE = 300
 
 
 def split_columns(
@@ -38,27 +36,16 @@ def split_columns(
     pairs = []
     for column in columns:
         choices = chosen[column.name]
-        if not answers.get(column.name):
+        if not (named := answers.get(column.name)):
             pairs.append((column, choices))
-        for name, answer in answers.get(column.name, {}).items():
+            continue
+        separator, texts = next(iter(named.values())).separator, [a.text for a in named.values()]
+        lists = answers_in(column.labels.tolist(), separator, texts, choices.rename)
+        for name, answer in named.items():
             own = chosen.get(name, Choices(wanted=choices.wanted or not only_named))
             if own.kind is not Kind.LEFT_OUT and (own.wanted or own.known):
-                pairs.append(_yes_or_no(column, choices, name, answer, own))
+                pairs.append(_yes_or_no(column, lists, choices, name, answer, own))
     return pairs
-
-
-def likely_separator(column: Column) -> str | None:
-    """The separator, if the cells look like combinations of a few answers."""
-    labels = column.labels[column.present][:_PROBE].tolist()
-    if len(labels) < 3 or not (separator := _separator_in(labels)):
-        return None
-    lists = [_listed(label, separator, {}) for label in labels]
-    uses = Counter(answer for each in lists for answer in each)
-    recur = sum(count > 1 for count in uses.values()) >= 0.7 * len(uses)
-    # `Paris, TX` and `3,5` always have two parts, and hardly ever one.
-    lengths = Counter(map(len, lists))
-    is_list = len(lengths) > 1 and len(lists) - lengths[1] >= min(2, len(lists) - 2)
-    return separator if recur and is_list and 1 < len(uses) <= len(labels) else None
 
 
 def _named_answers(
@@ -109,12 +96,12 @@ def _answers(column: Column, choices: Choices) -> list[Answer]:
     labels = column.labels[column.present].tolist()
     if not labels:
         return []
-    if not (separator := choices.separator or _separator_in(labels)):
+    if not (separator := choices.separator or likely_separator(column) or any_separator(labels)):
         raise InputError(
             f"No cell of {column.name!r} has answers with one of {' '.join(SEPARATORS)} between "
             "them. Leave out --split, or give the column's `separator` in a codebook."
         )
-    texts = {text for label in labels for text in _listed(label, separator, choices.rename)}
+    texts = set().union(*answers_in(labels, separator, choices.answers, choices.rename))
     if len(texts) > MAX_STATES:
         raise InputError(
             f"Column {column.name!r} has {len(texts):,} different answers; the limit for --split "
@@ -124,22 +111,16 @@ def _answers(column: Column, choices: Choices) -> list[Answer]:
     return [Answer(column.name, separator, text) for text in ordered]
 
 
-def _separator_in(labels: Sequence[str]) -> str | None:
-    """Commas come last, since answers may hold them."""
-    return next((each for each in SEPARATORS if any(each in label for label in labels)), None)
-
-
-def _listed(cell: str, separator: str, rename: Mapping[str, str]) -> set[str]:
-    return {rename.get(text, text) for text in map(tidy, cell.split(separator)) if text}
-
-
 def _yes_or_no(
-    column: Column, choices: Choices, name: str, answer: Answer, own: Choices
+    column: Column,
+    lists: Sequence[set[str]],
+    choices: Choices,
+    name: str,
+    answer: Answer,
+    own: Choices,
 ) -> tuple[Column, Choices]:
-    labels = [
-        "yes" if answer.text in _listed(cell, answer.separator, choices.rename) else "no"
-        for cell in column.labels.tolist()
-    ]
+    """`lists` holds the answers in each of the column's labels."""
+    labels = ["yes" if answer.text in each else "no" for each in lists]
     ticks = column.relabel(np.where(column.present, labels, MISSING).tolist())
     label = f"{choices.label or column.declared.label or column.name}: {answer.text}"
     return replace(ticks, name=name, declared=Declared(label)), replace(
