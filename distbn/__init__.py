@@ -1,4 +1,4 @@
-"""Learn discrete Bayesian networks from tables, on a laptop or a Ray cluster.
+"""Learn Bayesian networks from tables, on a laptop or a Ray cluster, and ask them questions.
 
 The names in `__all__`, and those of `distbn.extend`, are the public interface. They load on first
 use, so that the command line can print its help without importing NumPy.

@@ -22,7 +22,8 @@ def test_a_saved_network_remembers_what_means_missing(doses, tmp_path):
     network = distbn.load(tmp_path)
     coded, blank, low = network.predict(pd.DataFrame({"dose": [-99, None, 1]}), "effect").values
     assert list(coded) == list(blank) != list(low)
-    assert network.query("effect", {"dose": -99.0}).equals(network.query("effect"))
+    with pytest.warns(UserWarning, match="Ignored the evidence on dose"):
+        assert network.query("effect", {"dose": -99.0}).equals(network.query("effect"))
     assert distbn.score(network, doses) == pytest.approx(result.score)
 
 

@@ -15,7 +15,7 @@ from distbn.cli.output import show_notices
 from distbn.errors import InputError
 
 app = typer.Typer(
-    help="Learn discrete Bayesian networks from tables.",
+    help="Learn Bayesian networks from tables, and answer questions with them.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

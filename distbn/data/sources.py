@@ -50,8 +50,6 @@ def open_source(data: Data, settings: ReadOptions) -> Iterator[Source]:
 
 def as_table(data: Data) -> Data:
     """A DataFrame for a list of rows, one row or a dict of columns. Other data as they are."""
-    if "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].Series):
-        data = data.to_dict()
     if not isinstance(data, list | tuple | Mapping):
         return data
     import pandas as pd

@@ -16,7 +16,7 @@ from distbn.data.formats.file import DataFile
 from distbn.data.labels import MISSING, label_of, number_in, number_label
 from distbn.data.numbers import has_leading_zeros
 from distbn.data.options import DEFAULT_NA
-from distbn.data.sources import Data
+from distbn.data.sources import Data, as_table
 from distbn.data.table import Variable
 from distbn.errors import InputError
 
@@ -29,6 +29,11 @@ _TOO_LONG_FOR_A_FLOAT = re.compile(r"[-+]?\d{16,}")
 def check_whole(name: str, value: object, least: int) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"The {name} must be a whole number, {least} or more, not {value!r}.")
+
+
+def as_rows(data: Data) -> Data:
+    """Here a Series is one row, as `frame.iloc[0]` gives it. Elsewhere it is likelier a column."""
+    return as_table(data.to_dict() if isinstance(data, pd.Series) else data)
 
 
 def typed_frame(data: Data) -> pd.DataFrame | None:

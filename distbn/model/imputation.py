@@ -19,13 +19,14 @@ from distbn.data.evidence import CodedRows
 from distbn.data.labels import MISSING, label_of
 from distbn.data.load import load_columns
 from distbn.data.options import ReadOptions
-from distbn.data.sources import Data, as_table, open_source
+from distbn.data.sources import Data, open_source
 from distbn.data.summary import plural
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
 from distbn.limits import MAX_DATA_CELLS
 from distbn.model.cells import (
     as_numbers,
+    as_rows,
     check_whole,
     column_named,
     text_series,
@@ -65,7 +66,7 @@ def impute(
     """`as_text` keeps the spelling of a file's numbers, for writing them to another text file."""
     check_whole("seed", seed, 0)
     check_whole("number of draws", 1 if draws is None else draws, 1)
-    data = as_table(data)
+    data = as_rows(data)
     read, rows = read_for(model, data, options, strict)
     frame, columns, is_text = _whole_table(data, ReadOptions.check(options), draws or 1, rows.size)
     gaps = _gaps(model, read, frame, columns)

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from distbn.data.evidence import CodedRows, read_rows
 from distbn.data.labels import label_of
 from distbn.data.options import ReadOptions
-from distbn.data.sources import Data, as_table, open_source
+from distbn.data.sources import Data, open_source
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
 from distbn.model.averaged_rows import average_rows
-from distbn.model.cells import check_whole, column_named, value_of, with_values
+from distbn.model.cells import as_rows, check_whole, column_named, value_of, with_values
 from distbn.model.inference import RowAnswers, Rows, blank_of, blanks_in, infer_rows, row_codes
 from distbn.model.model import Model, Probabilities
 from distbn.model.queries.estimates import Source
@@ -47,7 +47,7 @@ def predict(
     seed: int = 0,
 ) -> pd.DataFrame:
     check_whole("seed", seed, 0)
-    model, data = source.model, as_table(data)
+    model, data = source.model, as_rows(data)
     variable = model.variable(target if isinstance(target, str) else label_of(target))
     read, rows = read_for(model, data, options, strict, hidden=variable.name)
     solve: Solve = partial(infer_rows, model, [variable.name], seed=seed)
