@@ -167,7 +167,7 @@ def _in_file(path: Path, column: str, known: Collection[str]) -> Pairs:
     """A file may describe a whole table, of which the graph has only some columns."""
     if path.suffix.lower() != ".toml":
         with naming_the_file(path):
-            pairs = _in_table(path.expanduser(), column, known)
+            pairs = _in_table(path, column, known)
     elif column == "label":
         entries = read_codebook(path)["columns"].items()
         pairs = [(name, entry["label"]) for name, entry in entries if entry.get("label")]
@@ -182,25 +182,36 @@ def _in_file(path: Path, column: str, known: Collection[str]) -> Pairs:
     return [pair for pair in pairs if match_name(pair[0], known) is not None]
 
 
-def _in_table(path: Path, column: str, known: Collection[str]) -> Pairs:
-    """The first column has the names. Of only two, the second needs no header."""
+def _read_rows(path: Path) -> list[list[str]]:
     try:
-        lines = decoded(path.read_bytes()).splitlines(keepends=True)
+        lines = decoded(path.expanduser().read_bytes()).splitlines(keepends=True)
         cells = find_dialect(lines, None).reader(lines, strict=True)
-        rows = [labels for row in cells if any(labels := list(map(label_of, row)))]
+        return [labels for row in cells if any(labels := list(map(label_of, row)))]
     except OSError as error:
         raise InputError(f"{error.strerror}.") from None
     except CsvError as error:
         raise InputError(f"It is not valid CSV: {error}.") from None
-    header = [cell.lower().removesuffix("s") for cell in rows[0]] if rows else []
-    if column in header[1:]:
-        place, rows = header.index(column, 1), rows[1:]
-    elif len(header) == 2:
-        place, rows = 1, rows if rows[0][0] in known else rows[1:]
-    else:
-        raise InputError(f"It needs the variables in its first column, and a column `{column}`.")
-    if ragged := [row[0] for row in rows if any(row[len(header) :])]:
+
+
+def _headed(
+    rows: list[list[str]], column: str, known: Collection[str]
+) -> tuple[list[str], list[list[str]]]:
+    """The header, and the rows below it. Two columns need none."""
+    for number, row in enumerate(rows):
+        header = [cell.lower().removesuffix("s") for cell in row]
+        if column in header and len(header) > 1 and row[0] not in known:
+            return header, rows[number + 1 :]
+    if not rows or len(rows[0]) != 2:
+        raise InputError(f"It needs the columns `variable` and `{column}`.")
+    return ["variable", column], rows if rows[0][0] in known else rows[1:]
+
+
+def _in_table(path: Path, column: str, known: Collection[str]) -> Pairs:
+    header, rows = _headed(_read_rows(path), column, known)
+    names = next((header.index(each) for each in ("variable", "name") if each in header), 0)
+    if ragged := [row[names] for row in rows if any(row[len(header) :])]:
         raise InputError(f"The row of {ragged[0]!r} has too many cells. Put its text in quotes.")
-    pairs = [(row[0], row[place]) for row in rows if len(row) > place and row[0] and row[place]]
+    filled = (row + [""] * len(header) for row in rows)
+    pairs = [pair for row in filled if all(pair := (row[names], row[header.index(column)]))]
     numbered = column != "label" and not any(math.isnan(number_in(text)) for _, text in pairs)
     return sorted(pairs, key=lambda pair: number_in(pair[1])) if numbered else pairs

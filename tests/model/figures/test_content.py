@@ -14,7 +14,7 @@ from tests.model.figures.support import ASIA, GROUPS, drawn, line, words
 from tests.model.test_drawing import NAMES
 
 MIXED = Path(__file__).parents[1] / "fixtures" / "network-v2.json"
-TABLE = "variable;Label;group;tier\nxray;X-ray;Late;10\nsmoke;Smoking, daily;Early;9\nasia;;;\n"
+TABLE = "Wave 2\nLabel;Name;group;tier\nX-ray;xray;Late;10\nSmoking, daily;smoke;Early;9\n;asia;;\n"
 
 
 @pytest.fixture
@@ -191,8 +191,8 @@ def test_a_bad_option_is_named_and_nothing_is_written(name, options, message, tm
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "needs the variables in its first column"),
-        (b"variable,a,b\ntub,1,2", "and a column `label`"),
+        (b"", "needs the columns `variable`"),
+        (b"variable,a,b\ntub,1,2", "and `label`"),
         (b"variable,label\nage,Age", "no label to any variable of the graph. It names 'age'"),
         (b"variable,label\nlung,L\nasia,A\ntub,TB, open", "row of 'tub' has too many cells"),
         (b'variable,label\ntub,"TB\nlung,L', "not valid CSV"),
