@@ -143,9 +143,9 @@ def dot_source(picture: Picture, notes: Sequence[str] = ()) -> str:
     texts = {name: wrapped(text, picture.line_length) for name, text in picture.captions.items()}
     places = _grid(texts, picture.arcs) if layout == _GRID else {}
     lines = ["digraph network {", _STYLE.format(font=quoted(picture.font), size=FONT_SIZE), layout]
-    lines += (
-        [_PACKED] * (not picture.rows) + [_SIDEWAYS] * picture.sideways + [_TIGHT] * picture.tight
-    )
+    # Packing moves the unjoined parts out of their rows, and leaves the arcs' numbers behind.
+    lines += [_PACKED] * (not picture.rows and not picture.shown_numbers)
+    lines += [_SIDEWAYS] * picture.sideways + [_TIGHT] * picture.tight
     if notes:
         lines.append("  label=" + quoted("\n".join(notes)))
     for name, text in texts.items():

@@ -85,3 +85,13 @@ def test_a_notebook_always_gets_the_same_picture(name):
 def test_a_caption_takes_the_place_of_a_name():
     svg = inline_svg(Dag("ab", [("a", "b")]), captions={"a": "Age <b>", "b": ""})
     assert (texts(svg), list(lines(svg))) == (["Age <b>", "b"], ["a->b"])
+
+
+def test_numbers_stay_with_their_arcs_beside_an_unjoined_variable():
+    arcs = [("a", "b"), ("b", "c"), ("c", "d")]
+    svg = inline_svg(Dag("abcdz", arcs), labels=dict.fromkeys(arcs, "0.5"))
+    boxes, numbers = (
+        [float(each.find("{*}text").get("y")) for each in shapes(svg, kind)]
+        for kind in ("node", "edge")
+    )
+    assert all(boxes[place] < y < boxes[place + 1] for place, y in enumerate(numbers))
