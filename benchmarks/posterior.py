@@ -3,8 +3,10 @@
 Seconds are CPU seconds of one core, except for `replay`. `alarm` needs bnlearn.
 """
 
+import tempfile
 import time
 from collections.abc import Iterator
+from itertools import product
 from statistics import median
 from typing import Any
 
@@ -21,29 +23,55 @@ from distbn.run.checkpoint import CheckpointStore
 from distbn.run.posterior import PosteriorJob
 from distbn.run.posterior_islands import Sampling
 from distbn.run.posterior_options import PosteriorOptions
-from tests.posterior.support import exact_arcs, sampled_arcs, scorer_of, size_term
+from tests.posterior.support import (
+    default_log_weight,
+    exact_arcs,
+    exact_shares,
+    sampled_arcs,
+    sampled_shares,
+    summed_arcs,
+)
 from tests.scoring.measured import random_columns
 from tests.support import as_frame, random_table
 
 Row = list[object]
 
 
+def listed_error(frame: pd.DataFrame, seed: int, **reading: str) -> float:
+    """The largest in strengths.csv, or of an arc in relations.csv."""
+    with tempfile.TemporaryDirectory() as out:
+        result = distbn.learn_posterior(frame, seed=seed, out=out, **reading)
+        shares = sampled_shares(pd.read_csv(f"{out}/strengths.csv"), frame.columns)
+    exactly = frame.shape[1], default_log_weight(result, frame, **reading)
+    errors = shares - exact_shares(*exactly), sampled_arcs(result) - exact_arcs(*exactly)
+    return max(np.abs(each).max() for each in errors)
+
+
 def exact(options: Any) -> Iterator[Row]:
+    seeds = range(options.seeds or 5)
+    for nodes, rows in product((4, 5), (30, 300, 3000)):
+        discrete = [listed_error(as_frame(random_table(seed, nodes, rows)), seed) for seed in seeds]
+        frames = (pd.DataFrame(random_columns(seed, [0] * nodes, rows)[0]) for seed in seeds)
+        gaussian = [
+            listed_error(each, seed, numeric="gaussian") for seed, each in enumerate(frames)
+        ]
+        yield [nodes, rows, f"{max(discrete):.3f}", f"{max(gaussian):.3f}"]
+
+
+def summed(options: Any) -> Iterator[Row]:
+    """Tables that are wider than a block, and whose parent sets are too many to list."""
+
     def error(frame: pd.DataFrame, seed: int, **reading: str) -> float:
-        result = distbn.learn_posterior(frame, seed=seed, **reading)
-        score, power = scorer_of(result, frame, **reading), result.settings["size_prior"]
-        nodes = frame.shape[1]
-        expected = exact_arcs(
-            nodes, lambda v, ours: score(v, ours) + power * size_term(nodes, ours)
-        )
+        result = distbn.learn_posterior(frame, seed=seed, workers=1, **reading)
+        expected = summed_arcs(frame.shape[1], default_log_weight(result, frame, **reading))
         return np.abs(sampled_arcs(result) - expected).max()
 
-    seeds = range(options.seeds or 5)
-    for nodes, rows in [(4, 30), (4, 3000), (5, 30), (5, 300), (5, 3000)]:
-        discrete = [error(as_frame(random_table(seed, nodes, rows)), seed) for seed in seeds]
-        frames = (pd.DataFrame(random_columns(seed, [0] * nodes, rows)[0]) for seed in seeds)
-        gaussian = [error(frame, seed, numeric="gaussian") for seed, frame in enumerate(frames)]
-        yield [nodes, rows, f"{max(discrete):.3f}", f"{max(gaussian):.3f}"]
+    seeds, sachs = range(options.seeds or 3), distbn.load("sachs")
+    for rows in (30, 300, 3000):
+        discrete = [error(sachs.sample(rows, seed=seed), seed) for seed in seeds]
+        frames = (pd.DataFrame(random_columns(seed, [0] * 11, rows)[0]) for seed in seeds)
+        gaussian = [error(each, seed, numeric="gaussian") for seed, each in enumerate(frames)]
+        yield [11, rows, f"{max(discrete):.3f}", f"{max(gaussian):.3f}"]
 
 
 def independent(options: Any) -> Iterator[Row]:
@@ -64,10 +92,14 @@ def sample_of(network: str, seed: int) -> pd.DataFrame:
 
 
 def agreement(network: str, tolerance: float, seed: int) -> Row:
+    """Ladders share their lists, so a second run with another seed is the sterner test."""
     frame, start = sample_of(network, seed), time.process_time()
-    found = distbn.learn_posterior(frame, tolerance=tolerance, seed=seed, workers=1).diagnostics
-    figures = f"{found['disagreement']:.3f}", found["least_effective_size"]
-    return [seed, f"{found['sweeps']:,}", *figures, f"{time.process_time() - start:.1f}"]
+    result = distbn.learn_posterior(frame, tolerance=tolerance, seed=seed, workers=1)
+    seconds, found = time.process_time() - start, result.diagnostics
+    again = distbn.learn_posterior(frame, tolerance=tolerance, seed=seed + 100, workers=1)
+    gaps = found["disagreement"], np.abs(sampled_arcs(result) - sampled_arcs(again)).max()
+    figures = *(f"{gap:.3f}" for gap in gaps), found["least_effective_size"]
+    return [seed, f"{found['sweeps']:,}", *figures, f"{seconds:.1f}"]
 
 
 def alarm(options: Any) -> Iterator[Row]:
@@ -101,9 +133,11 @@ def replay(options: Any) -> Iterator[Row]:
         yield [network, f"{alone:.1f}", f"{together:.1f}", f"{alone / together:.1f}"]
 
 
-AGREEMENT = "Sample,Sweeps,Disagreement,Least effective size,Seconds"
+ERRORS = "Variables,Rows,Largest error if discrete,If Gaussian"
+AGREEMENT = "Sample,Sweeps,Disagreement,With another seed,Least effective size,Seconds"
 PARTS = {
-    "exact": (exact, "Variables,Rows,Largest error if discrete,If Gaussian"),
+    "exact": (exact, ERRORS),
+    "summed": (summed, ERRORS),
     "independent": (independent, "States,Tables with no pair above 0.5,Median strongest,Strongest"),
     "alarm": (alarm, f"{AGREEMENT},Seconds of boot.strength"),
     "andes": (andes, AGREEMENT),

@@ -101,7 +101,10 @@ def _posterior_details(result: Any) -> dict[str, str]:
     found = result.diagnostics
     details = {"Sample": f"{found['graphs']:,} networks, from {found['sweeps']:,} sweeps"}
     if (gap := found["disagreement"]) is not None:
-        verdict = "agree" if found["agreed"] else "do not agree yet"
+        unproven = (
+            "too short to tell" if gap <= result.settings["tolerance"] else "do not agree yet"
+        )
+        verdict = "agree" if found["agreed"] else unproven
         details["Ladders"] = f"{verdict}: they differ by up to {gap:.3f} on an arc"
     if (least := found["least_effective_size"]) is not None:
         details["Effective size"] = f"at least {least:,}, median {found['median_effective_size']:,}"

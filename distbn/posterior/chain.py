@@ -81,8 +81,9 @@ class Chain:
 
     @property
     def finished(self) -> bool:
-        plan = self._plan
-        agreed = plan.tolerance and self._tuning.arrays["tolerance_met"] <= plan.tolerance
+        """After a resume the last comparison may be of fewer sweeps, and then does not count."""
+        plan, (epochs, tolerance_met) = self._plan, self._tuning.arrays["comparison"]
+        agreed = plan.tolerance and epochs == self._epochs and tolerance_met <= plan.tolerance
         return bool(agreed) or self._memory.trace.sweeps >= plan.most_sweeps
 
     def step(self, halt: Flags) -> None:

@@ -23,7 +23,7 @@ def combine(statuses: Sequence[Status], plan: Plan) -> dict[str, NDArray[Any]]:
         if status.starts is not None
     }
     if agreement and rounds >= LEAST_ROUNDS:
-        findings["tolerance_met"] = np.array(agreement.tolerance_met)
+        findings["comparison"] = np.array([statuses[0].epochs, agreement.tolerance_met])
     if parts := [status.visits for status in statuses if status.visits]:
         visits = mean_visits(parts)
         findings |= as_arrays(visits) | as_arrays(tune_moves(visits, agreement))

@@ -41,7 +41,7 @@ class Tuning:
         self.target = target
         self.arrays = {
             "inverse_temperatures": FIRST_RATIO ** np.arange(temperatures),
-            "tolerance_met": np.array(np.inf),
+            "comparison": np.array([0, np.inf]),  # the last: its epoch, and the tolerance met
         }
 
     def absorb(self, findings: Arrays | None) -> None:

@@ -10,7 +10,17 @@ import distbn
 from distbn.data.read import read_table
 from distbn.posterior import growth, tuning
 from tests.exact import family_scorer
-from tests.posterior.support import all_dags, exact_arcs, sampled_arcs, scorer_of, size_term
+from tests.posterior.support import (
+    all_dags,
+    compelled_arcs,
+    default_log_weight,
+    exact_arcs,
+    exact_shares,
+    sampled_arcs,
+    sampled_shares,
+    size_term,
+    summed_arcs,
+)
 from tests.scoring.measured import random_columns
 from tests.support import slow
 
@@ -29,6 +39,16 @@ def assert_close(result, log_weight):
 
 def test_every_dag_is_listed():
     assert [len(all_dags(nodes)) for nodes in (2, 3, 4, 5)] == [3, 25, 543, 29_281]
+    assert compelled_arcs(3).sum() == 6  # the three v-structures
+
+
+def test_the_sum_over_leaves_gives_what_the_list_does():
+    logs = np.random.default_rng(0).normal(0, 3, (4, 16))
+
+    def log_weight(child, parents):
+        return logs[child, sum(1 << parent for parent in parents)]
+
+    assert summed_arcs(4, log_weight) == pytest.approx(exact_arcs(4, log_weight))
 
 
 @pytest.mark.parametrize(
@@ -45,19 +65,26 @@ def test_the_defaults_give_the_exact_posterior(variables, rows, reading):
     designs = {"n": 400, "set": ["v01", "", "", "v00;v02", ""] * (rows // 5)}
     frame = frame.assign(**{column: designs[column] for column in reading.values()})
     result = distbn.learn_posterior(frame, **reading)
-    score, power = scorer_of(result, frame, **reading), result.settings["size_prior"]
-    assert_close(
-        result, lambda v, parents: score(v, parents) + power * size_term(variables, parents)
-    )
+    assert_close(result, default_log_weight(result, frame, **reading))
     assert result.stopped_because == "converged"
 
 
 def test_measurements_give_the_exact_posterior():
     frame = pd.DataFrame(random_columns(1, [0] * 5, rows=40)[0])
     result = distbn.learn_posterior(frame, numeric="gaussian", size_prior=1)
-    score = scorer_of(result, frame, numeric="gaussian")
+    log_weight = default_log_weight(result, frame, numeric="gaussian")
     assert result.settings["score"] == "bge-scaled"
-    assert_close(result, lambda child, parents: score(child, parents) + size_term(5, parents))
+    assert_close(result, log_weight)
+    shares = sampled_shares(result.strengths, frame.columns)
+    assert shares == pytest.approx(exact_shares(5, log_weight), abs=0.02)
+
+
+@pytest.mark.slow
+def test_more_variables_than_a_block_holds_give_the_exact_posterior():
+    frame = distbn.load("sachs").sample(100, seed=0)
+    result = distbn.learn_posterior(frame)
+    expected = summed_arcs(11, default_log_weight(result, frame))
+    assert sampled_arcs(result) == pytest.approx(expected, abs=0.03)
 
 
 def test_knowledge_and_beliefs_shape_the_prior():

@@ -85,6 +85,20 @@ def test_it_runs_until_the_ladders_agree_and_then_on_for_a_smaller_tolerance(tmp
     assert "trust" not in caplog.text
 
 
+def test_an_agreement_that_was_lost_again_does_not_end_a_resumed_run(tmp_path):
+    def tolerance_met(result):
+        return max(result.diagnostics["disagreement"], 3 * result.diagnostics["standard_error"])
+
+    def run(**options):
+        return learn(FRAME.iloc[:, :4], temperatures=1, score="bdeu", size_prior=1, **options)
+
+    compared, later = tolerance_met(run(sweeps=512)), tolerance_met(run(sweeps=568, out=tmp_path))
+    assert compared < later
+    resumed = run(sweeps=None, tolerance=(compared + later) / 2, out=tmp_path, resume=True)
+    assert resumed.stopped_because == "converged"
+    assert resumed.diagnostics["sweeps"] > 568
+
+
 def test_a_time_limit_gives_a_result_with_a_warning(caplog):
     result = learn(time_limit=1e-9, knowledge={"required": [["v001", "v000"]]})
     assert (result.stopped_because, result.diagnostics["sweeps"]) == ("time limit", 0)
