@@ -6,9 +6,11 @@ Seconds are CPU seconds of one core, except for `replay`. `alarm` needs bnlearn.
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import product
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -19,10 +21,7 @@ from benchmarks.accuracy.methods import find_method
 from benchmarks.replay import MessageCosts, Replay, measure_messages
 from benchmarks.support import parser, print_table
 from cluster.opening import open_pool
-from distbn.run.checkpoint import CheckpointStore
 from distbn.run.posterior import PosteriorJob
-from distbn.run.posterior_islands import Sampling
-from distbn.run.posterior_options import PosteriorOptions
 from tests.posterior.support import (
     default_log_weight,
     exact_arcs,
@@ -99,57 +98,63 @@ def agreement(network: str, tolerance: float, seed: int) -> Row:
     again = distbn.learn_posterior(frame, tolerance=tolerance, seed=seed + 100, workers=1)
     gaps = found["disagreement"], np.abs(sampled_arcs(result) - sampled_arcs(again)).max()
     figures = *(f"{gap:.3f}" for gap in gaps), found["least_effective_size"]
-    return [seed, f"{found['sweeps']:,}", *figures, f"{seconds:.1f}"]
+    return [f"{found['sweeps']:,}", *figures, f"{seconds:.1f}"]
 
 
 def alarm(options: Any) -> Iterator[Row]:
     bootstrap = find_method("boot.strength:resamples=200")
     for seed in range(options.seeds or 3):
         theirs = bootstrap(Case("alarm", 1000, seed)).seconds
-        yield [*agreement("alarm", 0.05, seed), f"{theirs:.1f}"]
+        yield [seed, *agreement("alarm", 0.05, seed), f"{theirs:.1f}"]
 
 
 def andes(options: Any) -> Iterator[Row]:
-    return (agreement("andes", 0.1, seed) for seed in range(options.seeds or 3))
+    return ([seed, *agreement("andes", 0.1, seed)] for seed in range(options.seeds or 3))
 
 
-def replayed_seconds(frame: pd.DataFrame, workers: int, costs: MessageCosts, **given: Any) -> float:
-    """From the start to the last snapshot."""
-    job, pool = PosteriorJob(frame, PosteriorOptions.check(given)), Replay(workers, costs)
-    for _ in Sampling(job.make_factory(job.problem), CheckpointStore(), {}).run(pool, None):
-        pass
-    return pool.seconds
+def replayed_seconds(frame: pd.DataFrame, workers: int, costs: MessageCosts) -> float:
+    """From the ladders' searches to the fitted consensus."""
+    pool = Replay(workers, costs)
+    with patch.object(PosteriorJob, "_open_pool", return_value=nullcontext(pool)):
+        distbn.learn_posterior(frame)
+    with pool.paused():
+        return pool.seconds
 
 
 def replay(options: Any) -> Iterator[Row]:
-    """Four ladders of four chains, for a fixed number of sweeps."""
+    """The default run, whose nine chains leave seven of 16 workers idle."""
     with open_pool(2) as pool:
         costs = measure_messages(pool)
-    given = {"ladders": 4, "temperatures": 4, "sweeps": options.sweeps}
     for network in options.networks:
         frame = sample_of(network, 0)
-        alone = replayed_seconds(frame, 1, MessageCosts(), **given)
-        together = replayed_seconds(frame, 16, costs, **given)
-        yield [network, f"{alone:.1f}", f"{together:.1f}", f"{alone / together:.1f}"]
+        alone = replayed_seconds(frame, 1, MessageCosts())
+        shared = [replayed_seconds(frame, workers, costs) for workers in (2, 16)]
+        yield [network, *(f"{each:.1f}" for each in (alone, *shared, alone / shared[-1]))]
+
+
+def others(options: Any) -> Iterator[Row]:
+    return ([network, *agreement(network, 0.05, 0)] for network in options.networks)
 
 
 ERRORS = "Variables,Rows,Largest error if discrete,If Gaussian"
-AGREEMENT = "Sample,Sweeps,Disagreement,With another seed,Least effective size,Seconds"
+AGREEMENT = "Sweeps,Disagreement,With another seed,Least effective size,Seconds"
 PARTS = {
     "exact": (exact, ERRORS),
     "summed": (summed, ERRORS),
     "independent": (independent, "States,Tables with no pair above 0.5,Median strongest,Strongest"),
-    "alarm": (alarm, f"{AGREEMENT},Seconds of boot.strength"),
-    "andes": (andes, AGREEMENT),
-    "replay": (replay, "Network,Seconds of one worker,Of 16,Speed-up"),
+    "alarm": (alarm, f"Sample,{AGREEMENT},Seconds of boot.strength"),
+    "andes": (andes, f"Sample,{AGREEMENT}"),
+    "others": (others, f"Network,{AGREEMENT}"),
+    "replay": (replay, "Network,Seconds of one worker,Of 2,Of 16,Speed-up"),
 }
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("parts", nargs="+", choices=PARTS)
     arguments.add_argument("--seeds", type=int, help="tables of each kind")
-    arguments.add_argument("--networks", nargs="+", default=["alarm", "andes"], help="to replay")
-    arguments.add_argument("--sweeps", type=int, default=1000, help="to replay")
+    arguments.add_argument(
+        "--networks", nargs="+", default=["alarm", "andes"], help="for others and replay"
+    )
     chosen = arguments.parse_args()
     distbn.learn_posterior(distbn.load("cancer").sample(50), sweeps=1)  # loads the kernels
     for part, header in map(PARTS.get, chosen.parts):
