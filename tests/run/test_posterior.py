@@ -136,6 +136,15 @@ def test_a_checkpoint_of_format_1_gives_its_settings_and_networks(tmp_path, capl
     assert (result.settings["size_prior"], result.settings["temperatures"]) == (0.5, 1)
 
 
+def test_a_stored_result_with_measurements_answers_over_its_graphs():
+    """Its graphs have format 2. In 350 of the 500, y is independent of the group."""
+    network = distbn.load(FIXTURES / "posterior-result-v1")
+    means = [network.query("y", {"group": "m"}, average=each)["mean"] for each in (None, False)]
+    by_graph = {-0.005: 350, 0.3303: 141, 0.1444: 8, -0.2286: 1}
+    averaged = np.average(list(by_graph), weights=list(by_graph.values()))
+    assert means == pytest.approx([averaged, 0.3303], abs=1e-4)
+
+
 def test_the_command_says_when_a_limit_came_first(tmp_path, caplog):
     FRAME.rename(columns={"v001": "<b>"}).to_csv(data := tmp_path / "data.csv", index=False)
     words = ["posterior", str(data), "--out", str(out := tmp_path / "run"), "--max-sweeps", "40"]
@@ -149,3 +158,5 @@ def test_the_command_says_when_a_limit_came_first(tmp_path, caplog):
     assert "so do not trust" in page
     assert "<td><b>" not in page
     assert distbn.load(out).query("v000").sum() == pytest.approx(1)
+    words += ["--resume", "--tolerance", "1"]
+    assert "too short to tell" in CliRunner().invoke(app, words, catch_exceptions=False).stdout
