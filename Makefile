@@ -4,6 +4,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile
 RAY ?= $(shell sed -n 's/.*"ray\[default\]>=\([0-9.]*\),.*/\1/p' pyproject.toml)
 RAY_TESTS ?= tests/cluster
+BIOME := npx --yes @biomejs/biome@2.6.12
 
 .PHONY: demo docs test test-all install-ray test-ray test-ssh lint wheel
 
@@ -49,4 +50,5 @@ wheel: .venv/installed
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIOME) ci --error-on-warnings
 	$(BIN)/mypy

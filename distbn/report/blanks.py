@@ -2,10 +2,11 @@
 
 from markupsafe import Markup
 
-from distbn.data.summary import plural, printable
+from distbn.data.summary import plural
 from distbn.graph.dag import Arc
 from distbn.record import RunRecord
 from distbn.report.chart import Series, chart
+from distbn.report.names import named_arc
 from distbn.report.page import Section, fill, side_by_side, table
 from distbn.scoring.blank_arcs import ADVICE
 
@@ -16,7 +17,7 @@ def blank_arcs(record: RunRecord) -> list[Arc]:
 
 def blank_arcs_warning(record: RunRecord) -> Markup:
     """It names every arc, however many there are."""
-    if not (arcs := [tuple(map(printable, arc)) for arc in blank_arcs(record)]):
+    if not (arcs := list(map(named_arc, blank_arcs(record)))):
         return Markup()
     return fill("blank_arcs.html", count=plural(len(arcs), "arc"), advice=ADVICE, arcs=arcs)
 
@@ -26,13 +27,12 @@ def em_section(record: RunRecord) -> Section:
     rounds = record["em_rounds"]
     score = f"Score ({record['settings']['score'] if learned else 'bic'})"
     text = (
-        f"Structural EM ran for {plural(len(rounds), 'round')}. Each fills the blanks from the "
-        "current network and searches on. The log-likelihood is that of the observed cells."
+        f"The blanks were estimated by structural EM, in {plural(len(rounds), 'round')}. Each fills "
+        "them from the current network and searches on. The log-likelihood says how probable the "
+        "network makes the observed cells: higher is better, and it should level off."
     )
     if learned:
-        text += (
-            " Convergence shows the search of the last round, with its scores on the filled table."
-        )
+        text += " The search that is shown below is that of the last round, on the filled table."
     rows = [
         (number, each["log_likelihood"], each["score"], each["arcs"], each["seconds"])
         for number, each in enumerate(rounds, start=1)

@@ -38,6 +38,8 @@ class Point(NamedTuple):
     y: float
     note: str = ""
     """Shown when the pointer rests on its marker."""
+    shows: str = ""
+    """The part of a `page.one_of` that a click on its marker brings up."""
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,9 @@ def _trace(series: Series, points: list[Point], colour: str, frame: _Frame) -> d
         "line": series.line,
         "path": f"M{frame.place(points[0])}{''.join(moves)}",
         "shape": SHAPES[marker] if marker else None,
-        "markers": [(frame.place(point), _note(series, point)) for point in points if marker],
+        "markers": [
+            (frame.place(point), _note(series, point), point.shows) for point in points if marker
+        ],
     }
 
 

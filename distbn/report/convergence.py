@@ -10,7 +10,7 @@ from distbn.data.summary import plural
 from distbn.errors import listing
 from distbn.history import HistoryRow
 from distbn.report.chart import COLOURS, MOST_POINTS, Point, Series, chart, evenly
-from distbn.report.page import Section, side_by_side, table
+from distbn.report.page import folded, side_by_side, table, terms
 
 IslandRows = list[HistoryRow]
 """The rows of one island, by epoch."""
@@ -22,25 +22,37 @@ MOST_MIGRATIONS = 60
 MOST_ISLANDS = 200
 """Listed in the table."""
 
+_TERMS = {
+    "Island": "One of several searches that run side by side.",
+    "Generation": "One step of an island's search.",
+    "Epoch": "The generations between two migrations.",
+    "Migrant": "A good network that one island passes to another.",
+    "Evaluation": "Scoring one variable with one set of parents.",
+}
 
-def convergence_section(history: Sequence[HistoryRow], score: str) -> Section:
+
+def convergence(history: Sequence[HistoryRow], score: str) -> list[str]:
+    """The parts of a section."""
+    if not any(row.generation for row in history):
+        return ["No generation ran to its end. The network is the best that was met before that."]
     islands: dict[int, IslandRows] = defaultdict(list)
     for row in history:
         islands[row.island].append(row)
     sign = -1 if score == "mdl" else 1
     ranked = sorted(islands.values(), key=lambda rows: -sign * rows[-1].best)
-    parts: list[str] = [_outline(history, len(ranked))]
+    parts: list[str] = [_outline(history, ranked)]
     if any(len(rows) > 1 for rows in ranked):
         drawn = sorted(evenly(ranked, MOST_LINES), key=lambda rows: rows[0].island)
         charts = [_score_chart(drawn, score)]
         if any(row.immigrants for row in history):
             charts.append(_migration_chart(islands, sign))
         parts.append(side_by_side(*charts))
-    return Section("Convergence", [*parts, _island_table(ranked)])
+    return [*parts, terms(_TERMS), folded("Each island", _island_table(ranked))]
 
 
-def _outline(history: Sequence[HistoryRow], islands: int) -> str:
+def _outline(history: Sequence[HistoryRow], ranked: list[IslandRows]) -> str:
     epochs = len({row.epoch for row in history})
+    islands = sum(rows[-1].generation > 0 for rows in ranked)
     text = f"{plural(islands, 'island')} ran for {plural(epochs, 'epoch')}"
     immigrants = sum(row.immigrants for row in history)
     text += (
@@ -48,7 +60,9 @@ def _outline(history: Sequence[HistoryRow], islands: int) -> str:
     )
     if islands == 1:
         text = f"One island ran for {plural(epochs, 'epoch')}."
-    if islands > MOST_LINES and epochs > 1:
+    if idle := len(ranked) - islands:
+        text += f" Another {idle:,} finished no generation."
+    if len(ranked) > MOST_LINES and epochs > 1:
         text += f" The scores of {MOST_LINES} are drawn, evenly spaced from the best to the worst."
     return text
 
@@ -106,11 +120,11 @@ def _migration(row: HistoryRow) -> str:
 
 def _island_table(ranked: list[IslandRows]) -> Markup:
     header = ["Island", "Algorithm", "Best score", "Reached by generation", "Generations"]
-    header += ["Evaluations", "Migrants in", "Host"]
+    header += ["Evaluations", "Migrants in"]
     return table(header, map(_island_row, ranked), {"Best score": ",.1f"}, MOST_ISLANDS)
 
 
 def _island_row(rows: IslandRows) -> list[object]:
     last = rows[-1]
     progress = last.best, last.best_generation, last.generation, last.evaluations
-    return [last.island, last.algorithm, *progress, sum(row.immigrants for row in rows), last.host]
+    return [last.island, last.algorithm, *progress, sum(row.immigrants for row in rows)]

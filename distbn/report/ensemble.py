@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from distbn.history import HistoryRow
 from distbn.record import EnsembleRecord, Strength
 from distbn.report.chart import histogram
-from distbn.report.page import Section, fields, side_by_side, subheading, table
+from distbn.report.page import Section, fields, side_by_side, subheading, table, terms
+from distbn.report.privacy import anonymous
+
+_TERMS = {
+    "Member": "A network that was learned from a resample: rows drawn at random from the table.",
+    "Fusion": "How the members' votes become one network.",
+    "Threshold": "The strength that a pair of variables must exceed to get an arc.",
+}
 
 
 def members_section(
@@ -32,8 +39,11 @@ def members_section(
         y_label="Members",
         caption="A member learns from its resample, and is then scored on the whole table.",
     )
-    parts = [fields(facts), side_by_side(strengths, scores)]
+    parts = [fields(facts), terms(_TERMS), side_by_side(strengths, scores)]
     if failures:
-        rows = [(each["repeat"], each["member"], each["reason"]) for each in failures]
+        hosts = {member.host for member in members}
+        rows = [
+            (each["repeat"], each["member"], anonymous(each["reason"], hosts)) for each in failures
+        ]
         parts += [subheading("Members that failed"), table(["Repeat", "Member", "Reason"], rows)]
     return Section("Members", parts)

@@ -7,12 +7,24 @@ from markupsafe import Markup
 
 from distbn.data.summary import Summary, describe, printable
 from distbn.data.table import Variable
-from distbn.errors import listing
-from distbn.report.page import Section, bullets, fields, folded, shown, subheading, table
+from distbn.report.names import joined, named, named_arc
+from distbn.report.page import Section, bullets, explained, fields, folded, shown, subheading, table
+from distbn.report.privacy import anonymous, without_source
+from distbn.report.states import reading_order
 
-MOST_STATES = 8
+MOST_STATES = 12
 MOST_ITEMS = 100
 """Of one list among the settings."""
+
+_SETTINGS = "For whoever repeats the run. Each is an option of the command, and – is one not set."
+_STATES = {"States": "The values that a variable can take."}
+_TREATMENTS = {
+    "categorical": "Each label is a state.",
+    "binned": "Numbers, cut into ranges. (2, 5] holds those above 2, up to and including 5.",
+    "gaussian": "Numbers, kept as they are, and taken to be normally distributed given their parents.",
+    "constant": "It has one value, and so no arcs.",
+    "set aside": "It is not in the network.",
+}
 
 
 def data_section(
@@ -22,7 +34,6 @@ def data_section(
     rows = []
     for column in summary["columns"]:
         variable = variables.get(column["name"])
-        states = listing(map(printable, variable.states), MOST_STATES) if variable else ""
         treatment = column["treatment"] + (f" ({column['detail']})" if column["detail"] else "")
         rows.append(
             {
@@ -31,12 +42,25 @@ def data_section(
                 "Read as": treatment,
                 "Missing": column["missing"],
                 "States": column["states"] or None,
-                **({"Labels": states} if variables else {}),
+                **({"Labels": _states(variable)} if variables else {}),
             }
         )
-    lines = bullets([*describe(summary), *summary["notices"]])
+    said = [*describe(summary), *summary["notices"]]
+    lines = bullets(without_source(line, summary["source"]) for line in said)
     header = list(rows[0]) if rows else []
-    return Section("Data", [lines, table(header, (list(row.values()) for row in rows))])
+    treatments = {column["treatment"] for column in summary["columns"]}
+    meanings = {word: text for word, text in _TREATMENTS.items() if word in treatments}
+    columns = table(header, (list(row.values()) for row in rows))
+    return Section("Data", [lines, explained(columns, _STATES | meanings)])
+
+
+def _states(variable: Variable | None) -> str:
+    """Each in a box of its own, since a range has a comma in it."""
+    if variable is None:
+        return ""
+    box = Markup('<bdi class="state">{}</bdi>')
+    states = (box.format(printable(variable.states[code])) for code in reading_order(variable))
+    return joined(states, MOST_STATES, " ")
 
 
 def labels_of(variables: Iterable[Variable]) -> dict[str, str]:
@@ -53,11 +77,13 @@ def settings_section(record: Mapping[str, Any]) -> Section:
     settings = dict(record["settings"])
     knowledge, algorithms = settings.pop("knowledge", {}), settings.pop("set", {})
     reading, plugins = settings.pop("reading", {}), settings.pop("plugins", {})
-    parts = [_fields({"command": record["command"], **settings})]
+    parts = [_SETTINGS, _fields({"command": record["command"], **settings})]
     if any(knowledge.values()):
         parts += [subheading("Knowledge"), fields(_knowledge_fields(knowledge))]
     for name, values in algorithms.items():
-        parts += [subheading(name), _fields(values)]
+        # A plug-in's settings may name files.
+        public = {key: _without_places(value) for key, value in values.items()}
+        parts += [subheading(name), _fields(public)]
     digest = {"SHA-256 of the coded table": record["data"]["sha256"]}
     provenance = record["versions"] | plugins | digest
     parts += [folded("Reading", _fields(reading)), folded("Versions", fields(provenance))]
@@ -68,28 +94,37 @@ def _fields(values: Mapping[str, Any]) -> Markup:
     return fields({name: _text(value) for name, value in values.items()})
 
 
+def _without_places(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return list(map(_without_places, value))
+    if isinstance(value, Mapping):
+        return {key: _without_places(each) for key, each in value.items()}
+    return anonymous(value) if isinstance(value, str) else value
+
+
 def _text(value: object) -> str:
     if isinstance(value, list | tuple):
-        if value and all(isinstance(each, list | tuple) for each in value):  # arcs
-            return listing((" → ".join(map(_text, each)) for each in value), MOST_ITEMS)
-        return listing(map(_text, value), MOST_ITEMS) or shown(None)
+        if value and all(map(_is_arc, value)):
+            return joined(map(named_arc, value), MOST_ITEMS)
+        return joined(map(_text, value), MOST_ITEMS) or shown(None)
     # A setting is shown in full, as it would be typed.
     return shown(value, spec="")
 
 
+def _is_arc(value: object) -> bool:
+    return isinstance(value, list | tuple) and list(map(type, value)) == [str, str]
+
+
 def _knowledge_fields(knowledge: Mapping[str, Any]) -> dict[str, str]:
-    texts = {
-        kind: listing((f"{parent} → {child}" for parent, child in knowledge[kind]), MOST_ITEMS)
-        for kind in ("required", "forbidden")
-        if knowledge[kind]
-    }
+    texts = {kind: _text(knowledge[kind]) for kind in ("required", "forbidden") if knowledge[kind]}
     for number, tier in enumerate(knowledge["tiers"], start=1):
-        texts[f"tier {number}"] = listing(tier, MOST_ITEMS)
+        texts[f"tier {number}"] = joined(map(named, tier), MOST_ITEMS)
     for kind in ("roots", "leaves"):
         if names := knowledge.get(kind):
-            texts[kind] = listing(names, MOST_ITEMS)
+            texts[kind] = joined(map(named, names), MOST_ITEMS)
     if beliefs := knowledge.get("beliefs"):
-        texts["beliefs"] = listing(("{} → {} ({})".format(*each) for each in beliefs), MOST_ITEMS)
+        believed = (named_arc(each[:2]) + f" ({each[2]})" for each in beliefs)
+        texts["beliefs"] = joined(believed, MOST_ITEMS)
     if "sparsity" in knowledge:
         texts["sparsity"] = _text(knowledge["sparsity"])
     return texts

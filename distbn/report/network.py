@@ -1,150 +1,141 @@
-"""The picture of a run's network, with what its viewer shows of each variable."""
+"""The picture of a network, with what its viewer needs to know of the variables and arcs."""
 
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
-from itertools import islice
+from collections.abc import Mapping, Sequence
+from textwrap import shorten
 
 from markupsafe import Markup
 
-from distbn.data.summary import plural
-from distbn.graph.dag import Arc
+from distbn.data.table import Variable
+from distbn.graph.dag import Arc, Dag
 from distbn.model.arcs import Arcs
-from distbn.model.coefficients import Equation, arc_labels, conditions, equations, terms
-from distbn.model.drawing import has_room_for, inline_svg, marks_of
+from distbn.model.coefficients import arc_labels
+from distbn.model.drawing import Stroke, has_room_for, inline_svg, marks_of
 from distbn.model.model import Model
-from distbn.report.page import Section, asset, fill, shown, table
+from distbn.record import DIRECTED, Strength
+from distbn.report.arcs import Votes, direction_of
+from distbn.report.coefficients import coefficients_of
+from distbn.report.page import Section, as_json, fill, shown
 
-MOST_PROBABILITIES = 600
-"""In a table that the viewer shows."""
-MOST_PROBABILITIES_IN_ALL = 150_000
-MOST_COEFFICIENTS = 200
-"""Of a variable that the viewer shows."""
+MOST_OTHER_PAIRS = 2_000
+"""That a lower threshold can add to the picture."""
+LONGEST_CAPTION = 60
+"""Of a label in the picture."""
+IN_CLASS = "Directed in this network's class"
 
-# A page needs no namespaces, and takes fonts and spacing from its style sheet.
-_NEEDLESS = re.compile(r'<!--.*?-->\n|(?<=\s)(?:xmlns(?::xlink)?|xml:space|font-family)="[^"]*" ?')
-
-
-_LEARNED = (
-    "An arc is a dependence that the other arcs do not explain. It is a cause only if no "
-    "common cause is missing from the table, and its direction can be told."
+# A page needs no namespaces, and takes fonts and spacing from its style sheet. Titles are set by
+# its script, and ids would be repeated by a second picture.
+_NEEDLESS = re.compile(
+    r"<!--.*?-->\n|<title>.*?</title>\n|<[a-z][^>]*>",
+    re.DOTALL,
 )
-_GIVEN = (
-    "These arcs were given, and no other graph was tried. Where the score lost without an arc is "
-    "negative, the data does not support it. `distbn check` looks for arcs that are missing."
-)
+_NEEDLESS_ATTRIBUTE = re.compile(r' ?(?<=\s)(?:xmlns(?::xlink)?|xml:space|font-family)="[^"]*"')
+
+Content = dict[str, object]
 
 
-def network_section(model: Model, arcs: Arcs, given: bool) -> Section:
+def network_section(model: Model, arcs: Arcs, given: bool, votes: Votes | None) -> Section:
     """`given` is whether the graph was fitted without a search."""
-    note = [] if model.dag.arcs else ["The network has no arcs."]
-    return Section("Network", [*note, _viewer(model, arcs, given)])
+    dag, slopes = model.dag, arc_labels(model)
+    place = {name: number for number, name in enumerate(dag.nodes)}
+    variables = _variables(dag, model.variables)
+    for name in model.regressions:
+        variables[place[name]]["regression"] = coefficients_of(model, name)
+    drawn = [
+        _ends(arc, place)
+        | {"direction": direction_of(arcs, arc, given)}
+        | ({"strength": shown(arcs.strengths[arc], arcs.measure.spec)} if arcs.strengths else {})
+        for arc in dag.arcs
+    ]
+    content = {"variables": variables, "arcs": drawn, "measure": arcs.measure.name}
+    directed = "Directed as given" if given else "Directed by the vote" if votes else IN_CLASS
+    if arcs.fixed and not given:
+        directed += ", given the knowledge and experiments"
+    threshold = None
+    if votes:
+        for each, pair in zip(drawn, map(votes.pair, dag.arcs), strict=True):
+            each |= _vote(pair, votes)
+        content["others"], threshold = _other_pairs(votes, dag, place)
+        content["threshold"] = threshold
+    viewer = fill(
+        "network.html",
+        svg=_picture(dag, model.variables, arcs.widths(), arcs.fixed, slopes),
+        content=as_json(content),
+        asked=True,
+        threshold=threshold,
+        directed=directed,
+        wider=arcs.measure.meaning if arcs.strengths else "",
+        labelled=has_room_for(slopes, dag),
+        marks=set(marks_of(dag, arcs.widths(), arcs.fixed).values()),
+    )
+    return Section("Network", [*([] if dag.arcs else ["The network has no arcs."]), viewer])
 
 
-def arcs_section(model: Model, arcs: Arcs, from_blanks: Collection[Arc], given: bool) -> Section:
-    listed = sorted(arcs.dag.arcs, key=lambda arc: -arcs.strengths.get(arc, 0))
-    header = ["From", "To", "Direction"]
-    rows: list[list[object]] = [[*arc, _direction(arcs, arc, given)] for arc in listed]
-    if arcs.strengths:
-        header.append(arcs.measure.name)
-        rows = [[*row, arcs.strengths[arc]] for row, arc in zip(rows, listed, strict=True)]
-    if slopes := arc_labels(model):
-        header.append("Slope")
-        rows = [[*row, slopes.get(arc)] for row, arc in zip(rows, listed, strict=True)]
-    if from_blanks:
-        header.append("Only blanks support it")
-        rows = [[*row, arc in from_blanks] for row, arc in zip(rows, listed, strict=True)]
-    caution = _GIVEN if given else _LEARNED
-    return Section("Arcs", [caution, table(header, rows, {arcs.measure.name: arcs.measure.spec})])
-
-
-def _direction(arcs: Arcs, arc: Arc, given: bool) -> str:
-    if not given:
-        return arcs.direction(arc)
-    return "as given; the data cannot tell" if arc in arcs.reversible else "as given"
-
-
-def _viewer(model: Model, arcs: Arcs, given: bool) -> Markup:
-    place = {name: number for number, name in enumerate(model.dag.nodes)}
-    tabled, slopes = _small_tables(model), arc_labels(model)
-    svg = inline_svg(model.dag, arcs.widths(), arcs.fixed, legend=False, labels=slopes)
-    content = {
-        "variables": [
-            {
-                "name": name,
-                "label": model.variables[name].label,
-                "states": model.variables[name].states,
-                "table": model.tables[name].ravel().round(3).tolist() if name in tabled else None,
-                "rows": _rows_behind(model, name) if name in tabled else None,
-                **({"regression": _regression(model, name)} if name in model.regressions else {}),
-            }
-            for name in model.dag.nodes
-        ],
-        "arcs": [
-            {
-                "parent": place[arc[0]],
-                "child": place[arc[1]],
-                "strength": shown(arcs.strengths[arc], arcs.measure.spec) if arcs.strengths else "",
-                "direction": _direction(arcs, arc, given),
-            }
-            for arc in model.dag.arcs
-        ],
-        "measure": arcs.measure.name,
+def graph_view(dag: Dag, variables: Mapping[str, Variable], highlight: str | None = None) -> Markup:
+    """A viewer without tables or strengths. A page may have any number of them."""
+    place, marks = {name: number for number, name in enumerate(dag.nodes)}, marks_of(dag, {}, ())
+    directions = {
+        arc: "in this network's class" if mark == DIRECTED else "cannot be told"
+        for arc, mark in marks.items()
     }
-    picture = Markup(_NEEDLESS.sub("", svg))
+    content = {
+        "variables": _variables(dag, variables),
+        "arcs": [_ends(arc, place) | {"direction": directions[arc]} for arc in dag.arcs],
+        "highlight": None if highlight is None else place[highlight],
+    }
     return fill(
         "network.html",
-        svg=picture,
-        content=content,
-        arcs=arcs,
-        given=given,
-        labelled=has_room_for(slopes, model.dag),
-        marks=set(marks_of(model.dag, arcs.widths(), arcs.fixed).values()),
-        script=asset("network.js"),
+        svg=_picture(dag, variables, {}, set(), {}),
+        content=as_json(content),
+        asked=False,
+        threshold=None,
+        directed=IN_CLASS,
+        wider="",
+        labelled=False,
+        marks=set(marks.values()),
     )
 
 
-def _regression(model: Model, name: str) -> Mapping[str, object]:
-    variable, labels = model.variables[name], terms(model, name)
-    notes = [f"Log odds against {variable.states[0]}."] if variable.states else []
-    if transformed := [each for each in model.family(name) if model.variables[each].transform]:
-        notes.append(f"On the scale of normal scores: {', '.join(transformed)}.")
-    shown_equations = list(islice(equations(model, name), MOST_COEFFICIENTS // len(labels) + 1))
-    if len(shown_equations) * len(labels) > MOST_COEFFICIENTS:
-        notes.append("`distbn table` shows those that are left out here.")
-        shown_equations.pop()
-    return {
-        "note": " ".join(notes),
-        "equations": [
-            {
-                "heading": _heading(conditions(model, name), each),
-                "terms": [
-                    [label, f"{estimate:.4g}", shown(error, ".2g")]
-                    for label, estimate, error in zip(
-                        labels, each.estimates, each.errors, strict=True
-                    )
-                ],
-            }
-            for each in shown_equations
-        ],
-    }
+def _picture(
+    dag: Dag,
+    variables: Mapping[str, Variable],
+    widths: Mapping[Arc, Stroke],
+    fixed: set[Arc],
+    slopes: Mapping[Arc, str],
+) -> Markup:
+    svg = inline_svg(dag, widths, fixed, legend=False, labels=slopes)
+    return Markup(_NEEDLESS.sub(_shortened, svg))
 
 
-def _heading(names: Sequence[str], equation: Equation) -> str:
-    where = ", ".join(map(" = ".join, zip(names, equation.states, strict=True)))
-    rows = "" if math.isnan(equation.rows) else plural(round(equation.rows), "row")
-    return f"{where} ({rows})" if where and rows else where or rows
+def _shortened(found: re.Match[str]) -> str:
+    """Only tags are changed, since a name may look like an attribute."""
+    if found[0].startswith(("<!--", "<title>")):
+        return ""
+    return _NEEDLESS_ATTRIBUTE.sub("", found[0]).replace(' id="', ' data-id="')
 
 
-def _rows_behind(model: Model, name: str) -> list[float] | None:
-    return None if model.rows is None else model.rows[name].ravel().round(1).tolist()
+def _variables(dag: Dag, variables: Mapping[str, Variable]) -> list[Content]:
+    return [{"name": name, "label": variables[name].label} for name in dag.nodes]
 
 
-def _small_tables(model: Model) -> set[str]:
-    chosen, total = set(), 0
-    for name in sorted(model.tables, key=lambda name: model.tables[name].size):
-        size = model.tables[name].size
-        total += size
-        if size <= MOST_PROBABILITIES and total <= MOST_PROBABILITIES_IN_ALL:
-            chosen.add(name)
-    return chosen
+def _ends(arc: Sequence[str], place: Mapping[str, int]) -> Content:
+    return {"parent": place[arc[0]], "child": place[arc[1]]}
+
+
+def _vote(pair: Strength, votes: Votes) -> Content:
+    shares = f"→ {pair.forward:.2f}, ← {pair.backward:.2f}, undetermined {pair.undetermined:.2f}"
+    return {"share": round(votes.share(pair), 9), "shares": shares}
+
+
+def _other_pairs(votes: Votes, dag: Dag, place: Mapping[str, int]) -> tuple[list[Content], Content]:
+    """Those outside the network, and the thresholds for which the page has them all."""
+    others = sorted(votes.outside(dag), key=votes.share, reverse=True)
+    least = votes.share(others[MOST_OTHER_PAIRS]) if len(others) > MOST_OTHER_PAIRS else 0
+    pairs = [
+        _ends(pair[:2], place)
+        | _vote(pair, votes)
+        | {"strength": f"{pair.strength:.2f}", "undetermined": pair.mark != DIRECTED}
+        for pair in others[:MOST_OTHER_PAIRS]
+    ]
+    return pairs, {"value": votes.threshold, "least": math.ceil(100 * least) / 100}

@@ -1,6 +1,7 @@
 """A page and its parts. Every string is escaped, unless a function here has made it `Markup`."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from numbers import Integral, Real
@@ -8,8 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from jinja2.utils import htmlsafe_json_dumps
+from markupsafe import Markup, escape
 
+from distbn.report.assets import script, style
 from distbn.version import RELEASE
 
 MOST_ROWS = 2_000
@@ -38,20 +41,37 @@ class Cell(NamedTuple):
 
 
 def render_page(
-    title: str, headline: Mapping[str, object], sections: Iterable[Section], warning: str = ""
+    title: str,
+    headline: Mapping[str, object],
+    sections: Iterable[Section],
+    warning: str = "",
+    findings: Sequence[str] = (),
+    cautions: Sequence[str] = (),
+    extra_style: str = "",
 ) -> str:
-    """A whole document, which asks for no other file. `headline` and `warning` go at its top."""
+    """A whole document, which asks for no other file.
+
+    At its top are the `headline`'s figures, a `warning` that must not be missed, and then the
+    sentences on what was found and on what to be careful about.
+    """
     page = fill(
         "page.html",
         title=title,
         headline={label: shown(value) for label, value in headline.items()},
         warning=warning,
+        findings=findings,
+        cautions=cautions,
         sections=list(sections),
-        style=asset("page.css"),
-        script=asset("page.js"),
+        style=style() + Markup(extra_style),
+        script=script("page.js"),
         version=RELEASE,
     )
     return str(page)
+
+
+def warning_box(warnings: Sequence[str]) -> Markup:
+    lines = Markup().join(Markup("<p>{}</p>").format(each) for each in warnings)
+    return Markup('<div class="warning" role="note">{}</div>').format(lines) if lines else lines
 
 
 def table(
@@ -59,10 +79,12 @@ def table(
     rows: Iterable[Sequence[object]],
     formats: Mapping[str, str] | None = None,
     most: int = MOST_ROWS,
+    shows: Sequence[str | None] = (),
 ) -> Markup:
-    """A table that sorts on a click. `formats` gives columns a format spec, such as `.1%`.
+    """A table that sorts on a click, and has a filter if it is long.
 
-    Rows past `most` are only counted, so put the important ones first.
+    `formats` gives columns a format spec, such as `.1%`. Rows past `most` are only counted, so put
+    the important ones first. `shows` names for each row the part of a `one_of` that it brings up.
     """
     specs = [(formats or {}).get(name) for name in header]
     remaining = iter(rows)
@@ -72,7 +94,36 @@ def table(
     ]
     numeric = [any(row[place].number is not None for row in cells) for place in range(len(header))]
     left_out = sum(1 for _ in remaining)
-    return fill("table.html", header=header, rows=cells, numeric=numeric, left_out=left_out)
+    return fill(
+        "table.html", header=header, rows=cells, numeric=numeric, left_out=left_out, shows=shows
+    )
+
+
+def terms(meanings: Mapping[str, str]) -> Markup:
+    """What the words in a table or chart mean, to stand beside it."""
+    item = Markup("<div><dt>{}</dt> <dd>{}</dd></div>")
+    items = Markup().join(item.format(*each) for each in meanings.items())
+    return Markup('<dl class="terms">{}</dl>').format(items)
+
+
+def explained(part: Markup, meanings: Mapping[str, str]) -> Markup:
+    """With its terms beside it, or below it where there is no room."""
+    return Markup('<div class="explained"><div>{}</div>{}</div>').format(part, terms(meanings))
+
+
+def one_of(label: str, parts: Mapping[str, Markup], first: str) -> Markup:
+    """One part at a time: that chosen from a list, or by a click on a row or point that shows it."""
+    return fill("one_of.html", label=label, parts=parts, first=first)
+
+
+def sentence(text: str, *values: object) -> Markup:
+    """Our own `text`, with commands between backticks, and with `values` in place of each {}."""
+    marked = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text)))
+    return Markup(marked).format(*values)
+
+
+def paragraph(text: str, *values: object) -> Markup:
+    return Markup("<p>{}</p>").format(sentence(text, *values))
 
 
 def fields(values: Mapping[str, object]) -> Markup:
@@ -116,14 +167,18 @@ def shown(value: object, spec: str | None = None) -> str:
     return format(value, spec)
 
 
+def as_json(content: object) -> Markup:
+    """For a page's scripts to read. Nothing in it can end the element."""
+    text = htmlsafe_json_dumps(content, separators=(",", ":"), allow_nan=False)
+    return Markup('<script type="application/json">{}</script>').format(text)
+
+
 def fill(template: str, **values: Any) -> Markup:
     return Markup(_jinja.get_template(template).render(values))
 
 
-def asset(name: str) -> Markup:
-    return Markup((_TEMPLATES / name).read_text(encoding="utf-8"))
-
-
 def _cell(value: object, spec: str | None) -> Cell:
+    if isinstance(value, Cell):
+        return value
     sortable = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
     return Cell(shown(value, spec), float(value) if sortable else None)  # type: ignore[arg-type]

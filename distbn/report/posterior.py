@@ -5,13 +5,21 @@ from collections.abc import Sequence
 from distbn.history import HistoryRow
 from distbn.posterior.diagnostics import Diagnostics
 from distbn.report.chart import Series, chart
-from distbn.report.page import Section, fields, subheading, table
+from distbn.report.page import Section, explained, fields, subheading, table
 
 EXPLANATION = (
-    "Independent ladders of chains sampled the same posterior, and where they differ, at least one "
-    "is wrong. An effective sample size is the number of independent networks that would give an "
-    "arc's probability as precisely. None of this says whether the model suits the data."
+    "The graphs were sampled several times over, independently. Where those samples differ, at "
+    "least one is wrong. None of this says whether the model suits the data."
 )
+_TERMS = {
+    "Chain": "A random walk among graphs, which visits each as often as it is probable.",
+    "Ladder": "Chains at several temperatures. The hotter ones roam further and hand down what they "
+    "find. Only the coldest is counted.",
+    "Sweep": "One round of moves of every chain.",
+    "Disagreement": "How far the ladders differ on the probability of an arc.",
+    "Effective sample size": "The number of independent graphs that would give an arc's probability "
+    "as precisely.",
+}
 
 
 def sampling_section(found: Diagnostics, history: Sequence[HistoryRow], ladders: int) -> Section:
@@ -31,7 +39,8 @@ def sampling_section(found: Diagnostics, history: Sequence[HistoryRow], ladders:
         for ladder, title in enumerate(titles)
     ]
     caption = "The coldest chain of each ladder. They should wander about one level."
-    parts = [EXPLANATION, fields(facts), chart(traces, "Sweep", "Score with the prior", caption)]
+    scores = chart(traces, "Sweep", "Score with the prior", caption)
+    parts = [EXPLANATION, fields(facts), explained(scores, _TERMS)]
     if arcs := found["least_certain"]:
         rows = [
             (arc["parent"], arc["child"], *arc["ladders"], arc["error"], arc["effective_size"])

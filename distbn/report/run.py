@@ -1,20 +1,33 @@
-"""report.html: a run's network, its search, its data and its settings on one page."""
+"""report.html: a run's findings, its network to explore and ask, and then how it came about."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import PurePath
+from typing import NamedTuple, cast
 
 from markupsafe import Markup
 
 from distbn.graph.dag import Arc
 from distbn.history import HistoryRow
 from distbn.model.arcs import SUPPORT, Arcs
-from distbn.model.network import Network, model_of
-from distbn.record import RunRecord
+from distbn.model.network import Network, model_of, source_of
+from distbn.record import ConsensusRecord, RunRecord, Strength
+from distbn.report.arcs import Votes, arcs_section
+from distbn.report.ask import ask_section
 from distbn.report.blanks import blank_arcs, blank_arcs_warning, em_section
-from distbn.report.convergence import convergence_section
+from distbn.report.convergence import convergence
+from distbn.report.findings import Findings
 from distbn.report.inputs import data_section, labels_of, settings_section
-from distbn.report.network import arcs_section, network_section
-from distbn.report.page import Section, fill, render_page
+from distbn.report.network import network_section
+from distbn.report.page import Section, bullets, fields, fill, render_page, terms, warning_box
+from distbn.report.privacy import file_name
+
+
+class Additions(NamedTuple):
+    """What a kind of run says beyond what every run does."""
+
+    findings: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    pairs: Sequence[Strength] | None = None
+    """Those of a consensus."""
 
 
 def render_run(
@@ -23,52 +36,96 @@ def render_run(
     history: Sequence[HistoryRow],
     strengths: Mapping[Arc, float] | None = None,
     sections: Iterable[Section] = (),
-    marks: Mapping[Arc, str] | None = None,
-    warnings: Sequence[str] = (),
+    added: Additions = Additions(),  # noqa: B008
 ) -> str:
-    """`strengths` are shares of graphs, or else score losses. `sections` follow the network."""
-    model = model_of(network)
-    arcs = Arcs(model.dag, record, strengths, marks)
-    page = [network_section(model, arcs, _given(record)), *sections]
-    if network.arcs:
-        page.append(arcs_section(model, arcs, set(blank_arcs(record)), _given(record)))
+    """`strengths` are shares of graphs, or else score losses. `sections` follow the arcs."""
+    lead = _findings(network, record, strengths, added)
+    model, arcs, votes = lead.model, lead.arcs, lead.votes
+    page = [
+        network_section(model, arcs, lead.given, votes),
+        ask_section(model, source_of(network).graphs),
+    ]
+    if network.arcs or (votes and votes.pairs):
+        page.append(arcs_section(model, arcs, set(blank_arcs(record)), lead.given, votes))
+    page += sections
+    page.append(data_section(record["data"], labels_of(model.variables.values()), model.variables))
     if record.get("em_rounds"):
         page.append(em_section(record))
-    if history and arcs.measure != SUPPORT:  # or else no one search made the network
-        page.append(convergence_section(history, record["settings"]["score"]))
-    page.append(data_section(record["data"], labels_of(model.variables.values()), model.variables))
-    page.append(settings_section(record))
-    origin = "fitted to" if _given(record) else "learned from"
-    title = f"Network {origin} {PurePath(record['data']['source']).name}"
-    return render_page(title, _headline(network, record), page, _warning(record, warnings))
+    page += [_score_section(record, history, lead), settings_section(record)]
+    origin = "fitted to" if lead.given else "learned from"
+    return render_page(
+        f"Network {origin} {file_name(record['data']['source'])}",
+        _headline(network, record),
+        page,
+        _warning(record, added),
+        [*added.findings, *lead.found()],
+        list(lead.cautions()),
+    )
 
 
-def notebook_view(network: Network, record: RunRecord, warnings: Sequence[str] = ()) -> str:
+def notebook_view(
+    network: Network,
+    record: RunRecord,
+    strengths: Mapping[Arc, float] | None = None,
+    added: Additions = Additions(),  # noqa: B008
+) -> str:
     """A fragment without scripts or style sheets, which notebooks drop or apply to themselves."""
-    headline, picture = _headline(network, record), network._repr_svg_()
-    warning = _warning(record, warnings)
-    return str(fill("notebook.html", headline=headline, warning=warning, picture=picture))
+    lead = _findings(network, record, strengths, added)
+    view = fill(
+        "notebook.html",
+        headline=_headline(network, record) | _score(record),
+        warning=_warning(record, added),
+        findings=bullets([*added.findings, *lead.found()]),
+        cautions=bullets(lead.cautions()),
+        picture=network._repr_svg_(),
+    )
+    return str(view)
 
 
-def _warning(record: RunRecord, warnings: Sequence[str]) -> Markup:
-    return fill("caveats.html", caveats=warnings) + blank_arcs_warning(record)
+def _findings(
+    network: Network, record: RunRecord, strengths: Mapping[Arc, float] | None, added: Additions
+) -> Findings:
+    model = model_of(network)
+    if added.pairs is None:
+        return Findings(model, Arcs(model.dag, record, strengths), record, None)
+    votes = Votes(added.pairs, cast(ConsensusRecord, record))
+    marks = {arc: votes.pair(arc).mark for arc in model.dag.arcs}
+    return Findings(model, Arcs(model.dag, record, strengths, marks), record, votes)
 
 
-def _given(record: RunRecord) -> bool:
-    """Whether the user gave the graph, so that no search ran."""
-    return record["command"] == "fit"
+def _warning(record: RunRecord, added: Additions) -> Markup:
+    return warning_box(added.warnings) + blank_arcs_warning(record)
 
 
 def _headline(network: Network, record: RunRecord) -> dict[str, str]:
-    data, prior = record["data"], record.get("log_prior")
+    data = record["data"]
     effective = data.get("effective_rows")
-    search = {"Search": f"{record['seconds']:,.2f} s", "Stopped": record["stopped_because"]}
     return {
+        "Rows": f"{data['rows']:,}",
+        **({} if effective is None else {"Effective rows, as weighted": f"{effective:,.1f}"}),
         "Variables": f"{len(network.variables):,}",
         "Arcs": f"{len(network.arcs):,}",
-        "Rows": f"{data['rows']:,}",
-        **({} if effective is None else {"Effective rows": f"{effective:,.1f}"}),
-        f"Score ({record['settings']['score']})": f"{record['score']:,.1f}",
-        **({} if prior is None else {"Log prior": f"{prior:,.1f}"}),
-        **({} if _given(record) else search),
     }
+
+
+def _score(record: RunRecord) -> dict[str, str]:
+    return {f"Score ({record['settings']['score']})": f"{record['score']:,.1f}"}
+
+
+def _score_section(record: RunRecord, history: Sequence[HistoryRow], lead: Findings) -> Section:
+    score, facts = record["settings"]["score"], _score(record)
+    meanings = {
+        "Score": "How well the network describes the rows, less a price for its complexity. "
+        f"{'Lower' if score == 'mdl' else 'Higher'} is better. It compares only with the same "
+        "score on the same table."
+    }
+    if (prior := record.get("log_prior")) is not None:
+        facts["Log prior"] = f"{prior:,.1f}"
+        meanings["Log prior"] = "What the analyst's beliefs about arcs add to the score."
+    if lead.given:
+        return Section("Score", [fields(facts), terms(meanings)])
+    facts |= {"Time": f"{record['seconds']:,.2f} s", "Stopped": record["stopped_because"]}
+    parts: list[str] = [fields(facts), terms(meanings)]
+    if history and lead.arcs.measure != SUPPORT:  # or else no one search made the network
+        parts += convergence(history, score)
+    return Section("Search", parts)

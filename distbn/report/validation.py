@@ -1,12 +1,20 @@
 """report.html of a validation."""
 
-from pathlib import PurePath
-
 from markupsafe import Markup
 
 from distbn.report.chart import Point, Series, chart
 from distbn.report.inputs import data_section, introduced, settings_section
-from distbn.report.page import Section, fill, render_page, side_by_side, subheading, table
+from distbn.report.page import (
+    Section,
+    explained,
+    render_page,
+    side_by_side,
+    subheading,
+    table,
+    warning_box,
+)
+from distbn.report.privacy import file_name, without_source
+from distbn.report.validation_findings import cautions, findings
 from distbn.validation_record import (
     CLASSIFIERS,
     GRAPHS,
@@ -26,6 +34,18 @@ MOST_CLASSES = 30
 
 _GREY = "#9aa6b2"
 _FORMATS = {measure.title: measure.spec for measure in MEASURES.values()}
+_MEANINGS = {
+    "error": "The share of the rows whose likeliest class is not their actual one.",
+    "auc": "How often a row of a class gets a higher probability of it than a row of another. 0.5 "
+    "is chance, and 1 is perfect.",
+    "brier": "The mean squared error of the probabilities. Lower is better.",
+    "log_loss": "Minus the mean logarithm of the actual class's probability. Lower is better, and "
+    "being sure and wrong costs most.",
+    "rmse": "The typical error, in the target's units.",
+    "r2": "The share of the mean's squared error that a method saves.",
+    "coverage": "The share of the rows whose actual value lies there. If that is less than the "
+    "interval claims, it is too narrow.",
+}
 
 
 def render_validation(record: ValidationRecord) -> str:
@@ -43,14 +63,18 @@ def render_validation(record: ValidationRecord) -> str:
         settings_section({"command": "validate", **record}),
     ]
     headline = {
-        "Pipeline": describe_pipeline(record),
         "Rows": record["data"]["rows"],
         "Folds": settings["folds"],
     }
     for name in shown:
         headline[MEASURES[name].title] = with_spread(record, NETWORK, name)
-    title = f"Validation on {PurePath(record['data']['source']).name}"
-    return render_page(title, headline, sections, fill("caveats.html", caveats=record["caveats"]))
+    headline["What was tested"] = describe_pipeline(record)
+    title = f"Validation on {file_name(record['data']['source'])}"
+    source = record["data"]["source"]
+    warning = warning_box([without_source(each, source) for each in record["caveats"]])
+    return render_page(
+        title, headline, sections, warning, list(findings(record)), list(cautions(record))
+    )
 
 
 def _prediction_section(record: ValidationRecord) -> Section:
@@ -58,8 +82,7 @@ def _prediction_section(record: ValidationRecord) -> Section:
     text = (
         f"The target is “{target}”. "
         "Each row is predicted by bins, arcs and tables that come from the other folds alone. A "
-        "figure is the mean over the rows ± the standard deviation among the folds. Lower is "
-        "better, but for the AUC, where 0.5 is chance and 1 is perfect."
+        "figure is the mean over the rows ± the standard deviation among the folds."
     )
     baselines = (
         "The baselines have the same folds. Naive Bayes has the network's variables, and logistic "
@@ -75,9 +98,7 @@ def _measurement_section(record: ValidationRecord) -> Section:
     target = introduced(record["settings"]["target"], record["labels"])
     text = (
         f"The target is “{target}”. Each row is predicted by a network that comes from the other "
-        "folds alone. A figure is the mean ± the standard deviation among the folds. The RMSE is "
-        "the typical error, in the target's units, and R² the share of the mean's squared error "
-        "that a method saves. An interval that holds fewer rows than it claims is too narrow."
+        "folds alone. A figure is the mean ± the standard deviation among the folds."
     )
     pairs = [Point(predicted, actual) for predicted, actual in record["scatter"]]
     ends = min(each.x for each in pairs), max(each.x for each in pairs)
@@ -93,7 +114,8 @@ def _methods_table(record: ValidationRecord) -> Markup:
         [title, *(with_spread(record, method, name) for name in measures)]
         for method, title in methods.items()
     ]
-    return table(["Method", *(measure.title for measure in measures.values())], rows)
+    figures = table(["Method", *(measure.title for measure in measures.values())], rows)
+    return explained(figures, {each.title: _MEANINGS[name] for name, each in measures.items()})
 
 
 def _confusion_table(record: ValidationRecord) -> Markup:

@@ -77,9 +77,11 @@ class AveragedResult(ConsensusResult):
         write_csv(folder / "relations.csv", ("from", "to", *Relation._fields[2:]), self._relations)
 
     def _sections(self) -> "list[Section]":
-        from distbn.report.strengths import relations_section
+        from distbn.report.inputs import labels_of
+        from distbn.report.relations import relations_section
 
-        return [*super()._sections(), relations_section(self._relations)]
+        labels = labels_of(model_of(self.network).variables.values())
+        return [relations_section(self._relations, labels)]
 
 
 def average_sample(

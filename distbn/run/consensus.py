@@ -19,7 +19,7 @@ from ensemble.fusion import Consensus
 if TYPE_CHECKING:
     import pandas as pd
 
-    from distbn.report.page import Section
+    from distbn.report.run import Additions
 
 COLUMNS = ("from", "to", *Strength._fields[2:])
 
@@ -74,10 +74,8 @@ class ConsensusResult(Result):
         write_csv(folder / "strengths.csv", COLUMNS, self._pairs)
         (folder / self._graphs_file).write_bytes(self._graphs)
 
-    def _sections(self) -> "list[Section]":
-        from distbn.report.strengths import strengths_section
-
-        return [strengths_section(self._pairs, set(self.network.arcs), self._record)]
+    def _additions(self) -> "Additions":
+        return super()._additions()._replace(pairs=self._pairs)
 
 
 def frame_of(rows: Sequence[tuple[object, ...]], row_type: type) -> "pd.DataFrame":

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from distbn.report.page import Section
+    from distbn.report.run import Additions
 
 
 class Result:
@@ -53,7 +54,6 @@ class Result:
         self.stopped_because: str = record["stopped_because"]
         self.settings: dict[str, Any] = record["settings"]
         self._record, self._history, self._strengths = record, history, strengths
-        self._marks = marks
 
     @property
     def history(self) -> "pd.DataFrame":
@@ -72,7 +72,7 @@ class Result:
     def _repr_html_(self) -> str:
         from distbn.report.run import notebook_view
 
-        return notebook_view(self.network, self._record, self._warnings())
+        return notebook_view(self.network, self._record, self._strengths, self._additions())
 
     def _repr_svg_(self) -> str:
         return self.network._repr_svg_()
@@ -86,14 +86,23 @@ class Result:
         """What a subclass adds to the report."""
         return []
 
+    def _findings(self) -> list[str]:
+        """What a subclass says first among the report's findings."""
+        return []
+
     def _warnings(self) -> list[str]:
         """What a subclass says at the top of the report."""
         return []
 
+    def _additions(self) -> "Additions":
+        from distbn.report.run import Additions
+
+        return Additions(self._findings(), self._warnings())
+
     def _report(self) -> str:
         from distbn.report.run import render_run
 
-        added = self._sections(), self._marks, self._warnings()
+        added = self._sections(), self._additions()
         return render_run(self.network, self._record, self._history, self._strengths, *added)
 
 

@@ -1,0 +1,41 @@
+"""A user's names within our sentences and tables."""
+
+from collections.abc import Iterable, Mapping
+from textwrap import shorten
+
+from markupsafe import Markup
+
+from distbn.data.summary import printable
+from distbn.graph.dag import Arc
+
+LONGEST_LABEL = 80
+"""Within a sentence."""
+
+
+def named(name: str, labels: Mapping[str, str] = {}) -> Markup:
+    """Isolated, or two right-to-left names would swap places around the arrow between them."""
+    text = Markup('<bdi class="name">{}</bdi>').format(printable(name))
+    if name not in labels:
+        return text
+    label = printable(labels[name])
+    if len(label) > LONGEST_LABEL:
+        label = shorten(label, LONGEST_LABEL, placeholder="") or label[:LONGEST_LABEL]
+        label += "…"
+    return text + Markup(" (<bdi>{}</bdi>)").format(label)
+
+
+def named_arc(arc: Arc, labels: Mapping[str, str] = {}, sign: str = "→") -> Markup:
+    return Markup(f" {sign} ").join(named(end, labels) for end in arc)
+
+
+def in_a_cell(name: str, labels: Mapping[str, str]) -> Markup:
+    """With its label below it."""
+    label = Markup("<small>{}</small>").format(labels[name]) if name in labels else ""
+    return Markup("{}{}").format(name, label)
+
+
+def joined(items: Iterable[str], most: int = 5, separator: str = ", ") -> Markup:
+    """As `errors.listing`, for markup."""
+    every = list(items)
+    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return Markup(separator).join(every[:most]) + rest

@@ -1,0 +1,29 @@
+"""The section of report.html on how variables are related in the sampled graphs."""
+
+from collections.abc import Mapping, Sequence
+
+from distbn.record import Relation
+from distbn.report.names import in_a_cell
+from distbn.report.page import Section, explained, table
+
+MOST_RELATIONS = 500
+
+_RELATIONS = {
+    "Parent": "An arc leads from the first variable to the second.",
+    "Ancestor": "A path of arcs does. An ancestor is a cause only if no common cause is missing "
+    "from the table.",
+    "In the Markov blanket": "The first is a parent of the second, a child, or another parent of a "
+    "child. Once those are known, no other variable helps to predict the second.",
+}
+
+
+def relations_section(relations: Sequence[Relation], labels: Mapping[str, str]) -> Section:
+    text = (
+        "The probability of each relation, as the share of the sampled graphs that have it. "
+        "relations.csv has every pair with 0.01 or more."
+    )
+    ranked = sorted(relations, key=lambda each: (-each.ancestor, -each.markov_blanket))
+    rows = ((*(in_a_cell(end, labels) for end in each[:2]), *each[2:]) for each in ranked)
+    formats = dict.fromkeys(_RELATIONS, ".2f")
+    shown = table(["From", "To", *_RELATIONS], rows, formats, MOST_RELATIONS)
+    return Section("Ancestors and Markov blankets", [text, explained(shown, _RELATIONS)])

@@ -1,0 +1,28 @@
+// One part of several at a time. Rows and points anywhere on the page may bring one up.
+
+export function setUpOneOf(container) {
+  const select = container.querySelector("select");
+  const parts = [...container.querySelectorAll(":scope > [data-part]")];
+  const names = new Set(parts.map((part) => part.dataset.part));
+  const triggers = [...document.querySelectorAll("[data-shows]")].filter((each) =>
+    names.has(each.dataset.shows),
+  );
+
+  function show(name) {
+    select.value = name;
+    for (const part of parts) part.hidden = part.dataset.part !== name;
+    for (const each of triggers) each.setAttribute("aria-current", each.dataset.shows === name);
+  }
+
+  for (const trigger of triggers) {
+    const bringUp = () => {
+      show(trigger.dataset.shows);
+      select.scrollIntoView({ block: "nearest" });
+    };
+    trigger.tabIndex = 0;
+    trigger.addEventListener("click", bringUp);
+    trigger.addEventListener("keydown", ({ key }) => key === "Enter" && bringUp());
+  }
+  select.addEventListener("change", () => show(select.value));
+  show(select.value);
+}

@@ -1,0 +1,84 @@
+"""What leads a validation's page: how well the network did, and against what."""
+
+from collections.abc import Iterator
+
+from distbn.data.summary import plural
+from distbn.report.findings import data_cautions
+from distbn.report.names import named
+from distbn.report.page import sentence, shown
+from distbn.validation_record import (
+    LINEAR,
+    LOG_LIKELIHOOD,
+    LOGISTIC,
+    MAJORITY,
+    MEAN,
+    MEASURES,
+    NAIVE_BAYES,
+    NETWORK,
+    NO_ARCS,
+    ValidationRecord,
+)
+
+_RIVALS = {
+    NAIVE_BAYES: "naive Bayes",
+    LOGISTIC: "logistic regression",
+    LINEAR: "linear regression",
+}
+
+
+def findings(record: ValidationRecord) -> Iterator[str]:
+    if record["calibration"]:
+        text = "In predicting {}, the network is wrong for {} of the rows. Always guessing the commonest class is wrong for {}."
+        yield from _prediction(record, text, "error", MAJORITY)
+    elif "scatter" in record:
+        text = "In predicting {}, the network is typically off by {}. Always guessing the mean is off by {}."
+        yield from _prediction(record, text, "rmse", MEAN)
+    gains = _differences(record, LOG_LIKELIHOOD, NO_ARCS)
+    if gains:
+        better = sum(gain > 0 for gain in gains)
+        yield (
+            f"In {better:,} of {plural(len(gains), 'fold')}, the network finds the held-out rows "
+            "more probable than a graph without arcs does."
+        )
+    yield (
+        f"The {plural(record['data']['rows'], 'row')} were split into "
+        f"{record['settings']['folds']:,} parts, called folds. Each in turn was held out, and tested a "
+        "network that came from the others."
+    )
+
+
+def cautions(record: ValidationRecord) -> Iterator[str]:
+    yield "The figures hold for new rows from the same source. Elsewhere, they may be worse."
+    yield "To predict well, a network need not have the true arcs, or their true directions."
+    yield from data_cautions(record["data"])
+
+
+def _prediction(record: ValidationRecord, text: str, measure: str, guess: str) -> Iterator[str]:
+    means = {
+        method: mean
+        for method, spreads in record["summary"].items()
+        if measure in spreads and (mean := spreads[measure]["mean"]) is not None
+    }
+
+    def figure(method: str) -> str:
+        return shown(means.get(method), MEASURES[measure].spec)
+
+    target = named(record["settings"]["target"], record["labels"])
+    yield sentence(text, target, figure(NETWORK), figure(guess))
+    if rivals := [method for method in _RIVALS if method in means]:
+        best = min(rivals, key=means.__getitem__)
+        gaps = _differences(record, measure, best)
+        wins, losses = sum(gap < 0 for gap in gaps), sum(gap > 0 for gap in gaps)
+        yield (
+            f"The best standard method beside it is {_RIVALS[best]}, with {figure(best)}. The "
+            f"network does better in {wins:,} of {plural(len(gaps), 'fold')}, and worse in {losses:,}."
+        )
+
+
+def _differences(record: ValidationRecord, measure: str, other: str) -> list[float]:
+    """The network's figure less the other's, in each fold that has both."""
+    pairs = (
+        (fold["figures"][NETWORK][measure], fold["figures"][other][measure])
+        for fold in record["folds"]
+    )
+    return [ours - theirs for ours, theirs in pairs if ours is not None and theirs is not None]
