@@ -20,8 +20,8 @@ MOST_OTHER_PAIRS = 1_000
 _SHARES = ("→", "←", "Undetermined")
 _FORMATS = dict.fromkeys(("Strength", *_SHARES), ".2f")
 _CLASS = (
-    "Several graphs can stand for the very same dependences, so that no data can choose among them. "
-    "They form an equivalence class."
+    "Several graphs can stand for the very same dependences, so that no data can choose among "
+    "them. They form an equivalence class."
 )
 _DIRECTIONS = {
     "in this network's class": "Every graph of the class has the arc this way. Another network "
@@ -35,7 +35,7 @@ _DIRECTIONS = {
     "as given; the data cannot tell": "The reverse would fit just as well.",
     "by the vote": "→ has the largest share.",
     UNDETERMINED: "Neither → nor ← has the largest share.",
-    AGAINST: "← has the largest share, but would close a cycle or give a variable too many parents.",
+    AGAINST: "← has the largest share, but would close a cycle or add too many parents.",
 }
 _COLUMNS = {
     "Score lost without it": "How much worse the network would describe these rows without this "

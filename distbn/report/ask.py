@@ -24,8 +24,9 @@ DIGITS = 10
 
 _INTRODUCTION = (
     "Say what is known of a case, and see what the network expects of the other variables. What is "
-    "known is the evidence, and a distribution without any is the prior. Answers describe the cases "
-    "that have these values. What would follow from changing one is a question for `distbn effect`."
+    "known is the evidence, and a distribution without any is the prior. Answers describe the "
+    "cases that have these values. What would follow from changing one is a question for "
+    "`distbn effect`."
 )
 
 Content = dict[str, Any]

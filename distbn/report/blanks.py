@@ -27,9 +27,9 @@ def em_section(record: RunRecord) -> Section:
     rounds = record["em_rounds"]
     score = f"Score ({record['settings']['score'] if learned else 'bic'})"
     text = (
-        f"The blanks were estimated by structural EM, in {plural(len(rounds), 'round')}. Each fills "
-        "them from the current network and searches on. The log-likelihood says how probable the "
-        "network makes the observed cells: higher is better, and it should level off."
+        f"The blanks were estimated by structural EM, in {plural(len(rounds), 'round')}. Each "
+        "fills them from the current network and searches on. The log-likelihood says how probable "
+        "the network makes the observed cells: higher is better, and it should level off."
     )
     if learned:
         text += " The search that is shown below is that of the last round, on the filled table."

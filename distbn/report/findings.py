@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 from markupsafe import Markup
 
@@ -13,7 +14,7 @@ from distbn.model.arcs import Arcs
 from distbn.model.drawing import marks_of
 from distbn.model.model import Model
 from distbn.model.queries.estimates import FEW_ROWS
-from distbn.record import AGAINST, DIRECTED, RunRecord
+from distbn.record import AGAINST, DIRECTED, EnsembleRecord, RunRecord
 from distbn.report.arcs import Votes
 from distbn.report.inputs import labels_of
 from distbn.report.names import joined, named, named_arc
@@ -22,6 +23,9 @@ from distbn.report.page import sentence
 SURE = 0.9
 NEAR_THRESHOLD = 0.15
 NAMED_ARCS = 3
+
+_AS_STATE = "Missing counts as a state, so questions that are skipped together get joined."
+_ESTIMATED = "They were estimated, which assumes that no value is missing because of what it is."
 
 
 @dataclass(frozen=True)
@@ -77,13 +81,14 @@ class Findings:
             text = f"From {rows}, the search found {size}."
         elif self.record["command"] == "posterior":
             text = (
-                f"Graphs were sampled as often as {rows} make them probable. More than "
-                f"{self.votes.threshold:.0%} of them agree on {size}."
+                f"Graphs were sampled as often as {rows} make them probable. At a threshold of "
+                f"{self.votes.threshold:.2g}, their vote keeps {size}."
             )
         else:
+            members = plural(cast(EnsembleRecord, self.record)["members"], "network")
             text = (
-                f"Networks were learned from {plural(self.votes.record.get('members', 0), 'resample')} of "
-                f"{rows}. More than {self.votes.threshold:.0%} of the {self.votes.voters} agree on {size}."
+                f"The ensemble's members are {members}, each learned from a resample of {rows}. "
+                f"At a threshold of {self.votes.threshold:.2g}, their vote keeps {size}."
             )
         return f"{text} An arc joins two variables whose dependence the others do not explain."
 
@@ -186,16 +191,12 @@ def data_cautions(data: Summary) -> Iterator[str]:
         text = "Numbers were cut into ranges, and differences within a range are lost: {}."
         yield sentence(text, joined(binned))
     if dropped := data["dropped_rows"].get("incomplete"):
-        yield f"Left out for a missing value: {plural(dropped, 'row')}. The rest may not be typical."
+        yield f"Left out for a missing value: {plural(dropped, 'row')}. The rest may be untypical."
     elif incomplete := data["incomplete_rows"]:
         as_state = "missing" not in data and any(
             each["missing"] and each["treatment"] in ("categorical", "binned") for each in columns
         )
-        fate = (
-            "Missing counts as a state of its own, so questions that are skipped together get joined."
-            if as_state
-            else "They were estimated, which assumes that a value is not missing because of what it is."
-        )
+        fate = _AS_STATE if as_state else _ESTIMATED
         yield f"Values are missing in {plural(incomplete, 'row')}. {fate}"
     if aside := treated("set aside"):
         yield sentence("Set aside, and not in the network: {}.", joined(aside))

@@ -21,7 +21,7 @@ _STATES = {"States": "The values that a variable can take."}
 _TREATMENTS = {
     "categorical": "Each label is a state.",
     "binned": "Numbers, cut into ranges. (2, 5] holds those above 2, up to and including 5.",
-    "gaussian": "Numbers, kept as they are, and taken to be normally distributed given their parents.",
+    "gaussian": "Numbers, kept as they are, and taken to be normal given their parents.",
     "constant": "It has one value, and so no arcs.",
     "set aside": "It is not in the network.",
 }

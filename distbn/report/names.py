@@ -8,8 +8,8 @@ from markupsafe import Markup
 from distbn.data.summary import printable
 from distbn.graph.dag import Arc
 
-LONGEST_LABEL = 80
-"""Within a sentence."""
+LONGEST_LABEL = 60
+"""In a sentence or a picture."""
 
 
 def named(name: str, labels: Mapping[str, str] = {}) -> Markup:
@@ -17,11 +17,14 @@ def named(name: str, labels: Mapping[str, str] = {}) -> Markup:
     text = Markup('<bdi class="name">{}</bdi>').format(printable(name))
     if name not in labels:
         return text
-    label = printable(labels[name])
-    if len(label) > LONGEST_LABEL:
-        label = shorten(label, LONGEST_LABEL, placeholder="") or label[:LONGEST_LABEL]
-        label += "…"
-    return text + Markup(" (<bdi>{}</bdi>)").format(label)
+    return text + Markup(" (<bdi>{}</bdi>)").format(shortened(labels[name]))
+
+
+def shortened(label: str) -> str:
+    """At a space, if its script has any."""
+    if len(text := printable(label)) <= LONGEST_LABEL:
+        return text
+    return (shorten(text, LONGEST_LABEL, placeholder="") or text[:LONGEST_LABEL]) + "…"
 
 
 def named_arc(arc: Arc, labels: Mapping[str, str] = {}, sign: str = "→") -> Markup:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from textwrap import shorten
 
 from markupsafe import Markup
 
@@ -16,20 +15,17 @@ from distbn.model.model import Model
 from distbn.record import DIRECTED, Strength
 from distbn.report.arcs import Votes, direction_of
 from distbn.report.coefficients import coefficients_of
+from distbn.report.inputs import labels_of
+from distbn.report.names import shortened
 from distbn.report.page import Section, as_json, fill, shown
 
 MOST_OTHER_PAIRS = 2_000
 """That a lower threshold can add to the picture."""
-LONGEST_CAPTION = 60
-"""Of a label in the picture."""
 IN_CLASS = "Directed in this network's class"
 
 # A page needs no namespaces, and takes fonts and spacing from its style sheet. Titles are set by
 # its script, and ids would be repeated by a second picture.
-_NEEDLESS = re.compile(
-    r"<!--.*?-->\n|<title>.*?</title>\n|<[a-z][^>]*>",
-    re.DOTALL,
-)
+_NEEDLESS = re.compile(r"<!--.*?-->\n|<title>.*?</title>\n|<[a-z][^>]*>", re.DOTALL)
 _NEEDLESS_ATTRIBUTE = re.compile(r' ?(?<=\s)(?:xmlns(?::xlink)?|xml:space|font-family)="[^"]*"')
 
 Content = dict[str, object]
@@ -104,7 +100,9 @@ def _picture(
     fixed: set[Arc],
     slopes: Mapping[Arc, str],
 ) -> Markup:
-    svg = inline_svg(dag, widths, fixed, legend=False, labels=slopes)
+    labels = labels_of(variables.values())
+    captions = {name: f"{name}: {shortened(label)}" for name, label in labels.items()}
+    svg = inline_svg(dag, widths, fixed, legend=False, labels=slopes, captions=captions)
     return Markup(_NEEDLESS.sub(_shortened, svg))
 
 

@@ -112,7 +112,7 @@ def explained(part: Markup, meanings: Mapping[str, str]) -> Markup:
 
 
 def one_of(label: str, parts: Mapping[str, Markup], first: str) -> Markup:
-    """One part at a time: that chosen from a list, or by a click on a row or point that shows it."""
+    """One part at a time: chosen from a list, or by a click on a row or point that shows it."""
     return fill("one_of.html", label=label, parts=parts, first=first)
 
 

@@ -13,12 +13,12 @@ EXPLANATION = (
 )
 _TERMS = {
     "Chain": "A random walk among graphs, which visits each as often as it is probable.",
-    "Ladder": "Chains at several temperatures. The hotter ones roam further and hand down what they "
-    "find. Only the coldest is counted.",
+    "Ladder": "Chains at several temperatures. The hotter ones roam further and hand down what "
+    "they find. Only the coldest is counted.",
     "Sweep": "One round of moves of every chain.",
     "Disagreement": "How far the ladders differ on the probability of an arc.",
-    "Effective sample size": "The number of independent graphs that would give an arc's probability "
-    "as precisely.",
+    "Effective sample size": "The number of independent graphs that would give an arc's "
+    "probability as precisely.",
 }
 
 

@@ -1,6 +1,6 @@
 """Taking out of a text what it tells of the machine, since a page is made to be passed on.
 
-This is for what distbn or the system wrote. A user's names and labels may look like paths, and stay.
+This is for what distbn or the system wrote. A user's names may look like paths, and must stay.
 """
 
 import getpass
@@ -10,9 +10,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 # A folder's name may hold spaces, but a file's extension or the next path ends it.
-_FOLDER = r"""(?:(?!\.\w+[,:;.)]?\s|\s[/~])[^/\\\n"])*[/\\]"""
+_FOLDER = r"""(?:(?!\.[A-Za-z]\w*[,:;.)']*\s|\s[/~])[^/\\\n"])*[/\\]"""
 _START = r"[a-z][\w+]*://|[A-Za-z]:[/\\]|~[\w.-]*/|\.\.?/|\\\\|/"
 _PATH = re.compile(rf"(?<![\w/\\.)\]<*])(?:{_START})(?=[^\s>])(?:{_FOLDER})*")
+_RELATIVE = re.compile(r"(?<![\w/.-])(?:[\w.-]+/)+(?=[\w-]+\.[A-Za-z])")
 _ADDRESS = re.compile(r"\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?\b|\b[a-z][\w+]*://[^/\s]+(?![^\s])")
 
 
@@ -30,8 +31,8 @@ def without_source(text: str, source: str) -> str:
 
 
 def without_folders(text: str) -> str:
-    """Every absolute path and URI becomes its last part."""
-    return _PATH.sub("", _ADDRESS.sub("[address]", text))
+    """Every path and URI becomes its last part."""
+    return _RELATIVE.sub("", _PATH.sub("", _ADDRESS.sub("[address]", text)))
 
 
 def anonymous(text: str, hosts: Iterable[str] = ()) -> str:

@@ -19,6 +19,13 @@ from distbn.validation_record import (
     ValidationRecord,
 )
 
+_OF_A_CLASS = (
+    "In predicting {}, the network is wrong for {} of the rows. Always guessing the commonest "
+    "class is wrong for {}."
+)
+_OF_A_NUMBER = (
+    "In predicting {}, the network is typically off by {}. Always guessing the mean is off by {}."
+)
 _RIVALS = {
     NAIVE_BAYES: "naive Bayes",
     LOGISTIC: "logistic regression",
@@ -28,11 +35,9 @@ _RIVALS = {
 
 def findings(record: ValidationRecord) -> Iterator[str]:
     if record["calibration"]:
-        text = "In predicting {}, the network is wrong for {} of the rows. Always guessing the commonest class is wrong for {}."
-        yield from _prediction(record, text, "error", MAJORITY)
+        yield from _prediction(record, _OF_A_CLASS, "error", MAJORITY)
     elif "scatter" in record:
-        text = "In predicting {}, the network is typically off by {}. Always guessing the mean is off by {}."
-        yield from _prediction(record, text, "rmse", MEAN)
+        yield from _prediction(record, _OF_A_NUMBER, "rmse", MEAN)
     gains = _differences(record, LOG_LIKELIHOOD, NO_ARCS)
     if gains:
         better = sum(gain > 0 for gain in gains)
@@ -42,8 +47,8 @@ def findings(record: ValidationRecord) -> Iterator[str]:
         )
     yield (
         f"The {plural(record['data']['rows'], 'row')} were split into "
-        f"{record['settings']['folds']:,} parts, called folds. Each in turn was held out, and tested a "
-        "network that came from the others."
+        f"{record['settings']['folds']:,} parts, called folds. Each in turn was held out, "
+        "to test a network that came from the others."
     )
 
 
@@ -71,7 +76,8 @@ def _prediction(record: ValidationRecord, text: str, measure: str, guess: str) -
         wins, losses = sum(gap < 0 for gap in gaps), sum(gap > 0 for gap in gaps)
         yield (
             f"The best standard method beside it is {_RIVALS[best]}, with {figure(best)}. The "
-            f"network does better in {wins:,} of {plural(len(gaps), 'fold')}, and worse in {losses:,}."
+            f"network does better in {wins:,} of {plural(len(gaps), 'fold')}, and worse in "
+            f"{losses:,}."
         )
 
 

@@ -1,12 +1,14 @@
 """One Chromium for all the tests in this folder. Without it on the PATH, they are skipped."""
 
 import shutil
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+import distbn
 from tests.browser.support import WIDE
 
 OFFLINE = [
@@ -28,6 +30,27 @@ def tab(browser):
     page = browser.new_page()
     page.set_default_timeout(20_000)
     return page
+
+
+@pytest.fixture(scope="package")
+def runs(tmp_path_factory):
+    """The folder of each kind of run, on one file whose last line draws a notice."""
+    home = tmp_path_factory.mktemp("private")
+    (data := home / "Jane Doe" / "survey.csv").parent.mkdir()
+    data.write_text(distbn.load("asia").sample(300).to_csv(index=False) + "Total,,,,,,,\n")
+    (codebook := data.with_name("codebook.toml")).write_text('[columns.dysp]\nlabel = "Short of breath"')
+    (knowledge := data.with_name("knowledge.toml")).write_text('roots = ["smoke"]')
+    known = {"knowledge": knowledge, "workers": 1}
+    commands = {
+        "learn": partial(distbn.learn, generations=3, islands=2, codebook=codebook, **known),
+        "fit": partial(distbn.fit, home / "learn"),
+        "ensemble": partial(distbn.learn_ensemble, resamples=8, algorithm="hc", **known),
+        "posterior": partial(distbn.learn_posterior, sweeps=40, **known),
+        "validate": partial(distbn.validate, target="dysp", folds=2, graph=home / "learn"),
+    }
+    for kind, command in commands.items():
+        command(data, out=home / kind)
+    return {kind: home / kind for kind in commands}
 
 
 @pytest.fixture

@@ -8,3 +8,42 @@ A4 = {"width": 680, "height": 1000}
 
 def scrolls_sideways(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def find(page, text):
+    """Search for a variable in the picture."""
+    page.get_by_label("Find a variable").fill(text)
+    page.keyboard.press("Enter")
+
+
+def view_box(page):
+    return list(map(float, page.get_attribute(".canvas > svg", "viewBox").split()))
+
+
+def in_view(page, selector):
+    """Whether there are such shapes, and all lie wholly within the canvas."""
+    inside = """(shapes) => shapes.length > 0 && shapes.every((shape) => {
+      const [box, canvas] = [shape, shape.closest(".canvas")].map((e) => e.getBoundingClientRect());
+      return box.left >= canvas.left && box.right <= canvas.right
+        && box.top >= canvas.top && box.bottom <= canvas.bottom;
+    })"""
+    return page.locator(selector).evaluate_all(inside)
+
+
+def rows_of(page, selector):
+    """The texts of the cells, in the rows that are shown."""
+    texts = "(rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent))"
+    return page.locator(f"{selector} tr:not([hidden])").evaluate_all(texts)
+
+
+def cut_off_tables(page):
+    """The headings of those that reach past the window, or past the box around them."""
+    found = """(tables) => tables.filter((table) => {
+      const [box, around] = [table, table.parentElement].map((e) => e.getBoundingClientRect());
+      return box.right > Math.min(around.right, innerWidth) + 1 || box.bottom > around.bottom + 1;
+    }).map((table) => table.tHead.textContent)"""
+    return page.locator("table").evaluate_all(found)
+
+
+def wait_for_answers(page):
+    page.wait_for_selector(".ask[aria-busy=false]")

@@ -7,6 +7,7 @@ import numpy as np
 from distbn.data.table import Variable
 from distbn.graph.dag import Dag
 from distbn.history import HistoryRow
+from distbn.report.run import render_run
 from tests.model.networks import network_of
 
 
@@ -40,6 +41,10 @@ def record(network, command="learn", **knowledge):
         },
         "versions": {"distbn": "0"},
     }
+
+
+def page_of(network):
+    return render_run(network, record(network), ())
 
 
 def ring_history(islands, epochs):

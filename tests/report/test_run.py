@@ -20,13 +20,13 @@ CHAIN = network("abcd", [("a", "b"), ("b", "c")])
 def directions(network, **knowledge):
     page = Page(render_run(network, record(network, **knowledge), ()))
     found = {row[0] + row[1]: row[2] for row in page.rows if len(row) == 3}
-    dashed = [line for line in page.find("path") if "stroke-dasharray" in line]
+    dashed = [line for line in page.find("path") if line.get("stroke-dasharray") == "5,2"]
     assert len(dashed) == list(found.values()).count("cannot be told")
     return found
 
 
 def widths(html):
-    return [float(width) for width in re.findall(r'<path [^>]*stroke-width="([\d.]+)"', html)]
+    return [float(width) for width in re.findall(r'<path fill[^>]*stroke-width="([\d.]+)"', html)]
 
 
 def test_a_run_saves_a_page_that_needs_nothing_else(tmp_path):
@@ -37,7 +37,7 @@ def test_a_run_saves_a_page_that_needs_nothing_else(tmp_path):
     assert "http" not in html.replace("http-equiv", "")
     links = [each[key] for _, each in page.elements for key in ("src", "href") if key in each]
     assert all(link.startswith("#") for link in links)
-    assert {"Network", "Arcs", "Convergence", "Data", "Settings", "order-ga"} <= set(page.texts)
+    assert {"Network", "Arcs", "Search", "Data", "Settings", "order-ga"} <= set(page.texts)
     assert f"{result.score:,.1f}" in page.texts
     assert len(page.find("g", "node")) == len(result.network.variables)
     assert sorted((row[0], row[1]) for row in page.rows if len(row) == 4) == result.network.arcs
@@ -102,7 +102,7 @@ def test_migrations_are_marked_where_they_arrive():
     assert page.texts.count("Island 0 took in 1 migrant from 2") == 3
     # Island 0 is always ahead, so only what islands 1 and 2 receive is news.
     assert len([each for each in page.find("g", "series") if each["color"] == "#8795a3"]) == 6
-    assert ["0", "hc", "-997.0", "11", "12", "30", "3", "here"] in page.rows
+    assert ["0", "hc", "-997.0", "11", "12", "30", "3"] in page.rows
 
 
 @pytest.mark.parametrize(("islands", "epochs"), [(4096, 10), (10, 5000)])
@@ -110,10 +110,11 @@ def test_the_page_stays_small_however_long_the_history(islands, epochs):
     assert len(render_run(CHAIN, record(CHAIN), ring_history(islands, epochs))) < 400_000
 
 
-def test_a_kind_of_run_adds_sections_after_the_picture():
+def test_a_kind_of_run_adds_sections_after_the_arcs():
     sections = [Section("Members", ["All agree."])]
     html = render_run(CHAIN, record(CHAIN, "ensemble"), ring_history(3, 1), None, sections)
-    assert re.findall("<h2>(.*)</h2>", html) == ["Network", "Members", "Arcs", "Data", "Settings"]
+    titles = ["Network", "Ask the network", "Arcs", "Members", "Data", "Search", "Settings"]
+    assert re.findall("<h2>(.*)</h2>", html)[2:] == titles
 
 
 def test_the_page_and_the_notebook_name_every_arc_that_only_blanks_support():
@@ -122,7 +123,7 @@ def test_the_page_and_the_notebook_name_every_arc_that_only_blanks_support():
     warned = record(star) | {"blank_arcs": [["hub", name] for name in names[1:]]}
     for html in (render_run(star, warned, ()), notebook_view(star, warned)):
         top = Page(html[: html.index("<svg")]).texts
-        assert [text for text in top if "→" in text] == [f"hub → {name}" for name in names[1:]]
+        assert [after for text, after in pairwise(top) if text == "→"] == names[1:]
         assert "Only blanks support 59 arcs." in top
         assert any("--missing em" in text for text in top)
     marks = {row[1]: row[3] for row in Page(render_run(star, warned, ())).rows if len(row) == 4}
@@ -157,8 +158,42 @@ def test_the_page_says_how_the_rows_were_taken_and_what_was_believed():
         "EM rounds",
     } <= set(texts)
     beside = dict(pairwise(texts))
-    assert (beside["Rows"], beside["Effective rows"]) == ("400", "320.0")
-    assert (beside["beliefs"], beside["sparsity"]) == ("v002 → v003 (0.9)", "0.8")
+    assert (beside["Rows"], beside["Effective rows, as weighted"]) == ("400", "320.0")
+    assert "beliefs v002 → v003 (0.9) sparsity 0.8" in " ".join(texts)
+
+
+def findings(html):
+    return " ".join(Page(html[: html.index("<nav")]).texts)
+
+
+def test_the_findings_name_what_is_strong_and_what_is_open():
+    star = network("abcdef", [("a", "d"), ("b", "d"), ("c", "d"), ("c", "e")])
+    losses = dict(zip(star.arcs, (5.0, 1.0, 20.0, 9.0), strict=True))
+    said = findings(render_run(star, record(star), (), losses))
+    assert "From 100 rows, the search found 4 arcs among 6 variables." in said
+    assert "most support to c → d ; c — e ; a → d ." in said
+    assert "Most connected: d , with 3 arcs." in said
+    assert "Joined to no other variable: f ." in said
+    assert "3 of 4 arcs are directed in this network's class" in said
+
+
+def test_the_cautions_say_what_reading_did_and_which_given_arcs_lack_support():
+    frame = as_frame(random_table(0, variables=2, rows=200))
+    frame = frame.assign(size=[n / 7 for n in range(200)], noise=["x", "y", "y", "x"] * 50)
+    frame.loc[:9, "v000"] = None
+    arcs = [("v000", "v001"), ("size", "noise")]
+    said = findings(distbn.fit(arcs, frame)._report())
+    assert "differences within a range are lost: size ." in said
+    assert "Values are missing in 10 rows. Missing counts as a state" in said
+    assert re.search("The rows do not support [^.]*size → noise", said)
+    assert "They were estimated" in findings(distbn.fit(arcs, frame, missing="em")._report())
+
+
+def test_an_island_without_a_generation_is_not_said_to_have_run():
+    history = ring_history(islands=4, epochs=1)
+    history[2:] = [row._replace(generation=0) for row in history[2:]]
+    text = " ".join(Page(render_run(CHAIN, record(CHAIN), history)).texts)
+    assert "2 islands ran for 1 epoch, with no migration. Another 2 finished no generation." in text
 
 
 def test_a_network_without_arcs_says_so():
@@ -179,6 +214,6 @@ def test_a_fitted_graph_is_not_said_to_be_searched_for():
     saved = record(fitted, "fit", roots=["a"]) | {"stopped_because": "fitted"}
     texts = Page(render_run(fitted, saved, ())).texts
     assert "Network fitted to survey.csv" in texts
-    assert not {"Search", "Stopped", "Convergence"} & set(texts)
+    assert not {"Search", "Stopped"} & set(texts)
     assert texts[texts.index("Direction") + 3].startswith("as given")
     assert texts[texts.index("roots") + 1] == "a"

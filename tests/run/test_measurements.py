@@ -12,7 +12,6 @@ import distbn
 from distbn.cli import app
 from distbn.errors import InputError
 from tests.model.test_regressions import FRAME, MIXED
-from tests.report.test_browser import visit
 
 OPTIONS = {"numeric": "gaussian", "islands": 2}
 NUMBERS = FRAME[["x", "y", "z"]]
@@ -128,11 +127,3 @@ def test_pgmpy_s_name_of_a_gaussian_score_keeps_the_numbers():
     assert learner.network_.measurements == ["x", "y", "z"]
     with pytest.raises(InputError, match="is for measurements"):
         learner.set_params(numeric="bin").fit(NUMBERS)
-
-
-def test_the_report_shows_a_variable_s_coefficients(tmp_path):
-    distbn.fit(MIXED, FRAME, numeric="gaussian", out=tmp_path / "run")
-    steps = 'find("y"); seen.cells = texts("aside tbody td"); seen.labels = texts(".edge text");'
-    seen = visit((tmp_path / "run" / "report.html").read_text("utf-8"), steps, tmp_path)
-    assert seen["cells"][::2] == ["0.002462", "0.9668", "0.7155"]
-    assert "0.97" in map(str.strip, seen["labels"])

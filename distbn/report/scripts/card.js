@@ -6,10 +6,10 @@ const FAILURES = {
   rare: "The evidence is too rare for this page to sample.",
 };
 
-export function percent(probability) {
+function percent(probability) {
   if (probability === undefined) return "";
-  if (probability > 0 && probability < 0.0005) return "<0.1%";
-  if (probability > 0.9995 && probability < 1 - 1e-12) return ">99.9%";
+  if (probability < 0.0005) return probability ? "<0.1%" : "0%";
+  if (probability > 0.9995) return probability < 1 - 1e-12 ? ">99.9%" : "100%";
   return `${(100 * probability).toFixed(1)}%`;
 }
 
