@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from markupsafe import Markup
 
@@ -22,6 +22,7 @@ from distbn.report.page import Section, as_json, fill, shown
 MOST_OTHER_PAIRS = 2_000
 """That a lower threshold can add to the picture."""
 IN_CLASS = "Directed in this network's class"
+_GIVEN_WHAT_IS_KNOWN = ", given the knowledge and experiments"
 
 # A page needs no namespaces, and takes fonts and spacing from its style sheet. Titles are set by
 # its script, and ids would be repeated by a second picture.
@@ -44,10 +45,10 @@ def network_section(model: Model, arcs: Arcs, given: bool, votes: Votes | None) 
         | ({"strength": shown(arcs.strengths[arc], arcs.measure.spec)} if arcs.strengths else {})
         for arc in dag.arcs
     ]
-    content = {"variables": variables, "arcs": drawn, "measure": arcs.measure.name}
+    content: Content = {"variables": variables, "arcs": drawn, "measure": arcs.measure.name}
     directed = "Directed as given" if given else "Directed by the vote" if votes else IN_CLASS
     if arcs.fixed and not given:
-        directed += ", given the knowledge and experiments"
+        directed += _GIVEN_WHAT_IS_KNOWN
     threshold = None
     if votes:
         for each, pair in zip(drawn, map(votes.pair, dag.arcs), strict=True):
@@ -68,9 +69,16 @@ def network_section(model: Model, arcs: Arcs, given: bool, votes: Votes | None) 
     return Section("Network", [*([] if dag.arcs else ["The network has no arcs."]), viewer])
 
 
-def graph_view(dag: Dag, variables: Mapping[str, Variable], highlight: str | None = None) -> Markup:
-    """A viewer without tables or strengths. A page may have any number of them."""
-    place, marks = {name: number for number, name in enumerate(dag.nodes)}, marks_of(dag, {}, ())
+def graph_view(
+    dag: Dag,
+    variables: Mapping[str, Variable],
+    highlight: str | None = None,
+    fixed: Collection[Arc] = (),
+) -> Markup:
+    """A viewer without tables or strengths. A page may have any number of them.
+
+    `fixed` are the arcs whose direction is known."""
+    place, marks = {name: number for number, name in enumerate(dag.nodes)}, marks_of(dag, {}, fixed)
     directions = {
         arc: "in this network's class" if mark == DIRECTED else "cannot be told"
         for arc, mark in marks.items()
@@ -82,11 +90,11 @@ def graph_view(dag: Dag, variables: Mapping[str, Variable], highlight: str | Non
     }
     return fill(
         "network.html",
-        svg=_picture(dag, variables, {}, set(), {}),
+        svg=_picture(dag, variables, {}, fixed, {}),
         content=as_json(content),
         asked=False,
         threshold=None,
-        directed=IN_CLASS,
+        directed=IN_CLASS + _GIVEN_WHAT_IS_KNOWN * bool(fixed),
         wider="",
         labelled=False,
         marks=set(marks.values()),
@@ -97,7 +105,7 @@ def _picture(
     dag: Dag,
     variables: Mapping[str, Variable],
     widths: Mapping[Arc, Stroke],
-    fixed: set[Arc],
+    fixed: Collection[Arc],
     slopes: Mapping[Arc, str],
 ) -> Markup:
     labels = labels_of(variables.values())

@@ -22,12 +22,17 @@ from distbn.report.privacy import file_name
 
 
 class Additions(NamedTuple):
-    """What a kind of run says beyond what every run does."""
+    """What a kind of run says beyond what every run does. Its sentences come first."""
 
     findings: Sequence[str] = ()
     warnings: Sequence[str] = ()
     pairs: Sequence[Strength] | None = None
     """Those of a consensus."""
+    cautions: Sequence[str] = ()
+    subject: str = "Network"
+    """Of the title."""
+    opening: Sequence[Section] = ()
+    """They stand before the network."""
 
 
 def render_run(
@@ -42,6 +47,7 @@ def render_run(
     lead = _findings(network, record, strengths, added)
     model, arcs, votes = lead.model, lead.arcs, lead.votes
     page = [
+        *added.opening,
         network_section(model, arcs, lead.given, votes),
         ask_section(model, source_of(network).graphs),
     ]
@@ -54,12 +60,12 @@ def render_run(
     page += [_score_section(record, history, lead), settings_section(record)]
     origin = "fitted to" if lead.given else "learned from"
     return render_page(
-        f"Network {origin} {file_name(record['data']['source'])}",
+        f"{added.subject} {origin} {file_name(record['data']['source'])}",
         _headline(network, record),
         page,
         _warning(record, added),
         [*added.findings, *lead.found()],
-        list(lead.cautions()),
+        [*added.cautions, *lead.cautions()],
     )
 
 
@@ -76,7 +82,7 @@ def notebook_view(
         headline=_headline(network, record) | _score(record),
         warning=_warning(record, added),
         findings=bullets([*added.findings, *lead.found()]),
-        cautions=bullets(lead.cautions()),
+        cautions=bullets([*added.cautions, *lead.cautions()]),
         picture=network._repr_svg_(),
     )
     return str(view)

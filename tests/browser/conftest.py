@@ -34,11 +34,13 @@ def tab(browser):
 
 @pytest.fixture(scope="package")
 def runs(tmp_path_factory):
-    """The folder of each kind of run, on one file whose last line draws a notice."""
+    """The folder of each kind of run, on one file, which lies in a folder that names its owner."""
     home = tmp_path_factory.mktemp("private")
     (data := home / "Jane Doe" / "survey.csv").parent.mkdir()
-    data.write_text(distbn.load("asia").sample(300).to_csv(index=False) + "Total,,,,,,,\n")
-    (codebook := data.with_name("codebook.toml")).write_text('[columns.dysp]\nlabel = "Short of breath"')
+    distbn.load("asia").sample(300).to_csv(data, index=False)
+    (codebook := data.with_name("codebook.toml")).write_text(
+        '[columns.dysp]\nlabel = "Short of breath"'
+    )
     (knowledge := data.with_name("knowledge.toml")).write_text('roots = ["smoke"]')
     known = {"knowledge": knowledge, "workers": 1}
     commands = {

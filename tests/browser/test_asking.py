@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -113,7 +113,7 @@ def test_too_large_a_network_answers_what_it_can_and_says_what_it_cannot(visit):
     pairs = {f"{a.name}{b.name}": (a.name, b.name) for a, b in combinations(roots, 2)}
     chain = [f"s{number:02}" for number in range(len(pairs))]
     arcs = [(parent, child) for child, both in pairs.items() for parent in both]
-    arcs += [*zip(pairs, chain, strict=True), *zip(chain, chain[1:], strict=False)]
+    arcs += [*zip(pairs, chain, strict=True), *pairwise(chain)]
     variables = [*roots, *(Variable(name, ("no", "yes")) for name in [*pairs, *chain])]
     dag = Dag([each.name for each in variables], arcs)
     asked = network_of(variables, dag, np.random.default_rng(0))

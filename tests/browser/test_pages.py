@@ -37,7 +37,6 @@ def test_a_page_tells_nothing_of_the_machine(runs, kind):
     source = path.read_text(encoding="utf-8")
     text = " ".join(Page(source).texts)
     assert "from survey.csv." in text
-    assert "line 302 of survey.csv" in text
     assert not [word for word in ("Jane", "Doe", runs[kind].parent.name) if word in source]
     assert not {socket.gethostname(), getpass.getuser()} & set(re.findall(r"[\w.-]+", text))
 

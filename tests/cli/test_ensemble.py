@@ -26,7 +26,7 @@ def test_a_run_writes_its_folder_and_resumes_with_another_threshold(tmp_path):
     assert len(arcs.merge(strengths)) == len(expected.network.arcs) == len(arcs)
     assert distbn.load(out).arcs == expected.network.arcs
     page = (out / "report.html").read_text()
-    assert "How far to trust each arc" in page
+    assert "The share of the members that join" in page
     assert "<script>alert" not in page
 
     second = run_distbn(*command, "--resume", "--threshold", "0", "--json", "--quiet")

@@ -4,14 +4,21 @@ import socket
 import pytest
 
 from distbn.report.ensemble import members_section
-from distbn.report.inputs import settings_section
+from distbn.report.inputs import data_section, settings_section
 from distbn.report.privacy import anonymous, file_name, without_folders, without_source
 from tests.report.pages import Page, network, record, ring_history
 
 
 @pytest.mark.parametrize(
     "folder",
-    ["/home/jane doe/v1.2/", "C:\\Users\\Jane Doe\\", "\\\\nas\\jane\\", "~/x/", "x/y/", "s3://ours/a b/"],
+    [
+        "/home/jane doe/v1.2/",
+        "C:\\Users\\Jane Doe\\",
+        "\\\\nas\\jane\\",
+        "~/x/",
+        "x/y/",
+        "s3://ours/a b/",
+    ],
 )
 def test_a_path_becomes_the_name_of_its_file(folder):
     text = "Line 3 of {0}a.csv has yes/no, unlike '{0}b.csv' or {0}c.csv."
@@ -21,7 +28,9 @@ def test_a_path_becomes_the_name_of_its_file(folder):
 
 def test_a_notice_loses_the_source_s_folder_and_keeps_labels_that_look_like_paths():
     notice = "Took value labels from {}formats.sas7bcat. /data/age has '/home/about'."
-    assert without_source(notice.format("my data/"), "my data/a.sas7bdat") == notice.format("")
+    read = {"source": "my data/a.sas7bdat", "notices": [notice.format("my data/")]}
+    section = data_section(record(network("ab", []))["data"] | read, {})
+    assert notice.format("") in Page("".join(section.parts)).texts
     stacked = without_source("Line 3 of /home/jane/a.csv is odd.", "the list of 2 tables")
     assert stacked == "Line 3 of a.csv is odd."
 

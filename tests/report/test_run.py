@@ -40,7 +40,8 @@ def test_a_run_saves_a_page_that_needs_nothing_else(tmp_path):
     assert {"Network", "Arcs", "Search", "Data", "Settings", "order-ga"} <= set(page.texts)
     assert f"{result.score:,.1f}" in page.texts
     assert len(page.find("g", "node")) == len(result.network.variables)
-    assert sorted((row[0], row[1]) for row in page.rows if len(row) == 4) == result.network.arcs
+    listed = [(row[0], row[1]) for row in page.rows if len(row) == 4 and row[1] != "categorical"]
+    assert sorted(listed) == result.network.arcs
     assert len(set(widths(html))) > 1
 
 
