@@ -25,6 +25,10 @@ def directions(network, **knowledge):
     return found
 
 
+def arc_rows(html):
+    return Page(html[html.index("<h2>Arcs") : html.index("<h2>Data")].split("</table>")[0]).rows[1:]
+
+
 def widths(html):
     return [float(width) for width in re.findall(r'<path fill[^>]*stroke-width="([\d.]+)"', html)]
 
@@ -40,8 +44,7 @@ def test_a_run_saves_a_page_that_needs_nothing_else(tmp_path):
     assert {"Network", "Arcs", "Search", "Data", "Settings", "order-ga"} <= set(page.texts)
     assert f"{result.score:,.1f}" in page.texts
     assert len(page.find("g", "node")) == len(result.network.variables)
-    listed = [(row[0], row[1]) for row in page.rows if len(row) == 4 and row[1] != "categorical"]
-    assert sorted(listed) == result.network.arcs
+    assert sorted((row[0], row[1]) for row in arc_rows(html)) == result.network.arcs
     assert len(set(widths(html))) > 1
 
 
@@ -127,7 +130,7 @@ def test_the_page_and_the_notebook_name_every_arc_that_only_blanks_support():
         assert [after for text, after in pairwise(top) if text == "→"] == names[1:]
         assert "Only blanks support 59 arcs." in top
         assert any("--missing em" in text for text in top)
-    marks = {row[1]: row[3] for row in Page(render_run(star, warned, ())).rows if len(row) == 4}
+    marks = {row[1]: row[3] for row in arc_rows(render_run(star, warned, ()))}
     assert marks == dict.fromkeys(names, "yes") | {"q0": "no"}
     assert "blanks" not in render_run(star, record(star) | {"blank_arcs": []}, ())
 
