@@ -48,11 +48,11 @@ def measured(problem: Classification, graph: ParentSets) -> Member:
     return Member(dag, row)
 
 
-def measured_baselines(problem: Classification, halt: Flags) -> dict[str, FrontRow]:
+def measured_baselines(problem: Classification, halt: Flags) -> dict[str, Member]:
     """Leaves out any that `halt` cuts short."""
-    rows = {}
+    members = {}
     for name in BASELINES:
         graph = baseline(name, problem, halt)
         if not halt[0]:
-            rows[name] = measured(problem, graph).row
-    return rows
+            members[name] = measured(problem, graph)
+    return members

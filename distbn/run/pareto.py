@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
@@ -42,7 +42,8 @@ from islands.timer import halt_after
 if TYPE_CHECKING:
     import pandas as pd
 
-    from distbn.report.page import Section
+    from distbn.report.classifiers import Classifiers
+    from distbn.report.run import Additions
 
 # Roughly what one evaluation costs, for choosing whether to start Ray.
 SECONDS_PER_LOG_ODDS = 4e-9
@@ -72,10 +73,12 @@ class ParetoResult(Result):
         self,
         problem: Classification,
         members: Sequence[Member],
+        baselines: Mapping[str, Member],
         record: ParetoRecord,
         history: Sequence[HistoryRow],
     ) -> None:
         self._problem, self._members = replace(problem), members  # a copy, without its caches
+        self._baselines = baselines
         self.picked, self.error = record["picked"], record["error"]
         check_network(problem, dag := members[self.picked].dag)
         network, losses = fit_with_losses(problem.data, dag, problem.score, CLASSIFIER_PRIOR)
@@ -109,12 +112,26 @@ class ParetoResult(Result):
         front = self._record["front"]
         write_csv(folder / "front.csv", list(front[0]), (list(row.values()) for row in front))
 
-    def _sections(self) -> "list[Section]":
-        from distbn.report.front import front_section
-        from distbn.report.inputs import introduced, labels_of
+    def _classifiers(self) -> "Classifiers":
+        from distbn.report.classifiers import Classifiers
 
-        target = introduced(self._problem.target, labels_of(self._problem.data.variables))
-        return [front_section(self._record, target)]
+        baselines = {name: each.dag for name, each in self._baselines.items()}
+        members = [each.dag for each in self._members]
+        return Classifiers(self._record, self._problem.data, members, baselines)
+
+    def _additions(self) -> "Additions":
+        from distbn.report.run import Additions
+
+        found, subject = self._classifiers(), f"Classifiers for {self._problem.target},"
+        return Additions(list(found.findings()), cautions=list(found.cautions()), subject=subject)
+
+    def _report(self) -> str:
+        """Only the page draws every member, and not a notebook's view."""
+        from distbn.report.front import front_section
+        from distbn.report.run import render_run
+
+        added = self._additions()._replace(opening=[front_section(self._classifiers())])
+        return render_run(self.network, self._record, self._history, self._strengths, added=added)
 
 
 @dataclass(frozen=True)
@@ -227,9 +244,9 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
             caveat=OPTIMISM + FILLED * observed.data.has_blanks,
             picked=picked,
             front=[member.row for member in members],
-            baselines=baselines,
+            baselines={name: each.row for name, each in baselines.items()},
         )
-        return ParetoResult(observed, members, record, outcome.history)
+        return ParetoResult(observed, members, baselines, record, outcome.history)
 
     def _search_filled(self, store: CheckpointStore) -> Outcome:
         """From here on, the job's problem has no blanks."""
