@@ -88,13 +88,17 @@ def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="A campaign's folder, finished or not.")],
     metric: Annotated[
         str | None,
-        Option(metavar="COLUMN", help="What the tests compare.  [default: score, or error]"),
+        Option(metavar="COLUMN", help="The verdict's main measure.  [default: score, or error]"),
     ] = None,
+    within: Annotated[
+        float,
+        Option(metavar="NATS", help="A run is at the target this near to the best score found."),
+    ] = 1.0,
 ) -> None:
     """Write report.html, and its tables and plots as files."""
     from distbn.campaign.report.writing import write_report
 
-    print(write_report(folder.expanduser(), metric))
+    print(write_report(folder.expanduser(), metric, within))
 
 
 def _local_folder(out: str) -> Path:

@@ -1,37 +1,28 @@
 import csv
+import math
 import re
+import shutil
+import socket
 import statistics
+import subprocess
 
 import pytest
 
 from distbn import InputError
-from distbn.campaign.folder import writing
-from distbn.campaign.grid import Dataset, Grid, Variant
-from distbn.campaign.report.tables import ReportTable
+from distbn.campaign.grid import OwnMetric
+from distbn.campaign.report import files
+from distbn.campaign.report.tables import ReportTable, Spread
 from distbn.campaign.report.writing import write_report
+from tests.campaign.stored import record, store
 
 HOSTILE = "=1+1 <script>|$\\frac{$ a_b & 5%"
 
 
-def store(folder, scores):
-    """A campaign on one table. `scores` has a list for each algorithm; None is a failure."""
-    seeds = list(range(max(map(len, scores.values()))))
-    variants = [
-        Variant(name=name, key=name, settings={}, datasets=[0], seeds=seeds) for name in scores
-    ]
-    dataset = Dataset(network="net", rows=10, key="net", fresh=True)
-    grid = Grid(title="<b>", score="bic", datasets=[dataset], variants=variants, spec="<i>")
-    with writing(folder, grid) as journal:
-        for cell in grid.cells():
-            for score in scores[variants[cell.variant].name][cell.seed :][:1]:
-                journal.append(grid.key(cell), {"release": "1"} | record(score))
-
-
-def record(score):
-    if score is None:
-        return {"status": "error", "reason": "<u>bad</u>"}
-    points = [{"evaluations": 10**n, "seconds": n / 10, "score": score - 2 + n} for n in (1, 2)]
-    return {"status": "ok", "score": score, "seconds": 0.3, "evaluations": 200, "trace": points}
+@pytest.fixture
+def no_figures(monkeypatch):
+    """They take most of a report's time."""
+    for kind in ("figure", "panels"):
+        monkeypatch.setattr(files.Files, kind, lambda *_: "figure")
 
 
 def rows(path):
@@ -44,7 +35,7 @@ def test_a_report_with_failures_and_hostile_names(tmp_path):
     store(tmp_path, {HOSTILE: good, "_flaky": [-1.0, None, None], "broken": [None] * 3})
     page = write_report(tmp_path).read_text(encoding="utf-8")
     assert not re.search("<b>|<i>|<u>|<script>[|]", page)
-    assert page.count("data:image/svg+xml") == len(list(tmp_path.glob("plots/*.pdf"))) == 4
+    assert len(list(tmp_path.glob("plots/*.pdf"))) == len(list(tmp_path.glob("plots/*.svg"))) == 6
 
     first, flaky, broken = rows(tmp_path / "tables" / "score.csv")
     assert first["Algorithm"] == f"'{HOSTILE}"
@@ -61,13 +52,13 @@ def test_a_report_with_failures_and_hostile_names(tmp_path):
 @pytest.mark.parametrize(
     ("scores", "words"),
     [
-        ({"a": [-1.0]}, "Tests compare from 2"),
-        ({"a": [-1.0], "b": [-1.0]}, "needs two runs or more"),
+        ({"a": [-1.0]}, "needs results of 2"),
+        ({"a": [-1.0], "b": [-1.0]}, "a and b are equal"),
         ({"a": [-1.0, -2.0, -4.0], "b": [-3.0, -3.0], "c": []}, "5 of 9"),
         ({"a": [None], "b": [None]}, "Failures"),
     ],
 )
-def test_small_and_unfinished_campaigns(tmp_path, scores, words):
+def test_small_and_unfinished_campaigns(tmp_path, no_figures, scores, words):
     store(tmp_path, scores)
     assert words in write_report(tmp_path).read_text(encoding="utf-8")
 
@@ -93,3 +84,96 @@ def test_names_stay_text_in_markdown_and_latex():
         r" & $-$1,234.5 \\",
         r"{[}a]\textbackslash{}n{*} & -- \\",
     ]
+
+
+def test_a_run_over_its_budget_is_flagged_and_never_wins(tmp_path, no_figures, caplog):
+    scores = {
+        "greedy": [record(-10.0 - seed, evaluations=203) for seed in range(8)],
+        "fair": [record(-20.0 - seed, evaluations=202) for seed in range(8)],
+        "silent": [record(-30.0 - seed, evaluations=None, trace=None) for seed in range(8)],
+    }
+    store(tmp_path, scores, spec="max_evaluations = 200")
+    page, tables = write_report(tmp_path).read_text(encoding="utf-8"), tmp_path / "tables"
+    assert "Score: fair leads." in page
+    assert "8 of greedy" in page and "8 of greedy" in caplog.text
+    assert "silent counted no evaluations" in page
+    assert (tables / "score-mean.tex").read_text().splitlines()[5:8] == [
+        r"greedy & $-$13.5 $\pm$ 2.4\dag{} \\",
+        r"fair & \textbf{$-$23.5 $\pm$ 2.4}{*} \\",
+        r"silent & $-$33.5 $\pm$ 2.4 \\",
+    ]
+    assert r"| fair | **-23.5 \[-25.2, -21.8\]**\* |" in (tables / "score-median.md").read_text()
+    assert rows(tables / "score-median.csv")[0]["fair lower quartile"] == "-25.25"
+    assert [row["Over budget"] for row in rows(tables / "score.csv")] == ["8", "0", "0"]
+    assert [row["Reached"] for row in rows(tables / "time-to-target.csv")] == ["0", "8", "0"]
+    assert [row["Better"] for row in rows(tables / "signed-rank.csv")] == ["fair", "silent", "fair"]
+    assert rows(tables / "signed-rank.csv")[2]["Mean difference"] == "10.0"
+
+    first = rows(tables / "friedman.csv")[0]
+    assert (first["Algorithm"], float(first["Chi-square"])) == ("fair", 16)
+    assert float(first["p"]) == pytest.approx(math.exp(-8))
+    assert r"$\chi$$^2$(2) = 16.00, p = 0.000335" in (tables / "friedman.tex").read_text()
+
+
+def test_a_mean_over_other_samples_is_not_the_best(tmp_path, no_figures):
+    store(tmp_path, {"all": [-1.0, -90.0], "some": [-2.0]})
+    write_report(tmp_path)
+    lines = (tmp_path / "tables" / "score-mean.md").read_text(encoding="utf-8").splitlines()
+    assert lines[2:4] == ["| all | **-45.5 ± 62.9** |", "| some | -2.0‡ |"]
+
+
+def test_a_trace_of_another_score_is_not_drawn(tmp_path, no_figures):
+    in_base_10 = [{"evaluations": 1, "score": -43.4}]
+    store(tmp_path, {"a": [record(-100.0, trace=in_base_10)], "b": [-90.0]})
+    assert "of another score, and is left out: a." in write_report(tmp_path).read_text()
+    assert [row["Reached"] for row in rows(tmp_path / "tables/time-to-target.csv")] == ["0", "1"]
+    write_report(tmp_path, within=10)
+    assert [row["Reached"] for row in rows(tmp_path / "tables/time-to-target.csv")] == ["1", "1"]
+
+
+def test_ones_own_metrics_are_ranked_if_they_say_what_is_better(tmp_path, no_figures):
+    metrics = [
+        OwnMetric(name="table", key="1", better="higher"),
+        OwnMetric(name="trace_2", key="2"),
+    ]
+    scores = {name: [record(-1.0, arcs=[["x", "y"]] * len(name))] * 6 for name in ("a", "bb")}
+    store(tmp_path, scores, metrics=metrics)
+    assert "table: bb leads." in write_report(tmp_path, "table").read_text(encoding="utf-8")
+    assert "**" in (tmp_path / "tables" / "table.md").read_text()
+    assert "**" not in (tmp_path / "tables" / "trace_2.md").read_text()
+    with pytest.raises(InputError, match="give it `better"):
+        write_report(tmp_path, "trace_2")
+
+
+def test_the_page_tells_nothing_of_the_machine(tmp_path, no_figures):
+    reason = f"No file '/home/ann/x.csv' on {socket.gethostname()} (10.1.2.3)"
+    scores = {"/home/ann/a/m.py:f": [-1.0], "/home/ann/b/m.py:f": [record(None, reason=reason)]}
+    store(tmp_path, scores, spec='data = ["/home/ann/my data/x.csv", "C:\\\\ann\\\\y.csv"]')
+    page = write_report(tmp_path).read_text(encoding="utf-8")
+    assert re.findall(rf"\bann\b|my data|10\.1\.2|{re.escape(str(tmp_path))}", page) == []
+    assert "x.csv&#39; on [host]" in page
+    assert [row["Algorithm"] for row in rows(tmp_path / "tables/score.csv")] == [
+        "m.py:f",
+        "m.py:f′",
+    ]
+
+
+def test_a_wide_grid_goes_on_below():
+    names = [f"algorithm number {n}" for n in range(5)]
+    row = ["t", *(Spread(-1e-7 * n, " ± {}", [1.0]) for n in range(5))]
+    latex = ReportTable(["Table", *names], [row], dict.fromkeys(names, ".2g"), is_grid=True).latex()
+    assert re.findall(r"tabular\}\{(\w+)|(Table) &", latex) == [("lrrr", ""), *[("", "Table")] * 2]
+    assert r"t & $-$3$\times 10^{-7}$ $\pm$ 1 & $-$4$\times 10^{-7}$ $\pm$ 1 \\" in latex
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex")
+def test_latex_takes_every_table(tmp_path, no_figures):
+    scores = {HOSTILE: [-1.0, None], "[a]": [-2.0, -3.0], "*": [record(-4.0, evaluations=999)]}
+    store(tmp_path, scores, spec="max_evaluations = 200", tables=["t_1", "t^2"])
+    write_report(tmp_path)
+    inputs = "".join(rf"\input{{tables/{path.name}}}\par" for path in tmp_path.glob("tables/*.tex"))
+    packages = r"\documentclass{article}\usepackage{booktabs,longtable}"
+    (tmp_path / "all.tex").write_text(rf"{packages}\begin{{document}}{inputs}\end{{document}}")
+    command = ["pdflatex", "-draftmode", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-1000:]

@@ -1,18 +1,19 @@
-"""The report's figures: a panel for each table, and the critical-difference diagram."""
+"""The report's figures."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Mapping
+from statistics import median_high
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from distbn.campaign.report import curves
 from distbn.campaign.report.metrics import Metric
+from distbn.campaign.report.panels import PLAIN, Panels, Style
+from distbn.campaign.report.runs import Runs
 from distbn.campaign.report.statistics import Friedman
 
 STYLE = {
@@ -24,50 +25,79 @@ STYLE = {
     "pdf.fonttype": 42,  # publishers refuse Type 3
     "svg.hashsalt": "distbn",
 }
-MOST_PANELS = 36
 CURVE_POINTS = 120
 SHORTFALL = "Score below the best found"
-_MARKERS = "osD^vPX"
-_PLAIN = FuncFormatter(
-    lambda value, _: f"{value:g}" if value < 1e5 else f"{value:.0e}".replace("e+0", "e")
-)
 
-Style = dict[str, Any]
+ByName = dict[str, pd.DataFrame]
 
 
-def convergence(frame: pd.DataFrame, axis: str) -> Figure | None:
-    """The median over runs of the best score so far, against `evaluations` or `seconds`."""
-    # Other libraries count evaluations differently, but their seconds are comparable.
-    comparable = frame["trace"].notna() | (axis == "seconds")
-    runs = frame[frame["plotted"] & comparable & (frame[axis] > 0)]
+def convergence(runs: Runs, axis: str) -> Panels | None:
+    """The median over runs of the best score so far, in a band between the quartiles."""
 
-    def draw(axes: Axes, own: pd.DataFrame, style: Style) -> None:
-        x, y = _median_curve(own, axis)
-        axes.plot(x, y, drawstyle="steps-post", markevery=[-1], **style)
+    def draw(axes: Axes, by_name: ByName, styles: dict[str, Style]) -> None:
+        found = {name: curves.curves(own, axis) for name, own in by_name.items()}
+        last = max(each.x[-1] for some in found.values() for each in some)
+        for name, some in found.items():
+            end = median_high(each.x[-1] for each in some)
+            first = min(each.x[0] for each in some)
+            x = np.union1d(np.geomspace(first, 1.5 * last, CURVE_POINTS), [end])
+            low, median, high = curves.quartiles(some, x)
+            band = {"color": styles[name]["color"], "alpha": 0.15, "linewidth": 0, "step": "post"}
+            axes.fill_between(x, low, high, where=np.isfinite(high), **band)
+            axes.plot(x, median, drawstyle="steps-post", markevery=x == end, **styles[name])
+        _mark_budgets(axes, runs, by_name, axis)
+        _scale_shortfalls(axes)
 
-    if runs["trace"].isna().all():
-        return None
-    return _panels(runs, draw, axis.capitalize(), SHORTFALL)
+    plotted = curves.on_axis(runs.frame[~runs.frame["failed"]], axis)
+    return Panels(plotted, draw, axis.capitalize(), SHORTFALL) if len(plotted) else None
 
 
-def time_against_quality(frame: pd.DataFrame, metric: Metric) -> Figure | None:
+def time_to_target(runs: Runs, axis: str, within: float) -> Panels | None:
+    """The share of the runs that have come `within` so many nats of the best score."""
+
+    def draw(axes: Axes, by_name: ByName, styles: dict[str, Style]) -> None:
+        times = {name: curves.times_to_target(own, axis, within) for name, own in by_name.items()}
+        arrivals = {name: each[np.isfinite(each)] for name, each in times.items()}
+        ends = [
+            own[curves.AXES[axis]].dropna().clip(curves.LEAST[axis]) for own in by_name.values()
+        ]
+        every = np.concatenate([*arrivals.values(), *ends])
+        for name, arrived in arrivals.items():
+            x = [every.min() / 1.5, *arrived, every.max() * 1.5]
+            y = np.append(np.arange(len(arrived) + 1), len(arrived)) / len(times[name])
+            axes.plot(x, y, drawstyle="steps-post", markevery=[len(arrived)], **styles[name])
+        _mark_budgets(axes, runs, by_name, axis)
+        axes.set_ylim(-0.04, 1.04)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+    plotted = curves.on_axis(runs.frame, axis)
+    return Panels(plotted, draw, axis.capitalize(), "Runs at the target") if len(plotted) else None
+
+
+def time_against_quality(runs: Runs, metric: Metric) -> Panels | None:
     """Means, with the range of the runs. Each sample has its own scores, so these are relative."""
-    column, title = ("shortfall", SHORTFALL) if metric.column == "score" else metric[:2]
+    relative = metric.name == "score"
+    column, title = ("shortfall", SHORTFALL) if relative else (metric.column, metric.title)
 
-    def draw(axes: Axes, own: pd.DataFrame, style: Style) -> None:
-        seconds, values = own["seconds"].mean(), own[column]
-        axes.vlines(seconds, values.min(), values.max(), color=style["color"], alpha=0.35)
-        axes.plot(seconds, values.mean(), **style)
+    def draw(axes: Axes, by_name: ByName, styles: dict[str, Style]) -> None:
+        for name, own in by_name.items():
+            seconds, values = own["seconds"].mean(), own[column]
+            axes.vlines(
+                seconds, values.min(), values.max(), color=styles[name]["color"], alpha=0.35
+            )
+            axes.plot(seconds, values.mean(), **styles[name])
+        if relative:
+            _scale_shortfalls(axes)
 
-    runs = frame[frame[column].notna() & (frame["seconds"] > 0)]
-    return _panels(runs, draw, "Seconds", title) if len(runs) else None
+    plotted = runs.frame[runs.frame[column].notna() & (runs.frame["seconds"] > 0)]
+    return Panels(plotted, draw, "Seconds", title) if len(plotted) else None
 
 
-def critical_difference(test: Friedman) -> Figure:
+def critical_difference(test: Friedman, signs: Mapping[str, str]) -> Figure:
     """Demšar's (2006) diagram. A bar joins algorithms that cannot be told apart."""
     count, groups = len(test.ranks), test.groups()
     left, top = math.ceil(count / 2), 0.8 + 0.4 * len(groups)
-    figure = Figure((6, 0.7 + 0.24 * (top + left)))
+    figure = Figure((4, 0.7 + 0.24 * (top + left)))
     axes = figure.add_subplot(ylim=(top + left - 0.5, 0), yticks=[])
     axes.set_xlim(1, count)
     axes.spines[["left", "bottom"]].set_visible(False)
@@ -79,6 +109,7 @@ def critical_difference(test: Friedman) -> Figure:
         better = place < left
         y, edge = top + (place if better else count - 1 - place), 1 if better else count
         axes.plot([rank, rank, edge], [0, y, y], color="0.35", linewidth=0.9, clip_on=False)
+        name += signs[name]
         label = f"{name} ({rank:.2f})  " if better else f"  ({rank:.2f}) {name}"
         axes.text(edge, y, label, ha="right" if better else "left", va="center")
     for row, ends in enumerate(groups):
@@ -87,64 +118,15 @@ def critical_difference(test: Friedman) -> Figure:
     return figure
 
 
-def _panels(
-    runs: pd.DataFrame, draw: Callable[[Axes, pd.DataFrame, Style], None], x: str, y: str
-) -> Figure:
-    tables = list(runs.groupby("table", observed=True))[:MOST_PANELS]
-    columns = min(len(tables), 2 if len(tables) == 4 else 3 if len(tables) < 13 else 4)
-    rows = math.ceil(len(tables) / columns)
-    figure = Figure((3.3 * columns, 2.6 * rows))
-    layout = figure.add_gridspec(rows, columns, hspace=0.5, wspace=0.3)
-    styles = {name: _style(place) for place, name in enumerate(runs["algorithm"].cat.categories)}
-    for place, (title, on_table) in enumerate(tables):
-        axes = figure.add_subplot(layout[place], xscale="log", xlabel=x)
-        axes.set_title(title, size=10)
-        axes.set_ylabel("" if place % columns else y)
-        if y == SHORTFALL:
-            axes.set_yscale("symlog", linthresh=1, linscale=0.5)
-            axes.yaxis.set_major_formatter(_PLAIN)
-        for name, own in on_table.groupby("algorithm", observed=True):
-            draw(axes, own, styles[name])
-        _finish(axes, y == SHORTFALL)
-    names = list(runs["algorithm"].cat.remove_unused_categories().cat.categories)
-    handles = [Line2D([], [], **styles[name]) for name in names]
-    figure.legend(handles, names, loc="upper left", bbox_to_anchor=(0.91, 0.89), frameon=False)
-    return figure
+def _mark_budgets(axes: Axes, runs: Runs, by_name: ByName, axis: str) -> None:
+    """Those within the range of the runs, which a generous one would squeeze."""
+    field = "time_limit" if axis == "seconds" else "max_evaluations"
+    for limit in {getattr(runs.budgets[name], field) for name in by_name}:
+        if limit and limit <= axes.get_xlim()[1]:
+            axes.axvline(limit, color="0.4", linestyle=":", linewidth=1)
 
 
-def _finish(axes: Axes, shortfall: bool) -> None:
-    low, high = axes.get_xlim()
-    axes.set_xlim(low, max(high, low * 4))
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high < low * 100 else (1,), numticks=6))
-    axes.xaxis.set_major_formatter(_PLAIN)
-    axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.minorticks_off()
-    axes.grid(color="0.93")
-    axes.set_axisbelow(True)
-    if shortfall:
-        axes.set_ylim(-0.3, max(axes.get_ylim()[1], 1.2))
-
-
-def _style(place: int) -> Style:
-    return {
-        "color": colormaps["tab10"](place % 10),
-        "linestyle": ("-", "--", ":")[place // 10 % 3],
-        "marker": _MARKERS[place % len(_MARKERS)],
-        "markersize": 5,
-        "linewidth": 1.3,
-    }
-
-
-def _median_curve(runs: pd.DataFrame, axis: str) -> tuple[np.ndarray, np.ndarray]:
-    """It starts once most runs have a network. Runs without a trace give one final point."""
-    if runs["trace"].isna().all():
-        return np.array([runs[axis].median()]), np.array([runs["shortfall"].median()])
-    traces = runs["trace"].dropna()
-    start = min(min(trace[0][axis] for trace in traces), runs[axis].min())
-    x = np.geomspace(max(start, 1e-6), runs[axis].max(), CURVE_POINTS)
-    curves = []
-    for trace, best in zip(traces, runs.loc[traces.index, "best_score"], strict=True):
-        shortfalls = np.array([np.inf, *(max(best - point["score"], 0) for point in trace)])
-        curves.append(shortfalls[np.searchsorted([point[axis] for point in trace], x, "right")])
-    y = np.median(curves, axis=0)
-    return x[np.isfinite(y)], y[np.isfinite(y)]
+def _scale_shortfalls(axes: Axes) -> None:
+    axes.set_yscale("symlog", linthresh=1, linscale=0.5)
+    axes.yaxis.set_major_formatter(PLAIN)
+    axes.set_ylim(-0.3, max(1.5 * axes.dataLim.ymax, 1.2))

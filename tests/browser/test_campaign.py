@@ -1,0 +1,57 @@
+import pytest
+
+from distbn.campaign.report.writing import write_report
+from tests.browser.support import A4, NARROW, scrolls_sideways
+from tests.campaign.stored import record, store
+
+LONG = "bvd-mpso+refine population=200 alpha=particle <script>"
+CUT_OFF = """() => [...document.querySelectorAll("table, img, pre")]
+    .filter((each) => each.getBoundingClientRect().right > innerWidth + 1)
+    .map((each) => each.outerHTML.slice(0, 200))"""
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    def records(loss, **more):
+        truth = {"gap": -loss, "f1": 1 / loss, "shd_cpdag": loss, "held_out_log_likelihood": -loss}
+        return [record(-123_456.0 - 100 * seed - loss, **truth, **more) for seed in range(8)]
+
+    scores = {"tabu": records(2), LONG: records(30), "greedy": records(1, evaluations=900)}
+    spec = f"max_evaluations = 200\n# {'a long remark ' * 30}"
+    store(folder := tmp_path_factory.mktemp("campaign"), scores, spec, ["hailfinder"])
+    return write_report(folder)
+
+
+def grid_of(page):
+    return page.locator("table", has=page.get_by_role("button", name="hailfinder-10")).first
+
+
+def test_it_opens_with_the_verdict_marks_the_winner_and_ends_with_the_settings(visit, report):
+    page = visit(report)
+    verdict = page.get_by_text("Score: tabu leads.")
+    assert verdict.bounding_box()["y"] < 300
+    assert "8 of greedy" in page.locator("header").inner_text()
+    assert page.locator("main h2").all_inner_texts()[-1] == "Settings"
+    assert grid_of(page).locator("tr:has(strong) td:first-child").all_inner_texts() == ["tabu"]
+    assert page.evaluate("[...document.images].every((each) => each.naturalWidth && each.alt)")
+
+
+def test_a_grid_sorts_by_its_means_from_the_keyboard(visit, report):
+    grid = grid_of(visit(report))
+    grid.get_by_role("button", name="hailfinder-10").press("Enter")
+    assert grid.locator("td:first-child").all_inner_texts() == [LONG, "tabu", "greedy"]
+
+
+def test_in_a_narrow_window_the_plots_stay_legible(visit, report):
+    page = visit(report, NARROW)
+    page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
+    assert not scrolls_sideways(page)
+    panel = page.get_by_alt_text("Convergence by seconds: hailfinder-10")
+    assert panel.evaluate("(image) => image.width / image.naturalWidth") > 0.9
+
+
+def test_every_column_prints_on_a4(visit, report):
+    page = visit(report, A4)
+    page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
+    page.emulate_media(media="print")
+    assert page.evaluate(CUT_OFF) == []
