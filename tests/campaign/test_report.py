@@ -98,7 +98,7 @@ def test_a_run_over_its_budget_is_flagged_and_never_wins(tmp_path, no_figures, c
     assert "8 of greedy" in page and "8 of greedy" in caplog.text
     assert "silent counted no evaluations" in page
     assert (tables / "score-mean.tex").read_text().splitlines()[5:8] == [
-        r"greedy & $-$13.5 $\pm$ 2.4\dag{} \\",
+        r"greedy & $-$13.5 $\pm$ 2.4$^\dagger$ \\",
         r"fair & \textbf{$-$23.5 $\pm$ 2.4}{*} \\",
         r"silent & $-$33.5 $\pm$ 2.4 \\",
     ]
@@ -120,6 +120,12 @@ def test_a_mean_over_other_samples_is_not_the_best(tmp_path, no_figures):
     write_report(tmp_path)
     lines = (tmp_path / "tables" / "score-mean.md").read_text(encoding="utf-8").splitlines()
     assert lines[2:4] == ["| all | **-45.5 ± 62.9** |", "| some | -2.0‡ |"]
+
+
+def test_nor_is_one_that_lacks_some_values(tmp_path, no_figures):
+    store(tmp_path, {"all": [record(-1.0, f1=0.5)] * 2, "some": [record(-1.0, f1=0.9), -1.0]})
+    assert "left out of the comparison, for F1 (1)." in write_report(tmp_path).read_text()
+    assert re.findall(r"\*\*(.*?)\*\*", (tmp_path / "tables" / "f1.md").read_text()) == ["0.500"]
 
 
 def test_a_trace_of_another_score_is_not_drawn(tmp_path, no_figures):

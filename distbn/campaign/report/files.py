@@ -5,6 +5,7 @@ import io
 from pathlib import Path
 
 from markupsafe import Markup
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
@@ -47,15 +48,13 @@ class Files:
         return content.html() if content.rows else Markup()
 
     def figure(self, name: str, figure: Figure, description: str) -> Markup:
-        self._save_figure(name, figure, figure.get_tightbbox().padded(0.1))
-        return _image((self._plots / f"{name}.svg").read_bytes(), description)
+        self._save_figure(name, figure, box := figure.get_tightbbox().padded(0.1))
+        return _image(figure, box, description)
 
     def panels(self, name: str, panels: Panels, description: str) -> Markup:
         self._save_figure(name, panels.figure, panels.box)
-        images = []
-        for title, box in panels.one_by_one():
-            panels.figure.savefig(svg := io.BytesIO(), format="svg", bbox_inches=box)
-            images.append(_image(svg.getvalue(), f"{description}: {title}"))
+        parts = panels.one_by_one()
+        images = [_image(panels.figure, box, f"{description}: {title}") for title, box in parts]
         return Markup('<figure class="panels">{}</figure>').format(Markup().join(images))
 
     def delete_stale(self) -> None:
@@ -70,6 +69,8 @@ class Files:
             self._stale.discard(path)
 
 
-def _image(svg: bytes, description: str) -> Markup:
+def _image(figure: Figure, box: Bbox, description: str) -> Markup:
+    with rc_context({"svg.fonttype": "none"}):  # smaller, and a browser has fonts for any script
+        figure.savefig(svg := io.BytesIO(), format="svg", bbox_inches=box)
     image = Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">')
-    return image.format(description, base64.b64encode(svg).decode())
+    return image.format(description, base64.b64encode(svg.getvalue()).decode())

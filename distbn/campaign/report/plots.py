@@ -41,7 +41,10 @@ def convergence(runs: Runs, axis: str) -> Panels | None:
             end = median_high(each.x[-1] for each in some)
             first = min(each.x[0] for each in some)
             x = np.union1d(np.geomspace(first, 1.5 * last, CURVE_POINTS), [end])
-            low, median, high = curves.quartiles(some, x)
+            heights = np.array(curves.quartiles(some, x))
+            steps = np.append(True, (heights[:, 1:] != heights[:, :-1]).any(axis=0))
+            steps |= np.isin(x, [end, x[-1]])
+            x, (low, median, high) = x[steps], heights[:, steps]
             band = {"color": styles[name]["color"], "alpha": 0.15, "linewidth": 0, "step": "post"}
             axes.fill_between(x, low, high, where=np.isfinite(high), **band)
             axes.plot(x, median, drawstyle="steps-post", markevery=x == end, **styles[name])

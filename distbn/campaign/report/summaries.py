@@ -118,7 +118,8 @@ class Summaries:
         """Each table with its best algorithms, among those whose figures compare."""
         if metric.better is None:
             return set()
-        losses = metric.sign * values.where(self._signs == "")
+        whole = self._groups[metric.column].count() == self._counts["Runs"]
+        losses = metric.sign * values.where(whole & (self._signs == ""))
         least = losses.groupby(level="table", observed=True).transform("min")
         return set(losses.index[losses <= least + metric.tie])
 

@@ -16,14 +16,17 @@ from distbn.report import page
 
 SUFFIXES = (".md", ".csv", ".tex")
 LONGEST_TABULAR = 45
-WIDEST_GRID = 80
-"""In characters: about the text width of an A4 page."""
+WIDEST_GRID = 90
+"""In characters, with two between columns."""
+_SIZES = {110: r"\scriptsize", 80: r"\footnotesize"}
+"""LaTeX's size for a table that is wider than so many characters, to fit the text of an A4 page."""
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "–": "--"}
     | {"[": "{[}", "*": "{*}"}  # at the start of a row, the line break before would take them
-    | {"±": r"$\pm$", "χ": r"$\chi$", "²": "$^2$", "†": r"\dag{}", "‡": r"\ddag{}", "′": "$'$"}
+    | {"±": r"$\pm$", "χ": r"$\chi$", "²": "$^2$", "′": "$'$"}
+    | {"†": r"$^\dagger$", "‡": r"$^\ddagger$"}  # \dag may bring in a Type 3 font
 )
 
 Place = tuple[int, int]
@@ -101,10 +104,7 @@ class ReportTable:
         kind, numeric = ("longtable" if long else "tabular"), _numeric(self._cells)
         if len(panels) > 1:
             numeric = [False, *[True] * (max(len(header) for header, _ in panels) - 1)]
-        lines = [
-            f"% Needs \\usepackage{{booktabs{',longtable' if long else ''}}}",
-            f"\\begin{{{kind}}}{{{''.join('r' if each else 'l' for each in numeric)}}}",
-        ]
+        lines = [f"\\begin{{{kind}}}{{{''.join('r' if each else 'l' for each in numeric)}}}"]
         for header, rows in panels:
             lines += [
                 r"\toprule",
@@ -113,10 +113,12 @@ class ReportTable:
                 *(" & ".join(map(_latex, row)) + r" \\" for row in rows),
             ]
         notes = (
-            rf"\multicolumn{{{len(numeric)}}}{{l}}{{\footnotesize {note.translate(_LATEX)}}} \\"
+            rf"\multicolumn{{{len(numeric)}}}{{l}}{{\scriptsize {_latex_numbers(note)}}} \\"
             for note in self.notes
         )
-        return "\n".join([*lines, r"\bottomrule", *notes, f"\\end{{{kind}}}"]) + "\n"
+        body = "\n".join([*lines, r"\bottomrule", *notes, f"\\end{{{kind}}}"])
+        packages = f"% Needs \\usepackage{{booktabs{',longtable' if long else ''}}}"
+        return f"{packages}\n{_fitted(body, max(sum(_widths(*each)) for each in panels))}\n"
 
     @cached_property
     def _cells(self) -> list[list[_Cell]]:
@@ -136,10 +138,7 @@ class ReportTable:
 
     def _panels(self) -> Iterator[tuple[list[str], list[list[_Cell]]]]:
         """The header and the cells of each part of a grid, or of the whole of another table."""
-        columns = zip(
-            self.header, *([cell.text for cell in row] for row in self._cells), strict=True
-        )
-        first, *widths = (max(map(len, column)) + 2 for column in columns)
+        first, *widths = _widths(self.header, self._cells)
         most = max((WIDEST_GRID - first) // max(widths), 1) if self.is_grid else len(widths)
         size = math.ceil(len(widths) / math.ceil(len(widths) / most))
         for start in range(1, len(self.header), size):
@@ -148,6 +147,11 @@ class ReportTable:
                 [self.header[0], *self.header[part]],
                 [[row[0], *row[part]] for row in self._cells],
             )
+
+
+def _widths(header: Sequence[str], rows: Sequence[Sequence[_Cell]]) -> list[int]:
+    columns = zip(header, *([cell.text for cell in row] for row in rows), strict=True)
+    return [max(map(len, column)) + 2 for column in columns]
 
 
 def _absent(value: object) -> bool:
@@ -185,8 +189,16 @@ def _markdown_cell(cell: _Cell) -> str:
 
 
 def _latex(cell: _Cell) -> str:
-    text = cell.text.translate(_LATEX)
-    if cell.number is not None:
-        text = re.sub(r"(?<![\de])-(?=\d)", "$-$", text)
-        text = re.sub(r"e\+?(-?)0*(\d+)", r"$\\times 10^{\1\2}$", text)
+    text = cell.text.translate(_LATEX) if cell.number is None else _latex_numbers(cell.text)
     return (f"\\textbf{{{text}}}" if cell.bold else text) + cell.signs.translate(_LATEX)
+
+
+def _latex_numbers(text: str) -> str:
+    """With true minus signs and powers of ten."""
+    text = re.sub(r"(?<![\de])-(?=\d)", "$-$", text.translate(_LATEX))
+    return re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r"$\\times 10^{\1\2}$", text)
+
+
+def _fitted(latex: str, width: int) -> str:
+    size = next((size for least, size in _SIZES.items() if width > least), None)
+    return f"{{{size}\\setlength{{\\tabcolsep}}{{3pt}}%\n{latex}}}" if size else latex

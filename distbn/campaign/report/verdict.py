@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from distbn.campaign.report import statistics
 from distbn.campaign.report.comparison import Comparison, Standing
+from distbn.campaign.report.metrics import HEADLINE
 from distbn.campaign.report.runs import Runs
 from distbn.campaign.report.statistics import PairTest
 from distbn.errors import listing
@@ -120,6 +121,8 @@ def cautions(runs: Runs, main: Comparison | None) -> list[str]:
     lines += budget_cautions(runs)
     if failed := _counted(frame["algorithm"][frame["failed"]]):
         lines.append(f"Runs that failed count as worse than any result: {failed}.")
+    if gaps := _missing_values(runs):
+        lines.append(f"Some runs have no value, and are left out of the comparison, for {gaps}.")
     if main and (absent := [name for name in runs.algorithms if name not in main.overall.names]):
         lines.append(
             f"The overall verdict leaves out {names(absent)}, for want of results on some tables."
@@ -166,7 +169,7 @@ def _evidence(test: PairTest) -> str:
 
 def _why_untested(standing: Standing) -> str:
     if len(standing.names) < 2:
-        return "no two algorithms have it on every table."
+        return "no two algorithms have it on every table. See the verdicts table by table."
     if len(standing.order) < 2:
         kept = f"every algorithm but {standing.order[0]}" if standing.order else "every algorithm"
         return f"there is no fair comparison, since {kept} failed or passed its budget throughout."
@@ -180,6 +183,16 @@ def _leads_by_table(standings: Mapping[str, Standing]) -> list[str]:
             led.setdefault(Verdict(standing).label, []).append(title)
     parts = [f"{label} on {names(titles)}" for label, titles in led.items()]
     return [f"Table by table, {'; '.join(parts)}."] if parts else []
+
+
+def _missing_values(runs: Runs) -> str:
+    """As where a user's metric failed, or a cell was run before distbn had the metric."""
+    frame, counts = runs.frame[~runs.frame["failed"]], []
+    for metric in (each for each in runs.metrics if each.own or each.name in HEADLINE):
+        on_table = frame.groupby("table", observed=True)[metric.column].transform("count")
+        if lacking := (frame[metric.column].isna() & (on_table > 0)).sum():
+            counts.append(f"{metric.title} ({lacking:,})")
+    return listing(counts)
 
 
 def _counted(algorithms: Iterable[str]) -> str:
