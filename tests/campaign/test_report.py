@@ -10,7 +10,7 @@ import pytest
 
 from distbn import InputError
 from distbn.campaign.grid import OwnMetric
-from distbn.campaign.report import files
+from distbn.campaign.report import files, plots
 from distbn.campaign.report.tables import ReportTable, Spread
 from distbn.campaign.report.writing import write_report
 from tests.campaign.stored import record, store
@@ -21,8 +21,8 @@ HOSTILE = "=1+1 <script>|$\\frac{$ a_b & 5%"
 @pytest.fixture
 def no_figures(monkeypatch):
     """They take most of a report's time."""
-    for kind in ("figure", "panels"):
-        monkeypatch.setattr(files.Files, kind, lambda *_: "figure")
+    monkeypatch.setattr(plots, "Panels", lambda *_: None)
+    monkeypatch.setattr(files.Files, "figure", lambda *_: "figure")
 
 
 def rows(path):

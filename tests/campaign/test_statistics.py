@@ -88,7 +88,7 @@ def test_a_small_steady_lead_shows_through_large_differences_between_samples():
 
 
 def test_random_numbers_alone_are_rarely_told_apart():
-    """Then each difference is as likely to have either sign."""
+    # Then each difference is as likely to have either sign.
     sizes = np.array([1, 1, 2, 3, 3, 5, 8, 9])
     tests = [pair(sizes * signs, 0 * sizes) for signs in product((-1, 1), repeat=len(sizes))]
     assert 0.02 < np.mean([test.winner is not None for test in tests]) <= 0.05

@@ -65,13 +65,13 @@ class Panels:
         for shown, box in parts.items():
             for part in parts:
                 part.set_visible(part is shown)
-            yield "legend" if shown is self._legend else shown.get_title(), box
+            yield shown.get_title() if isinstance(shown, Axes) else "legend", box
 
     def _add_axes(self, left: float, bottom: float) -> Axes:
         box = Bbox.from_bounds(left, bottom, WIDTH, HEIGHT)
         inner = Bbox(box.get_points() + _MARGINS)
         place = Bbox(inner.get_points() / self.figure.get_size_inches())
-        self._boxes[axes := self.figure.add_axes(place, xscale="log")] = box
+        self._boxes[axes := self.figure.add_axes(place.bounds, xscale="log")] = box
         return axes
 
 
