@@ -59,7 +59,7 @@ def signs_of(standing: Standing) -> dict[str, str]:
     return {name: VOID * np.isinf(own).any().item() for name, own in standing.losses.items()}
 
 
-def ranks(test: Friedman, signs: Mapping[str, str]) -> ReportTable:
+def ranks(test: Friedman, metric: Metric, signs: Mapping[str, str]) -> ReportTable:
     figures = {
         "Chi-square": test.statistic,
         "Degrees of freedom": test.degrees,
@@ -73,7 +73,7 @@ def ranks(test: Friedman, signs: Mapping[str, str]) -> ReportTable:
     notes = [
         f"Friedman's χ²({test.degrees}) = {test.statistic:.2f}, p = {test.p:.3g}.",
         f"{test.blocks:,} blocks, Kendall's W = {test.concordance:.2f}.",
-        f"Critical difference {test.critical_difference:.2f}.",
+        f"By {metric.title}. Critical difference {test.critical_difference:.2f}.",
         *_VOID_NOTE * bool(marked),
     ]
     csv = ReportTable([*header, *figures], [(*row, *figures.values()) for row in rows])
@@ -113,7 +113,8 @@ def _paired(metric: Metric, before: list[str], standings: Mapping[Any, Standing]
                 bold.add((len(rows), header.index("Better")))
             rows.append((*key, *_test_row(test), metric.sign * test.difference + 0.0, test.effect))
     formats = _FORMATS | {"Mean difference": metric.format}
-    return ReportTable(header, rows, formats, bold, signs, _VOID_NOTE * any(signs.values()))
+    notes = [f"Signed-rank tests of {metric.title}.", *_VOID_NOTE * any(signs.values())]
+    return ReportTable(header, rows, formats, bold, signs, notes)
 
 
 def _test_row(test: PairTest) -> tuple[object, ...]:

@@ -113,8 +113,9 @@ def critical_difference(test: Friedman, signs: Mapping[str, str]) -> Figure:
         y, edge = top + (place if better else count - 1 - place), 1 if better else count
         axes.plot([rank, rank, edge], [0, y, y], color="0.35", linewidth=0.9, clip_on=False)
         name += signs[name]
-        label = f"{name} ({rank:.2f})  " if better else f"  ({rank:.2f}) {name}"
-        axes.text(edge, y, label, ha="right" if better else "left", va="center")
+        label = f"{name} ({rank:.2f})" if better else f"({rank:.2f}) {name}"
+        beside = edge + (count - 1) * (-0.025 if better else 0.025)
+        axes.text(beside, y, label, ha="right" if better else "left", va="center")
     for row, ends in enumerate(groups):
         span, y = test.ranks.iloc[list(ends)].to_numpy(), 0.45 + 0.4 * row
         axes.plot(span, [y, y], "C0s-", linewidth=3.5, markersize=2.5, clip_on=False)

@@ -88,7 +88,10 @@ def tests(main: Comparison, files: Files) -> Parts:
     return [
         *parts,
         files.figure("critical-difference", plots.critical_difference(test, signs), description),
-        explained(files.table("friedman", outcomes.ranks(test, signs)), outcomes.FRIEDMAN_TERMS),
+        explained(
+            files.table("friedman", outcomes.ranks(test, main.metric, signs)),
+            outcomes.FRIEDMAN_TERMS,
+        ),
     ]
 
 
@@ -109,7 +112,7 @@ def convergence(runs: Runs, files: Files) -> Parts:
 
 def time_to_target(runs: Runs, within: float, files: Files) -> Parts:
     parts: Parts = [
-        f"The share of runs that had come within {within:g} nats of the best score found on the "
+        f"The share of runs that had come within {within:g} of the best score found on the "
         "same rows. Higher and further left is better. A run that failed or passed its budget "
         "never arrives, and a median needs more than half of the runs."
     ]
