@@ -169,10 +169,15 @@ def _scores_for(table: Any) -> tuple[Mapping[str, str], str]:
 
 
 def _default_penalty(table: Any) -> float:
-    """Measured by benchmarks/gaussian.py. More variables offer more arcs that fit by chance."""
-    if _scores_for(table)[0] is not GAUSSIAN_SCORES:
+    """Measured by benchmarks/gaussian.py. More variables offer more arcs that fit by chance.
+
+    Those are mostly arcs of one parameter, which join measurements and variables of two states.
+    """
+    if not table.numbers:
         return 1.0
-    return max(2.0, round(3.2 * math.log(len(table.numbers)) / math.log(max(table.size, 2)), 1))
+    variables = sum(each.gaussian or len(each.states) == 2 for each in table.variables)
+    least = 2.0 if _scores_for(table)[0] is GAUSSIAN_SCORES else 1.0
+    return max(least, round(3.2 * math.log(variables) / math.log(max(table.size, 2)), 1))
 
 
 def _by_name(*rows: AlgorithmSpec) -> dict[str, AlgorithmSpec]:
