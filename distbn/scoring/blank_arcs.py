@@ -27,10 +27,14 @@ FamilyCounts = NDArray[np.float64]
 
 
 def arcs_from_blanks(table: Table, dag: Dag) -> list[Arc]:
-    """The arcs that improve BIC on all rows, but not on those where both ends have a value."""
+    """The arcs that improve BIC on all rows, but not on those where both ends have a value.
+
+    A measurement has no state for missing, so it is left out of its families.
+    """
     column = {name: place for place, name in enumerate(table.names)}
     arcs = []
-    for child, parents in dag.parents.items():
+    for child in dag.parents.keys() - table.numbers.keys():
+        parents = [name for name in dag.parents[child] if name not in table.numbers]
         columns = [column[name] for name in (*parents, child)]
         family = [table.variables[each] for each in columns]
         if parents and any(each.missing is not None for each in family):
