@@ -50,6 +50,7 @@ from distbn.scoring.measurements.logistic import (
     logistic_likelihood,
     make_newton,
 )
+from distbn.scoring.measurements.moments import collinear_names
 from distbn.scoring.regressions import MAX_COEFFICIENTS
 from distbn.scoring.score import BaseScore
 
@@ -85,7 +86,7 @@ class MixedScore(BaseScore):
         linear = make_families(table, moments, likelihood_formula(moments, penalty))
         rows, changed = make_rows(table, moments, linear.rank), no_parents(width=LARGEST_FAMILY)
         work = (
-            make_conditional(rows),
+            make_conditional(rows, np.isin(table.names, collinear_names(table))),
             make_newton(rows),
             Fit(np.full(1, NONE), changed.copy(), np.zeros(1)),
         )

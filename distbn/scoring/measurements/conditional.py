@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from distbn.graph.parent_sets import ParentSet
-from distbn.jit import FloatMatrix, Floats, IntMatrix, Ints, subkernel
+from distbn.jit import Flags, FloatMatrix, Floats, IntMatrix, Ints, subkernel
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
 from distbn.scoring.measurements.cholesky import factor_members, factor_row, insert_member
 from distbn.scoring.measurements.groups import Rows, list_measured
@@ -15,6 +15,9 @@ from distbn.scoring.measurements.within import Within, find_covariances, make_wi
 from distbn.scoring.regressions import COLLINEAR, least_variance
 
 LOG_TWO_PI = math.log(2 * math.pi)
+COLLINEAR_VARIANCE = 1e-5
+"""The least within a group, of a linear function of other columns. It is above the noise that such
+a column keeps without groups, or else any discrete parent would seem to explain that noise."""
 
 
 class Conditional(NamedTuple):
@@ -33,11 +36,12 @@ class Likelihoods(NamedTuple):
     pooled: int  # if the groups share their slopes and their variance
 
 
-def make_conditional(rows: Rows) -> Conditional:
-    largest = min(np.count_nonzero(rows.arity == 0), LARGEST_FAMILY)
+def make_conditional(rows: Rows, collinear: Flags) -> Conditional:
+    largest = min(int(np.count_nonzero(rows.arity == 0)), LARGEST_FAMILY)
     columns = zip(rows.values, rows.arity, strict=True)
+    floors = np.array([0.0 if states else least_variance(x) for x, states in columns])
     return Conditional(
-        floors=np.array([0.0 if states else least_variance(x) for x, states in columns]),
+        floors=np.maximum(floors, COLLINEAR_VARIANCE * collinear),
         within=make_within(rows),
         places=np.zeros((largest, largest), np.int64),
         matrix=np.zeros((largest, largest)),
