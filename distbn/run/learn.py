@@ -34,6 +34,8 @@ RAY_VARIABLE_GENERATIONS = 100_000
 RAY_CELLS = 10_000_000
 # From about this size, it takes a second.
 THREAD_VARIABLES, THREAD_CELLS = 50, 500_000
+MIXED_CELL_COST = 50
+"""A mixed table's regressions read every row, and a logistic one does so in every step."""
 
 MOST_VARIABLES_WITH_LAG = 1000
 
@@ -46,10 +48,14 @@ def lag_pays(problem: Problem) -> bool:
 
 
 def _cells_searched(table: Table) -> int:
-    """A search of measurements alone reads only their covariances, until EM fills their blanks."""
-    if len(table.numbers) == len(table.variables) and not table.has_blanks:
-        return 0
-    return len(table.variables) * table.rows
+    """As many as would take a search of a discrete table as long.
+
+    One of measurements alone reads only their covariances, until EM fills their blanks.
+    """
+    cells = len(table.variables) * table.rows
+    if table.numbers and table.arity.max() > 1:
+        return MIXED_CELL_COST * cells
+    return 0 if table.numbers and not table.has_blanks else cells
 
 
 class LearnJob(IslandJob[LearnOptions, Result]):
