@@ -53,7 +53,7 @@ class ScoreSpec:
                 f"The score {self.name} does not apply to {kind}. Use --score "
                 f"{listing(each for each in homes if each != MDL)}, or another --numeric."
             )
-        penalty = (self.penalty or _default_penalty(table)) if name in PENALISED else None
+        penalty = (self.penalty or default_penalty(table)) if name in PENALISED else None
         return replace(self, name=name, home=home, penalty=penalty)
 
     def load(self) -> Any:
@@ -168,7 +168,7 @@ def _scores_for(table: Any) -> tuple[Mapping[str, str], str]:
     return GAUSSIAN_SCORES, "measurements that stay numbers"
 
 
-def _default_penalty(table: Any) -> float:
+def default_penalty(table: Any) -> float:
     """Measured by benchmarks/gaussian.py. More variables offer more arcs that fit by chance.
 
     Those are mostly arcs of one parameter, which join measurements and variables of two states.

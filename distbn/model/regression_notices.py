@@ -79,7 +79,8 @@ _CHECKS: dict[str, Callable[[Regression, Table], bool]] = {
     "There are too few rows, in some group or in all, for the regression of {}. Merge rare states "
     "or remove parents. `distbn table` shows the rows.": _too_few_rows,
     "No variance is left, in some group or in all rows, so a small one is assumed: {}. Check for "
-    "a derived column, or a number that is a code.": _exact,
+    "a derived column, or a number that is a code. Bin a column with many equal values, such as "
+    "zeros, with --cuts.": _exact,
     "Some parents are linear functions of each other, so they share a slope that the data cannot "
     "divide: {}.": _collinear,
     "The measurements tell the state almost without error, so the size of the log odds is "

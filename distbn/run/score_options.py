@@ -22,7 +22,7 @@ class ScoreOptions(Options):
         None,
         "Multiplies the penalty of bic, bic-pooled and ebic. More gives fewer arcs.",
         "MULTIPLE",
-        shown="1, or from 2 if all variables are Gaussian",
+        shown="1, or with Gaussian variables one that grows with the columns",
         ge=1e-3,
         le=1e3,
     )

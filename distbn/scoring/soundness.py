@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Sequence
-from math import prod
+from math import inf, prod
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from distbn.data.table import Table, Variable, table_shape
 from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc
 from distbn.limits import MAX_GAUSSIAN_PARENTS, MAX_PARENTS, MAX_TABLE_CELLS
-from distbn.registry import ScoreSpec
+from distbn.registry import ScoreSpec, default_penalty
 from distbn.scoring.regressions import MAX_COEFFICIENTS, centre_and_scale
 
 BGE_SCALES = 0.1, 10
@@ -61,17 +61,25 @@ def check_strict(table: Table, arcs: Collection[Arc], score: ScoreSpec) -> None:
         )
 
 
+def warn_of_few_rows(table: Table, score: ScoreSpec) -> None:
+    if table.rows > len(table.variables):
+        return
+    warning = (
+        f"There are only {table.rows:,} rows for {len(table.variables):,} variables, so only the "
+        "strongest arcs can be told from chance."
+    )
+    if score.name == "aic" or (score.penalty or inf) < default_penalty(table):
+        warning += (
+            " With so low a penalty, the search may be slow and join nearly everything. Leave out "
+            "--score and --penalty."
+        )
+    _log.warning(warning)
+
+
 def warn_of_numbers(table: Table, score: ScoreSpec) -> None:
     from distbn.scoring.measurements.moments import collinear_names
 
-    if table.rows <= len(table.numbers):
-        _log.warning(
-            "There are only %d rows for %d measurements, so only the strongest arcs can be told "
-            "from chance.",
-            table.rows,
-            len(table.numbers),
-        )
-    elif names := collinear_names(table):
+    if table.rows > len(table.numbers) and (names := collinear_names(table)):
         _log.warning(
             "These columns are linear functions of each other: %s. They will be joined, but which "
             "of them gets their other arcs is arbitrary. Leave out the derived ones.",

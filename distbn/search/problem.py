@@ -21,7 +21,13 @@ from distbn.scoring.graphs import relevant_names, varied
 from distbn.scoring.prior import Prior, add_arc_terms, make_prior, with_prior
 from distbn.scoring.score import IndexedTable
 from distbn.scoring.scorer import Scorer, make_scorer, score_extensions, score_graph
-from distbn.scoring.soundness import check_family, check_strict, most_parents, warn_of_numbers
+from distbn.scoring.soundness import (
+    check_family,
+    check_strict,
+    most_parents,
+    warn_of_few_rows,
+    warn_of_numbers,
+)
 
 Workspace = TypeVar("Workspace")
 
@@ -80,6 +86,7 @@ class Problem:
         variables = dict(zip(table.names, table.variables, strict=True))
         for child, parents in Dag(table.names, required).parents.items():
             check_family([variables[name] for name in (*parents, child)])
+        warn_of_few_rows(table, self.score)
         if not table.has_blanks:
             warn_of_numbers(table, self.score)
 

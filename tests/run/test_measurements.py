@@ -53,7 +53,7 @@ def test_units_and_the_order_of_columns_do_not_change_the_network(frame):
         (NUMBERS.assign(copy=FRAME.x), "linear functions of each other: copy, x"),
         (FRAME.assign(total=FRAME.x + FRAME.y), "linear functions of each other: total, x, y"),
         (FRAME.assign(w=FRAME.z * (FRAME.h == "yes")), "No variance is left.*'w' given 'h'"),
-        (WIDE, "only 25 rows for 30 measurements"),
+        (WIDE, "only 25 rows for 30 variables"),
     ],
 )
 def test_bad_numbers_give_a_notice_and_finite_files(frame, notice, tmp_path, caplog):
@@ -93,7 +93,55 @@ def test_the_command_names_the_form_of_the_score_that_it_used(tmp_path):
     FRAME.to_csv(tmp_path / "data.csv", index=False)
     arguments = ["score", str(tmp_path / "run"), str(tmp_path / "data.csv"), "--json"]
     settings = json.loads(CliRunner().invoke(app, arguments).stdout)["settings"]
-    assert settings == {"score": "bic-pooled", "ess": 1, "penalty": 1}
+    assert settings == {"score": "bic-pooled", "ess": 1, "penalty": 1.3}
+
+
+def test_a_mixed_table_with_fewer_rows_than_columns_gets_few_arcs_by_chance(caplog):
+    labels = (WIDE.iloc[:, :5] > 0).set_axis(list("abcde"), axis=1)
+    frame = WIDE.iloc[:, 5:].join(labels)
+    assert len(distbn.learn(frame, **OPTIONS).network.arcs) <= 3
+    assert "so low a penalty" not in caplog.text
+    distbn.learn(frame, penalty=1, max_parents=1, generations=1, **OPTIONS)
+    assert "so low a penalty" in caplog.text
+
+
+def test_few_rows_get_their_notice_if_there_are_blanks_too(caplog):
+    frame = WIDE.iloc[:8, :9].assign(v0=WIDE.v0.mask(WIDE.index == 0))
+    distbn.learn(frame, continuous=list(frame), **OPTIONS)
+    assert caplog.text.count("only 8 rows for 9 variables") == 1
+
+
+def test_no_label_explains_what_is_left_of_a_derived_column():
+    x, y = np.random.default_rng(0).normal(size=(2, 1000))
+    frame = pd.DataFrame({"x": x, "y": y, "total": x + y, "h": ["no", "yes"] * 500})
+    arcs = [("x", "total"), ("y", "total")]
+    without, more = (
+        distbn.score(each, frame, numeric="gaussian") for each in (arcs, [*arcs, ("h", "total")])
+    )
+    assert more < without
+
+
+def test_arcs_that_only_blanks_support_are_found_beside_measurements(caplog):
+    rng = np.random.default_rng(0)
+    skipped = rng.random(300) < 0.3
+    answers = {name: np.where(skipped, None, rng.choice(["no", "yes"], 300)) for name in "ab"}
+    frame = pd.DataFrame({**answers, "x": rng.normal(size=300), "y": rng.normal(size=300)})
+    knowledge = {"required": [("x", "b"), ("a", "b"), ("a", "y")]}
+    distbn.learn(frame, knowledge=knowledge, **OPTIONS)
+    assert "Only blanks support 1 arc: a -> b." in caplog.text
+
+
+def test_a_mixed_table_s_rows_count_towards_threads(monkeypatch, caplog):
+    monkeypatch.setattr("distbn.run.workers._usable_cpus", lambda: 2)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(4000, 3)).cumsum(axis=1), columns=list("xyz"))
+    with caplog.at_level("INFO", "distbn"):
+        distbn.learn(frame, generations=2, **OPTIONS)
+        assert "threads" not in caplog.text
+        threaded = distbn.learn(mixed := frame.assign(z=frame.z > 0), generations=2, **OPTIONS)
+    assert "on 2 threads" in caplog.text
+    alone = distbn.learn(mixed, generations=2, workers=1, **OPTIONS)
+    assert (threaded.score, threaded.network.arcs) == (alone.score, alone.network.arcs)
 
 
 def test_more_parents_than_rows_get_a_notice(caplog):
