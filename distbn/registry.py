@@ -142,6 +142,7 @@ DISCRETE_SCORES = {
     "bdeu": "bdeu:Bdeu",
     "bds": "bds:Bds",
     "k2": "k2:K2",
+    "perks": "perks:Perks",
     "qnml": "qnml:Qnml",
     "fnml": "fnml:Fnml",
     MDL: "mdl:Mdl",

@@ -31,6 +31,7 @@ class Formula(NamedTuple):
     small_counts: bool  # whether all are below LOOKED_UP
     prior: float
     sparse: bool
+    whole: bool
     memo: IntMatrix  # (key, value) pairs of the prior's terms
     per_configuration: Ints  # by the node's states
     per_parent: int
@@ -44,6 +45,7 @@ def make_formula(
     configuration_terms: Callable[[Floats, int], Ints] | None = None,
     prior: float = 0.0,
     sparse: bool = False,
+    whole: bool = False,
     per_parameter: float = 0.0,
     per_parent: float = 0.0,
     regrets: Ints | None = None,
@@ -54,6 +56,7 @@ def make_formula(
     configuration_terms: the same for a node with so many states, if they are not the cell terms.
     prior: in place of both, a Dirichlet prior worth so many rows, spread evenly over the cells.
     sparse: spread it only over the configurations that occur.
+    whole: give all of it to each configuration.
     per_parameter, per_parent: penalties.
     regrets: a penalty of `regrets[cells] - regrets[configurations]`.
     """
@@ -72,6 +75,7 @@ def make_formula(
         small_counts=most < LOOKED_UP,
         prior=float(prior),
         sparse=sparse,
+        whole=whole,
         memo=np.zeros((MEMO_SLOTS if prior else 0, 2), np.int64),
         per_configuration=round(per_parameter * UNIT) * (STATES - 1),
         per_parent=round(per_parent * UNIT),
@@ -124,7 +128,9 @@ def sum_terms(
     formula: Formula, counts: Counts, counted: int, configurations: int, states: int
 ) -> int:
     """The terms of a family, from the `counted` of its `configurations` that may hold rows."""
-    shares = _configurations_seen(counts, counted, states) if formula.sparse else configurations
+    shares = 1 if formula.whole else configurations
+    if formula.sparse:
+        shares = _configurations_seen(counts, counted, states)
     terms, score = formula.configuration_terms[formula.terms_row[states]], 0
     for configuration in range(counted):
         total = 0

@@ -174,7 +174,8 @@ def _score_lanes(
     """A sparse prior takes two passes: the first finds how many configurations occur."""
     configurations = configurations_of(columns.arity, parents)
     for lane in range(len(sweep.shares) if formula.prior else 0):
-        sweep.shares[lane], sweep.seen[lane] = configurations * sweep.lanes.arity[lane], 0
+        sweep.shares[lane] = 1 if formula.whole else configurations * sweep.lanes.arity[lane]
+        sweep.seen[lane] = 0
     for second_pass in range(1 + formula.sparse):
         if second_pass:
             _share_among_seen(sweep)
