@@ -31,8 +31,9 @@ def family_scorer(table, score, ess=1.0):
             return -inf
         unset = None if table.intervened is None else child
         n_j, n_jk = seen(frozenset(parents), unset), seen(frozenset([*parents, child]), unset)
-        if score in ("bdeu", "bds", "k2"):
-            prior = {"k2": 1, "bdeu": ess / (q * r), "bds": ess / (len(n_j) * r)}[score]
+        if score in ("bdeu", "bds", "k2", "perks"):
+            shares = {"bdeu": q, "bds": len(n_j), "perks": 1}
+            prior = ess / (shares[score] * r) if score in shares else 1
             return _ln_rising(prior, n_jk) - _ln_rising(prior * r, n_j)
         likelihood = xlogy(n_jk, n_jk).sum() - xlogy(n_j, n_j).sum()
         if score == "qnml":

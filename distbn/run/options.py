@@ -128,7 +128,7 @@ class FitOptions(ScoreOptions, ReadOptions):
         None, "As the prior, add this to every count.", "C", ge=1e-9, le=1e6
     )
     ess: float = ScoreOptions.like(
-        "ess", help="The equivalent sample size of the prior, and of the scores bdeu and bds."
+        "ess", help="The equivalent sample size of the prior, and of bdeu, bds and perks."
     )
     score: SkipValidation[str | type | None] = ScoreOptions.like("score", shown="bic")
     out: SkipValidation[str | os.PathLike[str] | None] = RunOptions.like(

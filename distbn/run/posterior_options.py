@@ -9,8 +9,9 @@ from distbn.declaration import option
 from distbn.run.options import RunOptions
 from distbn.run.score_options import ScoreOptions
 
-DEFAULT_SCORE, GAUSSIAN_SCORE = "bdeu", "bge-scaled"
-SIZE_PRIOR, TOLERANCE = 1.0, 0.05
+# The first of each pair was chosen by benchmarks/accuracy.
+DEFAULT_SCORE, GAUSSIAN_SCORE = "perks", "bge-scaled"
+SIZE_PRIOR, TOLERANCE = 1.5, 0.05
 MOST_SWEEPS, SEARCH_GENERATIONS = 50_000, 3
 
 

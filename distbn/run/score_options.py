@@ -17,7 +17,9 @@ class ScoreOptions(Options):
     score: SkipValidation[str | type | None] = option(
         None, f"One of {_SCORES}.", "NAME", shown=f"{_USUAL}, or a published method's own"
     )
-    ess: float = option(1.0, "The equivalent sample size of bdeu and bds.", "SIZE", ge=1e-6, le=1e6)
+    ess: float = option(
+        1.0, "The equivalent sample size of bdeu, bds and perks.", "SIZE", ge=1e-6, le=1e6
+    )
     penalty: float | None = option(
         None,
         "Multiplies the penalty of bic, bic-pooled and ebic. More gives fewer arcs.",

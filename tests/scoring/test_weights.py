@@ -118,7 +118,7 @@ def test_eighths_give_the_same_bits_as_the_cases_they_add_up_to(score):
     assert all_scores(eighths, score) == all_scores(table, score)
 
 
-@pytest.mark.parametrize("score", ["bic", "aic", "ebic", "bdeu", "bds", "k2"])
+@pytest.mark.parametrize("score", ["bic", "aic", "ebic", "bdeu", "bds", "k2", "perks"])
 @pytest.mark.parametrize("scale", [1e-4, 1, 1000])
 def test_weights_follow_the_textbooks_formulas(score, scale):
     table = with_weights(table_of(ARITY, 500), scale)

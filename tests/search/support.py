@@ -12,7 +12,7 @@ from distbn.scoring.scorer import local_score
 from distbn.search.problem import Problem
 from tests.support import as_frame, random_table
 
-SCORES = ["bic", "aic", "bdeu", "k2", "qnml", "bds", "fnml", "ebic"]
+SCORES = ["bic", "aic", "bdeu", "k2", "qnml", "bds", "fnml", "ebic", "perks"]
 GO = np.zeros(1, bool)
 
 

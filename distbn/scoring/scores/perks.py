@@ -11,6 +11,7 @@ from distbn.scoring.formulas import Formula, make_formula
 
 class Perks(CountScore):
     uses_ess = True
+    resamplings = ("corrected", "bootstrap", "subsample")
 
     def formula(self, table: Table) -> Formula:
         return make_formula(table, prior=self.ess, whole=True)
