@@ -79,7 +79,7 @@ class ScoreSpec:
     def check(self) -> None:
         """Refuse a plug-in that cannot be loaded, and warn of a parameter that goes unused."""
         if self.ignores_ess:
-            _log.warning("--ess has no effect on the %s score. Use --score bdeu, bds or perks.", self.name)
+            _log.warning("--ess has no effect on the %s score. Use --score bdeu or bds.", self.name)
         if self.penalty and self.name not in PENALISED:
             _log.warning("--penalty has no effect on the %s score. Use --score bic.", self.name)
 
