@@ -99,7 +99,7 @@ def test_the_score_is_the_mean_log_likelihood_and_guides_a_grid_search(frame):
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"scoring_method": "bic-g"}, "Unknown score 'bic-g'"),
+        ({"scoring_method": "ll-g"}, "Unknown score 'll-g'"),
         ({"scoring_method": len}, "must be a name"),
         ({"return_type": "pag"}, "Unknown return_type"),
         ({"knowledge": {}, "expert_knowledge": ExpertKnowledge()}, "not both"),

@@ -113,6 +113,8 @@ class Identity(BaseModel):
             )
 
     def _other_settings(self, saved: "Identity", free: Collection[str]) -> Iterator[str]:
+        if saved.settings.get("score") != self.settings.get("score"):
+            free = {*free, "penalty"}  # its default goes with the score
         for name, was, now in _changes(saved.settings, self.settings, free):
             if name == "set":
                 for algorithm, before, after in _changes(was, now):

@@ -28,7 +28,7 @@ def test_pooling_keeps_the_first_of_equals_and_tells_large_scores_apart():
 def test_a_pick_is_a_name_or_a_row():
     assert [checked_pick(each) for each in ("Knee", "3", 0, np.int64(2))] == ["knee", 3, 0, 2]
     for bad in ("best", -1, 1.5, True, None, "²"):
-        with pytest.raises(InputError, match="knee, error, mdl or a row"):
+        with pytest.raises(InputError, match="knee, error, log-loss, mdl or a row"):
             checked_pick(bad)
     with pytest.raises(InputError, match="last member is 3"):
         choose(FRONT, 4)
