@@ -153,9 +153,9 @@ def _explain(
         own = np.flatnonzero(tests == test)
         basis, units[:, own] = _basis(added[:, own]), 0
         units[:, own[: basis.shape[1]]] = basis
-    plain, weighted = (np.bincount(tests, each) for each in sampled * residuals**2 @ units**2)
-    explained = np.bincount(tests, (residuals @ units) ** 2)
-    return _Explained(explained, np.bincount(tests, units.any(axis=0)), _ratio(plain, weighted))
+    terms = (residuals @ units) ** 2, units.any(axis=0), *(sampled * residuals**2 @ units**2)
+    explained, freedom, plain, weighted = (np.bincount(tests, each).astype(float) for each in terms)
+    return _Explained(explained, freedom, _ratio(plain, weighted))
 
 
 def _ratio(plain: Floats, weighted: Floats) -> Floats:

@@ -5,7 +5,7 @@ calls this through an address, so that tables without measurements never compile
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, cast
 
 import numpy as np
 from numba import types
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from distbn.data.table import Table
 from distbn.graph.parent_sets import ParentSet, copy_set, drop_parent, no_parents
-from distbn.jit import FloatMatrix, Floats, Ints, allocating_kernel, kernel, subkernel
+from distbn.jit import FloatMatrix, Floats, Ints, Kernel, allocating_kernel, kernel, subkernel
 from distbn.scoring.backend import state_loader, store_in_block, store_state
 from distbn.scoring.fixed_point import UNIT
 from distbn.scoring.measurements.cholesky import factor_row, solve
@@ -65,7 +65,7 @@ def regression_terms(table: Table, target: int, fold_edges: Ints) -> tuple[Ints,
         context=no_parents(),
         logs=np.zeros((table.arity[target], table.rows)),
     )
-    return store_in_block(state, _store), _fill_terms.load().address
+    return store_in_block(state, _store), cast(Kernel, _fill_terms).load().address
 
 
 @subkernel

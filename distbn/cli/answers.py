@@ -69,13 +69,13 @@ def print_effect(frame: pd.DataFrame, outcome: str, level: float | None) -> None
     if frame.index.nlevels == 1:
         size = frame.filter(like="difference").abs().max(axis=None) or abs(frame["mean"].iloc[0])
         shown: Format = partial(_number, size)
-        formats = zip(MEASURES_OF_MEANS, (shown, partial(_signed, shown)), strict=True)
-        _print_treatments(frame, outcome, dict(formats), level)
+        formats: list[Format] = [shown, partial(_signed, shown)]
+        _print_treatments(frame, outcome, dict(zip(MEASURES_OF_MEANS, formats, strict=True)), level)
     else:
+        formats = [_share, partial(_signed, _share), _ratio]
+        by_measure = dict(zip(MEASURES, formats, strict=True))
         for state, part in frame.groupby(level=1, sort=False):
-            formats = zip(MEASURES, (_share, partial(_signed, _share), _ratio), strict=True)
-            title = f"{outcome}={printable(state)}"
-            _print_treatments(part.droplevel(1), title, dict(formats), level)
+            _print_treatments(part.droplevel(1), f"{outcome}={printable(state)}", by_measure, level)
     _print_remarks(frame.attrs)
 
 

@@ -266,7 +266,8 @@ def _regression_losses(
 ) -> dict[Arc, float]:
     """In logarithms, since a ratio of densities has no bound."""
     assert table.intervened is not None
-    columns, weights, losses = columns_of(table), table.weights, {}
+    columns, weights = columns_of(table), table.weights
+    losses: dict[Arc, float] = {}
     row_weights, log_weights = np.add.reduceat(weights, starts), np.log(weights)
     for child, refitted in refits.items():
         counted = ~table.intervened[table.names.index(child)]

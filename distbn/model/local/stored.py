@@ -12,7 +12,7 @@ from distbn.model.local.parents import Parents
 from distbn.scoring.regressions import Reals
 from distbn.scoring.soundness import check_family
 
-Record = Mapping[str, Sequence[float]]
+Record = Mapping[str, Sequence[float] | Reals]
 
 UNCERTAINTY = frozenset({"rows", "covariance_root"})
 """What only intervals need. A network that was written by hand goes without."""

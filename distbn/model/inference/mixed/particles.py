@@ -43,7 +43,7 @@ class Particles(NamedTuple):
 
 def make_particles(arity: Ints, effort: Effort) -> Particles:
     most, states = max(effort.exact, 2 * effort.size) + 2, max(int(arity.max()), 1)
-    longest = 1 + 2 * len(arity) + np.count_nonzero(arity == 0) ** 2
+    longest = 1 + 2 * len(arity) + int(np.count_nonzero(arity == 0)) ** 2
     logs, copies, totals = np.empty((3, most * states))
     return Particles(
         np.empty(2 * max(min(ROOM, most * longest), 6 * longest)),
