@@ -55,9 +55,15 @@ class Block(NamedTuple):
 
 def make_block(lists: Lists) -> Block:
     nodes, longest = len(lists.widths), np.diff(lists.starts).max()
-    lengths = MOST_NODES, MOST_NODES * TRIES_PER_MEMBER + 1, MOST_NODES, nodes + 1, nodes
-    follows = np.zeros((MOST_NODES, longest), np.int64)
-    return Block(*(np.zeros(each, np.int64) for each in lengths), follows, make_partition())
+    return Block(
+        members=np.zeros(MOST_NODES, np.int64),
+        met=np.zeros(MOST_NODES * TRIES_PER_MEMBER + 1, np.int64),
+        chosen=np.zeros(MOST_NODES, np.int64),
+        ancestors=np.zeros(nodes + 1, np.int64),
+        path=np.zeros(nodes, np.int64),
+        follows=np.zeros((MOST_NODES, longest), np.int64),
+        partition=make_partition(),
+    )
 
 
 @subkernel

@@ -17,7 +17,7 @@ from distbn.posterior.visits import mean_visits
 def combine(statuses: Sequence[Status], plan: Plan) -> dict[str, NDArray[Any]]:
     """The arrays of the `Tuning` that change."""
     agreement, rounds = agreement_of(statuses, plan), rounds_in(statuses[0].epochs)
-    findings = {
+    findings: dict[str, NDArray[Any]] = {
         f"starts.{ladder}": status.starts
         for ladder, status in enumerate(statuses)
         if status.starts is not None

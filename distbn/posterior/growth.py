@@ -86,7 +86,7 @@ class _Family:
     def taken_over(self, arcs: FloatMatrix, visits: Visits) -> Promising:
         """A neighbour's parents, with which near copies of one variable can change places."""
         ties, optional = arcs[self._node] + arcs[:, self._node], self._target.rules.optional
-        for other in np.flatnonzero(ties > TIE):
+        for other in np.flatnonzero(ties > TIE).tolist():
             for theirs, share in visits.of_node(other, TIE).items():
                 allowed = (each for each in theirs if optional[self._node, each])
                 parents = tuple(sorted((*self._required, *allowed)))

@@ -41,7 +41,7 @@ class Weights(NamedTuple):
 def make_lists(families: Families) -> Lists:
     """Each node must have its required parents among them, and no set twice."""
     order = np.lexsort((-families.scores, families.nodes))
-    nodes, sets, scores = (each[order] for each in families)
+    nodes, sets, scores = families.nodes[order], families.sets[order], families.scores[order]
     starts = np.searchsorted(nodes, np.arange(nodes[-1] + 2))
     widths = np.maximum.reduceat((sets != NONE).sum(axis=1), starts[:-1])
     lists = Lists(starts, sets, scores, np.zeros_like(scores), np.zeros_like(scores), widths)

@@ -42,10 +42,19 @@ class Partition(NamedTuple):
 
 def make_partition() -> Partition:
     sets = 1 << MOST_NODES
-    tables = np.zeros((MOST_NODES, sets + 8)), np.zeros((MOST_NODES, sets + 8), np.int64)
-    masks = (np.zeros(MOST_NODES, np.int64) for _ in range(2))
-    scratch = (np.zeros(sets, kind) for kind in (float, np.int64, np.int64, float, np.int64, float))
-    return Partition(*tables, *masks, *scratch)
+    table = MOST_NODES, sets + 8  # rows a power of two apart would compete for one cache set
+    return Partition(
+        mantissas=np.zeros(table),
+        exponents=np.zeros(table, np.int64),
+        allowed=np.zeros(MOST_NODES, np.int64),
+        too_early=np.zeros(MOST_NODES, np.int64),
+        rest_mantissas=np.zeros(sets),
+        rest_exponents=np.zeros(sets, np.int64),
+        parts=np.zeros(sets, np.int64),
+        part_mantissas=np.zeros(sets),
+        part_exponents=np.zeros(sets, np.int64),
+        chances=np.zeros(sets),
+    )
 
 
 @inline_kernel
