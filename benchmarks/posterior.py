@@ -38,6 +38,7 @@ Row = list[object]
 
 def listed_error(frame: pd.DataFrame, seed: int, **reading: str) -> float:
     """The largest in strengths.csv, or of an arc in relations.csv."""
+    frame = frame.loc[:, frame.nunique() > 1]  # the enumeration would give a constant arcs
     with tempfile.TemporaryDirectory() as out:
         result = distbn.learn_posterior(frame, seed=seed, out=out, **reading)
         shares = sampled_shares(pd.read_csv(f"{out}/strengths.csv"), frame.columns)
@@ -116,13 +117,13 @@ def replayed_seconds(frame: pd.DataFrame, workers: int, costs: MessageCosts) -> 
     """From the ladders' searches to the fitted consensus."""
     pool = Replay(workers, costs)
     with patch.object(PosteriorJob, "_open_pool", return_value=nullcontext(pool)):
-        distbn.learn_posterior(frame)
+        distbn.learn_posterior(frame, tolerance=0.1)
     with pool.paused():
         return pool.seconds
 
 
 def replay(options: Any) -> Iterator[Row]:
-    """The default run, whose nine chains leave seven of 16 workers idle."""
+    """The default nine chains leave seven of 16 workers idle."""
     with open_pool(2) as pool:
         costs = measure_messages(pool)
     for network in options.networks:

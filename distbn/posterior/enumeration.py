@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from distbn.graph.parent_sets import ParentSet, add_parent, copy_set, size_of
-from distbn.jit import Floats, Ints, kernel
+from distbn.jit import Flags, Floats, Ints, kernel
 from distbn.posterior.target import Target, family_score, score_additions
 from distbn.scoring.fixed_point import IMPOSSIBLE
 
@@ -29,18 +29,19 @@ def best_subsets(target: Target, node: int, others: Ints) -> Iterator[tuple[list
         yield chosen, shares[subset]
 
 
-def best_pairs(
-    target: Target, node: int, parents: ParentSet, tried: int, floor: int
-) -> list[tuple[int, int]]:
-    """Two further parents that together score above `floor`, as a parity's do but neither alone.
+def best_pairs(target: Target, node: int, parents: ParentSet, tried: int) -> list[tuple[int, int]]:
+    """Two further parents that do better together than the first alone, as a parity's do.
 
-    One of the two is among the `tried` that are best alone.
+    The first is among the `tried` that are best alone. Those that help alone are passed over: they
+    are mostly the node's descendants, and would be the best second for every first.
     """
     scores = np.zeros(len(target.counted), np.int64)
     score_additions(target, node, parents, IMPOSSIBLE // 2, scores)
-    firsts = np.argsort(-scores, kind="stable")[: min(tried, (scores != IMPOSSIBLE).sum())]
+    weak = (scores != IMPOSSIBLE) & (scores <= family_score(target, node, parents))
+    ranked = np.argsort(-scores, kind="stable")
+    firsts = ranked[weak[ranked]][:tried]
     seconds = np.zeros_like(firsts)
-    _find_seconds(target, node, parents, firsts, floor, parents.copy(), scores, seconds)
+    _find_seconds(target, node, parents, firsts, weak, parents.copy(), scores, seconds)
     return [pair for pair in zip(firsts.tolist(), seconds.tolist(), strict=True) if pair[1] >= 0]
 
 
@@ -72,7 +73,7 @@ def _find_seconds(
     node: int,
     parents: ParentSet,
     firsts: Ints,
-    floor: int,
+    weak: Flags,
     more: ParentSet,
     scores: Ints,
     seconds: Ints,
@@ -80,8 +81,8 @@ def _find_seconds(
     for place in range(len(firsts)):
         copy_set(parents, more)
         add_parent(more, firsts[place])
-        best, seconds[place] = max(floor, family_score(target, node, more)), -1
+        best, seconds[place] = family_score(target, node, more), -1
         score_additions(target, node, more, best, scores)
         for other in range(len(scores)):
-            if scores[other] > best:
+            if weak[other] and scores[other] > best:
                 best, seconds[place] = scores[other], other

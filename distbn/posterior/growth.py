@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 
@@ -22,6 +23,8 @@ LEAST_PROMISE = 5e-4
 LEAST_SHARE, MOST_EXPANDED = 0.01, 24
 """Of the visited sets whose neighbours are scored."""
 LONGEST_LIST = 400
+FEW_SETS = 128
+"""A node that may have no more has them all listed."""
 LARGEST_BLANKET, TIE = 10, 0.05
 """The nodes of which all subsets are scored, and the share of the visits that makes one of them."""
 PAIRS_PER_SWEEP = 50
@@ -42,6 +45,7 @@ def grow_lists(target: Target, visits: Visits, nodes: Iterable[int], sweeps: int
                     promise[neighbour] += share * chance
         pairs = family.with_pairs(ranked[0], sweeps * PAIRS_PER_SWEEP // len(arcs))
         for parents, chance in (
+            *family.all_if_few(),
             *family.within_blanket(arcs),
             *family.taken_over(arcs, visits),
             *pairs,
@@ -74,6 +78,14 @@ class _Family:
         rows, scores = np.array(list(map(self._row, kept))), np.array(list(map(self.score, kept)))
         return Families(np.full(len(kept), self._node), rows, scores)
 
+    def all_if_few(self) -> Promising:
+        rules = self._target.rules
+        others = np.flatnonzero(rules.optional[self._node]).tolist()
+        if 2 ** len(others) <= FEW_SETS:
+            for size in range(rules.max_parents - len(self._required) + 1):
+                for chosen in combinations(others, size):
+                    yield tuple(sorted((*self._required, *chosen))), LEAST_PROMISE
+
     def within_blanket(self, arcs: FloatMatrix) -> Promising:
         """What the node needs when the arcs around it turn. `arcs` is at [child, parent]."""
         children = np.flatnonzero(as_child := arcs[:, self._node])
@@ -95,9 +107,14 @@ class _Family:
                     yield parents, ties[other] * share / 4
 
     def with_pairs(self, parents: Parents, tried: int) -> Promising:
-        floor = self.score(parents) + round(math.log(LEAST_SHARE) * UNIT)
-        for pair in best_pairs(self._target, self._node, self._row(parents), tried, floor):
-            yield tuple(sorted((*parents, *pair))), LEAST_PROMISE
+        """A pair that is not worth its prior may yet be two of three parents that are."""
+        score = self.score(parents)
+        pairs = best_pairs(self._target, self._node, self._row(parents), tried)
+        sets = dict.fromkeys(tuple(sorted((*parents, *pair))) for pair in pairs)
+        for more in sorted(sets, key=self.score, reverse=True)[:MOST_EXPANDED]:
+            if (self.score(more) - score) / UNIT > math.log(LEAST_SHARE):
+                yield more, LEAST_PROMISE
+            yield from ((most, LEAST_PROMISE) for most, _ in self._added(more, score, 1 / 8))
 
     def neighbours(self, parents: Parents, least: float) -> Promising:
         score = self.score(parents)

@@ -130,9 +130,22 @@ def test_the_two_parents_of_a_parity_are_listed_though_neither_helps_alone():
     assert {"c", "j"} in listed_after(columns, {}, "parity", sweeps=10)
 
 
-def test_a_copy_gets_the_parents_of_its_original():
+def test_three_parents_that_only_help_together_are_listed_though_a_child_helps_more():
+    rng = np.random.default_rng(0)
+    columns = dict(zip("abcdefghijkl", rng.integers(0, 2, (12, 400)), strict=True))
+    columns["x"] = columns["c"] ^ columns["j"] ^ (columns["e"] & (rng.random(400) < 0.65))
+    columns["y"] = columns["x"] ^ (rng.random(400) < 0.02)
+    assert {"c", "e", "j"} in listed_after(columns, {"y": "x"}, "x", sweeps=10)
+
+
+def test_a_narrow_table_has_all_its_parent_sets_listed():
     columns = dict(zip("abcde", np.random.default_rng(0).integers(0, 2, (5, 600)), strict=True))
-    columns["x"] = columns["y"] = sum(columns.values()) % 2
+    assert len(listed_after(columns, {}, "a", sweeps=0)) == 16
+
+
+def test_a_copy_gets_the_parents_of_its_original():
+    columns = dict(zip("abcdefg", np.random.default_rng(0).integers(0, 2, (7, 600)), strict=True))
+    columns["x"] = columns["y"] = sum(columns[name] for name in "abcde") % 2
     assert set("abcde") in listed_after(columns, {"x": "abcde", "y": "x"}, "y", sweeps=0)
 
 
