@@ -75,13 +75,13 @@ def test_a_run_goes_on_exactly_wherever_it_was_interrupted(tmp_path):
 
 
 def test_it_runs_until_the_ladders_agree_and_then_on_for_a_smaller_tolerance(tmp_path, caplog):
-    data, options = FRAME.iloc[:, :4], {"sweeps": None, "temperatures": 1}
+    data, options = FRAME.iloc[:, :4], {"sweeps": None, "temperatures": 3}
     rough = learn(data, out=tmp_path, tolerance=0.5, **options)
-    fine = learn(data, out=tmp_path, resume=True, tolerance=0.05, **options)
+    fine = learn(data, out=tmp_path, resume=True, tolerance=0.04, **options)
     assert rough.stopped_because == fine.stopped_because == "converged"
     assert rough.diagnostics["sweeps"] < fine.diagnostics["sweeps"]
-    assert fine.diagnostics["disagreement"] <= 0.05
-    assert outcome(fine) == outcome(learn(data, tolerance=0.05, **options))
+    assert fine.diagnostics["disagreement"] <= 0.04
+    assert outcome(fine) == outcome(learn(data, tolerance=0.04, **options))
     assert "trust" not in caplog.text
 
 
