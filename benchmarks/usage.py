@@ -1,31 +1,95 @@
-"""What follows a search: the cost of report.html, in CPU seconds."""
+"""What follows a search: the cost of writing report.html, and of using it in Chromium.
 
+A click's time is the CPU time of the page's own thread, until the next frame. Answers come from
+another thread, and are timed by the clock.
+"""
+
+import shutil
+import statistics
 import subprocess
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import Page, sync_playwright
 
 import distbn
 from benchmarks.support import parser, print_table
+from tests.browser.support import OFFLINE, WIDE, wait_for_answers
+
+CASES = [("alarm", "learn"), ("andes", "learn"), ("link", "learn"), ("link", "fit")]
+CLICKS, EVIDENCE = 10, 3
 
 # In a process of its own, so that the page pays for its imports and templates as in a real run.
 FIRST_REPORT = """
-import sys, time, distbn
-result = distbn.learn(distbn.load(sys.argv[1]).sample(5000), generations=3, islands=2, workers=1)
+import pathlib, sys, time, distbn
+name, command, path = sys.argv[1:]
+rows = distbn.load(name).sample(5000)
+if command == "fit":
+    result = distbn.fit(name, rows)
+else:
+    result = distbn.learn(rows, generations=3, islands=2, workers=1)
 start = time.process_time()
-page = result._report()
-print(time.process_time() - start, len(page.encode()))
+pathlib.Path(path).write_text(result._report(), encoding="utf-8")
+print(time.process_time() - start)
 """
+CLICK = """([selector, share]) => {
+  const targets = document.querySelectorAll(selector);
+  targets[Math.floor(share * targets.length)].dispatchEvent(new Event("click", { bubbles: true }));
+  return new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+}"""
 
 
-def reports() -> Iterator[list[object]]:
-    for name in ("alarm", "andes", "link"):
-        done = subprocess.run(
-            [sys.executable, "-c", FIRST_REPORT, name], stdout=subprocess.PIPE, check=True
-        )
-        seconds, size = map(float, done.stdout.split())
-        yield [name, len(distbn.load(name).variables), f"{seconds:.2f}", f"{size / 1000:,.0f}"]
+def thread_clock(page: Page) -> Callable[[], float]:
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def seconds() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+    return seconds
+
+
+def use(page: Page, path: Path, variables: int) -> list[str]:
+    """Opens variables all over the network, and makes the first state of the last few evidence."""
+    page.goto(path.as_uri())
+    wait_for_answers(page)
+    page.locator(".canvas").scroll_into_view_if_needed()
+    clock, clicks, answers = thread_clock(page), [], []
+
+    def click(selector: str, share: float) -> None:
+        start = clock()
+        page.evaluate(CLICK, [selector, share])
+        clicks.append(1000 * (clock() - start))
+
+    for number in range(CLICKS):
+        click(".node", number / CLICKS)
+        if number >= CLICKS - EVIDENCE:
+            start = time.perf_counter()
+            click("aside .states button", 0)
+            wait_for_answers(page)
+            answers.append(time.perf_counter() - start)
+    page.locator("[name=more]").evaluate("(more) => { while (!more.hidden) more.click(); }")
+    answered = variables - page.locator(".cards .note", has_text="Too large").count()
+    figures = statistics.median(clicks), max(clicks)
+    return [*(f"{each:.0f}" for each in figures), f"{max(answers):.1f}", str(answered)]
+
+
+def reports(page: Page, path: Path) -> Iterator[list[object]]:
+    for name, command in CASES:
+        arguments = [sys.executable, "-c", FIRST_REPORT, name, command, str(path)]
+        seconds = float(subprocess.run(arguments, stdout=subprocess.PIPE, check=True).stdout)
+        variables, size = len(distbn.load(name).variables), f"{path.stat().st_size / 1e6:.2f}"
+        yield [name, command, variables, f"{seconds:.2f}", size, *use(page, path, variables)]
 
 
 if __name__ == "__main__":
     parser(__doc__).parse_args()
-    print_table(["Network", "Variables", "Seconds", "kB"], reports())
+    header = ["Network", "Command", "Variables", "CPU seconds to write", "MB"]
+    header += ["Median click, ms", "Slowest click, ms", "Slowest answer, s", "Variables answered"]
+    with sync_playwright() as playwright, TemporaryDirectory() as folder:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        print_table(header, reports(browser.new_page(viewport=WIDE), Path(folder, "report.html")))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from distbn.data.summary import plural
 from distbn.data.table import Variable
-from distbn.model.graph_set import Family, GraphSet, RegressionFamily, SavedGraphs
+from distbn.model.graph_set import Family, RegressionFamily, SavedGraphs
 from distbn.model.local import Regression
 from distbn.model.local.stored import regression_record
 from distbn.model.model import Model
@@ -27,6 +27,10 @@ _INTRODUCTION = (
     "known is the evidence, and a distribution without any is the prior. Answers describe the "
     "cases that have these values. What would follow from changing one is a question for "
     "`distbn effect`."
+)
+_CONSENSUS_ALONE = (
+    "The sampled graphs are too large for this page, so it answers from the consensus network "
+    "alone. `distbn query` averages over them."
 )
 
 Content = dict[str, Any]
@@ -50,19 +54,11 @@ def ask_section(model: Model, saved: SavedGraphs | None) -> Section:
     own = "the consensus network alone" if posterior else "the network in the picture"
     sources = [Source(own, "--no-average" * posterior, [range(len(place))], [1])]
     parts = [paragraph(_INTRODUCTION)]
-    if saved:
-        graphs = saved()
-        room = MOST_BYTES - _size(families)
-        if (others := _of_graphs(graphs, place, room)) is not None:
-            sources.insert(0 if posterior else 1, _averaged(graphs, len(families), posterior))
-            families += others
-        elif posterior:
-            parts.append(
-                paragraph(
-                    "The sampled graphs are too large for this page, so it answers from the "
-                    "consensus network alone. `distbn query` averages over them."
-                )
-            )
+    if saved and (others := _of_graphs(saved, place, MOST_BYTES - _size(families))):
+        sources.insert(0 if posterior else 1, _averaged(saved, place, len(families)))
+        families += others
+    elif posterior:
+        parts.append(paragraph(_CONSENSUS_ALONE))
     content = {
         "variables": [_variable(model.variables[name]) for name in place],
         "families": families,
@@ -73,10 +69,14 @@ def ask_section(model: Model, saved: SavedGraphs | None) -> Section:
     return Section("Ask the network", parts)
 
 
-def _averaged(graphs: GraphSet, offset: int, posterior: bool) -> Source:
+def _averaged(saved: SavedGraphs, place: dict[str, int], offset: int) -> Source:
+    graphs, posterior = saved(), saved.posterior
     count = plural(len(graphs.graphs), "distinct graph")
     places = [
-        [offset + each for each in sorted(graph, key=lambda each: graphs.families[each].child)]
+        [
+            offset + each
+            for each in sorted(graph, key=lambda each: place[graphs.families[each].child])
+        ]
         for graph in graphs.graphs
     ]
     title = f"the average of {'the posterior' if posterior else 'the members'} ({count})"
@@ -128,8 +128,11 @@ def _regression(regression: Regression) -> Content:
     return dict(regression_record(regression, with_uncertainty=False))
 
 
-def _of_graphs(graphs: GraphSet, place: dict[str, int], room: int) -> list[Content] | None:
-    """All of their families, or None if those need more bytes than `room`."""
+def _of_graphs(saved: SavedGraphs, place: dict[str, int], room: int) -> list[Content]:
+    """All of their families, or none if those need more bytes than `room`."""
+    if len(saved.content) > room:  # even when compressed
+        return []
+    graphs = saved()
 
     def content(family: Family | RegressionFamily) -> Content:
         parents = {"parents": [place[each] for each in family.parents]}
@@ -143,7 +146,7 @@ def _of_graphs(graphs: GraphSet, place: dict[str, int], room: int) -> list[Conte
     for family in graphs.families:
         families.append(content(family))
         if (room := room - _size(families[-1])) < 0:
-            return None
+            return []
     return families
 
 

@@ -1,5 +1,6 @@
 """What went into a run: its table and its settings."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -107,6 +108,8 @@ def _text(value: object) -> str:
         if value and all(map(_is_arc, value)):
             return joined(map(named_arc, value), MOST_ITEMS)
         return joined(map(_text, value), MOST_ITEMS) or shown(None)
+    if isinstance(value, Mapping):
+        return json.dumps(value, ensure_ascii=False, default=str)
     # A setting is shown in full, as it would be typed.
     return shown(value, spec="")
 

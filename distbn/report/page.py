@@ -17,6 +17,7 @@ from distbn.version import RELEASE
 
 MOST_ROWS = 2_000
 
+_COMMAND = re.compile(r"`(distbn [a-z]+)`")
 _TEMPLATES = Path(__file__).with_name("templates")
 _jinja = Environment(
     loader=FileSystemLoader(_TEMPLATES),
@@ -70,7 +71,8 @@ def render_page(
 
 
 def warning_box(warnings: Sequence[str]) -> Markup:
-    lines = Markup().join(Markup("<p>{}</p>").format(each) for each in warnings)
+    marked = (_COMMAND.sub(r"<code>\1</code>", str(escape(each))) for each in warnings)
+    lines = Markup().join(Markup(f"<p>{each}</p>") for each in marked)
     return Markup('<div class="warning" role="note">{}</div>').format(lines) if lines else lines
 
 

@@ -34,6 +34,11 @@ _RIVALS = {
 
 
 def findings(record: ValidationRecord) -> Iterator[str]:
+    yield (
+        f"The {plural(record['data']['rows'], 'row')} were split into "
+        f"{record['settings']['folds']:,} parts, called folds. Each in turn was held out, "
+        "to test a network that came from the others."
+    )
     if record["calibration"]:
         yield from _prediction(record, _OF_A_CLASS, "error", MAJORITY)
     elif "scatter" in record:
@@ -45,11 +50,6 @@ def findings(record: ValidationRecord) -> Iterator[str]:
             f"In {better:,} of {plural(len(gains), 'fold')}, the network finds the held-out rows "
             "more probable than a graph without arcs does."
         )
-    yield (
-        f"The {plural(record['data']['rows'], 'row')} were split into "
-        f"{record['settings']['folds']:,} parts, called folds. Each in turn was held out, "
-        "to test a network that came from the others."
-    )
 
 
 def cautions(record: ValidationRecord) -> Iterator[str]:

@@ -9,12 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import distbn
-from tests.browser.support import WIDE
-
-OFFLINE = [
-    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-    *("--disable-quic", "--no-first-run", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"),
-]
+from tests.browser.support import OFFLINE, WIDE
 
 
 @pytest.fixture(scope="package")

@@ -1,5 +1,9 @@
-"""Sizes of windows, and what every page is checked for."""
+"""Chromium's flags, sizes of windows, and ways to use a page and to check it."""
 
+OFFLINE = [
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    *("--disable-quic", "--no-first-run", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"),
+]
 WIDE = {"width": 1280, "height": 900}
 NARROW = {"width": 360, "height": 740}
 A4 = {"width": 680, "height": 1000}

@@ -38,6 +38,10 @@ def test_every_column_and_row_is_printed_on_a4(visit):
     page.emulate_media(media="print")
     assert page.locator("details table").is_visible()
     assert not cut_off_tables(page)
+    lines = (
+        "(cell) => Math.round(cell.clientHeight / parseFloat(getComputedStyle(cell).lineHeight))"
+    )
+    assert page.locator("th").first.evaluate(lines) <= 3  # one for each word, and none is broken
 
 
 def test_a_row_a_point_or_the_list_brings_up_one_part_of_several(visit):

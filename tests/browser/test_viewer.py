@@ -130,12 +130,12 @@ def test_states_are_in_numeric_or_declared_order(visit):
     assert page.text_content(".chosen text") == "q7: How often?"
 
 
-def consensus_page(**settings):
+def consensus_page(further=("a", "d"), **settings):
     pairs = [
         Strength.of("a", "b", 1.0, 0.9, 0.8, 0.0, 0.2),
         Strength.of("b", "c", 0.6, 0.3, 0.1, 0.5, 0.4),
         Strength.of("c", "d", 0.4, 0.5, 0.0, 0.0, 1.0),
-        Strength.of("a", "d", 0.2, 1.0, 1.0, 0.0, 0.0),
+        Strength.of(*further, 0.2, 1.0, 1.0, 0.0, 0.0),
     ]
     saved = record(CHAIN, "ensemble") | {"threshold": 0.5, "members": 10}
     saved["settings"] |= {"repeats": 1, **settings}
@@ -165,6 +165,18 @@ def test_a_slider_sets_the_threshold(visit):
     assert drawn_pairs(page) == ["ab", "bc"]
 
 
+def test_a_further_pair_is_drawn_around_the_variables_between_its_ends(visit):
+    page = visit(consensus_page(further=("a", "c")))
+    page.get_by_role("slider").fill("0.1")
+    crosses = """(curve) => {
+      const middle = document.querySelector("[data-id=node2]");
+      const { x: left, y: top, width, height } = middle.getBBox();
+      return Array.from({ length: curve.getTotalLength() }, (_, at) => curve.getPointAtLength(at))
+        .some(({ x, y }) => x > left && x < left + width && y > top && y < top + height);
+    }"""
+    assert not page.locator(".edge.added", has_text="0.20").locator("path").first.evaluate(crosses)
+
+
 def test_the_slider_follows_a_fusion_that_counts_each_direction_alone(visit):
     page = visit(consensus_page(fusion="paper"))
     page.get_by_role("slider").fill("0.3")
@@ -188,13 +200,13 @@ def test_the_view_is_saved_as_it_is_seen(visit, tmp_path):
     assert "Directed by the vote" in opacities
     assert len([g for g in figure.iterfind(".//{*}g") if "edge" in g.get("class", "")]) == 1
 
-    def width_in_view():
+    def height_in_view():
         picture = ElementTree.parse(saved(page, "SVG", tmp_path)).find("{*}svg")
         return float(picture.get("viewBox").split()[3])
 
-    before = width_in_view()
+    before = height_in_view()
     page.get_by_label("Zoom in").click(click_count=3)
-    assert width_in_view() < before
+    assert height_in_view() < before
     pixels = (255 * imread(saved(page, "PNG", tmp_path))).round()
     assert (pixels == (0xFF, 0xE2, 0xB0, 255)).all(axis=-1).any()  # the chosen variable's colour
 

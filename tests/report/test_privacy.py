@@ -55,4 +55,4 @@ def test_a_plug_in_s_settings_name_no_folder():
     saved = record(network("ab", []))
     saved["settings"]["set"] = {"mine": {"model": "/home/jane/m.pt", "more": [{"at": "~/a/b"}]}}
     texts = Page("".join(settings_section(saved).parts)).texts
-    assert {"m.pt", "{'at': 'b'}"} <= set(texts)
+    assert {"m.pt", '{"at": "b"}'} <= set(texts)

@@ -7,7 +7,7 @@ import { commandParts, outcomeParts } from "./outcome.js";
 import { Question } from "./question.js";
 import { mentions } from "./search.js";
 
-const CARDS_AT_FIRST = 12;
+const CARDS_AT_FIRST = 20;
 const FURTHER_CARDS = 120;
 
 export class Asking {

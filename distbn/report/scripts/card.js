@@ -96,7 +96,7 @@ class Measurement {
       const moments =
         mean === undefined ? [] : ["; mean ", figure(mean), ", deviation ", figure(deviation)];
       const text = [
-        "Median ",
+        kind === "prior" ? "Prior median " : "Median ",
         figure(median),
         ", 95% from ",
         figure(low),

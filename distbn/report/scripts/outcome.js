@@ -56,7 +56,7 @@ export function outcomeParts(variables, evidence, question, changes) {
     const which = `${failures.length.toLocaleString("en")} of the ${counted(variables.length, "variable")}`;
     parts.push(
       warning(
-        `For ${which}, the part of the network that bears on the answer is too large for this page. The command below has no such limit.`,
+        `For ${which}, the part of the network that bears on the answer is too large for this page. The command below answers those too.`,
       ),
     );
   }

@@ -1,6 +1,7 @@
 // Brings each part of a page to life. Without scripts, the page is a still picture with its tables.
 import { Asking } from "./asking.js";
 import { setUpOneOf } from "./one-of.js";
+import { prepareForPaper } from "./printing.js";
 import { setUpTable } from "./tables.js";
 import { setUpViewer } from "./viewer.js";
 
@@ -13,13 +14,4 @@ const [pageAsking] = all(".ask").map((container) => new Asking(container));
 for (const viewer of all(".viewer")) {
   setUpViewer(viewer, "asked" in viewer.dataset ? pageAsking : null);
 }
-
-// Paper cannot be unfolded.
-addEventListener("beforeprint", () => {
-  const closed = all("details:not([open])");
-  for (const each of closed) each.open = true;
-  const closeAgain = () => {
-    for (const each of closed) each.open = false;
-  };
-  addEventListener("afterprint", closeAgain, { once: true });
-});
+addEventListener("beforeprint", prepareForPaper);

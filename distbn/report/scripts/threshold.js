@@ -1,46 +1,17 @@
 // The slider that sets how strong a pair must be to be drawn. The variables stay where they are.
+import { curveOf } from "./curve.js";
 import { counted, svgElement } from "./dom.js";
-import { centreOf } from "./view.js";
 
-const ADDED_COLOUR = "#0072b2";
-const BEND = 0.12; // of an arc's length, so that it does not hide behind a row of variables
-const HEAD = "M0 0l-7 2.6v-5.2z";
+const ADDED = { class: "edge added", stroke: "#0072b2", fill: "#0072b2" };
 
-// Where the line from a box's centre to `point` leaves the box.
-function exitPoint(box, point) {
-  const { x, y } = centreOf(box);
-  const [across, down] = [point.x - x, point.y - y];
-  const share = Math.min(box.width / 2 / Math.abs(across), box.height / 2 / Math.abs(down), 1);
-  return { x: x + share * across, y: y + share * down };
-}
-
-function curveBetween(fromBox, toBox, { share, undetermined }) {
-  const [from, to] = [centreOf(fromBox), centreOf(toBox)];
-  const bend = {
-    x: (from.x + to.x) / 2 - BEND * (to.y - from.y),
-    y: (from.y + to.y) / 2 + BEND * (to.x - from.x),
-  };
-  const [start, end] = [exitPoint(fromBox, bend), exitPoint(toBox, bend)];
-  const line = svgElement("path", {
-    d: `M${start.x} ${start.y}Q${bend.x} ${bend.y} ${end.x} ${end.y}`,
-    fill: "none",
-    "stroke-width": 0.5 + 2.5 * share,
-    "stroke-dasharray": undetermined ? "5 2" : "none",
-  });
-  const degrees = (Math.atan2(end.y - bend.y, end.x - bend.x) * 180) / Math.PI;
-  const head = svgElement("path", {
-    d: HEAD,
-    transform: `translate(${end.x} ${end.y}) rotate(${degrees})`,
-  });
-  const style = { class: "edge added", stroke: ADDED_COLOUR, fill: ADDED_COLOUR };
-  return svgElement("g", style, line, ...(undetermined ? [] : [head]));
-}
-
+// On top, since a curve that went behind a variable would seem to end there.
 function addPairs(picture, pairs) {
+  if (!pairs.length) return;
   const boxes = picture.variables.map(({ shape }) => shape.getBBox());
+  const bounds = picture.layer.querySelector("polygon").getBBox(); // the background
   for (const pair of pairs) {
-    const shape = curveBetween(boxes[pair.parent], boxes[pair.child], pair);
-    picture.layer.querySelector(":scope > g").before(shape);
+    const shape = svgElement("g", ADDED, ...curveOf(pair, boxes, bounds));
+    picture.layer.append(shape);
     const direction = pair.undetermined ? "undetermined" : "by the vote";
     picture.addArc({ ...pair, direction, added: true }, shape);
   }
