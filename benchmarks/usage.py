@@ -1,19 +1,18 @@
 """What follows a search: the cost of writing report.html, and of using it in Chromium.
 
 A click's time is the CPU time of the page's own thread, until the next frame. Answers come from
-another thread, and are timed by the clock.
+another thread, and their time is the CPU time of the page's whole process.
 """
 
 import shutil
 import statistics
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import CDPSession, Page, sync_playwright
 
 import distbn
 from benchmarks.support import parser, print_table
@@ -42,36 +41,32 @@ CLICK = """([selector, share]) => {
 }"""
 
 
-def thread_clock(page: Page) -> Callable[[], float]:
-    session = page.context.new_cdp_session(page)
-    session.send("Performance.enable", {"timeDomain": "threadTicks"})
-
-    def seconds() -> float:
-        metrics = session.send("Performance.getMetrics")["metrics"]
-        return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
-
-    return seconds
+def cpu_seconds(session: CDPSession, metric: str) -> float:
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return next(each["value"] for each in metrics if each["name"] == metric)
 
 
 def use(page: Page, path: Path, variables: int) -> list[str]:
     """Opens variables all over the network, and makes the first state of the last few evidence."""
+    page.set_default_timeout(600_000)
     page.goto(path.as_uri())
     wait_for_answers(page)
     page.locator(".canvas").scroll_into_view_if_needed()
-    clock, clicks, answers = thread_clock(page), [], []
+    session, clicks, answers = page.context.new_cdp_session(page), [], []
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
 
     def click(selector: str, share: float) -> None:
-        start = clock()
+        start = cpu_seconds(session, "TaskDuration")
         page.evaluate(CLICK, [selector, share])
-        clicks.append(1000 * (clock() - start))
+        clicks.append(1000 * (cpu_seconds(session, "TaskDuration") - start))
 
     for number in range(CLICKS):
         click(".node", number / CLICKS)
         if number >= CLICKS - EVIDENCE:
-            start = time.perf_counter()
+            start = cpu_seconds(session, "ProcessTime")
             click("aside .states button", 0)
             wait_for_answers(page)
-            answers.append(time.perf_counter() - start)
+            answers.append(cpu_seconds(session, "ProcessTime") - start)
     page.locator("[name=more]").evaluate("(more) => { while (!more.hidden) more.click(); }")
     answered = variables - page.locator(".cards .note", has_text="Too large").count()
     figures = statistics.median(clicks), max(clicks)

@@ -18,7 +18,7 @@ from distbn.report.assets import script
 from distbn.report.page import Section, as_json, fill, paragraph
 from distbn.report.states import reading_order
 
-MOST_BYTES = 1_400_000
+MOST_BYTES = 1_000_000
 """Of the network's tables and the graphs' together. The largest tables are left out first."""
 DIGITS = 10
 

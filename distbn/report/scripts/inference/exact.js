@@ -6,8 +6,8 @@ import { marginalsOf } from "./junction.js";
 import { normalFactor } from "./normal.js";
 import { connectedGroups } from "./relevance.js";
 
-// A map from variables. Null if it is too large, or if no formula gives it.
-export function exactAnswers(families, evidence, arity) {
+// A map from variables. Null if it takes more than `mostCells`, or if no formula gives it.
+export function exactAnswers(families, evidence, arity, mostCells) {
   const isUnknown = (variable) => !evidence.has(variable);
   const linear = families.filter(({ kind }) => kind === "linear");
   const others = families.filter(({ kind }) => kind !== "linear");
@@ -17,7 +17,7 @@ export function exactAnswers(families, evidence, arity) {
   );
   if (normals.includes(null)) return null;
   const tables = others.map((each) => restricted(factorOf(each, evidence, arity), evidence, arity));
-  const marginal = marginalsOf([...tables, ...normals], arity);
+  const marginal = marginalsOf([...tables, ...normals], arity, mostCells);
   if (!marginal) return null;
 
   const answers = new Map();

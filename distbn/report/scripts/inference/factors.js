@@ -11,10 +11,16 @@ function strides(scope, arity) {
   );
 }
 
+let scratch = new Uint32Array(1);
+
 // For each cell over `scope`, the cell over `other` that agrees with it, and with `evidence`.
-export function matchingCells(scope, other, arity, evidence = new Map()) {
+// The next call overwrites the list.
+function matchingCells(scope, other, arity, evidence = new Map()) {
   const steps = strides(other, arity);
-  const cells = new Uint32Array(cellCount(scope, arity));
+  const count = cellCount(scope, arity);
+  if (scratch.length < count) scratch = new Uint32Array(count);
+  const cells = scratch.subarray(0, count);
+  cells[0] = 0;
   for (const [variable, step] of steps) cells[0] += step * (evidence.get(variable) ?? 0);
   let filled = 1;
   for (const variable of [...scope].reverse()) {
@@ -44,14 +50,23 @@ export function summedOnto(scope, factor, arity) {
   return { scope, values };
 }
 
+// Where the divisor is 0, so is what it divides.
+export function divide(values, divisors) {
+  for (let cell = 0; cell < values.length; cell++) values[cell] /= divisors[cell] || 1;
+}
+
 export function total(values) {
-  return values.reduce((sum, value) => sum + value, 0);
+  let sum = 0;
+  for (let cell = 0; cell < values.length; cell++) sum += values[cell];
+  return sum;
 }
 
 // Zeros stay zeros.
 export function asShares(values) {
   const sum = total(values) || 1;
-  return values.map((value) => value / sum);
+  const shares = new Float64Array(values);
+  for (let cell = 0; cell < shares.length; cell++) shares[cell] /= sum;
+  return shares;
 }
 
 export function sharesFromLogs(logs) {

@@ -52,7 +52,7 @@ export function stateProbabilities(family, line, values, arity) {
 // For a discrete child whose measured parents are all in the evidence.
 export function factorOf(family, evidence, arity) {
   const lines = { length: cellCount(family.discrete, arity) };
-  const line = (_, number) => stateProbabilities(family, number, evidence, arity);
+  const line = (_, number) => [...stateProbabilities(family, number, evidence, arity)];
   const values = family.table ?? Array.from(lines, line).flat();
   return { scope: [...family.discrete, family.child], values };
 }

@@ -3,6 +3,11 @@ import { exactAnswers } from "./exact.js";
 import { ancestry, connectedGroups } from "./relevance.js";
 import { sampledAnswers } from "./sampling.js";
 
+// In the tables of one junction tree. The most take 64 MB.
+const FEW_CELLS = 2 ** 16;
+const MOST_CELLS_AT_ONCE = 2 ** 21;
+const MOST_CELLS = 2 ** 23;
+
 // Yields [variable, answer] for those of the `wanted` that it can answer, as it finds them.
 // `solved` keeps exact answers by their families, which many graphs share.
 export function* answersOfGraph(graph, wanted, { evidence, arity, solved }, samples) {
@@ -13,18 +18,22 @@ export function* answersOfGraph(graph, wanted, { evidence, arity, solved }, samp
       (variable) => !evidence.has(variable),
     );
 
-  function* solve(families) {
-    const key = String(Uint32Array.from(families, ({ id }) => id).sort());
-    if (!solved.has(key)) solved.set(key, exactAnswers(families, evidence, arity));
+  function* solve(families, mostCells) {
+    const key = `${mostCells} ${Uint32Array.from(families, ({ id }) => id).sort()}`;
+    if (!solved.has(key)) solved.set(key, exactAnswers(families, evidence, arity, mostCells));
     for (const found of solved.get(key) ?? []) if (left.delete(found[0])) yield found;
   }
 
   // The evidence's own parts come first, since they tell whether it is possible.
-  for (const families of [...parts([]), ...parts(wanted)]) yield* solve(families);
-  // Children go first, since one answer brings those of its ancestors.
-  for (const { child } of ancestry(graph, [...left]).reverse()) {
-    if (!left.has(child)) continue;
-    yield* solve(parts([child]).find((families) => families.includes(graph[child])));
+  for (const families of parts([])) yield* solve(families, MOST_CELLS);
+  for (const families of parts(left)) yield* solve(families, MOST_CELLS_AT_ONCE);
+  // Quick answers go first, and children before parents, since one brings those of its ancestors.
+  for (const mostCells of [FEW_CELLS, MOST_CELLS]) {
+    for (const { child } of ancestry(graph, [...left]).reverse()) {
+      if (!left.has(child)) continue;
+      const own = parts([child]).find((families) => families.includes(graph[child]));
+      yield* solve(own, mostCells);
+    }
   }
   if (!arity.includes(0)) return;
   for (const families of parts(left)) {

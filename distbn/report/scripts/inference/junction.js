@@ -1,18 +1,16 @@
 // Every marginal of a product of factors, by one pass up a junction tree and one down.
-import { asShares, cellCount, multiplyInto, summedOnto, total } from "./factors.js";
+import { asShares, cellCount, divide, multiplyInto, summedOnto, total } from "./factors.js";
 import { eliminationScopes } from "./ordering.js";
-
-const MOST_CELLS = 2 ** 23; // 64 MB, and under a second
 
 export class Impossible extends Error {}
 
 // A function from the scope of any factor, or a part of it, to its distribution. Null if the tree
-// would be too large.
-export function marginalsOf(factors, arity) {
+// would have more than `mostCells`.
+export function marginalsOf(factors, arity, mostCells) {
   const scopes = eliminationScopes(
     factors.map(({ scope }) => scope),
     arity,
-    MOST_CELLS,
+    mostCells,
   );
   if (!scopes) return null;
   const turn = new Map(scopes.map(([variable], place) => [variable, place]));
@@ -34,8 +32,9 @@ export function marginalsOf(factors, arity) {
   }
   const marginal = (scope) => asShares(summedOnto(scope, holding(scope), arity).values);
   for (const cluster of [...clusters].reverse()) {
-    const { scope, values: sent } = cluster.sent;
-    const values = marginal(scope).map((value, cell) => value && value / sent[cell]);
+    const { scope } = cluster.sent;
+    const values = marginal(scope);
+    divide(values, cluster.sent.values);
     multiplyInto(cluster, { scope, values }, arity);
   }
   return marginal;
