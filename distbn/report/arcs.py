@@ -15,7 +15,7 @@ from distbn.report.inputs import labels_of
 from distbn.report.names import in_a_cell
 from distbn.report.page import Section, explained, folded, table
 
-MOST_OTHER_PAIRS = 1_000
+MOST_OTHER_PAIRS = 500
 
 _SHARES = ("→", "←", "Undetermined")
 _FORMATS = dict.fromkeys(("Strength", *_SHARES), ".2f")

@@ -128,19 +128,17 @@ class Findings:
     def _directions(self) -> str:
         total = len(self._marks)
         directed = sum(mark == DIRECTED for mark in self._marks.values())
-        if directed == total:
-            subject = "Every arc"
-        else:
-            subject = f"{directed:,} of {plural(total, 'arc')}" if directed else "No arc"
-        verb = "are" if 1 < directed < total else "is"
+        count = f"{directed:,} of {plural(total, 'arc')}"
         if self.votes:
-            text = f"{subject} {verb} directed by the vote of the {self.votes.voters}."
+            text = f"The vote of the {self.votes.voters} gives a direction to {count}."
         else:
-            known = " and agree with what was known" if self.arcs.fixed else ""
+            known = ", and agree with what was known," if self.arcs.fixed else ""
             text = (
-                f"{subject} {verb} directed in this network's class: alike in all the graphs that "
-                f"stand for the same dependences{known}."
+                f"In this network's class, the direction is settled for {count}: all the graphs "
+                f"that stand for the same dependences{known} have it that way."
             )
+            if not directed:
+                text = "The data cannot tell the direction of any arc."
         if any(mark not in (DIRECTED, AGAINST) for mark in self._marks.values()):
             text += " A dashed arc could point either way."
         return text
@@ -157,8 +155,8 @@ class Findings:
         ):
             yield (
                 f"{plural(near, 'pair')} of variables came within {NEAR_THRESHOLD:g} of the "
-                f"threshold of {votes.threshold:.2g}, and could as well be in as out. The slider "
-                "above the picture shows them."
+                f"threshold of {votes.threshold:.2g}, and could as well be in as out. The report's "
+                "slider shows them."
             )
         if turned := [named_arc(arc) for arc, mark in self._marks.items() if mark == AGAINST]:
             text = "Turned against the vote, to avoid a cycle or too many parents: {}."
@@ -201,4 +199,4 @@ def data_cautions(data: Summary) -> Iterator[str]:
     if aside := treated("set aside"):
         yield sentence("Set aside, and not in the network: {}.", joined(aside))
     if notices := data["notices"]:
-        yield f"Reading the table gave {plural(len(notices), 'notice')}, listed under Data."
+        yield f"Reading the table gave {plural(len(notices), 'notice')}, under Data in the report."

@@ -101,6 +101,17 @@ def graph_view(
     )
 
 
+def still_picture(model: Model, arcs: Arcs) -> str:
+    """With its legend within it, for where no script runs."""
+    slopes, captions = arc_labels(model), _captions(model.variables)
+    return inline_svg(model.dag, arcs.widths(), arcs.fixed, labels=slopes, captions=captions)
+
+
+def _captions(variables: Mapping[str, Variable]) -> dict[str, str]:
+    labels = labels_of(variables.values())
+    return {name: f"{name}: {shortened(label)}" for name, label in labels.items()}
+
+
 def _picture(
     dag: Dag,
     variables: Mapping[str, Variable],
@@ -108,8 +119,7 @@ def _picture(
     fixed: Collection[Arc],
     slopes: Mapping[Arc, str],
 ) -> Markup:
-    labels = labels_of(variables.values())
-    captions = {name: f"{name}: {shortened(label)}" for name, label in labels.items()}
+    captions = _captions(variables)
     svg = inline_svg(dag, widths, fixed, legend=False, labels=slopes, captions=captions)
     return Markup(_NEEDLESS.sub(_shortened, svg))
 
@@ -144,4 +154,8 @@ def _other_pairs(votes: Votes, dag: Dag, place: Mapping[str, int]) -> tuple[list
         | {"strength": f"{pair.strength:.2f}", "undetermined": pair.mark != DIRECTED}
         for pair in others[:MOST_OTHER_PAIRS]
     ]
-    return pairs, {"value": votes.threshold, "least": math.ceil(100 * least) / 100}
+    return pairs, {
+        "value": votes.threshold,
+        "least": max(math.ceil(100 * least), 1) / 100,
+        "settable": votes.voters != "repeats",  # their vote is always by a majority
+    }

@@ -16,7 +16,7 @@ from distbn.report.blanks import blank_arcs, blank_arcs_warning, em_section
 from distbn.report.convergence import convergence
 from distbn.report.findings import Findings
 from distbn.report.inputs import data_section, labels_of, settings_section
-from distbn.report.network import network_section
+from distbn.report.network import network_section, still_picture
 from distbn.report.page import Section, bullets, fields, fill, render_page, terms, warning_box
 from distbn.report.privacy import file_name
 
@@ -83,7 +83,7 @@ def notebook_view(
         warning=_warning(record, added),
         findings=bullets([*added.findings, *lead.found()]),
         cautions=bullets([*added.cautions, *lead.cautions()]),
-        picture=network._repr_svg_(),
+        picture=still_picture(lead.model, lead.arcs),
     )
     return str(view)
 

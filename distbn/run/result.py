@@ -86,18 +86,15 @@ class Result:
         """What a subclass adds to the report."""
         return []
 
-    def _findings(self) -> list[str]:
-        """What a subclass says first among the report's findings."""
-        return []
-
     def _warnings(self) -> list[str]:
         """What a subclass says at the top of the report."""
         return []
 
     def _additions(self) -> "Additions":
+        """A subclass replaces the fields that it has something for."""
         from distbn.report.run import Additions
 
-        return Additions(self._findings(), self._warnings())
+        return Additions(warnings=self._warnings())
 
     def _report(self) -> str:
         from distbn.report.run import render_run

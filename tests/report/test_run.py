@@ -178,7 +178,7 @@ def test_the_findings_name_what_is_strong_and_what_is_open():
     assert "most support to c → d ; c — e ; a → d ." in said
     assert "Most connected: d , with 3 arcs." in said
     assert "Joined to no other variable: f ." in said
-    assert "3 of 4 arcs are directed in this network's class" in said
+    assert "In this network's class, the direction is settled for 3 of 4 arcs" in said
 
 
 def test_the_cautions_say_what_reading_did_and_which_given_arcs_lack_support():

@@ -17,7 +17,7 @@ export function setUpOneOf(container) {
   for (const trigger of triggers) {
     const bringUp = () => {
       show(trigger.dataset.shows);
-      select.scrollIntoView({ block: "nearest" });
+      container.scrollIntoView({ block: "nearest" });
     };
     trigger.tabIndex = 0;
     trigger.addEventListener("click", bringUp);

@@ -5,10 +5,12 @@ import { centreOf } from "./view.js";
 export class Picture {
   arcs = [];
   #near = [];
+  #boxes;
 
   constructor(svg, { variables, arcs, measure, highlight }) {
     this.svg = svg;
     this.layer = svg.querySelector(".graph");
+    this.origin = this.layer.transform.baseVal.consolidate().matrix;
     this.measure = measure;
     // Graphviz numbers its shapes in the order in which it was given them.
     const shapes = new Map([...svg.querySelectorAll("g")].map((each) => [each.dataset.id, each]));
@@ -39,10 +41,16 @@ export class Picture {
     return this.variables.find(({ shape }) => shape.contains(target));
   }
 
+  // Of all variables. Measuring makes the browser lay the picture out, so it is done once.
+  get boxes() {
+    this.#boxes ??= this.variables.map(({ shape }) => shape.getBBox());
+    return this.#boxes;
+  }
+
   // Around these variables, in the units of the view.
   boxAround(variables) {
-    const boxes = variables.map(({ shape }) => shape.getBBox());
-    const { e: across, f: down } = this.layer.transform.baseVal.consolidate().matrix;
+    const boxes = variables.map(({ number }) => this.boxes[number]);
+    const { e: across, f: down } = this.origin;
     const [x, y] = ["x", "y"].map((axis) => Math.min(...boxes.map((box) => box[axis])));
     const width = Math.max(...boxes.map((box) => box.x + box.width)) - x;
     const height = Math.max(...boxes.map((box) => box.y + box.height)) - y;
@@ -63,7 +71,7 @@ export class Picture {
     for (const shape of shapes) shape.classList.add("near");
     variable.shape.classList.add("chosen");
     this.layer.append(...shapes); // on top of the rest
-    this.#near = near.map(({ shape }) => ({ shape, ...centreOf(shape.getBBox()) }));
+    this.#near = near.map(({ shape, number }) => ({ shape, ...centreOf(this.boxes[number]) }));
     return near;
   }
 

@@ -6,18 +6,16 @@ const ADDED = { class: "edge added", stroke: "#0072b2", fill: "#0072b2" };
 
 // On top, since a curve that went behind a variable would seem to end there.
 function addPairs(picture, pairs) {
-  if (!pairs.length) return;
-  const boxes = picture.variables.map(({ shape }) => shape.getBBox());
   const bounds = picture.layer.querySelector("polygon").getBBox(); // the background
   for (const pair of pairs) {
-    const shape = svgElement("g", ADDED, ...curveOf(pair, boxes, bounds));
+    const shape = svgElement("g", ADDED, ...curveOf(pair, picture.boxes, bounds));
     picture.layer.append(shape);
     const direction = pair.undetermined ? "undetermined" : "by the vote";
     picture.addArc({ ...pair, direction, added: true }, shape);
   }
 }
 
-function describeThreshold(value, own, arcs) {
+function describeThreshold(value, { value: own, settable }, arcs) {
   const drawn = arcs.filter(({ hidden }) => !hidden);
   const total = arcs.filter(({ added }) => !added).length;
   const at = `At ${Number(value.toPrecision(3))}`;
@@ -28,7 +26,8 @@ function describeThreshold(value, own, arcs) {
     value > own
       ? `${drawn.length} of the network's ${counted(total, "arc")}`
       : `the network's ${counted(total, "arc")}, and ${counted(drawn.length - total, "further pair")}`;
-  return `${at}: ${found}. Only the picture changes. For tables and answers too, repeat the run's command with --resume --threshold ${value}.`;
+  const refit = ` For tables and answers too, repeat the run's command with --resume --threshold ${value}.`;
+  return `${at}: ${found}. Only the picture changes.${settable ? refit : ""}`;
 }
 
 export function setUpThreshold(viewer, picture, { threshold, others }, onChange) {
@@ -53,7 +52,7 @@ export function setUpThreshold(viewer, picture, { threshold, others }, onChange)
     viewer.querySelector(".legend .added").hidden = value >= own;
     viewer.querySelector(".threshold .note").textContent = describeThreshold(
       value,
-      own,
+      threshold,
       picture.arcs,
     );
     onChange();

@@ -69,6 +69,7 @@ export function setUpViewer(viewer, asking) {
   viewer.addEventListener("keydown", ({ key }) => key === "Escape" && choose(null));
   if (content.threshold) setUpThreshold(viewer, picture, content, showNeighbours);
   asking?.onEvidence((evidence) => {
+    part(".evidence-key").hidden = !evidence.size;
     for (const { number, shape } of picture.variables) {
       shape.classList.toggle("observed", evidence.has(number));
     }
