@@ -83,7 +83,7 @@ def visit(tab, tmp_path):
     for event, listener in listeners.items():
         tab.on(event, listener)
     yield visit
-    tab.goto("about:blank")  # by then, every event of the last page has arrived
+    tab.evaluate("0")  # by its reply, every event so far has arrived
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
     assert not faults

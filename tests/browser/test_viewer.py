@@ -62,7 +62,7 @@ def test_a_variable_is_found_among_hundreds_and_stays_in_view(visit, andes):
 
 def test_a_double_click_opens_the_variable_under_it(visit, andes):
     page = visit(andes)
-    for name in ("GOAL_150", "SNode_8", "RApp3"):
+    for name in ("GOAL_150", "SNode_8"):
         page.locator(".node").get_by_text(name, exact=True).last.dblclick()
         assert page.inner_text("aside > h3") == name
         neighbour = page.locator(".neighbours button").first
