@@ -3,8 +3,8 @@
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from cluster.errors import FolderBusy
@@ -30,6 +30,14 @@ def title_of(location: Location) -> str:
     return _CREDENTIALS.sub("", str(location)).partition("?")[0]
 
 
+def inside(location: Location, name: str) -> Location:
+    """The location of a file or subfolder."""
+    if not is_uri(location):
+        return Path(location, name)
+    path, mark, query = str(location).partition("?")
+    return f"{path.removesuffix('/')}/{name}{mark}{query}"
+
+
 class Folder(ABC):
     """A file's name may have slashes in it. Every error is an `OSError`."""
 
@@ -52,6 +60,21 @@ class Folder(ABC):
     @abstractmethod
     def locked(self) -> AbstractContextManager[None]:
         """Create the folder and be its only writer, or raise `FolderBusy`."""
+
+    @abstractmethod
+    def local_copy(self, name: str) -> AbstractContextManager[Path]:
+        """A path at which to read the file. It exists if the file does."""
+
+    @abstractmethod
+    def growing(self, name: str) -> AbstractContextManager[tuple[Path, Callable[[], None]]]:
+        """A path at which to append to the file, and a call that raises if saving it fails.
+
+        The caller must hold the lock.
+        """
+
+    @abstractmethod
+    def staging(self, subfolders: Sequence[str] = ()) -> AbstractContextManager[Path]:
+        """A path under which to write files, or delete those of `subfolders`, without the lock."""
 
     def busy(self) -> FolderBusy:
         return FolderBusy(f"Another process is writing {self.title}.")
@@ -85,6 +108,15 @@ class DiskFolder(Folder):
 
     def delete(self, name: str) -> None:
         (self.path / name).unlink(missing_ok=True)
+
+    def local_copy(self, name: str) -> AbstractContextManager[Path]:
+        return nullcontext(self.path / name)
+
+    def growing(self, name: str) -> AbstractContextManager[tuple[Path, Callable[[], None]]]:
+        return nullcontext((self.path / name, lambda: None))
+
+    def staging(self, subfolders: Sequence[str] = ()) -> AbstractContextManager[Path]:
+        return nullcontext(self.path)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

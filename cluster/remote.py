@@ -2,10 +2,12 @@
 
 import re
 import secrets
+import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
@@ -13,6 +15,7 @@ import pyarrow as pa
 from pyarrow import fs
 
 from cluster.folder import LOCK, TEMPORARY, DiskFolder, Folder, title_of
+from cluster.uploads import uploading
 
 RENEW_SECONDS = 2.0
 LEASE_SECONDS = 10.0
@@ -75,16 +78,40 @@ class RemoteFolder(Folder):
 
     def write(self, name: str, content: bytes) -> None:
         self._require_lease()
-        self._make_folder(name.rpartition("/")[0])
-        # A new name each time: GCS allows an object one write a second, and an owner that has
-        # lost the lease may still be writing.
-        draft = f"{TEMPORARY}-{secrets.token_hex(8)}"
-        self._put(draft, content)
-        self._system.move(self._path(draft), self._path(name))
+        self._replace(name, content)
 
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError), self._reporting_absence(name):
             self._system.delete_file(self._path(name))
+
+    @contextmanager
+    def local_copy(self, name: str) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(prefix="distbn-") as scratch:
+            path = Path(scratch, PurePosixPath(name).name)
+            with suppress(FileNotFoundError):
+                path.write_bytes(self.read(name))
+            yield path
+
+    @contextmanager
+    def growing(self, name: str) -> Iterator[tuple[Path, Callable[[], None]]]:
+        with self.local_copy(name) as path, uploading(path, partial(self.write, name)) as check:
+            yield path, check
+
+    @contextmanager
+    def staging(self, subfolders: Sequence[str] = ()) -> Iterator[Path]:
+        """The files of `subfolders` are there as empty ones, to show which the caller deletes."""
+        earlier = {f"{folder}/{name}" for folder in subfolders for name in self.names(folder)}
+        with tempfile.TemporaryDirectory(prefix="distbn-") as scratch:
+            for path in (Path(scratch, name) for name in earlier):
+                path.parent.mkdir(exist_ok=True)
+                path.touch()
+            yield Path(scratch)
+            for path in sorted(filter(Path.is_file, Path(scratch).rglob("*"))):
+                earlier.discard(name := path.relative_to(scratch).as_posix())
+                if content := path.read_bytes():
+                    self._replace(name, content)
+        for name in earlier:
+            self.delete(name)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -105,6 +132,14 @@ class RemoteFolder(Folder):
             with suppress(OSError):  # a lease that is left behind expires
                 self._require_lease()
                 self.delete(LOCK)
+
+    def _replace(self, name: str, content: bytes) -> None:
+        self._make_folder(name.rpartition("/")[0])
+        # A new name each time: GCS allows an object one write a second, and an owner that has
+        # lost the lease may still be writing.
+        draft = f"{TEMPORARY}-{secrets.token_hex(8)}"
+        self._put(draft, content)
+        self._system.move(self._path(draft), self._path(name))
 
     def _make_folder(self, name: str) -> None:
         """Where folders are only prefixes, pyarrow would still ask for rights to all the bucket."""

@@ -24,6 +24,8 @@ from cluster.pool import Failure, WorkerPool
 
 PREPARE_SECONDS = 900
 """The least time allowed for `Work.prepare`, which on a new machine compiles."""
+REAL_HOME = "DISTBN_REAL_HOME"
+"""Set where Ray runs with a private home, in which R, for one, would not find its libraries."""
 _CHILD = Path(__file__).with_name("sandbox_child.py")
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "RAYON")}
 
@@ -54,6 +56,11 @@ class _PickledWork(NamedTuple):
     work: NDArray[np.uint8]
 
 
+def can_sandbox() -> bool:
+    """Windows has neither of these."""
+    return hasattr(os, "fork") and hasattr(os, "killpg")
+
+
 def sandboxed_map(
     pool: WorkerPool, work: Work, items: Iterable[tuple[Item, float | None]]
 ) -> Generator[tuple[Item, Any], None, None]:
@@ -70,6 +77,7 @@ def sandboxed_map(
 class _Sandbox:
     def __init__(self, pickled: _PickledWork) -> None:
         self._pipe, child_end = Pipe()
+        home = {"HOME": os.environ[REAL_HOME]} if REAL_HOME in os.environ else {}
         with child_end:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", _CHILD, str(child_end.fileno())],
@@ -77,7 +85,7 @@ class _Sandbox:
                 stdout=2,  # our stdout is for results only
                 pass_fds=[child_end.fileno()],
                 process_group=0,
-                env=_ONE_THREAD | {"PYTHONHASHSEED": "0"} | dict(os.environ),
+                env=_ONE_THREAD | {"PYTHONHASHSEED": "0"} | dict(os.environ) | home,
             )
         self._unsent: _PickledWork | None = pickled
 

@@ -3,7 +3,6 @@
 import csv
 import os
 import re
-import resource
 import shutil
 import subprocess
 import tempfile
@@ -107,6 +106,8 @@ class Command(Learner):
 
 
 def _cpu_of_children() -> float:
+    import resource  # Windows lacks it, and can still check a spec
+
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 

@@ -1,16 +1,16 @@
-"""A campaign's folder: its grid, its journal, and the one process that may write them."""
+"""A campaign's folder, on a disk or at a URI: its files, and the one process that writes them."""
 
 import errno
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 from pydantic import ValidationError
 
 from cluster.errors import FolderBusy
-from cluster.folder import DiskFolder
+from cluster.folder import Location, inside, title_of
+from cluster.storage import open_folder
 from distbn.campaign.grid import Grid
-from distbn.campaign.journal import Journal, appending
+from distbn.campaign.journal import Journal, appending, reading, temporary
 from distbn.errors import InputError
 
 GRID = "campaign.json"
@@ -19,14 +19,26 @@ RESULTS = "results.parquet"
 REPORT = "report.html"
 TABLES = "tables"
 PLOTS = "plots"
+SHARDS = "shards"
 
 
-def read_grid(folder: Path) -> Grid:
-    path = folder / GRID
-    if not path.is_file():
-        raise InputError(f"{folder} holds no campaign. Give the --out of `distbn campaign run`.")
+def names_in(folder: Location) -> list[str]:
     try:
-        return Grid.model_validate_json(path.read_bytes())
+        return open_folder(folder).names()
+    except NotADirectoryError as error:
+        raise InputError(f"{error.filename} is a file, or lies in one. Name a folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {title_of(folder)}: {_cause(error)}.") from None
+
+
+def read_grid(folder: Location) -> Grid:
+    title, path = title_of(folder), title_of(inside(folder, GRID))
+    if GRID not in (names := names_in(folder)):
+        if SHARDS in names:
+            raise InputError(f"{title} holds only shards. Join them with `distbn campaign merge`.")
+        raise InputError(f"{title} holds no campaign. Give the --out of `distbn campaign run`.")
+    try:
+        return Grid.model_validate_json(open_folder(folder).read(GRID))
     except ValidationError as error:
         if any(fault["loc"] == ("version",) for fault in error.errors()):
             raise InputError(f"{path} is from a later distbn. Upgrade to read it.") from None
@@ -35,43 +47,69 @@ def read_grid(folder: Path) -> Grid:
         ) from None
 
 
-def check_folder(folder: Path) -> None:
-    """Refuse a folder in which a campaign would write over something else. Creates nothing."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. --out names a folder.")
-    if (folder / GRID).exists():
-        read_grid(folder)
-    elif not (folder / JOURNAL).exists():
-        for name in (RESULTS, REPORT, TABLES, PLOTS):
-            if (folder / name).exists():
-                raise InputError(f"{folder} holds no campaign, but has {name}. Choose another.")
+def check_folder(folder: Location) -> Grid | None:
+    """Refuse a folder in which a campaign would write over something else. Creates nothing.
+
+    Returns the grid that it holds, if any.
+    """
+    if GRID in (names := names_in(folder)):
+        return read_grid(folder)
+    for name in (RESULTS, REPORT, TABLES, PLOTS):
+        if name in names and JOURNAL not in names:
+            raise InputError(
+                f"{title_of(folder)} holds no campaign, but has {name}. Choose another."
+            )
+    return None
 
 
 @contextmanager
-def _explaining_write_errors(folder: Path) -> Iterator[None]:
+def stored_in(*folders: Location) -> Iterator[Journal]:
+    """The folders' journals as one, to read. They may be written meanwhile."""
+    if len(folders) == 1:
+        with open_folder(folders[0]).local_copy(JOURNAL) as path, reading(path) as journal:
+            yield journal
+    else:
+        with temporary() as journal:
+            copy_lines(folders, journal)
+            yield journal
+
+
+def copy_lines(folders: Sequence[Location], journal: Journal) -> None:
+    for folder in folders:
+        with stored_in(folder) as other:
+            journal.take(other, other.all_keys())
+
+
+@contextmanager
+def writing(folder: Location, grid: Grid) -> Iterator[Journal]:
+    """The grid replaces the last one. The journal keeps the cells of every grid."""
+    check_folder(folder)
+    store = open_folder(folder)
+    with _explaining_write_errors(store.title), ExitStack() as stack:
+        try:
+            stack.enter_context(store.locked())
+            path, check = stack.enter_context(store.growing(JOURNAL))
+            journal = stack.enter_context(appending(path, check))
+        except FolderBusy as error:
+            raise InputError(f"{error} Wait for it to end, or choose another folder.") from None
+        except OSError as error:
+            raise InputError(f"Cannot save a campaign in {store.title}: {_cause(error)}.") from None
+        store.write(GRID, grid.model_dump_json(by_alias=True).encode())
+        yield journal
+
+
+@contextmanager
+def _explaining_write_errors(title: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS):
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO):
             raise
         raise OSError(
-            f"Cannot write in {folder}: {error.strerror}. The cells that were stored are intact. "
+            f"Cannot write in {title}: {_cause(error)}. The cells that were stored are intact. "
             "Fix the cause, then run the same command."
         ) from error
 
 
-@contextmanager
-def writing(folder: Path, grid: Grid) -> Iterator[Journal]:
-    """The grid replaces the last one. The journal keeps the cells of every grid."""
-    check_folder(folder)
-    disk = DiskFolder(folder)
-    with _explaining_write_errors(folder), ExitStack() as stack:
-        try:
-            stack.enter_context(disk.locked())
-            journal = stack.enter_context(appending(folder / JOURNAL))
-        except FolderBusy as error:
-            raise InputError(f"{error} Wait for it to end, or choose another folder.") from None
-        except OSError as error:
-            raise InputError(f"Cannot save a campaign in {folder}: {error.strerror}.") from None
-        disk.write(GRID, grid.model_dump_json(by_alias=True).encode())
-        yield journal
+def _cause(error: OSError) -> str:
+    return (error.strerror or str(error)).strip().rstrip(".")

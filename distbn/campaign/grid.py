@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
@@ -64,6 +64,15 @@ class Cell(NamedTuple):
     variant: int
 
 
+class Shard(BaseModel):
+    """The part of a grid that one task of a job array runs."""
+
+    number: int
+    total: int
+    replaces: str | None = None
+    """The fingerprint of the grid that the campaign's folder held when this shard last began."""
+
+
 class Grid(BaseModel, populate_by_name=True):
     format: Literal["distbn campaign"] = "distbn campaign"
     version: Literal[1] = 1
@@ -73,6 +82,7 @@ class Grid(BaseModel, populate_by_name=True):
     variants: list[Variant] = Field(validation_alias="contenders", serialization_alias="contenders")
     metrics: list[OwnMetric] = []
     spec: str
+    shard: Shard | None = None
 
     @property
     def size(self) -> int:
@@ -115,3 +125,31 @@ class Grid(BaseModel, populate_by_name=True):
     def metric_key(self, cell: Cell, arcs: object, metric: OwnMetric) -> str:
         """Of a metric's value for a graph on this cell's rows."""
         return content_key(self.datasets[cell.dataset].key, cell.seed, cell.fold, arcs, metric.key)
+
+    def metric_keys(self, cell: Cell, record: Mapping[str, Any]) -> list[str]:
+        return [self.metric_key(cell, record.get("arcs"), each) for each in self.metrics]
+
+    def title_of(self, cell: Cell) -> str:
+        dataset = self.datasets[cell.dataset]
+        fold = f", fold {cell.fold}" if dataset.folds > 1 else ""
+        return f"{self.variants[cell.variant].name} on {dataset.title}, seed {cell.seed}{fold}"
+
+    def fingerprint(self) -> str:
+        return content_key(self._content())
+
+    def differences(self, other: "Grid") -> list[str]:
+        """None if they have the same rows and columns of results, whatever their time-outs."""
+        ours, theirs = self._content(), other._content()
+        return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+
+    def _content(self) -> dict[str, object]:
+        tables, algorithms = enumerate(self.datasets), enumerate(self.variants)
+        return {
+            "the score": self.score,
+            **{f"the table {each.title}": (place, each.key) for place, each in tables},
+            **{
+                f"the algorithm {each.name}": (place, each.key, each.datasets, each.seeds)
+                for place, each in algorithms
+            },
+            **{f"the metric {each.name}": (each.key, each.better) for each in self.metrics},
+        }

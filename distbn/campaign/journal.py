@@ -2,9 +2,11 @@
 
 import json
 import logging
+import math
 import os
+import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -18,10 +20,10 @@ _log = logging.getLogger("distbn")
 
 
 class Journal:
-    """Indexes the lines that the file had when it was opened, and reads them on demand."""
+    """Indexes the lines that the file had when opened and those it adds, and reads on demand."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._synced = file, time.monotonic()
+    def __init__(self, file: BinaryIO, check_saving: Callable[[], None] = lambda: None) -> None:
+        self._file, self._check_saving, self._synced = file, check_saving, time.monotonic()
         self._offsets: dict[str, int] = {}
         self.end = self.damaged = 0
         file.seek(0)
@@ -34,6 +36,9 @@ class Journal:
                 self.damaged += 1
             self.end += len(line)
 
+    def all_keys(self) -> list[str]:
+        return list(self._offsets)
+
     def get(self, key: str) -> Record | None:
         if key not in self._offsets:
             return None
@@ -43,14 +48,36 @@ class Journal:
     def append(self, key: str, record: Record) -> None:
         """A killed process loses no line, and a power cut those of the last second's cells."""
         line = json.dumps({"version": VERSION, "key": key, **record}, separators=(",", ":"))
+        start = self._file.seek(0, os.SEEK_END)
         self._file.write(f"{line}\n".encode())
         self._file.flush()
+        self._offsets[key] = start
         if time.monotonic() - self._synced >= SECONDS_BETWEEN_SYNCS:
             self.sync()
+        self._check_saving()
+
+    def take(self, other: "Journal", keys: Iterable[str]) -> None:
+        """Add the other's lines of these keys, where they are new or better."""
+        for key in keys:
+            if (theirs := other.get(key)) and _worth(theirs) > _worth(self.get(key)):
+                self.append(key, theirs)
 
     def sync(self) -> None:
         os.fsync(self._file.fileno())
         self._synced = time.monotonic()
+
+
+def _worth(record: Record | None) -> tuple[int, float]:
+    """A success beats a failure, and a failure beats one that was given less time."""
+    if record is None:
+        return 0, 0
+    return (1, record.get("timeout") or math.inf) if "reason" in record else (2, 0)
+
+
+@contextmanager
+def temporary() -> Iterator[Journal]:
+    with tempfile.TemporaryDirectory() as scratch, appending(Path(scratch, "lines")) as journal:
+        yield journal
 
 
 @contextmanager
@@ -60,10 +87,10 @@ def reading(path: Path) -> Iterator[Journal]:
 
 
 @contextmanager
-def appending(path: Path) -> Iterator[Journal]:
+def appending(path: Path, check_saving: Callable[[], None] = lambda: None) -> Iterator[Journal]:
     """For the one process that holds the folder's lock."""
     with path.open("a+b") as file:
-        journal = Journal(file)
+        journal = Journal(file, check_saving)
         if journal.damaged:
             _log.warning("Passed over %d damaged lines of %s.", journal.damaged, path)
         file.truncate(journal.end)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from cluster.folder import Location
+from cluster.storage import open_folder
 from distbn.campaign.budget import budgets_of
+from distbn.campaign.folder import RESULTS
 from distbn.campaign.grid import Cell, Grid
 from distbn.campaign.journal import Journal, Record
 from distbn.files import atomic
@@ -51,8 +53,12 @@ def batches(grid: Grid, journal: Journal) -> Iterator[pa.RecordBatch]:
         yield pa.RecordBatch.from_pylist(some, _schema(grid))
 
 
-def write_results(path: Path, grid: Grid, journal: Journal) -> None:
-    with atomic(path) as draft, pq.ParquetWriter(draft, _schema(grid)) as writer:
+def write_results(folder: Location, grid: Grid, journal: Journal) -> None:
+    with (
+        open_folder(folder).staging() as local,
+        atomic(local / RESULTS) as draft,
+        pq.ParquetWriter(draft, _schema(grid)) as writer,
+    ):
         for batch in batches(grid, journal):
             writer.write_batch(batch)
 
@@ -80,5 +86,5 @@ def _rows(grid: Grid, journal: Journal) -> Iterator[dict[str, Any]]:
 
 
 def _own_metrics(grid: Grid, journal: Journal, cell: Cell, record: Record) -> dict[str, Any]:
-    keys = {each.name: grid.metric_key(cell, record.get("arcs"), each) for each in grid.metrics}
-    return {name: (journal.get(key) or {}).get("value") for name, key in keys.items()}
+    keys = zip(grid.metrics, grid.metric_keys(cell, record), strict=True)
+    return {metric.name: (journal.get(key) or {}).get("value") for metric, key in keys}

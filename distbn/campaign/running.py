@@ -6,18 +6,19 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from math import inf
-from pathlib import Path
 from typing import Any
 
+from cluster.folder import Location
 from cluster.pool import Failure
 from cluster.sandbox import Crashed, TimedOut, sandboxed_map
 from distbn.campaign.cells import CellRunner
-from distbn.campaign.folder import JOURNAL, RESULTS, check_folder, writing
-from distbn.campaign.grid import Cell, Grid
-from distbn.campaign.journal import Journal, Record, reading
+from distbn.campaign.folder import check_folder, copy_lines, stored_in, writing
+from distbn.campaign.grid import Cell, Grid, Shard
+from distbn.campaign.journal import Journal, Record
 from distbn.campaign.own_metrics import MetricRunner, Task, missing_values
 from distbn.campaign.planning import Campaign
 from distbn.campaign.results import write_results
+from distbn.campaign.shards import cells_of, shard_folder, shards_in
 from distbn.data.summary import printable
 from distbn.run.workers import choose_workers, open_workers
 from distbn.version import RELEASE
@@ -42,25 +43,32 @@ class CellCounts:
         return self.stored.total() + self.to_run
 
 
-def preview(grid: Grid, folder: Path | None, retry_failed: bool = False) -> CellCounts:
+def preview(
+    grid: Grid, folder: Location | None, retry_failed: bool = False, shard: Shard | None = None
+) -> CellCounts:
     """What a run would do."""
     if folder is None:
-        return CellCounts(to_run=sum(1 for _ in grid.distinct_cells()))
-    check_folder(folder)
-    with reading(folder / JOURNAL) as journal:
+        return CellCounts(to_run=sum(1 for _ in cells_of(grid, shard)))
+    grid = _grid_to_store(grid, folder, shard)
+    shards = [shard_folder(folder, shard)] if shard else shards_in(folder)
+    with stored_in(folder, *shards) as journal:
         return _count_cells(grid, journal, retry_failed)
 
 
 def run_campaign(
     campaign: Campaign,
-    folder: Path,
+    folder: Location,
     workers: int | None = None,
     address: str | None = None,
     retry_failed: bool = False,
     progress: Callable[[CellCounts], None] = lambda counts: None,
+    shard: Shard | None = None,
 ) -> CellCounts:
-    grid, warned = campaign.grid, set()
-    with _warning_of_changed_files(campaign), writing(folder, grid) as journal:
+    """A shard writes in a subfolder, so that all tasks of an array may be given one `folder`."""
+    grid, warned = _grid_to_store(campaign.grid, folder, shard), set()
+    own_folder = shard_folder(folder, shard)
+    with _warning_of_changed_files(campaign), writing(own_folder, grid) as journal:
+        _take_finished(grid, folder, journal)
         counts = _count_cells(grid, journal, retry_failed)
         records = _with_records(grid, journal, retry_failed)
         cells = (cell for cell, record in records if record is None)
@@ -75,13 +83,29 @@ def run_campaign(
                         warned.add(cell.variant)
                     progress(counts)
             if grid.metrics:
-                with reading(folder / JOURNAL) as finished:
-                    tasks = list(missing_values(grid, finished, retry_failed))
+                tasks = list(missing_values(grid, journal, retry_failed))
                 _compute_metrics(campaign, tasks, journal, workers, address)
         finally:
-            with reading(folder / JOURNAL) as finished:
-                write_results(folder / RESULTS, grid, finished)
+            write_results(own_folder, grid, journal)
     return counts
+
+
+def _grid_to_store(grid: Grid, folder: Location, shard: Shard | None) -> Grid:
+    held = check_folder(folder)
+    if shard and held:
+        shard = shard.model_copy(update={"replaces": held.fingerprint()})
+    return grid.model_copy(update={"shard": shard})
+
+
+def _take_finished(grid: Grid, folder: Location, journal: Journal) -> None:
+    """A whole run takes what the folder's shards have run, and a shard what the folder holds."""
+    if not grid.shard:
+        copy_lines(shards_in(folder), journal)
+        return
+    with stored_in(folder) as merged:
+        for cell in cells_of(grid, grid.shard):
+            if record := merged.get(key := grid.key(cell)):
+                journal.take(merged, [key, *grid.metric_keys(cell, record)])
 
 
 @contextmanager
@@ -159,7 +183,7 @@ def _with_records(
     grid: Grid, journal: Journal, retry_failed: bool
 ) -> Iterator[tuple[Cell, Record | None]]:
     """Each cell, with its record unless it must run again, as after a raised timeout."""
-    for cell in grid.distinct_cells():
+    for cell in cells_of(grid, grid.shard):
         record, limit = journal.get(grid.key(cell)), grid.variants[cell.variant].timeout
         if record and record["status"] != "ok":
             raised = record["status"] == "timeout" and (limit or inf) > (record["timeout"] or inf)

@@ -123,6 +123,5 @@ def refuse_vanishing(location: Location) -> None:
     if job_address() and not is_uri(location) and not Path(location).expanduser().is_absolute():
         raise InputError(
             f"In a Ray job, the relative folder {location} would vanish with the job's working "
-            "folder. Give --out an absolute path on the head node or, except for a campaign, "
-            "a URI such as s3://bucket/run."
+            "folder. Give --out an absolute path on the head node, or a URI such as s3://bucket/run."
         )

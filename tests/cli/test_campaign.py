@@ -51,8 +51,8 @@ def test_places_that_cannot_hold_a_campaign(tmp_path, monkeypatch):
     for arguments, message in [
         (["run", spec], "--out"),
         (["run", spec, "--out", spec], "is a file"),
-        (["run", spec, "--out", spec / "below"], "Cannot save"),
-        (["run", spec, "--out", "file:///campaign"], "not a URI"),
+        (["run", spec, "--out", spec / "below"], "lies in one"),
+        (["run", spec, "--out", "nonesuch://campaign"], "Cannot read"),
         (["report", tmp_path], "holds no campaign"),
     ]:
         with pytest.raises(InputError, match=message):

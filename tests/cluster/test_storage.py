@@ -1,20 +1,25 @@
 """Folders on a disk and on a local S3 server, and runs that use the latter."""
 
+import io
 import json
 import os
 from itertools import count
 from unittest.mock import patch
 
+import pandas as pd
 import pytest
 
 import distbn
-from cluster import remote
+from cluster import remote, uploads
 from cluster.errors import FolderBusy
 from cluster.folder import LOCK, TEMPORARY, is_uri, title_of
 from cluster.storage import fetch, open_folder
+from distbn.campaign.folder import stored_in, writing
+from tests.campaign.support import ASIA, plan, without_sandbox, write_spec
+from tests.campaign.support import command as campaign
 from tests.cluster import jobs
 from tests.cluster.s3_server import BUCKET, s3_server
-from tests.cluster.support import everything_in
+from tests.cluster.support import everything_in, wait_until
 from tests.support import run_distbn
 
 KEY, SECRET = "AKIDTESTONLY", "not-a-real-secret"
@@ -186,3 +191,60 @@ def test_faulty_uris_are_bad_input_and_show_no_secret(s3):
         with pytest.raises(distbn.InputError, match="Cannot") as caught:
             distbn.learn(data, out=out, generations=1)
         assert SECRET not in str(caught.value)
+
+
+def test_staged_files_are_added_and_deleted_beside_a_writer(location):
+    folder = open_folder(location)
+    with folder.locked():
+        for name in ("sub/kept", "sub/stale", "sub/new"):
+            folder.write(name, b"old")
+        with open_folder(location).staging(["sub"]) as local:
+            (local / "sub" / "stale").unlink()
+            (local / "sub" / "new").write_bytes(b"new")
+    stored = {name: folder.read(f"sub/{name}") for name in folder.names("sub")}
+    assert stored == {"kept": b"old", "new": b"new"}
+
+
+def test_a_campaigns_shards_are_run_resumed_and_merged_on_s3(s3, tmp_path):
+    spec = write_spec(tmp_path, ASIA + 'seeds = 2\nalgorithms = "hc"')
+    study = f"'{s3('study')}'"
+    with without_sandbox():
+        runs = [campaign(f"run {spec} --out {study} --shard {n}/2") for n in (1, 2, 2)]
+    assert [each["ran"] for each in runs] == [1, 1, 0]
+    merged = campaign(f"merge {study} --out {study} --no-report")
+    assert SECRET not in str([runs, merged])
+    results = pd.read_parquet(io.BytesIO(fetch(s3("study/results.parquet"))))
+    assert list(results["seed"]) == [0, 1]
+
+
+@pytest.mark.slow
+def test_a_campaign_and_its_report_are_written_to_s3(s3, tmp_path):
+    spec = write_spec(tmp_path, ASIA + 'seeds = 2\nalgorithms = ["hc", "mwst"]')
+    campaign(f"run {spec} --out '{s3('study')}' --workers 1")
+    assert b"Compared by: Score" in fetch(s3("study/report.html"))
+    assert campaign(f"report '{s3('study')}' --metric f1") == title_of(s3("study/report.html"))
+    assert b"Compared by: F1" in fetch(s3("study/report.html"))
+    assert b"mwst" in fetch(s3("study/tables/score.csv"))
+
+
+def test_cells_reach_s3_while_the_next_runs_and_a_store_that_fails_ends_the_run(
+    s3, server, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(uploads, "UPLOAD_SECONDS", 0.05)
+    monkeypatch.setattr(uploads, "TIME_SHARE", 1)
+    grid, prefix = plan(tmp_path, ASIA + 'algorithms = "hc"').grid, server.prefix
+
+    def stored():
+        with stored_in(s3("study")) as journal:
+            return journal.all_keys()
+
+    with (
+        pytest.raises(OSError, match=r"Cannot write.*intact"),
+        writing(s3("study"), grid) as journal,
+    ):
+        journal.append("a", {})
+        wait_until(stored)
+        server.prefix = "elsewhere"
+        wait_until(lambda: journal.append("b", {}))
+    server.prefix = prefix
+    assert stored() == ["a"]

@@ -3,16 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cluster.folder import Location, title_of
 from distbn.campaign.budget import Budget, budgets_of
-from distbn.campaign.folder import JOURNAL, read_grid
+from distbn.campaign.folder import read_grid, stored_in
 from distbn.campaign.grid import Grid
-from distbn.campaign.journal import reading
 from distbn.campaign.report.curves import fits_score
 from distbn.campaign.report.metrics import METRICS, Metric, own_metric
 from distbn.campaign.results import batches
@@ -67,14 +66,14 @@ class Runs:
         return measured[name]
 
 
-def read_runs(folder: Path) -> Runs:
+def read_runs(folder: Location) -> Runs:
     """From the journal, which is up to date even while the campaign runs, or after a kill."""
     grid, seen = read_grid(folder), Counter[tuple[str, int, str]]()
     own = {each.name: own_metric(each).column for each in grid.metrics}
-    with reading(folder / JOURNAL) as journal:
+    with stored_in(folder) as journal:
         parts = [_without_bulk(batch, own, seen) for batch in batches(grid, journal)]
     if not parts:
-        raise InputError(f"No cell of the campaign in {folder} has finished yet.")
+        raise InputError(f"No cell of the campaign in {title_of(folder)} has finished yet.")
     frame = pd.concat(parts, ignore_index=True)
     frame = frame.astype(dict.fromkeys([*METRICS, *own.values(), "fold"], float))
     titles = frame["network"] + "-" + frame["rows"].astype(str)

@@ -3,11 +3,12 @@
 import logging
 import math
 import warnings
-from pathlib import Path
 
 from matplotlib import rc_context
 
-from distbn.campaign.folder import REPORT
+from cluster.folder import Location, inside
+from cluster.storage import open_folder
+from distbn.campaign.folder import PLOTS, REPORT, TABLES
 from distbn.campaign.report import plots, sections, verdict
 from distbn.campaign.report.comparison import Comparison
 from distbn.campaign.report.files import Files
@@ -29,21 +30,22 @@ _STYLE = """
 _log = logging.getLogger("distbn")
 
 
-def write_report(folder: Path, metric: str | None = None, within: float = 1.0) -> Path:
+def write_report(folder: Location, metric: str | None = None, within: float = 1.0) -> Location:
     """`metric` is the column that leads the verdict. `within` sets the target of the profiles."""
     if not 0 <= within < math.inf:
         raise InputError(f"--within is a distance from the best score, and cannot be {within:g}.")
     runs = read_runs(folder)
-    main, files = runs.metric(metric), Files(folder, runs)
-    with rc_context(plots.STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        page = _render(runs, main, within, files)
-    with atomic(folder / REPORT) as draft:
-        draft.write_text(page, encoding="utf-8")
-    files.delete_stale()
+    with open_folder(folder).staging([TABLES, PLOTS]) as local:
+        main, files = runs.metric(metric), Files(local, runs)
+        with rc_context(plots.STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            page = _render(runs, main, within, files)
+        with atomic(local / REPORT) as draft:
+            draft.write_text(page, encoding="utf-8")
+        files.delete_stale()
     for caution in verdict.budget_cautions(runs):
         _log.warning("%s", caution)
-    return folder / REPORT
+    return inside(folder, REPORT)
 
 
 def _render(runs: Runs, metric: Metric, within: float, files: Files) -> str:
