@@ -6,7 +6,7 @@ RAY ?= $(shell sed -n 's/.*"ray\[default\]>=\([0-9.]*\),.*/\1/p' pyproject.toml)
 RAY_TESTS ?= tests/cluster
 BIOME := npx --yes @biomejs/biome@2.6.12
 
-.PHONY: demo docs test test-all install-ray test-ray test-ssh lint wheel
+.PHONY: demo docs test test-all install-ray test-ray test-ssh test-slurm lint wheel
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -42,6 +42,10 @@ test-ray: install-ray
 # `ray up` and `ray submit` on three throwaway hosts. Needs root, sshd, rsync and iproute2.
 test-ssh: .venv/installed
 	$(BIN)/python -m tests.cluster.over_ssh
+
+# The two sbatch scripts on a throwaway Slurm. Needs root, slurm-wlm, munge, iproute2 and strace.
+test-slurm: .venv/installed
+	$(BIN)/python -m tests.cluster.on_slurm
 
 wheel: .venv/installed
 	rm -f dist/*.whl

@@ -8,13 +8,15 @@ import os
 import secrets
 import site
 import tempfile
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_dir
 from ray._private import ray_constants, services
 from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
+
+from cluster.sandbox import REAL_HOME
 
 MAX_TEMP_PATH_BYTES = 35
 """A socket's path may have 103 bytes on macOS and 107 on Linux, of which Ray adds up to 68."""
@@ -38,12 +40,31 @@ def loopback_only() -> Iterator[None]:
         _reload_authentication()
 
 
+def start_node(address: str, options: Sequence[str]) -> None:
+    """`ray start` at a known address. Ray would look up the route to a public name server.
+
+    Its other processes make that look-up too, unless RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER is 0, with
+    which `ray start` alone refuses to join a head.
+    """
+    from ray.scripts.scripts import start
+
+    with (
+        _constant("ENABLE_RAY_CLUSTER", True),
+        _replaced(services, "node_ip_address_from_perspective", lambda _=None: address),
+        suppress(SystemExit),  # with status 1, after SIGTERM has ended its processes in good order
+    ):
+        start.main([f"--node-ip-address={address}", *options], standalone_mode=False)
+
+
 def private_home(home: Path) -> AbstractContextManager[None]:
     """A head skips its metadata queries only if it finds a launcher's file in its home folder."""
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     # Workers keep the private home, so tell them where the real one's packages and caches are.
     return _environment(
-        HOME=str(home), XDG_CACHE_HOME=user_cache_dir(), PYTHONUSERBASE=site.getuserbase()
+        HOME=str(home),
+        XDG_CACHE_HOME=user_cache_dir(),
+        PYTHONUSERBASE=site.getuserbase(),
+        **{REAL_HOME: str(Path.home())},
     )
 
 
@@ -80,15 +101,19 @@ def _reload_authentication() -> None:
     AuthenticationTokenLoader.instance().reset_cache()
 
 
-@contextmanager
-def _constant(name: str, value: object) -> Iterator[None]:
+def _constant(name: str, value: object) -> AbstractContextManager[None]:
     """Ray reads these from the environment when imported, which the caller may have done."""
-    previous = getattr(ray_constants, name)
-    setattr(ray_constants, name, value)
+    return _replaced(ray_constants, name, value)
+
+
+@contextmanager
+def _replaced(module: object, name: str, value: object) -> Iterator[None]:
+    previous = getattr(module, name)
+    setattr(module, name, value)
     try:
         yield
     finally:
-        setattr(ray_constants, name, previous)
+        setattr(module, name, previous)
 
 
 @contextmanager

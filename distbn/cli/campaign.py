@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option, Typer
 
 from cluster.folder import Location, is_uri, title_of
+from cluster.interruption import handling_signals
 from distbn.cli.options import JsonFlag, QuietFlag
 from distbn.cli.output import keep_only_warnings, print_fields, print_json
 from distbn.cli.progress import count_progress
@@ -82,7 +83,8 @@ def run(
         _summarise(campaign.grid, preview(campaign.grid, folder, retry_failed, part), None, json)
         return
     try:
-        with _progress(quiet) as show:
+        # Slurm can deliver one SIGTERM twice, and the second must not cut the saving short.
+        with handling_signals(), _progress(quiet) as show:
             counts = run_campaign(campaign, folder, workers, address, retry_failed, show, part)
     except KeyboardInterrupt:
         print("Stopped. Finished cells are saved; the same command goes on.", file=sys.stderr)

@@ -1,14 +1,17 @@
 """The launcher files, checked offline, and `ray job submit`. `make test-ssh` runs `ray submit`."""
 
 import json
+import re
 import runpy
 import socket
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 from ray.autoscaler._private.util import prepare_config, validate_config
 
 import distbn
@@ -35,6 +38,25 @@ def test_aws_installs_distbn_as_the_tested_hosts_file_does():
     hosts, aws = launcher("hosts.yaml"), launcher("aws.yaml")
     assert aws["setup_commands"][-len(hosts["setup_commands"]) :] == hosts["setup_commands"]
     assert aws["file_mounts"] == hosts["file_mounts"]
+
+
+@pytest.mark.parametrize("name", ["slurm-ray.sbatch", "slurm-array.sbatch"])
+def test_an_sbatch_script_says_what_it_needs_before_it_starts_anything(name):
+    """`make test-slurm` runs them."""
+    done = subprocess.run(["bash", ROOT / "cluster" / name], capture_output=True, text=True)
+    assert done.returncode
+    assert "arguments of distbn" in done.stderr
+
+
+def test_the_image_holds_every_package_and_the_ray_that_the_kuberay_job_names():
+    dockerfile = (ROOT / "cluster" / "Dockerfile").read_text()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    packages = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+    assert re.findall(r"^COPY (\w+) \1$", dockerfile, re.MULTILINE) == sorted(packages)
+    version = launcher("kuberay.yaml")["spec"]["rayClusterSpec"]["rayVersion"]
+    assert f"ARG RAY={version}\n" in dockerfile
+    needs = map(Requirement, project["project"]["dependencies"])
+    assert version in next(each.specifier for each in needs if each.name == "ray")
 
 
 @pytest.mark.parametrize(
