@@ -7,3 +7,8 @@ class ClusterError(RuntimeError):
 
 class FolderBusy(OSError):
     """Another process is writing the folder."""
+
+
+def cause_of(error: OSError) -> str:
+    """For the middle of a message. A store's errors have no `strerror`."""
+    return (error.strerror or str(error)).strip().rstrip(".")

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from pydantic import ValidationError
 
-from cluster.errors import FolderBusy
+from cluster.errors import FolderBusy, cause_of
 from cluster.folder import Location, inside, title_of
 from cluster.storage import open_folder
 from distbn.campaign.grid import Grid
@@ -28,7 +28,7 @@ def names_in(folder: Location) -> list[str]:
     except NotADirectoryError as error:
         raise InputError(f"{error.filename} is a file, or lies in one. Name a folder.") from None
     except OSError as error:
-        raise InputError(f"Cannot read {title_of(folder)}: {_cause(error)}.") from None
+        raise InputError(f"Cannot read {title_of(folder)}: {cause_of(error)}.") from None
 
 
 def read_grid(folder: Location) -> Grid:
@@ -93,7 +93,9 @@ def writing(folder: Location, grid: Grid) -> Iterator[Journal]:
         except FolderBusy as error:
             raise InputError(f"{error} Wait for it to end, or choose another folder.") from None
         except OSError as error:
-            raise InputError(f"Cannot save a campaign in {store.title}: {_cause(error)}.") from None
+            raise InputError(
+                f"Cannot save a campaign in {store.title}: {cause_of(error)}."
+            ) from None
         store.write(GRID, grid.model_dump_json(by_alias=True).encode())
         yield journal
 
@@ -106,10 +108,6 @@ def _explaining_write_errors(title: str) -> Iterator[None]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO):
             raise
         raise OSError(
-            f"Cannot write in {title}: {_cause(error)}. The cells that were stored are intact. "
+            f"Cannot write in {title}: {cause_of(error)}. The cells that were stored are intact. "
             "Fix the cause, then run the same command."
         ) from error
-
-
-def _cause(error: OSError) -> str:
-    return (error.strerror or str(error)).strip().rstrip(".")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from cluster.errors import FolderBusy
+from cluster.errors import FolderBusy, cause_of
 from cluster.folder import DiskFolder, Location, is_uri, title_of
 from cluster.opening import job_address
 from cluster.storage import open_folder
@@ -100,7 +100,7 @@ class RunFolder:
         except FolderBusy as error:
             raise InputError(f"{error} Wait for it to end, or choose another folder.") from None
         except OSError as error:
-            raise InputError(f"Cannot save a run in {self.title}: {_cause(error)}.") from None
+            raise InputError(f"Cannot save a run in {self.title}: {cause_of(error)}.") from None
 
     @contextmanager
     def _explaining(self, name: str) -> Iterator[None]:
@@ -110,13 +110,9 @@ class RunFolder:
             raise
         except OSError as error:
             raise OSError(
-                f"Cannot write {name} in {self.title}: {_cause(error)}. What was saved before is "
+                f"Cannot write {name} in {self.title}: {cause_of(error)}. What was saved before is "
                 "intact. Fix the cause, then run the same command with --resume."
             ) from error
-
-
-def _cause(error: OSError) -> str:
-    return (error.strerror or str(error)).strip().rstrip(".")
 
 
 def refuse_vanishing(location: Location) -> None:
