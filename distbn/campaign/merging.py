@@ -27,24 +27,30 @@ class Merged(NamedTuple):
     missing: int
 
 
+class _Gaps(NamedTuple):
+    missing: list[Cell]
+    without_metrics: list[Cell]
+    """Those of a shard that was stopped, since metrics are computed after its last cell."""
+
+
 def merge_campaigns(sources: Sequence[Location], out: Location, partial: bool = False) -> Merged:
     """Write nothing unless all are of one spec and, without `partial`, no cell is missing."""
     grids = {folder: grid for source in sources for folder, grid in _grids_in(source).items()}
     held = {out: grid} if (grid := check_folder(out)) else {}
     grid = _common_grid(grids | held)
     with stored_in(*held | grids) as found:
-        missing = {cell for cell in grid.distinct_cells() if not _is_whole(grid, cell, found)}
-        if missing and not partial:
+        gaps = _gaps(grid, found)
+        if any(gaps) and not partial:
             advice = "Run what is missing and merge again, or merge the rest with --partial."
-            raise InputError(f"{_describe(grid, missing, grids.values())}\n{advice}")
+            raise InputError(f"{_describe(grid, gaps, grids.values())}\n{advice}")
         with writing(out, grid) as journal:
             journal.take(found, found.all_keys())
             write_results(out, grid, journal)
             records = (journal.get(grid.key(cell)) for cell in grid.distinct_cells())
             stored = Counter(record["status"] for record in records if record)
-    if missing:
-        _log.warning("%s", _describe(grid, missing, grids.values()))
-    return Merged(grid, len(grids), stored, len(missing))
+    if any(gaps):
+        _log.warning("%s", _describe(grid, gaps, grids.values()))
+    return Merged(grid, len(grids), stored, len(gaps.missing))
 
 
 def _grids_in(source: Location) -> dict[Location, Grid]:
@@ -76,21 +82,27 @@ def _common_grid(grids: dict[Location, Grid]) -> Grid:
     return grid.model_copy(update={"shard": None})
 
 
-def _is_whole(grid: Grid, cell: Cell, journal: Journal) -> bool:
-    """A shard may have been stopped between its last cell and its metrics."""
-    if not (record := journal.get(grid.key(cell))):
-        return False
-    return record["status"] != "ok" or all(map(journal.get, grid.metric_keys(cell, record)))
+def _gaps(grid: Grid, journal: Journal) -> _Gaps:
+    gaps = _Gaps([], [])
+    for cell in grid.distinct_cells():
+        if not (record := journal.get(grid.key(cell))):
+            gaps.missing.append(cell)
+        elif record["status"] == "ok" and not all(map(journal.get, grid.metric_keys(cell, record))):
+            gaps.without_metrics.append(cell)
+    return gaps
 
 
-def _describe(grid: Grid, missing: set[Cell], merged: Iterable[Grid]) -> str:
-    lines = [f"Cells that are missing, or lack their metrics: {len(missing):,}."]
-    lines += (f"  {grid.title_of(cell)}" for cell in sorted(missing)[:MOST_NAMED])
-    if len(missing) > MOST_NAMED:
-        lines.append(f"  and {len(missing) - MOST_NAMED:,} more")
+def _describe(grid: Grid, gaps: _Gaps, merged: Iterable[Grid]) -> str:
+    lines = [f"Cells that are missing: {len(gaps.missing):,}"] if gaps.missing else []
+    lines += (f"  {grid.title_of(cell)}" for cell in gaps.missing[:MOST_NAMED])
+    if len(gaps.missing) > MOST_NAMED:
+        lines.append(f"  and {len(gaps.missing) - MOST_NAMED:,} more")
+    if gaps.without_metrics:
+        lines.append(f"Cells that have run, but lack their metrics: {len(gaps.without_metrics):,}")
+    unfinished = {*gaps.missing, *gaps.without_metrics}
     given = {(each.shard.number, each.shard.total) for each in merged if each.shard}
     for total in sorted({total for _, total in given}):
-        short = {number for cell, number in dealt(grid, total) if cell in missing}
+        short = {number for cell, number in dealt(grid, total) if cell in unfinished}
         absent = {number for number in short if (number, total) not in given}
         for state, numbers in (("missing", absent), ("unfinished", short - absent)):
             if numbers:

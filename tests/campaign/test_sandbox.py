@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from cluster.pool import Failure, InProcessPool
+from cluster.ray_internals import private_home
 from cluster.sandbox import Crashed, TimedOut, sandboxed_map
 from tests.campaign.processes import eventually, has_ended
 
@@ -26,6 +27,9 @@ class Stunts:
         return os.getpid()
 
     slow_start = pid
+
+    def home(self):
+        return Path.home()
 
     def fail(self):
         sys.exit("no good")
@@ -52,6 +56,12 @@ def answers(*items):
 def assert_all_gone(note):
     child, program, scratch = note.read_text().split()
     eventually(lambda: has_ended(child) and has_ended(program) and not Path(scratch).exists())
+
+
+def test_the_child_has_the_users_home_where_ray_has_a_private_one(tmp_path):
+    home = Path.home()
+    with private_home(tmp_path):
+        assert answers((("home",), None)) == [home] != [Path.home()]
 
 
 def test_the_child_outlives_errors_and_its_start_is_off_the_clock():

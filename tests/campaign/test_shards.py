@@ -117,7 +117,7 @@ def test_three_shards_one_killed_and_rerun_merge_into_the_results_of_one_run():
 def test_a_merge_names_what_is_missing_and_is_safe_to_repeat(caplog):
     run("a", "1/6"), run("b", "4/6")
     with pytest.raises(
-        InputError, match=r"(?s)metrics: 4\..*Shards of 6 that are missing: 2-3,5-6"
+        InputError, match=r"(?s)missing: 4\n.*Shards of 6 that are missing: 2-3,5-6"
     ):
         merge("a b --out all")
     assert not Path("all").exists()
@@ -139,7 +139,7 @@ def test_a_shard_that_stopped_before_its_metrics_is_unfinished():
     run("study", "1/1")
     journal = Path("study/shards/1-of-1/cells.jsonl")
     journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:-1]))
-    with pytest.raises(InputError, match="unfinished: 1"):
+    with pytest.raises(InputError, match=r"lack their metrics: \d\n.*unfinished: 1"):
         merge("study --out study")
     assert run("study", "1/1")["ran"] == merge("study --out study")["missing"] == 0
 
