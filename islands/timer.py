@@ -34,3 +34,6 @@ def _watch(halt: NDArray[np.bool_], deadline: float, done: threading.Event) -> N
         if interruption.requested():
             deadline = min(deadline, time.perf_counter() + GRACE_SECONDS)
     halt[0] = True
+    # A population may set the flag for a reason of its own, and clear it just after this.
+    while not done.wait(POLL_SECONDS):
+        halt[0] = True

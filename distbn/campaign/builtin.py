@@ -22,6 +22,7 @@ from distbn.graph.knowledge import read_knowledge
 from distbn.model.sampling import sample_table
 from distbn.registry import EXHAUSTIVE, SEARCH_SCORES, find_algorithms, find_score, plugin_digests
 from distbn.run.result import Result
+from distbn.search.curve import recording
 
 FRESH = "fresh"
 # The campaign decides these, or they have no meaning in a cell.
@@ -103,10 +104,11 @@ class Search(_Builtin):
     def learn(self, split: Split, seed: int) -> Outcome:
         trace = Trace()
         arguments = self.arguments(split, seed) | {"progress": trace.note}
-        result = self.job_type.run(as_reading(split.train), arguments)
+        with recording() as curve:
+            result = self.job_type.run(as_reading(split.train), arguments)
         if split.train.has_blanks:  # each round of EM scores another table
             return _outcome(result, {})
-        figures = trace.figures()
+        figures = trace.figures(curve.gains)
         if result.settings["knowledge"].keys() & {"beliefs", "sparsity"}:
             del figures["trace"]  # with a prior, its scores could not be set beside the others'
         return _outcome(result, figures)

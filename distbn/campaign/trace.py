@@ -1,14 +1,17 @@
 """How a search's best score rose, in few enough points to store with every cell."""
 
 import math
+import time
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from distbn.history import HistoryRow
+from distbn.scoring.fixed_point import in_nats
+from distbn.search.curve import Gain
 
 MOST_POINTS = 40
 SAME_SCORE = 1e-4
@@ -22,12 +25,14 @@ class Trace:
     def __init__(self) -> None:
         self._gains: list[Point] = []
         self._generations = 0
+        self._start = math.inf  # of the search's clock, on `time.perf_counter`
 
     def note(self, islands: Sequence[HistoryRow]) -> None:
         """Take in one epoch."""
         top = max(row.best for row in islands)
         leaders = [row for row in islands if row.best >= top - SAME_SCORE]
         best = min(leaders, key=lambda row: row.best_generation)
+        self._start = min(self._start, time.perf_counter() - best.seconds)
         self._generations = max(row.generation for row in islands)
         if not self._gains or best.best > self._gains[-1]["score"] + SAME_SCORE:
             self._gains.append(
@@ -39,11 +44,24 @@ class Trace:
                 }
             )
 
-    def figures(self) -> dict[str, Any]:
+    def figures(self, within_epochs: Sequence[Gain]) -> dict[str, Any]:
+        """A network that the search held but did not keep is left out, if it beats the result."""
+        last = self._gains[-1]
+        inner = map(self._point, within_epochs)
+        points = [each for each in inner if each["score"] <= last["score"] + SAME_SCORE]
+        points = sorted([*points, *self._gains], key=lambda each: each["evaluations"])
         return {
             "generations": self._generations,
-            "generations_to_best": self._gains[-1]["generation"],
-            "trace": _thinned(self._gains),
+            "generations_to_best": last["generation"],
+            "trace": _thinned(_rising(points)),
+        }
+
+    def _point(self, gain: Gain) -> Point:
+        return {
+            "generation": gain.generation,
+            "evaluations": gain.evaluations,
+            "seconds": round(max(gain.time - self._start, 0), 6),
+            "score": round(in_nats(gain.total), 6),
         }
 
 
@@ -51,13 +69,9 @@ def reported_trace(given: Any) -> dict[str, list[Point]]:
     """The `trace` column, from what a function or a command reports. A faulty one fails no cell."""
     if given is None:
         return {}
-    gains: list[Point] = []
     try:
-        for each in given.to_dict("records") if isinstance(given, pd.DataFrame) else given:
-            point = _point(each)
-            best = gains[-1]["score"] if gains else -math.inf
-            if math.isfinite(point["score"]) and point["score"] > best + SAME_SCORE:
-                gains.append(point)
+        rows = given.to_dict("records") if isinstance(given, pd.DataFrame) else given
+        gains = _rising(map(_point, rows))
     except (KeyError, OverflowError, TypeError, ValueError):
         warnings.warn(
             "A trace is left out. Give (evaluations, score) pairs, or rows that have a `score`, "
@@ -79,6 +93,15 @@ def _point(given: Any) -> Point:
     if not point.keys() & {"evaluations", "seconds"}:
         raise KeyError("evaluations")
     return point | {"score": float(given["score"])}
+
+
+def _rising(points: Iterable[Point]) -> list[Point]:
+    gains: list[Point] = []
+    for point in points:
+        best = gains[-1]["score"] if gains else -math.inf
+        if math.isfinite(point["score"]) and point["score"] > best + SAME_SCORE:
+            gains.append(point)
+    return gains
 
 
 def _thinned(gains: Sequence[Point]) -> list[Point]:

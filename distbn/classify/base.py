@@ -11,6 +11,7 @@ from distbn.classify.evaluation import Archives, Evaluator, Objectives, evaluate
 from distbn.classify.problem import Classification
 from distbn.graph.parent_sets import no_parents
 from distbn.jit import Flags
+from distbn.scoring.budget import LIMIT, Budget, make_meter
 from distbn.search.base import Search, Settings
 from distbn.search.matrices.evaluation import make_repair
 from distbn.search.problem import Candidate
@@ -45,11 +46,12 @@ class FrontSearch(Search[S]):
         self.evaluator = Evaluator(
             validator=problem.validator,
             repair=make_repair(problem, "random-arc"),
-            archives=Archives(front, leaders, np.zeros(1, np.int64)),
+            archives=Archives(front, leaders, make_meter()),
             objectives=Objectives(mdl=objective != "error", error=objective != "mdl"),
             graph=no_parents(problem.size),
             scores=np.zeros(problem.size, np.int64),
         )
+        self.budget = Budget(self.evaluator.archives.evaluations, network_cost=1)
 
     @property
     def front(self) -> Archive:
@@ -57,7 +59,7 @@ class FrontSearch(Search[S]):
 
     @property
     def evaluations(self) -> int:
-        return int(self.evaluator.archives.evaluations[0])
+        return self.budget.spent
 
     def step(self, halt: Flags) -> None:
         super().step(halt)
@@ -76,6 +78,7 @@ class FrontSearch(Search[S]):
         evaluate_graph(self.evaluator, immigrant.graph)
 
     def arrays(self) -> Mapping[str, Any]:
-        front, leaders, count = self.evaluator.archives
+        front, leaders, meter = self.evaluator.archives
+        count = meter[:LIMIT]
         archives = {"front": front.arrays(), "guides": leaders.arrays(), "evaluations": count}
         return {"ledger": archives}

@@ -6,6 +6,8 @@ from distbn.classify.archive import Archive, Point, offer
 from distbn.classify.validation import Validator, by_log_loss, cross_validate
 from distbn.graph.parent_sets import ParentSets, contains, size_of
 from distbn.jit import FlagMatrix, Ints, allocating_kernel, kernel, subkernel
+from distbn.scoring.budget import Meter, spend
+from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.scoring.scorer import score_graph
 from distbn.search.matrices.evaluation import Repair, repair_graph
 from distbn.search.matrices.graphs import pack
@@ -17,7 +19,7 @@ class Archives(NamedTuple):
 
     front: Archive  # by MDL, and errors or log-loss
     leaders: Archive  # those that the search follows, by the objectives in `Objectives`
-    evaluations: Ints  # one number: the networks evaluated
+    evaluations: Meter  # of networks
 
 
 class Objectives(NamedTuple):
@@ -50,9 +52,13 @@ def _arcs_beyond_naive(graph: ParentSets, target: int) -> int:
 
 @kernel
 def evaluate_graph(evaluator: Evaluator, graph: ParentSets) -> Point:
-    """Offer a network that obeys the rules to both archives. Returns its point as a leader."""
+    """Offer a network that obeys the rules to both archives. Returns its point as a leader.
+
+    If the budget refuses it, that is the worst point.
+    """
     archives, objectives = evaluator.archives, evaluator.objectives
-    archives.evaluations[0] += 1
+    if not spend(archives.evaluations, 1):
+        return Point(-IMPOSSIBLE, -IMPOSSIBLE)
     mdl = -score_graph(evaluator.repair.scorer, graph, evaluator.scores)
     loss, smooth_loss, log_loss = cross_validate(evaluator.validator, graph)
     if by_log_loss(evaluator.validator):

@@ -111,7 +111,7 @@ def move_particles(
             flip_bits(position, rng)
         repair_and_pack(evaluator, position, rng)
         point = evaluate_graph(evaluator, evaluator.graph)
-        if first or replaces(point, Point(best[0], best[1]), leaders):
+        if not halt[0] and (first or replaces(point, Point(best[0], best[1]), leaders)):
             copy_matrix(position, swarm.bests[particle])
             best[0], best[1] = point
 

@@ -75,9 +75,11 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
         topology = options.topology or algorithms[0].topology
         one_team = len(algorithms) == 1 and topology != "none" and options.migrants > 0
         team_islands = algorithms[0].team_islands if one_team else None
-        islands = options.islands or team_islands
+        islands = team_islands or max(each.islands for each in algorithms)
+        if budget := options.max_evaluations:
+            islands = min(islands, budget // self.factory_type.useful_share(self.problem))
         return Archipelago(
-            islands=islands or max(len(algorithms), *(each.islands for each in algorithms)),
+            islands=options.islands or max(islands, len(algorithms)),
             topology=topology,
             migrate_every=options.migrate_every or min(each.migrate_every for each in algorithms),
             migrants=options.migrants,
@@ -93,10 +95,8 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
         self, problem: Problem, algorithms: Sequence[AlgorithmSpec], evaluations: int | None
     ) -> IslandFactory:
         islands = self.archipelago.islands
-        budget = evaluations and -(-evaluations // islands)
-        return self.factory_type(
-            problem, algorithms, budget, self.archipelago.emigrants and islands
-        )
+        connected = self.archipelago.emigrants and islands
+        return self.factory_type(problem, algorithms, evaluations, connected, islands=islands)
 
     def check(self) -> None:
         if self.archipelago.islands < len(self.algorithms):
@@ -120,6 +120,7 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
     def evolve(
         self, saved: "IslandCheckpoints", pool: WorkerPool, time_limit: float | None
     ) -> Outcome:
+        _warn_of_small_budget(saved.factory)
         for epoch in evolve(
             self.archipelago,
             saved.factory,
@@ -139,7 +140,7 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
             statuses=statuses,
             earlier=() if epoch.finished else saved.earlier,
             history=saved.history,
-            stopped_because=self._why_stopped(epoch, saved.factory.budget),
+            stopped_because=self._why_stopped(epoch),
             workers=len({(row.host, row.pid) for row in rows}),
             evaluations=sum(status.evaluations for status in statuses),
             start=time.perf_counter() - epoch.seconds,
@@ -152,10 +153,10 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
         record = self.record(score, seconds, outcome.evaluations, stopped, workers)
         return self.with_remarks(record, dag)
 
-    def _why_stopped(self, last: Epoch, budget: int | None) -> str:
+    def _why_stopped(self, last: Epoch) -> str:
         if not last.finished:
             return "interrupted" if interruption.requested() else "time limit"
-        if budget and any(each.status.evaluations >= budget for each in last.reports):
+        if any(each.status.out_of_budget for each in last.reports):
             return "evaluations"
         counted = all(each.settings.generations for each in self.algorithms)
         return "generations" if counted else "converged"
@@ -229,6 +230,15 @@ class IslandCheckpoints:
         end = bisect_left(self.history, epoch, key=lambda row: row.epoch)
         self._history_table = pa.concat_tables([known, as_table(self.history[len(known) : end])])
         return as_parquet(self._history_table)
+
+
+def _warn_of_small_budget(factory: IslandFactory) -> None:
+    if factory.budget and factory.budget < factory.least_budget:
+        _log.warning(
+            f"--max-evaluations {factory.budget} is too small to score one network"
+            f"{f' on each of {factory.islands} islands' if factory.islands > 1 else ''}. "
+            f"With its start, that takes {factory.least_budget:,} evaluations here."
+        )
 
 
 def _file(island: int) -> str:

@@ -99,7 +99,9 @@ class Rounds:
 
     def _round(self, pool: WorkerPool) -> Outcome:
         job, em, clock, earlier = self._job, self._em, self._clock, self._em.evaluations
-        budget = job.options.max_evaluations and max(job.options.max_evaluations - earlier, 1)
+        carried = em.problem.size if em.start else 0  # the last network, scored on the new table
+        budget = job.options.max_evaluations
+        budget = budget and max(budget - earlier - carried, 1)
         algorithms = [
             _shortened(each, job.problem.data, em.in_last_round) for each in job.algorithms
         ]
@@ -112,12 +114,12 @@ class Rounds:
         else:
             saved.begin(clock.seconds(), em.start)
         outcome = job.evolve(saved, pool, max(clock.limit - saved.snapshot.seconds, 1e-9))
-        clock.start = outcome.start
+        clock.start, evaluations = outcome.start, carried + outcome.evaluations
         if not (outcome.stopped_early and em.rounds):
             best = factory.elite(outcome.statuses, outcome.earlier)[0]
-            em.update(factory.problem.dag_of(best.graph), outcome.evaluations, clock)
+            em.update(factory.problem.dag_of(best.graph), evaluations, clock)
             _log_round(em)
-        return replace(outcome, evaluations=earlier + outcome.evaluations)
+        return replace(outcome, evaluations=earlier + evaluations)
 
     def _why_stopped(self, last: Outcome) -> str | None:
         if self._clock.must_stop():
@@ -126,8 +128,9 @@ class Rounds:
             return last.stopped_because
         if self._em.finished:
             return "converged" if self._em.converged else "rounds"
-        spent = last.evaluations >= (self._job.options.max_evaluations or math.inf)
-        return "evaluations" if spent else None
+        job = self._job
+        needed = last.evaluations + job.problem.size + job.factory.least_budget
+        return "evaluations" if needed > (job.options.max_evaluations or math.inf) else None
 
 
 @dataclass(frozen=True)

@@ -130,6 +130,8 @@ class LearnJob(IslandJob[LearnOptions, Result]):
     def _explain_no_arcs(self, stopped_because: str) -> None:
         if stopped_because == "time limit":
             _log.warning("The network has no arcs: none was found within the time limit.")
+        elif stopped_because == "evaluations":
+            _log.warning("The network has no arcs: none was found within --max-evaluations.")
         elif stopped_because != "interrupted":
             data = self.problem.data
             rows = int(data.row_counts[data.codes.min(axis=0) != BLANK].sum())

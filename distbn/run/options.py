@@ -94,7 +94,7 @@ class IslandOptions(RunOptions):
     )
     migrants: int = option(1, "Networks that an island sends.", "K", ge=0)
     max_evaluations: int | None = option(
-        None, "Stop after about so many local scores were asked for.", "N", gt=0
+        None, "Ask for at most so many local scores, start-up included.", "N", gt=0
     )
 
 

@@ -36,7 +36,8 @@ from distbn.run.pareto_options import LOG_LOSS, ParetoOptions, checked_pick
 from distbn.run.population import Island, IslandFactory, Status
 from distbn.run.result import Result
 from distbn.run.workers import RAY_SECONDS
-from distbn.search.problem import Candidate
+from distbn.scoring.budget import UNLIMITED
+from distbn.search.problem import Candidate, Problem
 from islands.timer import halt_after
 
 if TYPE_CHECKING:
@@ -48,6 +49,9 @@ if TYPE_CHECKING:
 # Roughly what one evaluation costs, for choosing whether to start Ray.
 SECONDS_PER_LOG_ODDS = 4e-9
 SECONDS_PER_BIT = 1e-8
+
+USEFUL_NETWORKS = 10
+"""The baselines and a few more."""
 
 SECONDS_FOR_BASELINES = 1.0
 """After a search that was stopped early. They are only drawn for comparison."""
@@ -150,10 +154,10 @@ class FrontIsland(Island):
     _search: FrontSearch[Any]
 
     def __init__(
-        self, problem: Classification, algorithm: AlgorithmSpec, number: int, budget: int | None
+        self, problem: Classification, algorithm: AlgorithmSpec, number: int, share: int
     ) -> None:
-        super().__init__(problem, algorithm, number, budget)
-        self._counter, self._evaluations = self._search.evaluator.archives.evaluations, 0
+        super().__init__(problem, algorithm, number)
+        self._budget, self._evaluations, self._limit = self._search.budget, 0, share
 
     def status(self) -> FrontStatus:
         return FrontStatus(**vars(super().status()), front=self._search.front)
@@ -162,8 +166,20 @@ class FrontIsland(Island):
 class FrontFactory(IslandFactory):
     problem: Classification
 
+    @staticmethod
+    def useful_share(problem: Problem) -> int:
+        return USEFUL_NETWORKS
+
+    @property
+    def least_budget(self) -> int:
+        return self.islands
+
+    @property
+    def share(self) -> int:
+        return min(self.budget or UNLIMITED, UNLIMITED) // self.islands
+
     def create(self, island: int, shared: None) -> FrontIsland:
-        return FrontIsland(self.problem, self.algorithms[0], island, self.budget)
+        return FrontIsland(self.problem, self.algorithms[0], island, self.share)
 
     def elite(self, statuses: Sequence[Any], earlier: Sequence[Candidate]) -> list[Candidate]:
         """The pooled front."""

@@ -42,7 +42,7 @@ class ParetoOptions(IslandOptions):
     )
     migrants: int = IslandOptions.like("migrants", default=3)
     max_evaluations: int | None = IslandOptions.like(
-        "max_evaluations", help="Stop after about so many networks were evaluated."
+        "max_evaluations", help="Evaluate at most so many networks."
     )
 
     @classmethod

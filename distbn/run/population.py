@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from distbn.graph.dag import Dag
 from distbn.jit import Flags, load_kernels
 from distbn.registry import AlgorithmSpec, ScoreSpec
+from distbn.scoring.budget import UNLIMITED
 from distbn.scoring.fixed_point import SAME_SCORE, in_nats
 from distbn.search.cooperation import CooperativeSearch, Team
 from distbn.search.problem import Candidate, Problem
@@ -21,6 +22,9 @@ from islands.population import Exchange
 from islands.timer import halt_after
 
 KEPT_NETWORKS = 4
+NEVER = -1
+USEFUL_SWEEPS = 100
+"""For each node. An island that could afford fewer does better to leave its share to the others."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Status:
     generation: int
     evaluations: int
     best_generation: int
+    out_of_budget: bool = field(default=False, kw_only=True)
     findings: Any = field(default=None, kw_only=True)  # for its team, if it has one
 
     @property
@@ -43,36 +48,47 @@ class Status:
         return replace(self, best=best, best_generation=generation)
 
 
+def starting_cost(problem: Problem, start: Dag | None) -> int:
+    """Of the network of the required arcs, and of `start`."""
+    return problem.size * (1 if start is None else 2)
+
+
 class Island:
+    """`share` limits its evaluations. The first island also pays for the networks that all get."""
+
     def __init__(
         self,
         problem: Problem,
         algorithm: AlgorithmSpec,
         number: int,
-        budget: int | None = None,
+        share: int = UNLIMITED,
         team: Team | None = None,
         start: Dag | None = None,
     ) -> None:
-        self._name, self._counter = algorithm.name, problem.scorer.evaluations
-        self._evaluations, self._budget = 0, budget
+        self._name, self._budget = algorithm.name, problem.budget
+        self._evaluations = 0 if number else starting_cost(problem, start)
+        self._limit, self._refused_under = self._evaluations + share, NEVER
+        self._budget.charge(self._evaluations)
         self._best_generation, self._in_team = 0, team is not None
+        self._cut_generation = 0  # that the budget ended
+        self._start = start and problem.recall(problem.graph_of(start))
+        problem.note_gain((self._start or problem.required_network).total)
         seed = np.random.SeedSequence(problem.seed, spawn_key=(number,))
         with self._counting():
             self._search = algorithm.start(problem, make_rng(seed), team)
-            self._start = start and problem.candidate(problem.graph_of(start))
             if self._start:  # in place of the graph without arcs, even if that scores better
                 self._search.best.graph[:], self._search.best.scores[:] = self._start
                 self._search.admit(self._start.copy())
 
     @property
     def finished(self) -> bool:
-        spent = self._budget is not None and self._evaluations >= self._budget
-        return self._search.finished or (spent and self._search.generation > 0)
+        return self._search.finished or self._out_of_budget
 
     def step(self, halt: Flags) -> None:
-        with self._counting(), self._noting_gain():
+        with self._counting(halt), self._noting_gain():
             is_first = self._search.generation == 0
             self._search.step(halt)
+            self._cut_generation = self._search.next_generation if self._budget.exhausted else 0
             if is_first and self._start and not halt[0]:  # only now is there a population to join
                 self._search.admit(self._start.copy())
 
@@ -96,34 +112,50 @@ class Island:
         return Status(
             self._name,
             findings.best if findings else search.best.copy(),  # one object is sent only once
-            search.generation,
+            self._generation,
             self._evaluations,
             self._best_generation,
+            out_of_budget=self._out_of_budget and not search.finished,
             findings=findings,
         )
 
     def save(self) -> dict[str, NDArray[Any]]:
         return self._search.save() | {
-            "counts": np.array([self._evaluations, self._best_generation])
+            "counts": np.array([self._evaluations, self._best_generation]),
+            "budget": np.array([self._refused_under, self._cut_generation]),
         }
 
     def restore(self, saved: Mapping[str, NDArray[Any]]) -> None:
         self._search.restore(saved)
         self._evaluations, self._best_generation = map(int, saved["counts"])
+        self._refused_under, self._cut_generation = map(int, saved["budget"])
+
+    @property
+    def _generation(self) -> int:
+        return self._cut_generation or self._search.generation
+
+    @property
+    def _out_of_budget(self) -> bool:
+        """A resumed run may have another limit than the one under which a request was refused."""
+        return self._limit <= self._refused_under
 
     @contextmanager
-    def _counting(self) -> Iterator[None]:
-        """The islands of one process share a scorer, and its counter."""
-        before = self._counter[0]
-        yield
-        self._evaluations += int(self._counter[0] - before)
+    def _counting(self, halt: Flags | None = None) -> Iterator[None]:
+        """The islands of one process share a scorer, and its budget."""
+        budget, before = self._budget, self._budget.spent
+        left = 0 if self._out_of_budget else max(self._limit - self._evaluations, 0)
+        with budget.limited(left, np.zeros(1, bool) if halt is None else halt):
+            yield
+            if budget.exhausted:
+                self._refused_under = max(self._limit, self._refused_under)
+        self._evaluations += budget.spent - before
 
     @contextmanager
     def _noting_gain(self) -> Iterator[None]:
         before = self._search.best.total
         yield
         if self._search.best.total - before > SAME_SCORE:
-            self._best_generation = self._search.generation
+            self._best_generation = self._generation
 
 
 @dataclass(frozen=True)
@@ -132,9 +164,29 @@ class IslandFactory:
 
     problem: Problem
     algorithms: Sequence[AlgorithmSpec]
-    budget: int | None = None  # of evaluations, for each island
+    budget: int | None = None  # of evaluations, for all islands together
     connected: int = 0  # the number of islands, if they may exchange anything
+    islands: int = field(default=1, kw_only=True)
     start: Dag | None = field(default=None, kw_only=True)
+
+    @staticmethod
+    def useful_share(problem: Problem) -> int:
+        """A budget gets no more islands by default than can have so much each."""
+        return USEFUL_SWEEPS * problem.size**2
+
+    @property
+    def least_budget(self) -> int:
+        """With which each island can score one network."""
+        return starting_cost(self.problem, self.start) + self.islands * self.problem.size
+
+    @property
+    def share(self) -> int:
+        if self.budget is None:
+            return UNLIMITED
+        return (
+            max(min(self.budget, UNLIMITED) - starting_cost(self.problem, self.start), 0)
+            // self.islands
+        )
 
     def prepare(self) -> None:
         load_code(self.problem.score, self.algorithms)
@@ -147,7 +199,7 @@ class IslandFactory:
     def create(self, island: int, shared: Any) -> Island:
         team = self._team
         place = Team(shared, team.index(island), len(team)) if island in team else None
-        return Island(self.problem, self._algorithm(island), island, self.budget, place, self.start)
+        return Island(self.problem, self._algorithm(island), island, self.share, place, self.start)
 
     def combine(self, statuses: Sequence[Status]) -> Any:
         findings = [status.findings for status in statuses if status.findings]
@@ -207,11 +259,11 @@ def search_alone(
         rng = make_rng(np.random.SeedSequence(problem.seed, spawn_key=[0]))
         search = algorithm.start(problem, rng)
         if start:
-            search.admit(problem.candidate(problem.graph_of(start)))
+            search.admit(problem.recall(problem.graph_of(start)))
         while not (search.finished or halt[0]):
             search.step(halt)
         cut_short = bool(halt[0])
-    evaluations = int(problem.scorer.evaluations[0])
+    evaluations = starting_cost(problem, start) + problem.budget.spent
     return Found(problem.dag_of(search.best.graph), search.generation, evaluations, cut_short)
 
 

@@ -10,11 +10,12 @@ from distbn.data.table import Table
 from distbn.graph.parent_sets import ParentSet, as_row
 from distbn.jit import Flags, Floats, Ints, kernel
 from distbn.registry import find_score
+from distbn.scoring.budget import Budget
 from distbn.scoring.counting import Columns
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
 from distbn.scoring.formulas import Formula, make_formula, score_family
 from distbn.scoring.score import IndexedTable
-from distbn.scoring.scorer import local_score, make_scorer, score_extensions
+from distbn.scoring.scorer import count_extensions, local_score, make_scorer, score_extensions
 from distbn.scoring.soundness import most_parents
 from distbn.scoring.sweep import Sweep, sweep_extensions
 
@@ -28,12 +29,20 @@ class LikelihoodRatio(ABC):
     The rows that set the node do not count, so with experiments a test has a direction.
     """
 
-    def __init__(self, data: IndexedTable) -> None:
+    def __init__(self, data: IndexedTable, budget: Budget | None = None) -> None:
+        """A test counts one family, and so costs `budget` one evaluation."""
         self._arity, self._sizes = data.table.arity, _family_sizes(data.table)
+        self._budget = budget
 
     @abstractmethod
+    def _fill(self, node: int, parents: ParentSet, others: Flags, gains: Ints) -> None: ...
+
     def gains(self, node: int, others: Flags, given: tuple[int, ...] = ()) -> Ints:
         """Half of G² for each of `others`, in fixed point. IMPOSSIBLE where it is not computed."""
+        parents, gains = as_row(given), np.full(len(others), IMPOSSIBLE)
+        if not self._budget or self._budget.spend(count_extensions(node, parents, others)):
+            self._fill(node, parents, others, gains)
+        return gains
 
     def independent(
         self, node: int, others: Flags, level: float, given: tuple[int, ...] = ()
@@ -60,33 +69,30 @@ class LikelihoodRatio(ABC):
 class GSquare(LikelihoodRatio):
     """For a discrete table."""
 
-    def __init__(self, data: IndexedTable) -> None:
-        super().__init__(data)
+    def __init__(self, data: IndexedTable, budget: Budget | None = None) -> None:
+        super().__init__(data, budget)
         self._data, self._likelihood = data, make_formula(data.table)
 
-    def gains(self, node: int, others: Flags, given: tuple[int, ...] = ()) -> Ints:
-        data, gains = self._data, np.full(len(others), IMPOSSIBLE)
-        _fill_gains(data.sweep, data.columns, self._likelihood, node, as_row(given), others, gains)
-        return gains
+    def _fill(self, node: int, parents: ParentSet, others: Flags, gains: Ints) -> None:
+        data = self._data
+        _fill_gains(data.sweep, data.columns, self._likelihood, node, parents, others, gains)
 
 
 class RegressionTest(LikelihoodRatio):
     """For a table with measurements."""
 
-    def __init__(self, data: IndexedTable) -> None:
-        super().__init__(data)
+    def __init__(self, data: IndexedTable, budget: Budget | None = None) -> None:
+        super().__init__(data, budget)
         likelihood = replace(find_score("aic"), extra_penalty=-1).create(data).make_backend()
         self._scorer = make_scorer(likelihood, 1, most_parents(data.table) + 1)
 
-    def gains(self, node: int, others: Flags, given: tuple[int, ...] = ()) -> Ints:
-        parents, scores = as_row(given), np.full(len(others), IMPOSSIBLE)
-        score_extensions(self._scorer, node, parents, others, IMPOSSIBLE, scores)
-        base = local_score(self._scorer, node, parents)
-        return np.where(scores == IMPOSSIBLE, IMPOSSIBLE, scores - base)
+    def _fill(self, node: int, parents: ParentSet, others: Flags, gains: Ints) -> None:
+        score_extensions(self._scorer, node, parents, others, IMPOSSIBLE, gains)
+        gains[gains != IMPOSSIBLE] -= local_score(self._scorer, node, parents)
 
 
-def independence_test(data: IndexedTable) -> LikelihoodRatio:
-    return RegressionTest(data) if data.table.numbers else GSquare(data)
+def independence_test(data: IndexedTable, budget: Budget | None = None) -> LikelihoodRatio:
+    return (RegressionTest if data.table.numbers else GSquare)(data, budget)
 
 
 def _family_sizes(table: Table) -> Floats:

@@ -15,7 +15,7 @@ from distbn.graph.parent_sets import (
 )
 from distbn.jit import WORD, IntMatrix, Ints, WordMatrix, allocating_kernel, kernel, subkernel
 from distbn.scoring.fixed_point import IMPOSSIBLE
-from distbn.scoring.scorer import local_score
+from distbn.scoring.scorer import known_score, local_score
 from distbn.search.problem import Candidate, Problem
 
 
@@ -42,7 +42,10 @@ def make_neighbourhood(nodes: int) -> Neighbourhood:
 
 
 def rescore(problem: Problem, around: Neighbourhood, current: Candidate, child: int) -> None:
-    """Update the child's score, and its gain from each arc that it could take or lose."""
+    """Update the child's score, and its gain from each arc that it could take or lose.
+
+    Where the budget refuses a score, that move is not open to it.
+    """
     scorer, optional = problem.scorer, problem.rules.optional[child]
     parents = current.graph[child]
     toggled = problem.extension_scores(child, parents, optional)
@@ -51,7 +54,7 @@ def rescore(problem: Problem, around: Neighbourhood, current: Candidate, child: 
             fewer = parents.copy()
             drop_parent(fewer, parent)
             toggled[parent] = local_score(scorer, child, fewer)
-    score = current.scores[child] = local_score(scorer, child, parents)
+    score = current.scores[child] = known_score(scorer, child, parents)
     around.gains[child] = np.where(toggled == IMPOSSIBLE, IMPOSSIBLE, toggled - score)
     around.max_gain[child] = around.gains[child].max()
 

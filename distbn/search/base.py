@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from distbn.jit import Flags
+from distbn.scoring.fixed_point import IMPOSSIBLE
+from distbn.search.curve import current_curve
 from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import Rng
 
@@ -34,12 +36,16 @@ class Search(ABC, Generic[S]):
 
     def __init__(self, problem: Problem, settings: S, rng: Rng) -> None:
         self.problem, self.settings, self.rng = problem, settings, rng
-        self.best = problem.candidate(problem.rules.required)
+        self.best, self.budget = problem.required_network, problem.budget
         self._generation = np.zeros((), np.int64)
 
     @abstractmethod
     def run_generation(self, halt: Flags) -> None:
-        """Run one generation. Once `halt[0]` is set, return soon, with `best` up to date."""
+        """Run one generation. Once `halt[0]` is set, return soon, with `best` up to date.
+
+        The budget sets it too, when it first refuses a score. That generation is not counted, and
+        a larger budget runs it again from the state that it left.
+        """
 
     def emigrants(self, count: int) -> list[Candidate]:
         """Copies of up to `count` different networks, the best first."""
@@ -61,18 +67,31 @@ class Search(ABC, Generic[S]):
         return int(self._generation)
 
     @property
+    def next_generation(self) -> int:
+        """The one that a step works on, from 1."""
+        return self.generation + 1
+
+    @property
+    def has_gained(self) -> bool:
+        """Whether `best` has an arc that is not required."""
+        return bool((self.best.graph != self.problem.rules.required).any())
+
+    @property
     def finished(self) -> bool:
         limit = self.settings.generations
         return limit is not None and self.generation >= limit
 
     def step(self, halt: Flags) -> None:
+        if curve := current_curve():
+            curve.generation = self.next_generation
         self.run_generation(halt)
-        self._generation += 1
+        self._generation += not self.budget.exhausted
 
     def record(self, candidate: Candidate) -> None:
-        """Keep `candidate` if it is the best yet."""
-        if candidate.total > self.best.total:
+        """Keep `candidate` if it is the best yet, and the budget did not refuse a score of it."""
+        if candidate.total > self.best.total and IMPOSSIBLE not in candidate.scores:
             self.best.graph[:], self.best.scores[:] = candidate
+            self.problem.note_gain(candidate.total)
 
     def _state(self) -> Mapping[str, Any]:
         best = {"graph": self.best.graph, "scores": self.best.scores}

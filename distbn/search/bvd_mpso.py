@@ -10,7 +10,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from distbn.graph.parent_sets import add_parent, drop_parent, size_of
 from distbn.jit import FlagMatrix, Flags, allocating_kernel, inline_kernel, subkernel
-from distbn.scoring.scorer import Scorer, local_score
+from distbn.scoring.scorer import Scorer, known_score, local_score
 from distbn.search.matrices.base import MatrixSettings, Probability
 from distbn.search.matrices.cycles import find_cycle
 from distbn.search.matrices.evaluation import Repair, evaluate, make_repair
@@ -109,7 +109,7 @@ def add_helpful_arcs(
         if most == 0 or halt[0]:
             return
         if rules.optional[child, parent] and size_of(graph[child]) < rules.max_parents:
-            before = local_score(scorer, child, graph[child])
+            before = known_score(scorer, child, graph[child])
             add_parent(graph[child], parent)
             arcs[child, parent] = True
             if local_score(scorer, child, graph[child]) > before and not len(find_cycle(arcs, rng)):
@@ -131,9 +131,10 @@ class BvdMpso(SwarmSearch[BvdMpsoSettings]):
         problem, positions = self.problem, self.swarm.positions
         most = round(min(self.settings.start_arcs, problem.size) * problem.size)
         positions.arcs[:] = as_matrix(problem.rules.required)
-        for arcs in positions.arcs:
-            if not halt[0]:
-                add_helpful_arcs(arcs, most, problem.scorer, problem.rules, self.rng, halt)
+        with self.budget.preparation(halt):
+            for arcs in positions.arcs:
+                if not halt[0]:
+                    add_helpful_arcs(arcs, most, problem.scorer, problem.rules, self.rng, halt)
         self.evaluate(positions, halt)
         self.reset_bests()
 

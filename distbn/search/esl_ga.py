@@ -40,12 +40,15 @@ class EslGASettings(MatrixSettings):
 def superstructure(problem: Problem, level: float) -> FlagMatrix:
     """The symmetric matrix of pairs that may have an arc and are dependent, marginally.
 
-    A pair with a believed arc is kept whatever the test says.
+    A pair with a believed arc is kept whatever the test says. One that the budget leaves untested
+    is not, since random arcs between unrelated variables would make every network a poor one.
     """
-    test, optional = independence_test(problem.indexed), problem.rules.optional
+    test, optional = independence_test(problem.indexed, problem.budget), problem.rules.optional
     pairs = np.tril(optional | optional.T) if problem.symmetric else optional.copy()
-    for node in range(problem.size):
-        pairs[node] &= ~test.independent(node, pairs[node], level)
+    with problem.budget.preparation(np.zeros(1, bool)):
+        for node in range(problem.size):
+            pairs[node] &= ~test.independent(node, pairs[node], level)
+            pairs[node] &= not problem.budget.exhausted
     pairs |= problem.believed_arcs()
     return pairs | pairs.T
 
@@ -74,6 +77,8 @@ class EslGA(MatrixSearch[EslGASettings]):
             children = self._select_and_cross()
             if self.settings.mutation == "site-specific":
                 self.evaluate(children, halt)
+        if halt[0]:
+            return
         if self.settings.mutation == "site-specific":
             self._mutate_by_site()
         else:

@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import PositiveInt, field_validator
 
 from distbn.errors import InputError, listing, unknown
-from distbn.graph.parent_sets import ParentSet, add_parent, linearise, size_of
+from distbn.graph.parent_sets import add_parent, linearise, size_of
 from distbn.jit import Flags, Ints
-from distbn.scoring.scorer import local_score
+from distbn.scoring.scorer import known_score
 from distbn.search.base import Search, Settings
-from distbn.search.problem import Problem
+from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import permutation
 
 
@@ -42,12 +42,12 @@ class K2(Search[K2Settings]):
     settings_type = K2Settings
 
     def run_generation(self, halt: Flags) -> None:
-        graph, earlier = self.problem.rules.required.copy(), np.zeros(self.problem.size, bool)
+        network, earlier = self.problem.required_network, np.zeros(self.problem.size, bool)
         for node in self._order():
             if not halt[0]:
-                self._add_parents(node, graph[node], earlier & self.problem.rules.optional[node])
+                self._add_parents(node, network, earlier & self.problem.rules.optional[node])
+                self.record(network)
             earlier[node] = True
-        self.record(self.problem.candidate(graph))
 
     def _order(self) -> Ints:
         problem = self.problem
@@ -57,9 +57,11 @@ class K2(Search[K2Settings]):
         linearise(problem.rules.required, permutation(self.rng, problem.size), order)
         return order
 
-    def _add_parents(self, node: int, parents: ParentSet, candidates: Flags) -> None:
+    def _add_parents(self, node: int, network: Candidate, candidates: Flags) -> None:
+        parents = network.graph[node]
         while size_of(parents) < self.problem.rules.max_parents:
             scores = self.problem.extension_scores(node, parents, candidates)
-            if scores.max() <= local_score(self.problem.scorer, node, parents):
+            if scores.max() <= network.scores[node]:
                 return
             add_parent(parents, int(scores.argmax()))
+            network.scores[node] = known_score(self.problem.scorer, node, parents)

@@ -24,9 +24,9 @@ class Mwst(Search[MwstSettings]):
     def run_generation(self, halt: Flags) -> None:
         weights = self._weights(halt)
         graph = self._prim(weights) if self.problem.symmetric else self._edmonds(weights)
-        tree = self.problem.candidate(graph)
+        tree = self.problem.recall(graph)  # the tests have counted its families
         # The first tree is the answer, even if no arcs at all would score better.
-        if self.generation == 0 and not (self.best.graph != self.problem.rules.required).any():
+        if self.generation == 0 and not self.has_gained:
             self.best.graph[:], self.best.scores[:] = tree
         self.record(tree)
 
@@ -65,11 +65,13 @@ class Mwst(Search[MwstSettings]):
 
     def _weights(self, halt: Flags) -> IntMatrix:
         """Mutual information times the sample size, plus the prior, at [child, parent]."""
-        problem, test = self.problem, independence_test(self.problem.indexed)
+        problem, test = self.problem, independence_test(self.problem.indexed, self.budget)
         weights = np.full((problem.size, problem.size), IMPOSSIBLE)
         for node in range(problem.size if problem.max_parents else 0):
             if not halt[0]:
                 weights[node] = test.gains(node, problem.rules.optional[node])
                 problem.add_prior(node, weights[node])
-                problem.scorer.evaluations[0] += problem.size
+        if self.budget.exhausted and problem.symmetric:  # a pair that was tested one way is known
+            untested = (weights == IMPOSSIBLE) & problem.rules.optional
+            weights[untested] = weights.T[untested]
         return weights

@@ -151,7 +151,7 @@ class OpPsoDe(MatrixSearch[OpPsoDeSettings]):
         return {"members": members, "bests": bests, "success_rate": self.success_rate}
 
     def _with_opposites(self, pool: Graphs, halt: Flags) -> Graphs:
-        if self.settings.opposition == "none" or self.settings.elites == 0:
+        if self.settings.opposition == "none" or self.settings.elites == 0 or halt[0]:
             return pool
         elite = pool.part(pool.ranking()[: self.settings.elites])
         by_transpose = self.settings.opposition == "transpose"

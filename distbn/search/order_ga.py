@@ -42,6 +42,8 @@ REGION_ROUNDS = 8
 MUTATION, REGION_ANNEALING = 0.3, 0.6
 FEWEST_CHILDREN, MOST_CHILDREN, SQUARED_ARCS_PER_CHILD = 80, 900, 15
 COSTLY_ROWS = 25_000
+SWEEPS_PER_CLIMB = 6
+"""About how many the first climb makes for each node."""
 LEAST_PATIENCE, LARGE_GRAPH_PATIENCE = 3, 15
 
 
@@ -120,6 +122,10 @@ class OrderGA(CooperativeSearch[OrderGASettings]):
         return -(-self.round // self.rounds_per_generation)
 
     @property
+    def next_generation(self) -> int:
+        return self.round // self.rounds_per_generation + 1
+
+    @property
     def finished(self) -> bool:
         if self.settings.generations is not None:
             return self.round >= self.settings.generations * self.rounds_per_generation
@@ -152,13 +158,17 @@ class OrderGA(CooperativeSearch[OrderGASettings]):
         own_nodes = np.arange(self.team.rank, self.problem.size, self.team.size)
         if self.round == ENUMERATION_ROUND:
             enumerate_sets(self.climber.lists, self.problem, own_nodes, halt)
-        if not self.large or self._regions_have_stalled():
-            self._breed(halt)
-        elif self.round == 0:
+        if self.round == 0 and (self.large or self._must_divide_first_climb()):
             order = permutation(self._team_rng(), self.problem.size)
             self._keep(self.climber.fit_parents(order, own_nodes, halt))
+        elif not self.large or self._regions_have_stalled():
+            self._breed(halt)
         else:
             self._anneal_regions(halt)
+
+    def _must_divide_first_climb(self) -> bool:
+        """Islands that cannot afford one each would all spend their shares on the same nodes."""
+        return self.team.size > 1 and self.budget.left < SWEEPS_PER_CLIMB * self.problem.size**2
 
     def _anneal_regions(self, halt: Flags) -> None:
         """The team's regions cover the best network at least about once."""
@@ -204,6 +214,7 @@ class OrderGA(CooperativeSearch[OrderGASettings]):
     def _keep(self, found: Candidate) -> None:
         """Ties go to the new network, so that the search drifts."""
         self.best = recombine(self.best, found)
+        self.problem.note_gain(self.best.total)
 
     def _regions_have_stalled(self) -> bool:
         """Whether the rounds since the last rise have cost as much as the children would."""

@@ -12,24 +12,31 @@ Separators = dict[tuple[int, int], tuple[int, ...]]
 
 
 def directed_arcs(problem: Problem, level: float, depth: int, halt: Flags) -> FlagMatrix:
-    """The arcs [child, parent] whose direction PC-stable settles. None if it is halted."""
-    adjacent, separators = skeleton(problem, level, depth, halt)
+    """The arcs [child, parent] whose direction PC-stable settles. None if time runs out."""
+    with problem.budget.preparation(halt):
+        adjacent, separators = skeleton(problem, level, depth, halt)
     return np.zeros_like(adjacent) if halt[0] else orient(adjacent, separators)
 
 
 def skeleton(
     problem: Problem, level: float, depth: int, halt: Flags
 ) -> tuple[FlagMatrix, Separators]:
-    """The pairs that no set of up to `depth` neighbours separates, and the sets that did."""
-    test, adjacent = independence_test(problem.indexed), ~np.eye(problem.size, dtype=bool)
+    """The pairs that no set of up to `depth` neighbours separates, and the sets that did.
+
+    If the budget ends first, a pair that has had no test at all is left out.
+    """
+    test = independence_test(problem.indexed, problem.budget)
+    adjacent = ~np.eye(problem.size, dtype=bool)
     separators: Separators = {}
     for size in range(depth + 1):
         # Neighbours are frozen for the whole round, so the nodes' order does not matter.
         for node, neighbours in enumerate([np.flatnonzero(row).tolist() for row in adjacent]):
             for given in combinations(neighbours, size):
-                if halt[0]:
-                    return adjacent, separators
                 separated = test.independent(node, adjacent[node], level, given)
+                if halt[0]:
+                    if size == 0:
+                        adjacent[node:, node:] = False
+                    return adjacent, separators
                 for other in np.flatnonzero(separated).tolist():
                     adjacent[node, other] = adjacent[other, node] = False
                     if given:

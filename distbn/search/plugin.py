@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, ClassVar, get_origin, get_type_hints
 
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, PositiveInt, PydanticUserError, create_model
 
 from distbn.errors import InputError
-from distbn.graph.parent_sets import as_row, as_tuple, linearise
+from distbn.graph.parent_sets import NONE, as_row, as_tuple, linearise
 from distbn.jit import FlagMatrix, Flags
 from distbn.plugins import Plugin
 from distbn.scoring.fixed_point import IMPOSSIBLE, in_nats
@@ -23,6 +23,7 @@ from distbn.search.matrices.evaluation import make_repair, repair_graph
 from distbn.search.matrices.graphs import as_matrix, as_parent_sets
 from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import Rng
+from distbn.search.salvage import gaining_families
 
 Graph = NDArray[np.bool_]
 
@@ -55,11 +56,11 @@ class Algorithm(ABC):
     _search: "PluginSearch"
 
     def start(self) -> None:  # noqa: B027
-        """Optional: set up your state. It is called once, before the first `step`."""
+        """Optional: set up your state. It is called before the first `step`."""
 
     @abstractmethod
     def step(self) -> None:
-        """Run one generation. A time limit ends it for you, when it next asks for a score."""
+        """Run one generation. A budget or time limit ends it for you, when it asks for a score."""
 
     def receive(self, graph: Graph, score: float) -> None:  # noqa: B027
         """Optional: take in a network from another island, or from `+refine`."""
@@ -102,7 +103,8 @@ class PluginSearch(Search[Any]):
 
     def __init__(self, problem: Problem, settings: Settings, rng: Rng) -> None:
         super().__init__(problem, settings, rng)
-        self._halt, self._halted = np.zeros(1, bool), False
+        self._halt, self._halted = np.zeros(1, bool), np.array(False)
+        self._families = problem.required_network  # each node's best, until a network is a gain
         self._required = as_matrix(problem.rules.required)
         self._repair = make_repair(problem, "random-arc")
         self._provided = {
@@ -119,18 +121,26 @@ class PluginSearch(Search[Any]):
         vars(self._algorithm).update(own | self._provided)
 
     def run_generation(self, halt: Flags) -> None:
-        self._halt, self._halted = halt, True
-        with suppress(_Halted):
-            if self.generation == 0:
+        """After a halt the plug-in's state may not be whole, so it starts again, with the best."""
+        self._halt, again = halt, bool(self._halted)
+        with self._haltable():
+            if self.generation == 0 or again:
                 self._algorithm.start()
+            if again:
+                self._pass_on(self.best)
             self._algorithm.step()
-            self._halted = False
         self._halt = np.zeros(1, bool)
+        if self.budget.exhausted and not self.has_gained:
+            self.record(gaining_families(self.problem, self._families))
 
     def admit(self, immigrant: Candidate) -> None:
         self.record(immigrant)
-        if self.generation and not self._halted:  # or the plug-in's state may not be whole
-            self._algorithm.receive(_as_graph(immigrant), in_nats(immigrant.total))
+        if self.generation and not self._halted:
+            with self._haltable():
+                self._pass_on(immigrant)
+
+    def arrays(self) -> Mapping[str, Any]:
+        return {"halted": self._halted, "families": self._families._asdict()}
 
     def save(self, prefix: str = "state") -> dict[str, NDArray[Any]]:
         own = {k: v for k, v in vars(self._algorithm).items() if k not in self._provided}
@@ -154,7 +164,13 @@ class PluginSearch(Search[Any]):
             return -math.inf
         if not graph_fits(problem.scorer, parent_sets):
             return -math.inf
-        self.record(candidate := problem.candidate(parent_sets))
+        candidate = problem.candidate(parent_sets)
+        self._stop_if_refused()
+        self.record(candidate)
+        if not self.has_gained:
+            better = candidate.scores > self._families.scores
+            for kept, found in zip(self._families, candidate, strict=True):
+                kept[better] = found[better]
         return in_nats(candidate.total)
 
     def local_score(self, child: int, parents: Iterable[int]) -> float:
@@ -169,12 +185,32 @@ class PluginSearch(Search[Any]):
         if not (allowed and required <= chosen and len(chosen) <= rules.max_parents):
             return -math.inf
         score = local_score(self.problem.scorer, int(child), as_row(chosen))
-        return -math.inf if score == IMPOSSIBLE else in_nats(score)
+        if score == IMPOSSIBLE:
+            self._stop_if_refused()
+            return -math.inf
+        if score > self._families.scores[child]:
+            self._families.graph[child], self._families.scores[child] = NONE, score
+            self._families.graph[child, : len(chosen)] = sorted(chosen)
+        return in_nats(score)
 
     def repair(self, graph: ArrayLike) -> Graph:
         arcs = self._as_arcs(graph)
         repair_graph(arcs, self._repair, self.rng)
         return arcs.T.copy()
+
+    def _pass_on(self, network: Candidate) -> None:
+        self._algorithm.receive(_as_graph(network), in_nats(network.total))
+
+    @contextmanager
+    def _haltable(self) -> Iterator[None]:
+        self._halted[...] = True
+        with suppress(_Halted):
+            yield
+            self._halted[...] = False
+
+    def _stop_if_refused(self) -> None:
+        if self.budget.exhausted:
+            raise _Halted
 
     def _stop_if_halted(self) -> None:
         if self._halt[0]:

@@ -12,15 +12,16 @@ from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge
 from distbn.graph.parent_sets import NONE, WIDTH, ParentSet, ParentSets, as_row, no_parents, size_of
-from distbn.jit import FlagMatrix, Flags, Ints
+from distbn.jit import FlagMatrix, Flags, Ints, inline_kernel
 from distbn.limits import MAX_PARENTS
 from distbn.plugins import Plugin
 from distbn.registry import ScoreSpec
+from distbn.scoring.budget import Budget
 from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.scoring.graphs import relevant_names, varied
 from distbn.scoring.prior import Prior, add_arc_terms, make_prior, with_prior
 from distbn.scoring.score import IndexedTable
-from distbn.scoring.scorer import Scorer, make_scorer, score_extensions, score_graph
+from distbn.scoring.scorer import Scorer, known_scores, make_scorer, score_extensions, score_graph
 from distbn.scoring.soundness import (
     check_family,
     check_strict,
@@ -28,6 +29,7 @@ from distbn.scoring.soundness import (
     warn_of_few_rows,
     warn_of_numbers,
 )
+from distbn.search.curve import current_curve
 
 Workspace = TypeVar("Workspace")
 
@@ -38,6 +40,17 @@ class Rules(NamedTuple):
     required: ParentSets
     optional: FlagMatrix  # [child, parent]
     max_parents: int
+    choices: Ints  # how many optional parents each node has
+
+
+def make_rules(required: ParentSets, optional: FlagMatrix, max_parents: int) -> Rules:
+    return Rules(required, optional, max_parents, optional.sum(axis=1, dtype=np.int64))
+
+
+@inline_kernel
+def choices_left(rules: Rules, node: int, parents: ParentSet) -> int:
+    """How many optional parents are not among `parents`, which must obey the rules."""
+    return rules.choices[node] + size_of(rules.required[node]) - size_of(parents)
 
 
 class Candidate(NamedTuple):
@@ -133,12 +146,16 @@ class Problem:
         children, slots = np.nonzero(required != NONE)
         parents = required[children, slots]
         optional[children, parents] = optional[parents, children] = False
-        return Rules(required, optional, self.max_parents)
+        return make_rules(required, optional, self.max_parents)
 
     @cached_property
     def scorer(self) -> Scorer:
         backend = self.score.create(self.indexed).make_backend()
         return make_scorer(with_prior(backend, self._prior), self.size, self.width)
+
+    @cached_property
+    def budget(self) -> Budget:
+        return Budget(self.scorer.evaluations, self.size)
 
     @cached_property
     def _prior(self) -> Prior:
@@ -177,9 +194,26 @@ class Problem:
         return self._workspaces[make]
 
     def candidate(self, graph: ParentSets) -> Candidate:
+        """At one evaluation a node. If the budget refuses that, all its scores are IMPOSSIBLE."""
         candidate = Candidate(graph.copy(), np.zeros(self.size, np.int64))
         score_graph(self.scorer, *candidate)
         return candidate
+
+    def recall(self, graph: ParentSets) -> Candidate:
+        """A network of families that the search has paid for before. It costs no evaluations."""
+        candidate = Candidate(graph.copy(), np.zeros(self.size, np.int64))
+        known_scores(self.scorer, *candidate)
+        return candidate
+
+    @property
+    def required_network(self) -> Candidate:
+        """Where every search begins. A run pays for it once, however many islands it has."""
+        return self.recall(self.rules.required)
+
+    def note_gain(self, total: int) -> None:
+        """Tell a curve, if one is being recorded, that the search has a network with this score."""
+        if curve := current_curve():
+            curve.note(self.budget.spent, total)
 
     def extension_scores(self, node: int, parents: ParentSet, candidates: Flags) -> Ints:
         """The node's score with each of `candidates` as a further parent, or IMPOSSIBLE."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import cache
 from typing import Any, ClassVar
 
@@ -52,7 +53,9 @@ class Refined(Search[Any]):
 
     def run_generation(self, halt: Flags) -> None:
         before = self.best.total
-        self.method.step(halt)
+        # A method's first population could take the whole of a small budget.
+        with self.budget.preparation(halt) if self.generation == 0 else nullcontext():
+            self.method.step(halt)
         elites = self.method.emigrants(ELITES)
         for elite in elites:
             if elite.total not in self.climbed:

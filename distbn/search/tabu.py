@@ -3,6 +3,8 @@
 Tabu search goes on past a local optimum, leaving alone the pairs of nodes that it touched last.
 Hill climbing is the same with no memory and no patience. A generation is one such climb; each
 after the first restarts from the best network, perturbed by `shake` random moves.
+
+When a budget ends, the climb still takes the moves whose gains it knows: at most one for each node.
 """
 
 from itertools import count
@@ -34,7 +36,7 @@ class Tabu(Search[TabuSettings]):
     def run_generation(self, halt: Flags) -> None:
         around, current = self.problem.workspace(arc_moves.make_neighbourhood), self.best.copy()
         for node in range(self.problem.size):
-            if halt[0]:
+            if self.budget.out_of_time(halt):
                 return
             arc_moves.rescore(self.problem, around, current, node)
         for _ in range(self.settings.shake if self.generation else 0):
@@ -54,7 +56,7 @@ class Tabu(Search[TabuSettings]):
                 return
             if current.total + arc_moves.gain_of(around, graph, move) <= best:
                 move, idle = arc_moves.best_move(around, graph, recent), idle + 1
-            if move.child == NONE or idle > self.settings.patience or halt[0]:
+            if move.child == NONE or idle > self.settings.patience or self.budget.out_of_time(halt):
                 return
             arc_moves.apply(self.problem, around, current, move)
             if len(recent):

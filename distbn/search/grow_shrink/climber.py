@@ -32,6 +32,8 @@ COOLING = 4
 """The first temperature over the last."""
 PASSES, REGION_SIZES = 4, (6, 24)
 FEWEST_ROWS = 8
+SWEEPS_PER_GREEDY_ORDER = 3
+"""For each node. With fewer, finding a good ordering would leave too little for its arcs."""
 
 
 class Climber(Refiner):
@@ -45,7 +47,10 @@ class Climber(Refiner):
     def first_network(self, halt: Flags) -> Candidate:
         ordering = self._ordering
         ordering.order[:] = permutation(self.rng, self.problem.size)
-        order_greedily(ordering, self._chooser, halt)
+        if self.problem.budget.left >= SWEEPS_PER_GREEDY_ORDER * self.problem.size**2:
+            order_greedily(ordering, self._chooser, halt)
+        else:
+            ordering.graph[:] = self.problem.rules.required
         graph, preferred = ordering.graph, ordering.order.copy()
         if not linearise(graph, preferred, ordering.order):  # a cycle through a required arc
             graph = self.problem.rules.required
@@ -72,6 +77,7 @@ class Climber(Refiner):
         self._ordering.graph[:] = graph
         linearise(graph, preferred, self._ordering.order)
         fit_parents(self._ordering, self._chooser, halt)
+        self._note_gain()
 
     def _climb(self, nodes: Ints, halt: Flags) -> Candidate:
         """Move `nodes`, and then the members of the families that change, while that gains."""
@@ -89,6 +95,10 @@ class Climber(Refiner):
     def _move(self, nodes: Ints, temperature: float, halt: Flags) -> None:
         limits = temperature * self._arc_cost, int(SLACK * self._arc_cost)
         move_nodes(self._ordering, self._chooser, nodes, *limits, self.rng, halt)
+        self._note_gain()
+
+    def _note_gain(self) -> None:
+        self.problem.note_gain(int(self._ordering.scores.sum()))
 
 
 def region_size(rng: Rng) -> int:

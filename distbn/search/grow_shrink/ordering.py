@@ -23,8 +23,9 @@ from distbn.graph.parent_sets import (
     size_of,
 )
 from distbn.jit import Flags, Ints, inline_kernel, kernel, subkernel
-from distbn.scoring.scorer import fits, local_score
-from distbn.search.grow_shrink.parents import Chooser, find_steps, grow_and_shrink
+from distbn.scoring.budget import reinstate, spend, waive
+from distbn.scoring.scorer import fits, known_score
+from distbn.search.grow_shrink.parents import Chooser, grow_and_shrink, known_steps
 from distbn.search.orderings.places import best_place, drawn_place
 from distbn.search.rng import Rng, below, shuffle
 
@@ -60,7 +61,7 @@ def make_ordering(nodes: int, width: int) -> Ordering:
 
 @subkernel
 def _link(ordering: Ordering, chooser: Chooser, node: int, parents: ParentSet) -> None:
-    links, span = ordering.links[node], find_steps(chooser, node, parents)
+    links, span = ordering.links[node], known_steps(chooser, node, parents)
     for other in range(len(links)):
         links[other] = UNRELATED
     for other in chooser.steps.others[span.start : span.end]:
@@ -93,9 +94,10 @@ def fit_parents(ordering: Ordering, chooser: Chooser, halt: Flags) -> None:
         ordering.place[node], ordering.unsettled[node] = 2 * index, False
     for node in ordering.order:
         copy_set(ordering.graph[node], ordering.own)
-        ordering.scores[node] = local_score(chooser.scorer, node, ordering.own)
+        ordering.scores[node] = known_score(chooser.scorer, node, ordering.own)
         if not halt[0]:
             score = grow_and_shrink(chooser, ordering.place, node, ordering.own)
+            score = max(score, ordering.scores[node])  # if it was refused
             _adopt(ordering, chooser, node, ordering.own, score)
 
 
@@ -109,8 +111,8 @@ def order_greedily(ordering: Ordering, chooser: Chooser, halt: Flags) -> None:
     for node in range(nodes):
         copy_set(chooser.rules.required[node], ordering.graph[node])
         place[node], gains[node] = nodes, 0
-        ordering.scores[node] = local_score(chooser.scorer, node, ordering.graph[node])
-        if not halt[0]:
+        ordering.scores[node] = known_score(chooser.scorer, node, ordering.graph[node])
+        if not halt[0] and spend(chooser.scorer.evaluations, chooser.rules.choices[node]):
             _link(ordering, chooser, node, ordering.graph[node])
     for index in range(nodes - 1):
         place[order[index]], best = index, index + 1
@@ -173,8 +175,11 @@ def _walk(ordering: Ordering, chooser: Chooser, node: int, end: int, slack: int,
 
 @subkernel
 def _move(ordering: Ordering, chooser: Chooser, node: int, target: int, slack: int) -> None:
+    """This walk repeats a part of the one that found `target`, so it is paid for."""
     here, order = ordering.place[node] // 2, ordering.order
+    balance = waive(chooser.scorer.evaluations)
     _walk(ordering, chooser, node, target, slack, True)
+    reinstate(chooser.scorer.evaluations, balance)
     step = 1 if target > here else -1
     for index in range(here, target, step):
         order[index] = order[index + step]
@@ -200,6 +205,8 @@ def move_nodes(
         ordering.gains[ordering.place[node] // 2] = 0
         first = _walk(ordering, chooser, node, 0, slack, False)
         last = _walk(ordering, chooser, node, len(ordering.order) - 1, slack, False)
+        if halt[0]:  # the gains may rest on scores that were refused
+            return
         if temperature > 0:
             target = drawn_place(ordering.gains, first, last, temperature, rng)
         else:

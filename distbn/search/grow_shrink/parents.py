@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE, ParentSet, add_parent, contains, drop_parent, size_of
 from distbn.jit import Floats, Ints, inline_kernel, subkernel
+from distbn.scoring.budget import spend
 from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
 from distbn.scoring.scorer import Scorer, estimate_gains, local_score
 from distbn.search.problem import Rules
@@ -61,12 +62,11 @@ def make_steps(nodes: int, width: int, most_slots: int = MOST_SLOTS) -> Steps:
 
 
 @subkernel
-def find_steps(chooser: Chooser, node: int, parents: ParentSet) -> Span:
-    """Where the family's steps are, until the next call."""
+def known_steps(chooser: Chooser, node: int, parents: ParentSet) -> Span:
+    """As `find_steps`, for a family whose steps the search has paid for before."""
     scorer, rules, steps = chooser
     estimates, optional = steps.estimates, rules.optional[node]
     slot, room = slot_for(steps.keys, node, parents), len(steps.others) - len(estimates)
-    scorer.evaluations[0] += len(estimates) - 1  # a count must not depend on a cache
     if claim(steps.keys, slot, node, parents) or steps.written[0] - steps.starts[slot] > room:
         estimate_gains(scorer, node, parents, optional, estimates)
         start = end = steps.written[0] & (room - 1)
@@ -78,6 +78,14 @@ def find_steps(chooser: Chooser, node: int, parents: ParentSet) -> Span:
         steps.written[0] += end - start
     start = steps.starts[slot] & (room - 1)
     return Span(start, start + steps.lengths[slot])
+
+
+@inline_kernel
+def find_steps(chooser: Chooser, node: int, parents: ParentSet) -> Span:
+    """Where the family's steps are, until the next call. Each estimate is an evaluation."""
+    if spend(chooser.scorer.evaluations, chooser.rules.choices[node]):
+        return known_steps(chooser, node, parents)
+    return Span(0, 0)
 
 
 @inline_kernel
@@ -112,7 +120,8 @@ def _try_step(chooser: Chooser, node: int, parents: ParentSet, other: int, score
 def grow_and_shrink(chooser: Chooser, place: Ints, node: int, parents: ParentSet) -> int:
     """Take the most promising step until none gains, and return the score.
 
-    Parents come from the nodes with a lower `place`.
+    Parents come from the nodes with a lower `place`. If the budget refuses even the first score,
+    they stay as they are, and the score is IMPOSSIBLE.
     """
     score, steps = local_score(chooser.scorer, node, parents), chooser.steps
     span, ceiling = find_steps(chooser, node, parents), math.inf

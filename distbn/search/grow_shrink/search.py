@@ -44,20 +44,28 @@ class Findings(NamedTuple):
         return cls(Candidate(**saved_under("findings", saved)))
 
 
+class FirstClimb(NamedTuple):
+    network: Candidate
+    evaluations: int
+    cut_short: bool  # by the budget
+
+
 class Shared:
     """The team's best network."""
 
     def __init__(self, problem: Problem) -> None:
-        self._problem, self.best = problem, problem.candidate(problem.rules.required)
-        self._first: tuple[Candidate, int] | None = None
+        self._problem, self.best = problem, problem.required_network
+        self._first: FirstClimb | None = None
 
-    def first_network(self, rng: Rng, halt: Flags) -> tuple[Candidate, int]:
-        """With its evaluations. It is the same on every island, so a process climbs once."""
+    def first_climb(self, rng: Rng, islands: int, halt: Flags) -> FirstClimb:
+        """It is the same on every island, so a process makes it once, and charges none of them."""
         if self._first:
             return self._first
-        counter = self._problem.scorer.evaluations
-        before, network = int(counter[0]), Climber(self._problem, rng).first_network(halt)
-        found, counter[0] = (network, int(counter[0]) - before), before
+        budget, before = self._problem.budget, self._problem.budget.spent
+        with budget.limited(islands * budget.left, halt):  # all have as much left
+            network = Climber(self._problem, rng).first_network(halt)
+            found = FirstClimb(network, budget.spent - before, budget.exhausted)
+        budget.charge(-found.evaluations)
         self._first = None if halt[0] else found
         return found
 
@@ -128,13 +136,15 @@ class GrowShrinkSearch(CooperativeSearch[GrowShrinkSettings]):
 
     def _begin(self, halt: Flags) -> None:
         """A network that was handed in, as in a round of EM, is climbed from as well."""
-        given = self.best.copy()
-        network, evaluations = self.team.shared.first_network(self._team_rng(), halt)
-        self._keep(network)
-        if self.team.rank == 0:
-            self.problem.scorer.evaluations[0] += evaluations
-            if (given.graph != self.problem.rules.required).any():
-                self._keep(self.climber.improve(given, halt))
+        (shared, rank, islands), given = self.team, self.best.copy() if self.has_gained else None
+        first = shared.first_climb(self._team_rng(), islands, halt)
+        if first.cut_short:
+            self.budget.use_up()
+        else:
+            self.budget.charge((first.evaluations + rank) // islands)
+        self._keep(first.network)
+        if given and rank == 0:
+            self._keep(self.climber.improve(given, halt))
 
     def _anneal_regions(self, halt: Flags) -> None:
         """The team's regions cover the network at least about once."""
@@ -149,6 +159,7 @@ class GrowShrinkSearch(CooperativeSearch[GrowShrinkSettings]):
         together = recombine(found, self.best)
         if together.total > self.best.total + SAME_SCORE:
             self.best = together
+            self.problem.note_gain(together.total)
 
     def _patience(self) -> float:
         """In rounds. More arcs make more local optima, and late gains promise later ones."""

@@ -8,11 +8,14 @@ from pydantic import Field, PositiveInt
 
 from distbn.errors import InputError
 from distbn.jit import Flags
+from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.search.base import Search, Settings
+from distbn.search.curve import current_curve
 from distbn.search.matrices.evaluation import Repair, evaluate_all
 from distbn.search.matrices.graphs import Graphs, as_matrix, as_parent_sets
 from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import Rng
+from distbn.search.salvage import gaining_families
 
 MAX_MATRIX_BITS = 100_000_000
 """The population times the square of the variables, on one island."""
@@ -62,20 +65,22 @@ class MatrixSearch(Search[S]):
             self.start(halt)
         if not halt[0]:
             self.iterate(halt)
+        if self.budget.exhausted and not self.has_gained:
+            self._salvage()
 
     def emigrants(self, count: int) -> list[Candidate]:
         population = self.population()
         totals, members = np.unique(-population.totals, return_index=True)
         others = members[totals != -self.best.total][: count - 1]
-        graphs = [as_parent_sets(population.arcs[member], self.problem.width) for member in others]
-        return [self.best.copy(), *map(self.problem.candidate, graphs)]
+        return [self.best.copy(), *(self._recall(population, member) for member in others)]
 
     def admit(self, immigrant: Candidate) -> None:
         """Arcs outside this method's superstructure or caps are dropped."""
         graphs = self.graphs_like(immigrant, 1)
         self.project(graphs)
         self.evaluate(graphs, np.zeros(1, bool))
-        self.insert(graphs)
+        if not self.budget.exhausted:
+            self.insert(graphs)
 
     def project(self, graphs: Graphs) -> None:
         """Drop the arcs that this method has no way to represent."""
@@ -89,12 +94,27 @@ class MatrixSearch(Search[S]):
         return Graphs(arcs, np.full(count, candidate.total))
 
     def evaluate(self, graphs: Graphs, halt: Flags) -> None:
-        """Repair, cap and score, in place."""
+        """Repair, cap and score, in place. If the budget allows none, all become the best."""
+        before = self.budget.spent
         evaluate_all(graphs, self.repair, self.rng, halt)
+        if graphs.totals[0] == IMPOSSIBLE:
+            graphs.put(slice(None), self.graphs_like(self.best, 1))
+        elif curve := current_curve():
+            for scored, total in enumerate(graphs.totals.tolist(), 1):
+                curve.note(before + scored * self.problem.size, total)
         self.record_best_of(graphs)
 
     def record_best_of(self, graphs: Graphs) -> None:
-        member = graphs.totals.argmax()
+        member = int(graphs.totals.argmax())
         if graphs.totals[member] > self.best.total:
-            graph = as_parent_sets(graphs.arcs[member], self.problem.width)
-            self.record(self.problem.candidate(graph))
+            self.record(self._recall(graphs, member))
+
+    def _recall(self, graphs: Graphs, member: int) -> Candidate:
+        return self.problem.recall(as_parent_sets(graphs.arcs[member], self.problem.width))
+
+    def _salvage(self) -> None:
+        """Random networks are often worse than none, but have families that are not."""
+        population = self.population()
+        for member in population.ranking():
+            if not self.has_gained:
+                self.record(gaining_families(self.problem, self._recall(population, member)))

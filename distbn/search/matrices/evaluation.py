@@ -6,6 +6,7 @@ import numpy as np
 
 from distbn.graph.parent_sets import size_of
 from distbn.jit import FlagMatrix, Flags, FloatMatrix, Ints, allocating_kernel
+from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.scoring.scorer import Scorer, score_graph
 from distbn.search.matrices.caps import limit_children, limit_parents
 from distbn.search.matrices.cycles import break_cycles, dfs_order, feedback_order, follow_order
@@ -69,7 +70,7 @@ def repair_graph(arcs: FlagMatrix, repair: Repair, rng: Rng) -> None:
 
 @allocating_kernel
 def evaluate(arcs: FlagMatrix, repair: Repair, rng: Rng) -> int:
-    """Repair `arcs` in place, and return its score."""
+    """Repair `arcs` in place, and return its score, or IMPOSSIBLE if the budget refuses it."""
     repair_graph(arcs, repair, rng)
     graph = np.empty_like(repair.rules.required)
     pack(arcs, graph)
@@ -80,7 +81,8 @@ def evaluate(arcs: FlagMatrix, repair: Repair, rng: Rng) -> int:
 def evaluate_all(graphs: Graphs, repair: Repair, rng: Rng, halt: Flags) -> None:
     """Once halted, the remaining members become copies of the last that was scored."""
     for member in range(len(graphs.totals)):
-        if halt[0] and member > 0:
+        skipped = halt[0] and member > 0
+        total = IMPOSSIBLE if skipped else evaluate(graphs.arcs[member], repair, rng)
+        graphs.totals[member] = total
+        if total == IMPOSSIBLE and member > 0:
             copy_member(graphs, member - 1, graphs, member)
-        else:
-            graphs.totals[member] = evaluate(graphs.arcs[member], repair, rng)

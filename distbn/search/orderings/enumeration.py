@@ -28,12 +28,13 @@ def enumerate_sets(lists: ParentLists, problem: Problem, nodes: Ints, halt: Flag
     """Do the part of the enumeration that falls to `nodes`."""
     scorer, rules, size = problem.scorer, problem.rules, problem.size
     depth, order = enumeration_depth(size), interaction_order(size, problem.data.size)
-    for node in nodes:
-        if depth >= min(3, size - 1):
-            offer_small_sets(lists, scorer, rules, node, depth, halt)
-        elif order > 2:
-            for others in _allowed_partners(node, rules):
-                offer_interactions(lists, scorer, rules, node, others, order > 3, halt)
+    with problem.budget.preparation(halt):
+        for node in nodes:
+            if depth >= min(3, size - 1):
+                offer_small_sets(lists, scorer, rules, node, depth, halt)
+            elif order > 2:
+                for others in _allowed_partners(node, rules):
+                    offer_interactions(lists, scorer, rules, node, others, order > 3, halt)
 
 
 def enumeration_depth(nodes: int) -> int:

@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from distbn.graph.parent_sets import NONE, ParentSet, ParentSets, no_parents
 from distbn.jit import Flags, IntMatrix, Ints, kernel, subkernel
+from distbn.scoring.budget import affords, spend
 from distbn.scoring.cache import FamilyKeys, claim, make_keys, slot_for
+from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.scoring.scorer import Scorer, local_score, score_extensions
-from distbn.search.problem import Rules
+from distbn.search.problem import Rules, choices_left
 
 MOST_KEPT = 31
 MOST_SLOTS = 1 << 18
@@ -46,8 +48,8 @@ class Sweeps(NamedTuple):
 
 def make_extensions(nodes: int) -> Extensions:
     keys = make_keys(min(MOST_SLOTS, 64 * nodes**2))
-    slots, ranks = len(keys.node), min(nodes, MOST_KEPT) + 1
-    return Extensions(
+    slots, ranks = len(keys.node) + 1, min(nodes, MOST_KEPT) + 1
+    extensions = Extensions(
         keys=keys,
         base_scores=np.zeros(slots, np.int64),
         added=np.zeros((slots, ranks), np.int16),
@@ -59,6 +61,9 @@ def make_extensions(nodes: int) -> Extensions:
         extended=no_parents(),
         informative=np.zeros(nodes, np.bool_),
     )
+    # The slot after the cache's last is the answer to a sweep that the budget refuses.
+    extensions.base_scores[-1], extensions.added[-1] = IMPOSSIBLE, NONE
+    return extensions
 
 
 def take_sweeps(extensions: Extensions) -> Sweeps:
@@ -113,6 +118,9 @@ def best_extensions(
     extensions: Extensions, scorer: Scorer, rules: Rules, node: int, base: ParentSet
 ) -> int:
     """Returns the slot with the score of `base` and, best first, the parents worth adding."""
+    cost = 1 + choices_left(rules, node, base)
+    if not affords(scorer.evaluations, cost):
+        return len(extensions.keys.node)
     slot = slot_for(extensions.keys, node, base)
     if claim(extensions.keys, slot, node, base):
         floor = extensions.base_scores[slot] = local_score(scorer, node, base)
@@ -120,5 +128,5 @@ def best_extensions(
         _keep_best(extensions, slot, floor)
         extensions.new[slot] = True
     else:
-        scorer.evaluations[0] += len(extensions.swept)  # a count must not depend on a cache
+        spend(scorer.evaluations, cost)  # a count must not depend on a cache
     return slot

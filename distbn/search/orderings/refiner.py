@@ -16,7 +16,7 @@ from distbn.search.rng import Rng
 
 class ListRefiner(Refiner):
     def __init__(self, problem: Problem, rng: Rng) -> None:
-        lists = make_lists(problem.candidate(problem.rules.required))
+        lists = make_lists(problem.required_network)
         self._climber = Climber(problem, lists, rng)
 
     def improve(self, start: Candidate, halt: Flags) -> Candidate:

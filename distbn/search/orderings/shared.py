@@ -48,7 +48,7 @@ def combine(findings: Sequence[Findings]) -> Findings:
 
 class Shared:
     def __init__(self, problem: Problem, population: int, lifetime: int) -> None:
-        self._problem, self.best = problem, problem.candidate(problem.rules.required)
+        self._problem, self.best = problem, problem.required_network
         self.members = Members(self.best, population, lifetime)
         self.lists = make_lists(self.best)
         self.working_lists = make_lists(self.best)._replace(mentions=self.lists.mentions)

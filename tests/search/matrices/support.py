@@ -1,7 +1,7 @@
 import numpy as np
 
 from distbn.graph.parent_sets import no_parents
-from distbn.search.problem import Rules
+from distbn.search.problem import make_rules
 from distbn.search.rng import make_rng
 
 
@@ -29,4 +29,4 @@ def random_matrix(seed, nodes=None):
 
 
 def free_rules(nodes):
-    return Rules(no_parents(nodes), ~np.eye(nodes, dtype=bool), 15)
+    return make_rules(no_parents(nodes), ~np.eye(nodes, dtype=bool), 15)

@@ -21,7 +21,7 @@ from distbn.search.matrices.cycles import (
 )
 from distbn.search.matrices.evaluation import make_repair, repair_graph
 from distbn.search.matrices.graphs import as_matrix, as_parent_sets
-from distbn.search.problem import Rules
+from distbn.search.problem import make_rules
 from tests.scoring.support import scorer_of, table_of
 from tests.search.matrices.support import arcs_of, free_rules, matrix, random_matrix, rng_of
 
@@ -127,7 +127,7 @@ def test_repair_gives_a_valid_dag_and_then_changes_nothing(cycles, seed):
     chain = rng.permutation(8)
     required = matrix(8, *itertools.pairwise(chain[:4]))
     optional = (rng.random((8, 8)) < 0.8) & ~required & ~required.T & ~np.eye(8, dtype=bool)
-    rules = Rules(as_parent_sets(required), optional, 3)
+    rules = make_rules(as_parent_sets(required), optional, 3)
     repair = repair_for(rules, cycles, reversal=0.5, child_cap=2)
     repair_graph(arcs, repair, rng_of(seed))
     assert nx.is_directed_acyclic_graph(digraph(arcs))
@@ -166,7 +166,7 @@ def test_tied_parents_and_surplus_children_go_at_random():
 
 def test_parents_are_dropped_until_the_table_fits():
     arcs = matrix(5, (1, 0), (2, 0), (3, 0), (4, 0))
-    rules = Rules(no_parents(5), ~np.eye(5, dtype=bool), 15)
+    rules = make_rules(no_parents(5), ~np.eye(5, dtype=bool), 15)
     limit_parents(
         arcs, rules, scorer_for(5, states=100), np.full(5, 15), np.zeros((5, 5)), rng_of(0)
     )
