@@ -28,6 +28,7 @@ class Mwst(Search[MwstSettings]):
         # The first tree is the answer, even if no arcs at all would score better.
         if self.generation == 0 and not self.has_gained:
             self.best.graph[:], self.best.scores[:] = tree
+            self.problem.note_gain(tree.total)
         self.record(tree)
 
     def _prim(self, weights: IntMatrix) -> ParentSets:

@@ -49,8 +49,11 @@ def make_rules(required: ParentSets, optional: FlagMatrix, max_parents: int) -> 
 
 @inline_kernel
 def choices_left(rules: Rules, node: int, parents: ParentSet) -> int:
-    """How many optional parents are not among `parents`, which must obey the rules."""
-    return rules.choices[node] + size_of(rules.required[node]) - size_of(parents)
+    """How many optional parents are not among `parents`."""
+    left = rules.choices[node]
+    for slot in range(size_of(parents)):
+        left -= rules.optional[node, parents[slot]]
+    return left
 
 
 class Candidate(NamedTuple):

@@ -50,7 +50,7 @@ def test_budgets_reach_every_search(tmp_path):
     entries = 'generations = 1000000\nalgorithms = ["hc", "bnc-pso", "order-ga"]'
     for cell in measure(tmp_path, f"{ASIA}max_evaluations = 50000\n{entries}"):
         assert cell["stopped_because"] == "evaluations"
-        assert 50_000 <= cell["evaluations"] < 75_000
+        assert 49_900 <= cell["evaluations"] <= 50_000
     timed = measure(tmp_path, f"{ASIA}time_limit = 0.05\n{entries}")
     assert {cell["stopped_because"] for cell in timed} == {"time limit"}
 

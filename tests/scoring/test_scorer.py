@@ -59,7 +59,7 @@ def test_an_extension_is_left_out_only_if_its_bound_is_not_above_the_floor():
     floor = upper_bound(scorer, 0, as_row([1, 2]))
     score_extensions(scorer, 0, as_row([1]), np.arange(6) > 0, floor, scores)
     assert np.flatnonzero(scores != IMPOSSIBLE).tolist() == [3, 5]
-    assert scorer.evaluations[0] == 5
+    assert scorer.evaluations[0] == 4
 
 
 def test_a_slot_belongs_to_its_last_claimant():

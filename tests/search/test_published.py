@@ -64,7 +64,7 @@ class TestEslGa:
         before = search.problem.scorer.evaluations[0]
         search.step(GO)
         networks = (search.problem.scorer.evaluations[0] - before) / 9
-        assert 0 <= networks - 20 * per_individual <= 2  # a new best is scored once more
+        assert networks == 20 * per_individual
 
     def test_the_population_keeps_the_best_and_stays_in_the_superstructure(self):
         search = start("esl-ga", population=10, parent_cap=2)

@@ -27,11 +27,11 @@ def random_families(problem, rng, count):
 def assert_lists_best_extensions(problem, extensions, node, base):
     counted = problem.scorer.evaluations[0]
     slot = best_extensions(extensions, problem.scorer, problem.rules, node, as_row(base))
-    assert problem.scorer.evaluations[0] - counted == problem.size  # whether cached or not
+    others = set(np.flatnonzero(problem.rules.optional[node]).tolist()) - base
+    assert problem.scorer.evaluations[0] - counted == 1 + len(others)  # whether cached or not
     assert extensions.base_scores[slot] == score_of(problem, node, base)
     count = extensions.added[slot].tolist().index(NONE)
     found = zip(extensions.added[slot, :count], extensions.scores[slot, :count], strict=True)
-    others = set(np.flatnonzero(problem.rules.optional[node]).tolist()) - base
     scores = [(other, score_of(problem, node, base | {other})) for other in sorted(others)]
     better = [pair for pair in scores if pair[1] > score_of(problem, node, base)]
     assert list(found) == sorted(better, key=lambda pair: -pair[1])[:MOST_KEPT]
