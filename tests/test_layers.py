@@ -87,7 +87,7 @@ def test_no_package_loads_one_above_it_by_name():
 
 
 def test_a_search_sees_only_the_scorers_interface():
-    interface = {"scorer", "cache", "fixed_point", "independence"}
+    interface = {"budget", "scorer", "cache", "fixed_point", "independence"}
     used = {
         name.split(".")[2]
         for file, name in offenders("distbn/search", {"distbn.scoring"})
