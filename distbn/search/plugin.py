@@ -169,8 +169,8 @@ class PluginSearch(Search[Any]):
         self.record(candidate)
         if not self.has_gained:
             better = candidate.scores > self._families.scores
-            for kept, found in zip(self._families, candidate, strict=True):
-                kept[better] = found[better]
+            self._families.graph[better] = candidate.graph[better]
+            self._families.scores[better] = candidate.scores[better]
         return in_nats(candidate.total)
 
     def local_score(self, child: int, parents: Iterable[int]) -> float:
