@@ -218,6 +218,8 @@ ALGORITHMS = _by_name(
     AlgorithmSpec("op-pso-de", "search.op_pso_de:OpPsoDe"),
     AlgorithmSpec("bnc-pso", "search.bnc_pso:BncPso", _BNC_PSO),
     AlgorithmSpec("pc-pso", "search.bnc_pso:BncPso"),
+    AlgorithmSpec("aco-b", "search.aco_b:AcoB", score="k2"),
+    AlgorithmSpec("abc-b", "search.abc_b:AbcB", score="k2"),
     AlgorithmSpec("k2", "search.k2:K2", score="k2"),
     AlgorithmSpec("mwst", "search.mwst:Mwst"),
 )

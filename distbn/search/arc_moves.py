@@ -81,7 +81,7 @@ def find_ancestors(graph: ParentSets, ancestors: WordMatrix) -> None:
 
 
 @subkernel
-def _reaches(ancestors: WordMatrix, start: int, end: int) -> bool:
+def reaches(ancestors: WordMatrix, start: int, end: int) -> bool:
     return ancestors[end, start // WORD] >> np.uint64(start % WORD) & np.uint64(1) != 0
 
 
@@ -90,12 +90,12 @@ def gain_of(around: Neighbourhood, graph: ParentSets, move: Move) -> int:
     """IMPOSSIBLE if the move breaks a rule or closes a cycle. `ancestors` must be current."""
     parent, child = move.parent, move.child
     if not contains(graph[child], parent):
-        cycle = move.reverse or _reaches(around.ancestors, child, parent)
+        cycle = move.reverse or reaches(around.ancestors, child, parent)
         return IMPOSSIBLE if cycle else around.gains[child, parent]
     if not move.reverse:
         return around.gains[child, parent]
     for other in graph[child, : size_of(graph[child])]:
-        if _reaches(around.ancestors, parent, other):
+        if reaches(around.ancestors, parent, other):
             return IMPOSSIBLE
     there, back = around.gains[child, parent], around.gains[parent, child]
     return IMPOSSIBLE if min(there, back) == IMPOSSIBLE else there + back

@@ -45,6 +45,8 @@ def bits(text):
         ("op-pso-de", "bic", 50, 100),
         ("bnc-pso", "bic", 50, 500),
         ("pc-pso", "bic", 50, 100),
+        ("aco-b", "k2", 10, 100),
+        ("abc-b", "k2", 40, 500),
     ],
 )
 def test_a_published_name_runs_its_papers_budget_on_one_island(

@@ -20,6 +20,7 @@ from tests.support import as_frame, random_table
 
 GENETIC = ["esl-ga", "aesl-ga", "dig-sirga", "dig-sirga-psx", "hsl-ga"]
 METHODS = ["hc", "tabu", "k2", "mwst", *GENETIC, "bvd-mpso", "op-pso-de", "bnc-pso", "pc-pso"]
+METHODS += ["aco-b", "abc-b"]
 
 SAMPLES = {  # rows, and the true network's BIC on them
     "asia": (1000, -2_295.9),

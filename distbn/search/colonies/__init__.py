@@ -1,0 +1,1 @@
+"""What the colonies of ants and of bees are made of."""
