@@ -18,6 +18,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from benchmarks.support import parser, print_table
+from distbn.campaign.peers import PEERS
 from distbn.data.read import read_table
 from distbn.graph.dag import Dag
 from distbn.graph.metrics import compare
@@ -144,23 +145,8 @@ def search(frame: pd.DataFrame, **options: Any) -> Run:
 
 
 def run_flop(frame: pd.DataFrame, restarts: int) -> tuple[Dag, float]:
-    import flopsearch
-
-    start = time.process_time()
-    edges = flopsearch.flop(frame.to_numpy(), 2.0, restarts=restarts)
-    return _member_of(edges, list(frame)), time.process_time() - start
-
-
-def _member_of(edges: NDArray[Any], names: list[str]) -> Dag:
-    """A DAG of a class in which 1 is an arc and 2 an undirected edge (Dor and Tarsi 1992)."""
-    arcs, left, adjacent = list(np.argwhere(edges == 1)), np.ones(len(names), bool), edges + edges.T
-    while left.any():
-        for node in np.flatnonzero(left & ~(edges[:, left] == 1).any(axis=1)):
-            loose, near = (np.flatnonzero(left & x) for x in (edges[node] == 2, adjacent[node] > 0))
-            if all(adjacent[a, b] for a, b in product(loose, near) if a != b):
-                arcs += [(other, node) for other in loose]
-                left[node] = False
-    return Dag(names, [(names[parent], names[child]) for parent, child in arcs])
+    found = PEERS["flop"](frame, numbers=list(frame), penalty=2, set={"restarts": restarts})
+    return Dag(frame, found.arcs), found.cpu_seconds
 
 
 def run_bnlearn(task: str, frame: pd.DataFrame, score: str, graphs: Sequence[Dag] = ()) -> Any:

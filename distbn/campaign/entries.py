@@ -12,7 +12,7 @@ from distbn.campaign.functions import Function, Peer
 from distbn.campaign.learner import Learner
 from distbn.campaign.peers import PEERS
 from distbn.campaign.spec import EntrySpec, Spec
-from distbn.errors import InputError, unknown
+from distbn.errors import InputError
 from distbn.registry import find_algorithms
 
 MAX_VARIANTS = 10_000
@@ -50,7 +50,7 @@ def _learner(kind: str, given: dict[str, Any], spec: Spec, folder: Path) -> Lear
     takes = learner.takes()
     for key in given:
         if key not in takes:
-            raise unknown("key", key, [*takes, *EntrySpec.model_fields])
+            raise learner.refusal(key, [*takes, *EntrySpec.model_fields])
     shared = spec.model_dump(include=set(learner.inherits) & set(takes), exclude_none=True)
     learner.configure(shared | given)
     return learner

@@ -2,22 +2,27 @@
 
 import inspect
 from collections.abc import Callable, Collection, Iterable
+from itertools import compress
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from distbn.campaign.learner import OFFERED, Learner, Options, Outcome, as_frame, refuse_beyond
 from distbn.campaign.peers import PEERS
+from distbn.campaign.peers.common import DISCRETE
+from distbn.campaign.peers.peer import kind_of_table
 from distbn.campaign.sources import Split
 from distbn.campaign.trace import reported_trace
 from distbn.declaration import option
-from distbn.errors import InputError
+from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc
 from distbn.plugins import Plugin
 from distbn.registry import find_score
 from distbn.run.score_options import ScoreOptions
+from distbn.scoring.graphs import varied
 
 
 class Function(Learner):
@@ -70,23 +75,32 @@ class PeerOptions(ScoreOptions):
 
 class Peer(Learner):
     def takes(self) -> Collection[str]:
-        return "score", "ess", "penalty", "max_parents"
+        peer = PEERS[self.method]
+        return (*peer.options, "set") if peer.settings.model_fields else peer.options
+
+    def refusal(self, key: str, known: Collection[str]) -> InputError:
+        if key not in (*OFFERED, "set", "knowledge"):
+            return super().refusal(key, known)
+        return InputError(f"{self.method} takes no `{key}`, only {listing(self.takes())}.")
 
     def check(self, split: Split) -> None:
         refuse_beyond([], split)
-        PeerOptions.check(self.options)
-        PEERS[self.method].check(
-            self.options["score"], self.options.get("penalty"), bool(split.train.numbers)
-        )
+        peer, table = PEERS[self.method], split.train
+        PeerOptions.check({name: value for name, value in self.options.items() if name != "set"})
+        names = list(compress(table.names, varied(table)))
+        peer.check(kind_of_table(names, table.numbers), peer.request(**self.options))
 
     def load(self) -> None:
-        PEERS[self.method](pd.DataFrame({"a": [0, 1] * 5, "b": [1, 0] * 5}))
+        peer = PEERS[self.method]
+        kind, scores = next(iter(peer.scores.items()))
+        example = pd.DataFrame(np.random.default_rng(0).integers(2, size=(20, 3))).add_prefix("v")
+        score = {"score": scores[0]} if scores else {}
+        peer(example, numbers=[] if kind == DISCRETE else list(example), **score)
 
     def learn(self, split: Split, seed: int) -> Outcome:
         peer, table, options = PEERS[self.method], split.train, dict(self.options)
-        if (
-            peer.takes_penalty and options["score"] == "bic"
-        ):  # the default that its graph is scored by
+        if peer.takes_penalty and options["score"] == "bic":
+            # The default that its graph is scored by.
             options.setdefault("penalty", find_score("bic").suited_to(table).penalty)
         return _outcome(peer(as_frame(table), seed=seed, numbers=table.numbers, **options))
 

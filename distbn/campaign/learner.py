@@ -10,7 +10,7 @@ import pandas as pd
 
 from distbn.campaign.sources import Split
 from distbn.data.table import BLANK, Table
-from distbn.errors import InputError
+from distbn.errors import InputError, unknown
 from distbn.graph.dag import Arc
 from distbn.registry import ScoreSpec
 
@@ -40,6 +40,10 @@ class Learner(ABC):
     @abstractmethod
     def takes(self) -> Collection[str]:
         """The keys that its entry may have."""
+
+    def refusal(self, key: str, known: Collection[str]) -> InputError:
+        """Of a key that it does not take."""
+        return unknown("key", key, known)
 
     def configure(self, options: Options) -> None:
         self.options = dict(options)

@@ -103,7 +103,7 @@ def test_a_cell_learns_as_learn_does_from_interventions(tmp_path):
         ('"pgmpy-hc"', 'counts = "n", interventions = "set"', "weights or interventions"),
         ('{ command = ["true"] }', 'survey_weights = "n"', "true on f-400: .* table's weights"),
         ('{ function = "mine.py:f" }', 'counts = "n", interventions = "set"', "'s interventions"),
-        ('{ algorithm = "pgmpy-hc", knowledge = "k.toml" }', "folds = 1", "key 'knowledge'"),
+        ('{ algorithm = "pgmpy-hc", knowledge = "k.toml" }', "folds = 1", "no `knowledge`"),
     ],
 )
 def test_what_a_learner_cannot_take_is_refused_at_planning(tmp_path, entry, keys, refused):

@@ -1,7 +1,8 @@
-# Rscript bnlearn.R TABLE METHOD SCORE ESS MAX_PARENTS SEED PENALTY
+# Rscript bnlearn.R TABLE METHOD SCORE ESS MAX_PARENTS SEED PENALTY [ALPHA]
 # TABLE holds 32-bit integers: columns, rows, each column's states, then each column's codes.
 # A column without states is a measurement, and holds doubles.
 # Prints "seconds cpu_seconds evaluations", then a line "parent child" for each arc.
+# An undirected edge has a line for each direction.
 
 suppressPackageStartupMessages(library(bnlearn))
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -21,6 +22,7 @@ if (options$score %in% c("bde", "bds")) options$iss <- as.numeric(arguments[4])
 penalty <- as.numeric(arguments[7])
 if (penalty != 1) options$k <- penalty * log(nrow(data)) / 2
 if (method %in% c("mmhc", "h2pc")) options <- list(maximize.args = options)
+if (method == "pc.stable") options <- list(alpha = as.numeric(arguments[8]))
 learn <- function(table) suppressWarnings(do.call(method, c(list(table), options)))
 
 # R loads a package's functions on first use, which is no part of a search.

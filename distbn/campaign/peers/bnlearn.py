@@ -1,4 +1,4 @@
-"""bnlearn's hc, tabu, mmhc and h2pc, each in an R process of its own."""
+"""bnlearn's hc, tabu, mmhc, h2pc and pc.stable, each in an R process of its own."""
 
 import os
 import shutil
@@ -10,13 +10,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from distbn.campaign.peers.common import PeerResult, Request, score_suffix
+from distbn.campaign.peers.common import (
+    DISCRETE,
+    GAUSSIAN,
+    MIXED,
+    PcSettings,
+    PeerResult,
+    Request,
+    score_suffix,
+)
+from distbn.campaign.peers.peer import Peer
 from distbn.errors import InputError
 
-METHODS = ("hc", "tabu", "mmhc", "h2pc")
-SCORES = ("bic", "aic", "bdeu", "k2", "qnml", "bds", "fnml", "ebic")
-MEASURED_SCORES = ("bic", "aic", "bge")
-TAKES_PENALTY = True
+SCORES = {
+    DISCRETE: ("bic", "aic", "bdeu", "k2", "qnml", "bds", "fnml", "ebic"),
+    GAUSSIAN: ("bic", "aic", "bge"),
+    MIXED: ("bic", "aic"),
+}
 SCRIPT = Path(__file__).with_name("bnlearn.R")
 
 
@@ -50,6 +60,7 @@ def search(frame: pd.DataFrame, request: Request) -> PeerResult:
         table.flush()
         seed = request.seed % 2**31
         arguments = [table.name, request.method, score, request.ess, most, seed, request.penalty]
+        arguments += request.settings.values()
         run = subprocess.run(
             [require(), SCRIPT, *map(str, arguments)], capture_output=True, text=True
         )
@@ -58,3 +69,21 @@ def search(frame: pd.DataFrame, request: Request) -> PeerResult:
     (seconds, cpu_seconds, evaluations), *arcs = map(str.split, run.stdout.splitlines())
     pairs = [(int(parent), int(child)) for parent, child in arcs]
     return PeerResult(pairs, float(seconds), float(cpu_seconds), int(evaluations))
+
+
+PEERS = [
+    *(
+        Peer(f"bnlearn-{method}", method, search, require, SCORES, takes_penalty=True)
+        for method in ("hc", "tabu", "mmhc", "h2pc")
+    ),
+    Peer(
+        "bnlearn-pc",
+        "pc.stable",
+        search,
+        require,
+        scores=dict.fromkeys(SCORES, ()),
+        options=(),
+        settings=PcSettings,
+        gives_class=True,
+    ),
+]

@@ -1,10 +1,26 @@
 """The request to a peer library's adapter, and its result."""
 
 import time
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from importlib.util import find_spec
+from typing import Annotated, Any, NamedTuple
 
 import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field
+
+from distbn.errors import InputError
+
+DISCRETE, GAUSSIAN, MIXED = "discrete variables", "measurements", "mixed tables"
+
+
+class Settings(BaseModel):
+    """A peer's fields are what its entry's `set` accepts."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class PcSettings(Settings):
+    alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
 
 
 class Request(NamedTuple):
@@ -13,7 +29,8 @@ class Request(NamedTuple):
     ess: float
     max_parents: int | None
     seed: int
-    penalty: float = 1.0
+    penalty: float
+    settings: Mapping[str, Any]
 
 
 class PeerResult(NamedTuple):
@@ -23,6 +40,11 @@ class PeerResult(NamedTuple):
     seconds: float
     cpu_seconds: float | None = None
     evaluations: int | None = None
+
+
+def require_package(module: str, package: str) -> None:
+    if find_spec(module) is None:
+        raise InputError(f"{package} is not installed. Install it with `pip install {package}`.")
 
 
 def score_suffix(frame: pd.DataFrame) -> str:

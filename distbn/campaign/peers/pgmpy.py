@@ -4,12 +4,18 @@ from typing import Any
 
 import pandas as pd
 
-from distbn.campaign.peers.common import PeerResult, Request, score_suffix, timed
+from distbn.campaign.peers.common import (
+    DISCRETE,
+    GAUSSIAN,
+    MIXED,
+    PeerResult,
+    Request,
+    score_suffix,
+    timed,
+)
+from distbn.campaign.peers.peer import Peer
 
-METHODS = ("hc",)
-SCORES = ("bic", "aic", "bdeu", "k2")
-MEASURED_SCORES = ("bic", "aic")
-TAKES_PENALTY = False
+SCORES = {DISCRETE: ("bic", "aic", "bdeu", "k2"), GAUSSIAN: ("bic", "aic"), MIXED: ("bic", "aic")}
 
 
 def require() -> None:
@@ -40,3 +46,6 @@ def _discrete_score(frame: pd.DataFrame, request: Request) -> Any:
     prior = {"equivalent_sample_size": request.ess} if request.score == "bdeu" else {}
     score = {"bic": BIC, "aic": AIC, "bdeu": BDeu, "k2": K2}[request.score]
     return score(frame, state_names=states, **prior)
+
+
+PEERS = [Peer("pgmpy-hc", "hc", search, require, SCORES)]

@@ -1,21 +1,15 @@
 """pyAgrum's hill climbing, tabu search and MIIC."""
 
-from importlib.util import find_spec
+from functools import partial
 
 import pandas as pd
 
-from distbn.campaign.peers.common import PeerResult, Request, timed
-from distbn.errors import InputError
+from distbn.campaign.peers.common import DISCRETE, PeerResult, Request, require_package, timed
+from distbn.campaign.peers.peer import Peer
 
 METHODS = {"hc": "useGreedyHillClimbing", "tabu": "useLocalSearchWithTabuList", "miic": "useMIIC"}
 _SCORES = {"bic": "useScoreBIC", "aic": "useScoreAIC", "bdeu": "useScoreBDeu", "k2": "useScoreK2"}
-SCORES, MEASURED_SCORES = tuple(_SCORES), ()
-TAKES_PENALTY = False
-
-
-def require() -> None:
-    if find_spec("pyagrum") is None:
-        raise InputError("pyAgrum is not installed. Install it with `pip install pyagrum`.")
+require = partial(require_package, "pyagrum", "pyagrum")
 
 
 def search(frame: pd.DataFrame, request: Request) -> PeerResult:
@@ -36,3 +30,8 @@ def search(frame: pd.DataFrame, request: Request) -> PeerResult:
     found = timed(lambda: learner.learnDAG().arcs())
     column = {learner.idFromName(f"v{name}"): name for name in frame}
     return found._replace(arcs=[(column[parent], column[child]) for parent, child in found.arcs])
+
+
+PEERS = [
+    Peer(f"pyagrum-{name}", name, search, require, {DISCRETE: tuple(_SCORES)}) for name in METHODS
+]
