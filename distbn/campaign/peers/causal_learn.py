@@ -11,6 +11,7 @@ from distbn.campaign.peers.common import (
     PcSettings,
     PeerResult,
     Request,
+    pairs_in,
     require_package,
     score_suffix,
     timed,
@@ -43,7 +44,7 @@ def search(frame: pd.DataFrame, request: Request) -> PeerResult:
 def _pairs(marks: np.ndarray) -> list[tuple[int, int]]:
     """`marks[a, b]` is the mark at a on the edge to b. Two like marks give the pair both ways."""
     backwards = (marks == ARROWHEAD) & (marks.T == TAIL)
-    return list(map(tuple, np.argwhere((marks != 0) & ~backwards).tolist()))
+    return pairs_in((marks != 0) & ~backwards)
 
 
 PEERS = [

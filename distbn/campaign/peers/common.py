@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from importlib.util import find_spec
 from typing import Annotated, Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -51,6 +52,11 @@ def score_suffix(frame: pd.DataFrame) -> str:
     """What bnlearn and pgmpy add to a score's name for such a table."""
     measured = frame.dtypes == "float64"
     return "-g" if measured.all() else "-cg" if measured.any() else ""
+
+
+def pairs_in(matrix: np.ndarray) -> list[tuple[int, int]]:
+    """The row and column of each entry that is not zero."""
+    return [(row, column) for row, column in np.argwhere(matrix).tolist()]
 
 
 def timed(search: Callable[[], Iterable[tuple[Any, Any]]]) -> PeerResult:

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Annotated
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -12,6 +11,7 @@ from distbn.campaign.peers.common import (
     PeerResult,
     Request,
     Settings,
+    pairs_in,
     require_package,
     timed,
 )
@@ -26,9 +26,7 @@ def search(frame: pd.DataFrame, request: Request) -> PeerResult:
     from flopsearch import flop
 
     rows, restarts = frame.to_numpy(), request.settings["restarts"]
-    return timed(
-        lambda: map(tuple, np.argwhere(flop(rows, request.penalty, restarts=restarts)).tolist())
-    )
+    return timed(lambda: pairs_in(flop(rows, request.penalty, restarts=restarts)))
 
 
 PEERS = [
