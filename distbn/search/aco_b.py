@@ -28,7 +28,7 @@ class AcoB(Colony[AcoBSettings]):
         self.build(self.guide._replace(exploitation=1.0), halt)
 
     def iterate(self, halt: Flags) -> None:
-        settings, number = self.settings, self.generation + 1
+        settings, number = self.settings, self.next_generation
         climbing = number % settings.climb_every == 0 or number == settings.generations
         for _ in range(settings.population):
             if halt[0]:
