@@ -1,0 +1,1 @@
+"""A bound on the score of every network, by integer programming."""

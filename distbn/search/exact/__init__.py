@@ -1,0 +1,1 @@
+"""Every parent set that a best network may need, and dynamic programming over them."""

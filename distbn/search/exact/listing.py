@@ -1,0 +1,186 @@
+"""List every parent set that scores better than all its allowed subsets.
+
+Some best network has only such sets, since dropping a parent closes no cycle. Sets are visited by
+size. One goes unscored, with all its supersets, only if its table is too large or the score's
+`upper_bound` is no more than a subset scores. Nothing else is pruned, so the list is complete.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from distbn.errors import InputError
+from distbn.graph.parent_sets import ParentSet, ParentSets, add_parent, drop_parent, size_of
+from distbn.jit import Flags, Ints, allocating_kernel, subkernel
+from distbn.scoring.fixed_point import IMPOSSIBLE
+from distbn.scoring.scorer import Scorer, fits, local_score, score_extensions, upper_bound
+from distbn.search.exact.families import ScoredSets
+from distbn.search.problem import Problem, Rules
+
+MOST_KEPT = 1_000_000
+"""For one variable."""
+SETS_PER_CALL = 256
+"""Python must get its turn, to notice Ctrl-C."""
+FEWEST_SWEPT = 6
+"""Fewer extensions of one set are quicker to score one by one."""
+
+
+class TooManySets(InputError):
+    """More than MOST_KEPT."""
+
+
+class Level(NamedTuple):
+    """Sets with equally many optional parents, in lexicographic order."""
+
+    added: ParentSets  # the optional parents alone, without padding
+    best: Ints  # the highest score of each set's subsets, itself included
+
+
+class Extended(NamedTuple):
+    level: Level
+    kept: Flags  # whether the set beats its subsets, so that `best` is its own score
+
+
+def list_sets(problem: Problem, node: int, halt: Flags) -> ScoredSets | None:
+    """None if it was halted."""
+    required = problem.rules.required[node]
+    score = local_score(problem.scorer, node, required)
+    level = Level(np.zeros((1, 0), np.int16), np.array([score]))
+    kept, room = [level], free_parents(problem.rules, node)
+    while len(level.best) and (size := level.added.shape[1]) < room:
+        parts = []
+        for first in range(0, len(level.best), SETS_PER_CALL):
+            part, beats_subsets = _extend_some(problem, node, level, first, halt)
+            if halt[0]:
+                return None
+            kept.append(Level(part.added[beats_subsets], part.best[beats_subsets]))
+            parts.append(part if size + 1 < room else kept[-1])
+        level = Level(*map(np.concatenate, zip(*parts, strict=True)))
+        if sum(len(each.best) for each in kept) > MOST_KEPT:
+            raise TooManySets(
+                f"{problem.table.names[node]!r} has more than {MOST_KEPT:,} parent sets that beat "
+                f"their subsets. Give --max-parents {size_of(required) + size} or less."
+            )
+    return _best_first(kept, required)
+
+
+def free_parents(rules: Rules, node: int) -> int:
+    """How many optional parents the node can have at once."""
+    return min(rules.max_parents - size_of(rules.required[node]), int(rules.optional[node].sum()))
+
+
+def _extend_some(problem: Problem, node: int, level: Level, first: int, halt: Flags) -> Extended:
+    last = min(first + SETS_PER_CALL, len(level.best))
+    most, size = (last - first) * problem.size, level.added.shape[1] + 1
+    added, best = np.empty((most, size), np.int16), np.empty(most, np.int64)
+    found = Extended(Level(added, best), np.empty(most, bool))
+    count = _extend(problem.scorer, problem.rules, node, level, first, last, found, halt)
+    return Extended(Level(added[:count].copy(), best[:count].copy()), found.kept[:count])
+
+
+def _best_first(levels: list[Level], required: ParentSet) -> ScoredSets:
+    """Among equals, the smaller set comes first."""
+    fixed, blocks = size_of(required), []
+    for added, _ in levels:
+        block, end = np.tile(required, (len(added), 1)), fixed + added.shape[1]
+        block[:, fixed:end] = added
+        block[:, :end].sort()
+        blocks.append(block)
+    scores = np.concatenate([each.best for each in levels])
+    order = np.argsort(-scores, kind="stable")
+    return ScoredSets(np.concatenate(blocks)[order], scores[order])
+
+
+@subkernel
+def _compare(row: ParentSet, added: ParentSet, dropped: int) -> int:
+    """All but the last of `row`, with all of `added` but its place `dropped`."""
+    for place in range(len(added) - 1):
+        other = added[place if place < dropped else place + 1]
+        if row[place] != other:
+            return row[place] - other
+    return 0
+
+
+@subkernel
+def _look_up_subsets(level: Level, index: int, present: Ints, to_beat: Ints) -> None:
+    """For this set with each later parent: its other subsets in `level`, and the best score."""
+    added, sets = level.added[index], len(level.best)
+    for other in range(len(present)):
+        present[other], to_beat[other] = 0, level.best[index]
+    for dropped in range(len(added)):
+        row, end = index, sets
+        while row < end:
+            middle = (row + end) // 2
+            if _compare(level.added[middle], added, dropped) < 0:
+                row = middle + 1
+            else:
+                end = middle
+        while row < sets and _compare(level.added[row], added, dropped) == 0:
+            other = level.added[row, -1]
+            present[other] += 1
+            to_beat[other] = max(to_beat[other], level.best[row])
+            row += 1
+
+
+@subkernel
+def _may_beat(scorer: Scorer, node: int, parents: ParentSet, other: int, score: int) -> bool:
+    add_parent(parents, other)
+    may = fits(scorer, node, parents) and upper_bound(scorer, node, parents) > score
+    drop_parent(parents, other)
+    return may
+
+
+@subkernel
+def _score_each(
+    scorer: Scorer, node: int, parents: ParentSet, candidates: Flags, scores: Ints, halt: Flags
+) -> None:
+    """With no floor: a sweep may skip a set below one, whose supersets could still be good."""
+    count = 0
+    for candidate in candidates:
+        count += candidate
+    if count >= FEWEST_SWEPT:
+        score_extensions(scorer, node, parents, candidates, IMPOSSIBLE, scores)
+        return
+    for other in range(len(candidates)):
+        if candidates[other] and not halt[0]:
+            add_parent(parents, other)
+            scores[other] = local_score(scorer, node, parents)
+            drop_parent(parents, other)
+
+
+@allocating_kernel
+def _extend(
+    scorer: Scorer,
+    rules: Rules,
+    node: int,
+    level: Level,
+    first: int,
+    last: int,
+    found: Extended,
+    halt: Flags,
+) -> int:
+    """Add each later parent to the sets from `first` to `last`. Returns how many are `found`."""
+    nodes, size, count = len(rules.required), level.added.shape[1], 0
+    present, to_beat = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
+    scores, candidates = np.zeros(nodes, np.int64), rules.optional[node].copy()
+    for index in range(first, last):
+        if halt[0]:
+            break
+        added, parents = level.added[index], rules.required[node].copy()
+        for parent in added:
+            add_parent(parents, parent)
+        _look_up_subsets(level, index, present, to_beat)
+        for other in range(nodes):
+            later = rules.optional[node, other] and (size == 0 or other > added[-1])
+            unpruned = later and present[other] == size
+            candidates[other] = unpruned and _may_beat(scorer, node, parents, other, to_beat[other])
+        _score_each(scorer, node, parents, candidates, scores, halt)
+        for other in range(nodes):
+            if candidates[other]:
+                for place in range(size):
+                    found.level.added[count, place] = added[place]
+                found.level.added[count, size] = other
+                found.level.best[count] = max(scores[other], to_beat[other])
+                found.kept[count] = scores[other] > to_beat[other]
+                count += 1
+    return count
