@@ -40,6 +40,8 @@ class RunRecord(TypedDict):
     log_prior: NotRequired[float]  # what the beliefs add to `score`
     blank_arcs: NotRequired[list[list[str]]]  # those that only blanks support
     em_rounds: NotRequired[list[EmRound]]
+    bound: NotRequired[float | None]  # on any network's score plus log prior, if one was proved
+    optimal: NotRequired[bool]
 
 
 class ConsensusRecord(RunRecord):
@@ -96,6 +98,12 @@ class Relation(NamedTuple):
     parent: float
     ancestor: float
     markov_blanket: float
+
+
+def gap_of(record: RunRecord) -> float | None:
+    """How much better than the run's network another may be, if that was proved."""
+    bound = record.get("bound")
+    return None if bound is None else bound - record["score"] - record.get("log_prior", 0)
 
 
 def format_record(record: RunRecord) -> bytes:

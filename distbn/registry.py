@@ -14,7 +14,7 @@ from typing import Any
 from distbn.errors import InputError, listing, unknown
 from distbn.plugins import Plugin, find_plugin
 
-REFINE = "+refine"
+REFINE, EXACT = "+refine", "exact"
 MDL = "mdl"
 """Lower is better, so it measures networks and guides `pareto`, but `learn` does not take it."""
 POOLED = "bic-pooled"
@@ -222,6 +222,7 @@ ALGORITHMS = _by_name(
     AlgorithmSpec("abc-b", "search.abc_b:AbcB", score="k2"),
     AlgorithmSpec("k2", "search.k2:K2", score="k2"),
     AlgorithmSpec("mwst", "search.mwst:Mwst"),
+    AlgorithmSpec(EXACT, "search.exact.search:Exact", migrate_every=1),
 )
 CLASSIFIERS = _by_name(
     _classifier(DEFAULT_CLASSIFIER, "refine:RefinedMopso", islands=4, topology="ring"),

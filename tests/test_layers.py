@@ -42,14 +42,14 @@ def test_a_package_imports_only_those_below_it(package):
     assert [found for found in offenders(package, barred) if found[0] not in SCRIPTS] == []
 
 
-@pytest.mark.parametrize("part", ["search", "scoring", "graph", "posterior"])
+@pytest.mark.parametrize("part", ["search", "scoring", "graph", "posterior", "proof"])
 def test_an_algorithm_knows_nothing_of_islands_runs_or_data_frames(part):
     barred = {"islands", "ensemble", "cluster", "distbn.run", "distbn.cli", "pandas", "pgmpy"}
     assert offenders(f"distbn/{part}", barred) == []
 
 
-LAYERS = ["data", "graph", "scoring", "model", "search", "em", "classify", "posterior", "report"]
-LAYERS += ["run", "analysis", "api", "estimators", "campaign", "cli"]
+LAYERS = ["data", "graph", "scoring", "model", "search", "proof", "em", "classify", "posterior"]
+LAYERS += ["report", "run", "analysis", "api", "estimators", "campaign", "cli"]
 
 
 @pytest.mark.parametrize("part", [part for part in LAYERS if (ROOT / "distbn" / part).is_dir()])

@@ -92,6 +92,13 @@ def _summarise(result: "Result", out: str, json: bool, details: Details) -> None
     )
 
 
+def _learn_details(result: Any) -> dict[str, str]:
+    from distbn.run.bounded import verdict
+    from distbn.run.result import record_of
+
+    return {"Proof": verdict(record)} if "optimal" in (record := record_of(result)) else {}
+
+
 def _ensemble_details(result: Any) -> dict[str, str]:
     failed = f", {len(result.failures):,} failed" if result.failures else ""
     return {"Members": f"{result.members:,}{failed}", "Threshold": f"{result.threshold:g}"}
@@ -137,7 +144,7 @@ def _pareto_details(result: Any) -> dict[str, str]:
     return details
 
 
-learn = learning_command("learn", LearnOptions, island_progress)
+learn = learning_command("learn", LearnOptions, island_progress, _learn_details)
 ensemble = learning_command("learn_ensemble", EnsembleOptions, member_progress, _ensemble_details)
 posterior = learning_command(
     "learn_posterior", PosteriorOptions, sampling_progress, _posterior_details

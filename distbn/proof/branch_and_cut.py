@@ -40,9 +40,8 @@ class BranchAndCut:
         self._families, self._halt, self._numbers = families, halt, count(1)
         self._relaxation = Relaxation(families, halt)
         self._brancher = Brancher(families, self._relaxation, halt)
-        highest = int(families.scores[families.starts[:-1]].sum())
-        self._parts = [Part(-highest, 0, ())]
-        self._bounds = np.full(len(families.scores), highest)  # of the networks with each family
+        self._parts = [Part(-families.highest, 0, ())]
+        self._bounds = np.full(len(families.scores), families.highest)  # given each family
 
     @property
     def bound(self) -> int:

@@ -71,7 +71,7 @@ class Brancher:
         return new[:NEW_TRIALS] + tried[:REPEATED_TRIALS]
 
     def _try(self, arc: tuple[int, int], share: float, allowed: Flags, gap: float) -> float:
-        ways = (Decision(*arc, present).narrow(self._families, allowed) for present in (False, True))
+        ways = (Decision(*arc, way).narrow(self._families, allowed) for way in (False, True))
         costs = np.minimum([self._relaxation.estimate_cost(way) for way in ways], gap)
         rates, trials = self._rates.get(arc, (np.zeros(2), 0))
         self._rates[arc] = rates + costs / _moved(share), trials + 1

@@ -1,22 +1,30 @@
 """`learn`: search on islands, and keep the best network that any of them finds."""
 
 import logging
+import math
+import time
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from importlib import import_module
+from typing import Any, cast
 
+from cluster import interruption
+from cluster.pool import WorkerPool
 from distbn.data.summary import plural
 from distbn.data.table import BLANK, Table
 from distbn.graph.dag import Dag
 from distbn.model.graph_sources import read_graph
+from distbn.record import RunRecord
 from distbn.registry import (
+    EXACT,
     REFINE,
     AlgorithmSpec,
     ScoreSpec,
     find_algorithms,
     plugin_digests,
 )
-from distbn.run.archipelago import IslandJob
+from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
+from distbn.run.bounded import BoundedResult
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.job import finish
 from distbn.run.options import LearnOptions
@@ -26,7 +34,7 @@ from distbn.run.start import legal_start
 from distbn.run.workers import RAY_SECONDS
 from distbn.scoring.fixed_point import in_nats
 from distbn.scoring.graphs import score_losses
-from distbn.search.problem import Problem
+from distbn.search.problem import Candidate, Problem
 
 # From about this size, a search takes longer than RAY_SECONDS.
 RAY_VARIABLES = 600
@@ -38,6 +46,8 @@ MIXED_CELL_COST = 50
 """A mixed table's regressions read every row, and a logistic one does so in every step."""
 
 MOST_VARIABLES_WITH_LAG = 1000
+SEARCH_SHARE = 0.5
+"""The most of a time limit that a search takes, if a proof is to follow."""
 
 _log = logging.getLogger("distbn")
 
@@ -79,6 +89,17 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         super().check()
         if self.options.start is not None:
             self.start = legal_start(read_graph(self.options.start), self.problem, self.columns)
+        if self.options.prove:  # imported only now, and so with its kernels only for such runs
+            import_module("distbn.run.proof").check_provable(self.problem)
+        elif self._is_exact and self.problem.data.has_blanks:
+            _log.warning("With --missing em, exact is exact in each round, but not as a whole.")
+
+    def may_change(self) -> tuple[str, ...]:
+        return *super().may_change(), "prove"
+
+    @property
+    def _is_exact(self) -> bool:
+        return any(each.name == EXACT for each in self.algorithms)
 
     def settings(self) -> dict[str, Any]:
         """The start is kept as its arcs, so that a resumed run does not need its source."""
@@ -113,14 +134,66 @@ class LearnJob(IslandJob[LearnOptions, Result]):
             self._explain_no_arcs(result.stopped_because)
         return result
 
+    def evolve(
+        self, saved: IslandCheckpoints, pool: WorkerPool, time_limit: float | None
+    ) -> Outcome:
+        """Notes when the time is up, on a clock that leaves out Ray and earlier invocations."""
+        share = SEARCH_SHARE if self.options.prove and not self._is_exact else 1
+        earlier = saved.snapshot.seconds
+        outcome = super().evolve(saved, pool, time_limit and time_limit * share)
+        self._deadline = outcome.start + earlier + (time_limit or math.inf)
+        return outcome
+
     def _learn(self, store: CheckpointStore) -> Result:
-        problem, outcome = self.problem, self.search(store)
-        best = self.factory.elite(outcome.statuses, outcome.earlier)[0]
+        if self.options.prove:
+            return self._learn_and_prove(store)
+        outcome = self.search(store)
+        best = self._best_of(outcome)
+        if self._is_exact:
+            return self._bounded(outcome, best, best.total if self._solved(outcome) else None)
+        return self._result(Result, outcome, best)
+
+    def _learn_and_prove(self, store: CheckpointStore) -> Result:
+        from distbn.run.proof import Proof, prove, save_proof, saved_proof
+
+        saved, outcome = saved_proof(store, self.problem), self.search(store)
+        best = self._best_of(outcome)
+        proof = saved._replace(best=best).with_network(saved.best) if saved else Proof(best)
+        if self._solved(outcome):
+            proof = proof.with_bound(best.total)
+        if not (proof.optimal or interruption.requested()):
+            seconds = self._deadline - time.perf_counter()
+            proof = prove(self.problem, proof, seconds, self.options.workers)
+        save_proof(store, self.problem, proof)
+        stopped = "time limit" if proof.cut_short else outcome.stopped_because
+        outcome = replace(
+            outcome,
+            evaluations=outcome.evaluations + proof.evaluations,
+            stopped_because="interrupted" if interruption.requested() else stopped,
+        )
+        bound = proof.best.total if proof.optimal else proof.bound
+        return self._bounded(outcome, proof.best, bound)
+
+    def _best_of(self, outcome: Outcome) -> Candidate:
+        return self.factory.elite(outcome.statuses, outcome.earlier)[0]
+
+    def _solved(self, outcome: Outcome) -> bool:
+        """Whether `exact` ran to its end."""
+        return self._is_exact and outcome.stopped_because in ("generations", "converged")
+
+    def _bounded(self, outcome: Outcome, best: Candidate, bound: int | None) -> Result:
+        if optimal := bound == best.total:
+            outcome = replace(outcome, stopped_because="optimal")
+        nats = None if bound is None else in_nats(bound)
+        return self._result(BoundedResult, outcome, best, bound=nats, optimal=optimal)
+
+    def _result(self, kind: type[Result], outcome: Outcome, best: Candidate, **more: Any) -> Result:
+        problem = self.problem
         network = finish(problem, dag := problem.dag_of(best.graph))
         score = in_nats(best.total) - problem.knowledge.log_prior(dag)
-        record = self.search_record(outcome, dag, score)
+        record = cast(RunRecord, self.search_record(outcome, dag, score) | more)
         losses = score_losses(problem.data, dag, problem.score)
-        return Result(network, record, outcome.history, losses)
+        return kind(network, record, outcome.history, losses)
 
     def _learn_by_em(self, store: CheckpointStore) -> Result:
         from distbn.run.incomplete import Rounds

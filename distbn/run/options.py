@@ -105,6 +105,9 @@ class LearnOptions(ScoreOptions, IslandOptions):
         "order-ga", f"One or more of {_ALGORITHMS}.", "A[,B...]"
     )
     start: SkipValidation[Any] = option(None, "Search on from this graph or network.", "GRAPH")
+    prove: Truth = option(
+        False, "Then prove that no network within --max-parents scores more, or bound the gap."
+    )
     lag: int | None = option(
         None,
         "With 1, migrants arrive an epoch late, so that no worker waits for another.",

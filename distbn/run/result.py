@@ -32,7 +32,9 @@ class Result:
         seconds: The time of the search, without reading the table, loading kernels or starting Ray.
         evaluations: How many local scores were asked for.
         stopped_because: "converged", "generations", "time limit", "evaluations",
-            "rounds" or "resamples".
+            "rounds", "resamples" or "optimal".
+        optimal: Whether `prove` or the algorithm `exact` showed that no network scores more.
+        bound: What they showed that no network's score plus log prior exceeds, or else None.
         settings: Every option, with the defaults filled in.
     """
 
@@ -52,6 +54,8 @@ class Result:
         self.seconds: float = record["seconds"]
         self.evaluations: int = record["evaluations"]
         self.stopped_because: str = record["stopped_because"]
+        self.optimal: bool = record.get("optimal", False)
+        self.bound: float | None = record.get("bound")
         self.settings: dict[str, Any] = record["settings"]
         self._record, self._history, self._strengths = record, history, strengths
 

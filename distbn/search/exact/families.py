@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from distbn.graph.parent_sets import NONE, ParentSets, no_parents
 from distbn.jit import FlagMatrix, Flags, Ints
+from distbn.search.problem import Candidate
 
 
 class Families(NamedTuple):
@@ -24,11 +26,16 @@ class Families(NamedTuple):
     def only(self, kept: Flags) -> "Families":
         return _grouped(self.nodes, self.children[kept], self.parents[kept], self.scores[kept])
 
-    def graph(self, chosen: Ints, width: int) -> ParentSets:
+    @property
+    def highest(self) -> int:
+        """The score if every node took its best, cycles or not."""
+        return int(self.scores[self.starts[:-1]].sum())
+
+    def network(self, chosen: Ints, width: int) -> Candidate:
         """From one family for each node."""
         graph = no_parents(self.nodes, width=width)
         graph[:, : self.parents.shape[1]] = self.parents[chosen]
-        return graph
+        return Candidate(graph, self.scores[chosen])
 
     def arcs(self) -> FlagMatrix:
         """At [child, parent], whether any family has that arc."""
@@ -45,17 +52,24 @@ class ScoredSets(NamedTuple):
 
 
 def join(by_node: Sequence[ScoredSets]) -> Families:
-    width = 1 + max(int((each.parents != NONE).any(axis=0).sum()) for each in by_node)
     children = np.repeat(np.arange(len(by_node)), [len(each.scores) for each in by_node])
-    parents = np.concatenate([each.parents[:, :width] for each in by_node])
+    parents = stacked([each.parents for each in by_node])
     scores = np.concatenate([each.scores for each in by_node])
     return _grouped(len(by_node), children, parents, scores)
 
 
+def stacked(blocks: Sequence[ParentSets]) -> ParentSets:
+    """With the narrower ones padded."""
+    rows = no_parents(sum(map(len, blocks)), width=max(each.shape[1] for each in blocks))
+    first = 0
+    for block in blocks:
+        rows[first : first + len(block), : block.shape[1]] = block
+        first += len(block)
+    return rows
+
+
 def components(arcs: FlagMatrix) -> list[Ints]:
     """The strongly connected components. No cycle leaves one, so each is a problem of its own."""
-    from scipy.sparse.csgraph import connected_components  # slow to import
-
     count, labels = connected_components(arcs, connection="strong")
     return [np.flatnonzero(labels == label) for label in range(count)]
 

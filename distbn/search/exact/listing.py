@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from distbn.errors import InputError
-from distbn.graph.parent_sets import ParentSet, ParentSets, add_parent, drop_parent, size_of
+from distbn.graph.parent_sets import NONE, ParentSet, ParentSets, add_parent, drop_parent, size_of
 from distbn.jit import Flags, Ints, allocating_kernel, subkernel
 from distbn.scoring.fixed_point import IMPOSSIBLE
 from distbn.scoring.scorer import Scorer, fits, local_score, score_extensions, upper_bound
-from distbn.search.exact.families import ScoredSets
+from distbn.search.exact.families import ScoredSets, stacked
 from distbn.search.problem import Problem, Rules
 
-MOST_KEPT = 1_000_000
-"""For one variable."""
+MOST_STORED = 20_000_000
+"""Sets of one size that wait to be extended. Also the kept sets, of which each node has a share."""
 SETS_PER_CALL = 256
 """Python must get its turn, to notice Ctrl-C."""
 FEWEST_SWEPT = 6
@@ -26,7 +26,7 @@ FEWEST_SWEPT = 6
 
 
 class TooManySets(InputError):
-    """More than MOST_KEPT."""
+    """More than MOST_STORED."""
 
 
 class Level(NamedTuple):
@@ -41,27 +41,37 @@ class Extended(NamedTuple):
     kept: Flags  # whether the set beats its subsets, so that `best` is its own score
 
 
+class Work(NamedTuple):
+    node: int
+    first: int  # the sets of a level that are to be extended
+    last: int
+    bounded: bool  # whether `upper_bound` may prune
+
+
 def list_sets(problem: Problem, node: int, halt: Flags) -> ScoredSets | None:
     """None if it was halted."""
+    if halt[0]:
+        return None
     required = problem.rules.required[node]
     score = local_score(problem.scorer, node, required)
     level = Level(np.zeros((1, 0), np.int16), np.array([score]))
-    kept, room = [level], free_parents(problem.rules, node)
+    kept, count, room = [level], 1, free_parents(problem.rules, node)
     while len(level.best) and (size := level.added.shape[1]) < room:
-        parts = []
+        parts, stored = [], 0
         for first in range(0, len(level.best), SETS_PER_CALL):
             part, beats_subsets = _extend_some(problem, node, level, first, halt)
             if halt[0]:
                 return None
             kept.append(Level(part.added[beats_subsets], part.best[beats_subsets]))
             parts.append(part if size + 1 < room else kept[-1])
+            count, stored = count + len(kept[-1].best), stored + len(parts[-1].best)
+            if max(count * problem.size, stored) > MOST_STORED:
+                raise TooManySets(
+                    f"{problem.table.names[node]!r} has too many parent sets that may be best to "
+                    f"keep in memory. Give --max-parents {size_of(required) + size} or less."
+                )
         level = Level(*map(np.concatenate, zip(*parts, strict=True)))
-        if sum(len(each.best) for each in kept) > MOST_KEPT:
-            raise TooManySets(
-                f"{problem.table.names[node]!r} has more than {MOST_KEPT:,} parent sets that beat "
-                f"their subsets. Give --max-parents {size_of(required) + size} or less."
-            )
-    return _best_first(kept, required)
+    return None if halt[0] else _best_first(kept, required)
 
 
 def free_parents(rules: Rules, node: int) -> int:
@@ -69,26 +79,30 @@ def free_parents(rules: Rules, node: int) -> int:
     return min(rules.max_parents - size_of(rules.required[node]), int(rules.optional[node].sum()))
 
 
+def _bound_is_safe(problem: Problem) -> bool:
+    """Below two effective rows, qNML's approximate penalty can fall as a table grows."""
+    return problem.score.name != "qnml" or problem.data.size >= 2
+
+
 def _extend_some(problem: Problem, node: int, level: Level, first: int, halt: Flags) -> Extended:
     last = min(first + SETS_PER_CALL, len(level.best))
     most, size = (last - first) * problem.size, level.added.shape[1] + 1
     added, best = np.empty((most, size), np.int16), np.empty(most, np.int64)
     found = Extended(Level(added, best), np.empty(most, bool))
-    count = _extend(problem.scorer, problem.rules, node, level, first, last, found, halt)
+    work = Work(node, first, last, _bound_is_safe(problem))
+    count = _extend(problem.scorer, problem.rules, work, level, found, halt)
     return Extended(Level(added[:count].copy(), best[:count].copy()), found.kept[:count])
 
 
 def _best_first(levels: list[Level], required: ParentSet) -> ScoredSets:
     """Among equals, the smaller set comes first."""
-    fixed, blocks = size_of(required), []
-    for added, _ in levels:
-        block, end = np.tile(required, (len(added), 1)), fixed + added.shape[1]
-        block[:, fixed:end] = added
-        block[:, :end].sort()
-        blocks.append(block)
+    fixed, blocks = required[: size_of(required)], []
+    for added in (each.added for each in levels if len(each.best)):
+        block = np.sort(np.hstack([np.tile(fixed, (len(added), 1)), added]))
+        blocks.append(np.pad(block, [(0, 0), (0, 1)], constant_values=NONE))
     scores = np.concatenate([each.best for each in levels])
     order = np.argsort(-scores, kind="stable")
-    return ScoredSets(np.concatenate(blocks)[order], scores[order])
+    return ScoredSets(stacked(blocks)[order], scores[order])
 
 
 @subkernel
@@ -123,9 +137,11 @@ def _look_up_subsets(level: Level, index: int, present: Ints, to_beat: Ints) -> 
 
 
 @subkernel
-def _may_beat(scorer: Scorer, node: int, parents: ParentSet, other: int, score: int) -> bool:
+def _may_beat(scorer: Scorer, work: Work, parents: ParentSet, other: int, score: int) -> bool:
     add_parent(parents, other)
-    may = fits(scorer, node, parents) and upper_bound(scorer, node, parents) > score
+    may = fits(scorer, work.node, parents)
+    if may and work.bounded:
+        may = upper_bound(scorer, work.node, parents) > score
     drop_parent(parents, other)
     return may
 
@@ -152,18 +168,16 @@ def _score_each(
 def _extend(
     scorer: Scorer,
     rules: Rules,
-    node: int,
+    work: Work,
     level: Level,
-    first: int,
-    last: int,
     found: Extended,
     halt: Flags,
 ) -> int:
-    """Add each later parent to the sets from `first` to `last`. Returns how many are `found`."""
-    nodes, size, count = len(rules.required), level.added.shape[1], 0
+    """Add each later parent to each of some sets. Returns how many are `found`."""
+    node, nodes, size, count = work.node, len(rules.required), level.added.shape[1], 0
     present, to_beat = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
     scores, candidates = np.zeros(nodes, np.int64), rules.optional[node].copy()
-    for index in range(first, last):
+    for index in range(work.first, work.last):
         if halt[0]:
             break
         added, parents = level.added[index], rules.required[node].copy()
@@ -173,7 +187,7 @@ def _extend(
         for other in range(nodes):
             later = rules.optional[node, other] and (size == 0 or other > added[-1])
             unpruned = later and present[other] == size
-            candidates[other] = unpruned and _may_beat(scorer, node, parents, other, to_beat[other])
+            candidates[other] = unpruned and _may_beat(scorer, work, parents, other, to_beat[other])
         _score_each(scorer, node, parents, candidates, scores, halt)
         for other in range(nodes):
             if candidates[other]:

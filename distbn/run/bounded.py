@@ -1,0 +1,58 @@
+"""The result of `learn --prove` or of `exact`, and what it may claim, in words."""
+
+from distbn.data.summary import plural
+from distbn.record import RunRecord, gap_of
+from distbn.run.result import Result
+
+
+class BoundedResult(Result):
+    def _findings(self) -> list[str]:
+        record = self._record
+        if (gap := gap_of(record)) is None:
+            return [f"This network is not proved optimal: {_why_unbounded(record)}."]
+        score = f"{self.settings['score']} score{_with_prior(record)}"
+        if self.optimal:
+            return [
+                f"This network is proved optimal: no {_rival(record)} has a higher {score}. "
+                "Others may tie with it, and the best score need not be the true network's."
+            ]
+        return [
+            f"This network is not proved optimal, but no {_rival(record)} has a {score} above the "
+            f"bound of {self.bound:,.1f}. That leaves a gap of {_size(gap)}."
+        ]
+
+
+def verdict(record: RunRecord) -> str:
+    """For the command line."""
+    if (gap := gap_of(record)) is None:
+        return f"none: {_why_unbounded(record)}"
+    if record["optimal"]:
+        return f"optimal: no {_rival(record)} scores more{_with_prior(record)}"
+    above = f"scores above {record['bound']:,.1f}{_with_prior(record)}"
+    return f"a gap of {_size(gap)} remains: no {_rival(record)} {above}"
+
+
+def _rival(record: RunRecord) -> str:
+    settings = record["settings"]
+    knowledge = {k: v for k, v in settings["knowledge"].items() if k not in ("beliefs", "sparsity")}
+    obeying = " that obeys the knowledge" if any(knowledge.values()) else ""
+    return f"network with at most {plural(settings['max_parents'], 'parent')} a variable{obeying}"
+
+
+def _with_prior(record: RunRecord) -> str:
+    return " (with its log prior)" if "log_prior" in record else ""
+
+
+def _why_unbounded(record: RunRecord) -> str:
+    early = {
+        "time limit": "the time limit came before any bound",
+        "interrupted": "the run was interrupted before it had a bound",
+    }
+    proving = record["settings"]["prove"]
+    other = "there were too many parent sets" if proving else "the evaluations ran out"
+    return early.get(record["stopped_because"], other)
+
+
+def _size(gap: float) -> str:
+    """A small one must not read as zero."""
+    return f"{gap:,.1f}" if gap >= 1 else f"{gap:.2g}"

@@ -1,0 +1,158 @@
+"""`learn --prove`: bound the score of every network, after the search has found a good one."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from distbn.errors import InputError
+from distbn.graph.dag import Dag
+from distbn.jit import Flags
+from distbn.proof.branch_and_cut import BranchAndCut
+from distbn.registry import plugin_digests
+from distbn.run.checkpoint import CheckpointStore
+from distbn.run.workers import MOST_THREADS
+from distbn.scoring.fixed_point import SAME_SCORE, in_nats
+from distbn.search.exact.families import Families, ScoredSets, components, join
+from distbn.search.exact.listing import TooManySets, list_sets
+from distbn.search.exact.size import all_sets, check_sets
+from distbn.search.exact.subsets import MOST_NODES, best_choice
+from distbn.search.problem import Candidate, Problem
+from islands.timer import halt_after
+
+THREAD_SETS = 500_000
+"""From about so many parent sets, listing them takes a second."""
+SECONDS_BETWEEN_NOTICES = 10
+
+_log = logging.getLogger("distbn")
+
+
+class Proof(NamedTuple):
+    best: Candidate
+    bound: int | None = None
+    evaluations: int = 0
+    cut_short: bool = False
+
+    @property
+    def optimal(self) -> bool:
+        return self.bound is not None and self.bound <= self.best.total + SAME_SCORE
+
+    def with_network(self, network: Candidate) -> "Proof":
+        """An equivalent one does not displace the search's."""
+        better = network.total > self.best.total + SAME_SCORE
+        return self._replace(best=network) if better else self
+
+    def with_bound(self, bound: int | None) -> "Proof":
+        known = [each for each in (bound, self.bound) if each is not None]
+        return self._replace(bound=min(known, default=None))
+
+
+def check_provable(problem: Problem) -> None:
+    if problem.data.has_blanks:
+        raise InputError(
+            "--prove cannot bound a score with blanks that EM estimates, since that is no sum "
+            "over the variables. Use --missing state or drop, or leave out --prove."
+        )
+    check_sets(problem, "--prove")
+
+
+def prove(problem: Problem, known: Proof, seconds: float, workers: int | None) -> Proof:
+    copies = [problem, *(replace(problem) for _ in range(_threads(problem, workers) - 1))]
+    before, proof = int(problem.scorer.evaluations[0]), known
+    with halt_after(seconds) as halt:
+        try:
+            if families := _list_families(copies, halt):
+                proof = _choose(problem, families, known, halt)
+            proof = proof._replace(cut_short=not proof.optimal)
+        except TooManySets as error:
+            _log.warning("Nothing is proved, and the search's network is kept. %s", error)
+    if gain := proof.best.total - known.best.total:
+        _log.info(f"The proof found a network that scores {in_nats(gain):,.4f} more.")
+    evaluations = sum(int(each.scorer.evaluations[0]) for each in copies) - before
+    return proof._replace(evaluations=known.evaluations + evaluations)
+
+
+def saved_proof(store: CheckpointStore, problem: Problem) -> Proof | None:
+    """What an earlier invocation proved. Another release's scores may differ, and so its bound."""
+    checkpoint = next(store.checkpoints(), None)
+    if checkpoint is None or not (saved := checkpoint.progress.get("proof")):
+        return None
+    dag = Dag(problem.data.names, map(tuple, saved["network"]))
+    bound = None if checkpoint.identity.from_other_release else saved["bound"]
+    return Proof(problem.candidate(problem.graph_of(dag)), bound, saved["evaluations"])
+
+
+def save_proof(store: CheckpointStore, problem: Problem, proof: Proof) -> None:
+    """Add it to the search's last checkpoint."""
+    if checkpoint := next(store.checkpoints(), None):
+        arcs = problem.dag_of(proof.best.graph).arcs
+        saved = {"network": arcs, "bound": proof.bound, "evaluations": proof.evaluations}
+        store.supersede({**checkpoint.progress, "proof": saved}, checkpoint.attachments)
+
+
+def _threads(problem: Problem, workers: int | None) -> int:
+    """A plug-in holds Python's lock, and need not be safe to run on several threads."""
+    if workers == 1 or plugin_digests(problem.score) or all_sets(problem) < THREAD_SETS:
+        return 1
+    from joblib import cpu_count  # slow to import
+
+    return min(cpu_count(), workers or MOST_THREADS, problem.size)
+
+
+def _list_families(copies: Sequence[Problem], halt: Flags) -> Families | None:
+    """On a thread for each copy, since a scorer has scratch arrays."""
+    idle, nodes, notice = SimpleQueue[Problem](), copies[0].size, _now_and_then()
+    for copy in copies:
+        idle.put(copy)
+
+    def sets_of(node: int) -> ScoredSets | None:
+        problem = idle.get()
+        try:
+            return list_sets(problem, node, halt)
+        finally:
+            idle.put(problem)
+
+    by_node: list[ScoredSets] = []
+    with ThreadPoolExecutor(len(copies)) as executor:
+        try:
+            for sets in executor.map(sets_of, range(nodes)):
+                if sets is None:
+                    return None
+                by_node.append(sets)
+                notice(f"Proving: listed the parent sets of {len(by_node)} of {nodes} variables.")
+        except BaseException:
+            halt[0] = True  # or else the executor would wait for the other threads
+            raise
+    return join(by_node)
+
+
+def _choose(problem: Problem, families: Families, proof: Proof, halt: Flags) -> Proof:
+    """Where dynamic programming fits, it takes seconds, however hard the integer program is."""
+    if max(map(len, components(families.arcs()))) <= MOST_NODES:
+        if (chosen := best_choice(families, halt)) is None:
+            return proof.with_bound(families.highest)
+        best = families.network(chosen, problem.width)
+        return proof.with_network(best).with_bound(best.total)
+    solver, notice = BranchAndCut(families, proof.best.total, halt), _now_and_then()
+    while not (solver.finished or halt[0]):
+        solver.step()
+        bound, gap = in_nats(solver.bound), in_nats(solver.bound - solver.score)
+        notice(f"Proving: no network scores above {bound:,.1f}, a gap of {gap:,.1f}.")
+    if solver.chosen is not None:
+        proof = proof.with_network(families.network(solver.chosen, problem.width))
+    return proof.with_bound(solver.bound)
+
+
+def _now_and_then() -> Callable[[str], None]:
+    due = time.monotonic() + SECONDS_BETWEEN_NOTICES
+
+    def notice(text: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + SECONDS_BETWEEN_NOTICES
+            _log.info("%s", text)
+
+    return notice
