@@ -27,12 +27,14 @@ IDLE_SOLVES = 10
 ITERATIONS_PER_CALL, MOST_CALLS = 1000, 100
 """Between two calls of the simplex method, Python notices Ctrl-C and the time limit."""
 TRIAL_ITERATIONS = 30
+LARGEST_COST = 1e6
+"""HiGHS gets costs in nats, or in a larger unit if they would exceed this."""
 
 
 class Solution(NamedTuple):
     bound: int
     losses: Ints
-    """For each family, how much lower the bound is for the networks that have it."""
+    """For each allowed family, how much lower the bound is for the networks that have it."""
     shares: Floats
 
     @property
@@ -47,6 +49,8 @@ class Relaxation:
         self._families, self._halt, self._cost, nodes = families, halt, 0.0, families.nodes
         self._columns, self._idle = np.zeros(0, np.int64), np.zeros(0, np.int64)
         self._cuts = Cuts(np.zeros((0, nodes), bool), np.zeros(0, np.int64))
+        spread = families.scores[families.starts[:-1]] - families.scores[families.starts[1:] - 1]
+        self._unit = max(UNIT, spread.max() / LARGEST_COST)
         self._highs = highs = Highs()
         highs.silent()
         highs.setOptionValue("presolve", "off")
@@ -56,7 +60,7 @@ class Relaxation:
     def add_families(self, wanted: Ints) -> None:
         families, new = self._families, np.setdiff1d(wanted, self._columns)
         children, count = families.children[new], len(new)
-        costs = (families.scores[families.starts[children]] - families.scores[new]) / UNIT
+        costs = (families.scores[families.starts[children]] - families.scores[new]) / self._unit
         rows = [np.arange(families.nodes)[:, None] == children, self._cuts.counting(families, new)]
         limits = np.zeros(count), np.full(count, np.inf)
         self._highs.addCols(count, costs, *limits, *_packed(np.vstack(rows).T))
@@ -80,8 +84,7 @@ class Relaxation:
         if found.value_valid and found.dual_valid:
             shares[self._columns] = found.col_value
             duals[:] = found.row_dual[self._families.nodes :]
-        most = -IMPOSSIBLE // (2 * len(duals) + 1)  # so that no sum overflows
-        multipliers = np.nan_to_num(-duals * UNIT).clip(0, most).round().astype(np.int64)
+        multipliers = _as_multipliers(duals * self._unit)
         self._idle = np.where(multipliers > 0, 0, self._idle + 1)
         return Solution(*lagrangian_bound(self._families, allowed, self._cuts, multipliers), shares)
 
@@ -92,7 +95,7 @@ class Relaxation:
         status = self._iterate(TRIAL_ITERATIONS)
         cost = math.inf if status == Status.kInfeasible else highs.getObjectiveValue() - self._cost
         highs.setBasis(basis)
-        return cost
+        return cost * self._unit / UNIT
 
     def missing_families(self, solution: Solution, allowed: Flags) -> Ints:
         """Some that would improve the solution, and are no columns yet."""
@@ -133,10 +136,15 @@ def lagrangian_bound(
     """
     scores = families.scores.copy()
     charge(cuts, multipliers, families, scores)
-    scores[~allowed] = 2 * IMPOSSIBLE
-    highest = np.maximum.reduceat(scores, families.starts[:-1])
+    highest = np.maximum.reduceat(np.where(allowed, scores, 2 * IMPOSSIBLE), families.starts[:-1])
     paid = np.dot(multipliers.astype(object), cuts.limits.astype(object))
     return sum(highest.tolist()) + int(paid), highest[families.children] - scores
+
+
+def _as_multipliers(duals: Floats) -> Ints:
+    """Not negative, and with a sum that cannot make a score overflow."""
+    multipliers = np.nan_to_num(-duals).clip(0, -IMPOSSIBLE)
+    return (multipliers / max(multipliers.sum() / -IMPOSSIBLE, 1)).round().astype(np.int64)
 
 
 def _packed(entries: FlagMatrix) -> tuple[int, np.ndarray, np.ndarray, Floats]:

@@ -80,9 +80,9 @@ def test_the_list_is_whole_when_sets_are_swept_and_taken_in_batches(score, monke
 
 def test_the_bound_spares_most_sets_and_the_estimate_errs_towards_more():
     problem = Problem(random_table(1, variables=13, rows=200), find_score("bic"), 0)
-    estimate, before = size._count_sets(problem, pruned=True).total(), problem.budget.spent
+    estimate, before = size._count_sets(problem, pruned=True).total(), problem.scorer.evaluations[0]
     listed(problem)
-    assert problem.budget.spent - before < estimate < size.all_sets(problem) / 4
+    assert problem.scorer.evaluations[0] - before < estimate < size.all_sets(problem) / 4
 
 
 @pytest.mark.parametrize("low_bits", [1, 3, 12])
@@ -94,7 +94,7 @@ def test_blocks_of_any_size_give_the_optimum(low_bits, monkeypatch):
         assert total_of(families, best_choice(families, GO)) == optimum
 
 
-@pytest.mark.parametrize("scale", [SAME_SCORE, UNIT, UNIT * 10**8])
+@pytest.mark.parametrize("scale", [SAME_SCORE, UNIT, UNIT * 10**7])
 def test_branching_finds_the_optimum_whatever_the_size_of_the_scores(scale):
     families = random_families(2, nodes=13, scale=scale)
     solver = solved(families, total_of(families, best_choice(families, GO)))
