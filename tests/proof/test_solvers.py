@@ -78,7 +78,8 @@ def test_the_list_is_whole_when_sets_are_swept_and_taken_in_batches(score, monke
     assert as_scores(listed(problem)) == unbeaten(every_family(problem))
 
 
-def test_the_bound_spares_most_sets_and_the_estimate_errs_towards_more():
+def test_the_bound_spares_most_sets_and_the_estimate_errs_towards_more(monkeypatch):
+    monkeypatch.setattr(listing, "FEWEST_SWEPT", 99)
     problem = Problem(random_table(1, variables=13, rows=200), find_score("bic"), 0)
     estimate, before = size._count_sets(problem, pruned=True).total(), problem.scorer.evaluations[0]
     listed(problem)
