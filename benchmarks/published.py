@@ -23,7 +23,7 @@ from distbn.search.problem import Problem
 from distbn.search.rng import make_rng
 from tests.exact import optimum
 
-METHODS = [name for name in ALGORITHMS if name not in ("order-ga", "hc", "tabu")]
+METHODS = [name for name in ALGORITHMS if name not in ("order-ga", "hc", "tabu", "exact")]
 SEEDS = range(5)
 ROWS = 1000
 REFINED_ON = ("alarm", "insurance")

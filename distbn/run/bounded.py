@@ -1,25 +1,33 @@
 """The result of `learn --prove` or of `exact`, and what it may claim, in words."""
 
+from typing import TYPE_CHECKING
+
 from distbn.data.summary import plural
 from distbn.record import RunRecord, gap_of
 from distbn.run.result import Result
 
+if TYPE_CHECKING:
+    from distbn.report.run import Additions
+
 
 class BoundedResult(Result):
-    def _findings(self) -> list[str]:
-        record = self._record
-        if (gap := gap_of(record)) is None:
-            return [f"This network is not proved optimal: {_why_unbounded(record)}."]
-        score = f"{self.settings['score']} score{_with_prior(record)}"
-        if self.optimal:
-            return [
-                f"This network is proved optimal: no {_rival(record)} has a higher {score}. "
-                "Others may tie with it, and the best score need not be the true network's."
-            ]
-        return [
-            f"This network is not proved optimal, but no {_rival(record)} has a {score} above the "
-            f"bound of {self.bound:,.1f}. That leaves a gap of {_size(gap)}."
-        ]
+    def _additions(self) -> "Additions":
+        return super()._additions()._replace(findings=[_finding(self._record)])
+
+
+def _finding(record: RunRecord) -> str:
+    if (gap := gap_of(record)) is None:
+        return f"This network is not proved optimal: {_why_unbounded(record)}."
+    score = f"{record['settings']['score']} score{_with_prior(record)}"
+    if record["optimal"]:
+        return (
+            f"This network is proved optimal: no {_rival(record)} has a higher {score}. "
+            "Others may tie with it, and the best score need not be the true network's."
+        )
+    return (
+        f"This network is not proved optimal, but no {_rival(record)} has a {score} above the "
+        f"bound of {record['bound']:,.1f}. That leaves a gap of {_size(gap)}."
+    )
 
 
 def verdict(record: RunRecord) -> str:

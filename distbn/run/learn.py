@@ -24,12 +24,12 @@ from distbn.registry import (
     plugin_digests,
 )
 from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
-from distbn.run.bounded import BoundedResult
+from distbn.run.bounded import BoundedResult, verdict
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.job import finish
 from distbn.run.options import LearnOptions
 from distbn.run.population import IslandFactory
-from distbn.run.result import Result
+from distbn.run.result import Result, record_of
 from distbn.run.start import legal_start
 from distbn.run.workers import RAY_SECONDS
 from distbn.scoring.fixed_point import in_nats
@@ -172,7 +172,10 @@ class LearnJob(IslandJob[LearnOptions, Result]):
             stopped_because="interrupted" if interruption.requested() else stopped,
         )
         bound = proof.best.total if proof.optimal else proof.bound
-        return self._bounded(outcome, proof.best, bound)
+        result = self._bounded(outcome, proof.best, bound)
+        if interruption.requested():  # and so no summary follows
+            _log.warning("Proof: %s.", verdict(record_of(result)))
+        return result
 
     def _best_of(self, outcome: Outcome) -> Candidate:
         return self.factory.elite(outcome.statuses, outcome.earlier)[0]

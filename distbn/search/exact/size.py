@@ -15,7 +15,7 @@ from distbn.search.exact.listing import free_parents
 from distbn.search.problem import Problem
 
 MOST_SETS = 200_000_000
-"""Of all variables together. With 5,000 discrete rows, they take a core about a quarter hour."""
+"""Of all variables together."""
 CHAINS = 2_000
 """Of all variables together, for an estimate."""
 
@@ -57,7 +57,7 @@ def _count_sets(problem: Problem, pruned: bool) -> Counter[int]:
 def _chain_lengths(problem: Problem, node: int) -> list[int]:
     """How many random parents can be added before the bound prunes (Knuth 1975).
 
-    The score to beat is that without them, so the listing prunes more than this suggests.
+    The score to beat is that without them, so the listing tends to prune more than this suggests.
     """
     scorer, rules, rng = problem.scorer, problem.rules, np.random.default_rng(node)
     required, others = rules.required[node], np.flatnonzero(rules.optional[node])
