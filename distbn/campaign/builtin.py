@@ -99,7 +99,7 @@ class _Builtin(Learner):
 
 class Search(_Builtin):
     job_path = "distbn.run.learn:LearnJob"
-    key_omits: ClassVar[Options] = {"ess": 1, "topology": "ring", "migrants": 1}
+    key_omits: ClassVar[Options] = {"ess": 1, "topology": "ring", "migrants": 1, "prove": False}
 
     def learn(self, split: Split, seed: int) -> Outcome:
         trace = Trace()

@@ -62,14 +62,16 @@ class Relaxation:
         children, count = families.children[new], len(new)
         costs = (families.scores[families.starts[children]] - families.scores[new]) / self._unit
         rows = [np.arange(families.nodes)[:, None] == children, self._cuts.counting(families, new)]
-        limits = np.zeros(count), np.full(count, np.inf)
-        self._highs.addCols(count, costs, *limits, *_packed(np.vstack(rows).T))
+        entries = _packed(np.vstack(rows).T)
+        self._highs.addCols(count, costs, np.zeros(count), np.full(count, np.inf), *entries)
         self._columns = np.append(self._columns, new)
 
     def add_cuts(self, cuts: Cuts) -> None:
         count, entries = len(cuts.orders), _packed(cuts.counting(self._families, self._columns))
         self._highs.addRows(count, np.full(count, -np.inf), cuts.limits.astype(float), *entries)
-        self._cuts = Cuts(*map(np.concatenate, zip(self._cuts, cuts, strict=True)))
+        self._cuts = Cuts(
+            np.vstack([self._cuts.members, cuts.members]), np.append(self._cuts.orders, cuts.orders)
+        )
         self._idle = np.append(self._idle, np.zeros(count, np.int64))
 
     def solve(self, allowed: Flags) -> Solution:

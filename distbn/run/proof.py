@@ -61,7 +61,7 @@ def check_provable(problem: Problem) -> None:
 
 def prove(problem: Problem, known: Proof, seconds: float, workers: int | None) -> Proof:
     copies = [problem, *(replace(problem) for _ in range(_threads(problem, workers) - 1))]
-    before, proof = int(problem.scorer.evaluations[0]), known
+    before, proof = problem.budget.spent, known
     with halt_after(seconds) as halt:
         try:
             if families := _list_families(copies, halt):
@@ -71,7 +71,7 @@ def prove(problem: Problem, known: Proof, seconds: float, workers: int | None) -
             _log.warning("Nothing is proved, and the search's network is kept. %s", error)
     if gain := proof.best.total - known.best.total:
         _log.info(f"The proof found a network that scores {in_nats(gain):,.4f} more.")
-    evaluations = sum(int(each.scorer.evaluations[0]) for each in copies) - before
+    evaluations = sum(each.budget.spent for each in copies) - before
     return proof._replace(evaluations=known.evaluations + evaluations)
 
 

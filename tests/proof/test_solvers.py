@@ -78,12 +78,11 @@ def test_the_list_is_whole_when_sets_are_swept_and_taken_in_batches(score, monke
     assert as_scores(listed(problem)) == unbeaten(every_family(problem))
 
 
-def test_the_bound_spares_most_sets_about_as_estimated(monkeypatch):
-    monkeypatch.setattr(listing, "FEWEST_SWEPT", 99)
+def test_the_bound_spares_most_sets_about_as_estimated():
     problem = Problem(random_table(1, variables=13, rows=200), find_score("bic"), 0)
-    estimate, before = size._count_sets(problem, pruned=True).total(), problem.scorer.evaluations[0]
+    estimate, before = size._count_sets(problem, pruned=True).total(), problem.budget.spent
     listed(problem)
-    assert problem.scorer.evaluations[0] - before == pytest.approx(estimate, rel=0.3)
+    assert problem.budget.spent - before == pytest.approx(estimate, rel=0.3)
     assert estimate < size.all_sets(problem) / 4
 
 
