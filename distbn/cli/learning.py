@@ -13,6 +13,7 @@ from cluster.folder import title_of
 from distbn.cli.options import DataArgument, JsonFlag, QuietFlag, with_options
 from distbn.cli.output import keep_only_warnings, print_fields, print_json
 from distbn.cli.progress import island_progress, member_progress, sampling_progress
+from distbn.data.summary import plural
 from distbn.errors import InputError
 from distbn.registry import BASELINES
 from distbn.run.options import EnsembleOptions, FitOptions, LearnOptions, RunOptions
@@ -82,7 +83,9 @@ def _summarise(result: "Result", out: str, json: bool, details: Details) -> None
     }
     print_fields(
         {
-            "Network": f"{len(network.variables):,} variables, {len(network.arcs):,} arcs",
+            "Network": ", ".join(
+                [plural(len(network.variables), "variable"), plural(len(network.arcs), "arc")]
+            ),
             "Score": f"{result.score:,.1f} ({result.settings['score']})",
             **details(result),
             **(search if record_of(result)["command"] != "fit" else {}),

@@ -9,6 +9,7 @@ from typer import Option, Typer
 import distbn
 from distbn.cli.options import DataArgument, NetworkArgument, OverwriteFlag, with_options
 from distbn.data.options import DEFAULT_NA, FileOptions
+from distbn.data.summary import plural
 from distbn.errors import InputError, listing
 
 OutFile = Annotated[Path, Option(metavar="FILE", help="A .csv, .csv.gz or .parquet file to write.")]
@@ -83,7 +84,7 @@ def impute(
         model, data, options, draws=draws, strict=strict, seed=seed, as_text=as_text
     )
     write_frame(frame, out, guard=PADDING)
-    _log.info(f"Wrote {len(frame):,} rows of {frame.shape[1]:,} columns to {out}.")
+    _log.info(f"Wrote {plural(len(frame), 'row')} of {plural(frame.shape[1], 'column')} to {out}.")
 
 
 @commands.command()
@@ -105,7 +106,7 @@ def sample(
             f"{' or '.join(DEFAULT_NA)} is a label in {listing(clashes)}. "
             "Read the file with --na '', or it will count as missing."
         )
-    _log.info(f"Wrote {rows:,} rows of {frame.shape[1]:,} columns to {out}.")
+    _log.info(f"Wrote {plural(rows, 'row')} of {plural(frame.shape[1], 'column')} to {out}.")
 
 
 def _check_out(out: Path, data: str, overwrite: bool) -> None:
