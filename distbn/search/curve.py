@@ -6,7 +6,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
+import numpy as np
+
+from distbn.jit import Ints
 from distbn.scoring.fixed_point import SAME_SCORE
+
+FIRST_POINTS = 12
 
 
 class Gain(NamedTuple):
@@ -31,6 +36,13 @@ _current: ContextVar[Curve | None] = ContextVar("curve", default=None)
 
 def current_curve() -> Curve | None:
     return _current.get()
+
+
+def in_parts(nodes: Ints) -> list[Ints]:
+    """All at once, unless a curve has few points yet: a search can note a gain after each part."""
+    curve = current_curve()
+    is_sparse = curve and len(curve.gains) < FIRST_POINTS
+    return np.array_split(nodes, FIRST_POINTS) if is_sparse else [nodes]
 
 
 @contextmanager

@@ -218,6 +218,11 @@ class Problem:
         if curve := current_curve():
             curve.note(self.budget.spent, total)
 
+    def note_scores(self, scores: Ints) -> None:
+        """As `note_gain`, for inner loops: the sum is taken only if a curve wants it."""
+        if current_curve():
+            self.note_gain(int(scores.sum()))
+
     def extension_scores(self, node: int, parents: ParentSet, candidates: Flags) -> Ints:
         """The node's score with each of `candidates` as a further parent, or IMPOSSIBLE."""
         scores = np.full(self.size, IMPOSSIBLE)

@@ -12,6 +12,7 @@ import distbn
 from cluster.threads import ThreadPool
 from distbn.extend import Algorithm, Score
 from distbn.run.learn import LearnJob
+from distbn.search.curve import recording
 from tests.campaign.support import measure
 from tests.cluster.jobs import comparable
 from tests.scoring.measured import random_columns
@@ -146,6 +147,15 @@ def test_classifiers_keep_a_budget_of_networks(algorithm, budget):
     options = {"algorithm": algorithm, "max_evaluations": budget, "workers": 1}
     result = distbn.learn_pareto(FRAME.iloc[:, :6], target="v000", **options)
     assert (result.evaluations, result.stopped_because) == (budget, "evaluations")
+
+
+@pytest.mark.parametrize("run", ["a team", "measurements"])
+def test_recording_a_curve_changes_no_result(run):
+    frame, options = RUNS[run]
+    with recording() as curve:
+        recorded = distbn.learn(frame, workers=1, **options)
+    assert comparable(recorded) == comparable(distbn.learn(frame, workers=1, **options))
+    assert sum(gain.generation == 1 for gain in curve.gains) > 5
 
 
 def test_a_cell_has_a_curve_from_within_its_first_generation(tmp_path):

@@ -7,8 +7,11 @@ import numpy as np
 from distbn.graph.parent_sets import ParentSets, linearise
 from distbn.jit import Flags, Ints
 from distbn.scoring.fixed_point import SAME_SCORE, UNIT
+from distbn.search.curve import in_parts
 from distbn.search.grow_shrink.ordering import (
     Ordering,
+    arrange,
+    begin_greedy_order,
     exchange_parents,
     fit_parents,
     make_ordering,
@@ -21,7 +24,7 @@ from distbn.search.orderings.regions import cover
 from distbn.search.orderings.variation import log_uniform
 from distbn.search.problem import Candidate, Problem
 from distbn.search.refine import Refiner
-from distbn.search.rng import Rng, permutation
+from distbn.search.rng import Rng, permutation, shuffle
 
 # Losses and temperatures are in units of ln(rows): about what a needless arc costs.
 SLACK = 20
@@ -48,7 +51,7 @@ class Climber(Refiner):
         ordering = self._ordering
         ordering.order[:] = permutation(self.rng, self.problem.size)
         if self.problem.budget.left >= SWEEPS_PER_GREEDY_ORDER * self.problem.size**2:
-            order_greedily(ordering, self._chooser, halt)
+            self._order_greedily(halt)
         else:
             ordering.graph[:] = self.problem.rules.required
         graph, preferred = ordering.graph, ordering.order.copy()
@@ -73,11 +76,20 @@ class Climber(Refiner):
         try_joint_parents(self._ordering, self._chooser, nodes, self.rng, halt)
         return self._climb(nodes, halt)
 
+    def _order_greedily(self, halt: Flags) -> None:
+        ordering = self._ordering
+        begin_greedy_order(ordering, self._chooser, halt)
+        for indices in in_parts(np.arange(self.problem.size - 1)):
+            order_greedily(ordering, self._chooser, indices, halt)
+            self.problem.note_scores(ordering.scores + ordering.gains)
+
     def _arrange(self, graph: ParentSets, preferred: Ints, halt: Flags) -> None:
         self._ordering.graph[:] = graph
         linearise(graph, preferred, self._ordering.order)
-        fit_parents(self._ordering, self._chooser, halt)
-        self._note_gain()
+        arrange(self._ordering, self._chooser)
+        for nodes in in_parts(self._ordering.order):
+            fit_parents(self._ordering, self._chooser, nodes, halt)
+            self.problem.note_scores(self._ordering.scores)
 
     def _climb(self, nodes: Ints, halt: Flags) -> Candidate:
         """Move `nodes`, and then the members of the families that change, while that gains."""
@@ -94,11 +106,10 @@ class Climber(Refiner):
 
     def _move(self, nodes: Ints, temperature: float, halt: Flags) -> None:
         limits = temperature * self._arc_cost, int(SLACK * self._arc_cost)
-        move_nodes(self._ordering, self._chooser, nodes, *limits, self.rng, halt)
-        self._note_gain()
-
-    def _note_gain(self) -> None:
-        self.problem.note_gain(int(self._ordering.scores.sum()))
+        shuffle(self.rng, nodes)
+        for part in in_parts(nodes):
+            move_nodes(self._ordering, self._chooser, part, *limits, self.rng, halt)
+            self.problem.note_scores(self._ordering.scores)
 
 
 def region_size(rng: Rng) -> int:

@@ -27,7 +27,7 @@ from distbn.scoring.budget import reinstate, spend, waive
 from distbn.scoring.scorer import fits, known_score
 from distbn.search.grow_shrink.parents import Chooser, grow_and_shrink, known_steps
 from distbn.search.orderings.places import best_place, drawn_place
-from distbn.search.rng import Rng, below, shuffle
+from distbn.search.rng import Rng, below
 
 UNRELATED, WANTED, PARENT = range(3)
 JOINT_DRAWS = 6
@@ -88,39 +88,50 @@ def _adopt(ordering: Ordering, chooser: Chooser, node: int, parents: ParentSet, 
 
 
 @kernel
-def fit_parents(ordering: Ordering, chooser: Chooser, halt: Flags) -> None:
-    """Start from `order` and `graph`, which must agree, and fill in the rest."""
+def arrange(ordering: Ordering, chooser: Chooser) -> None:
+    """Start from `order` and `graph`, which must agree. Every node then needs `fit_parents`."""
     for index, node in enumerate(ordering.order):
         ordering.place[node], ordering.unsettled[node] = 2 * index, False
-    for node in ordering.order:
-        copy_set(ordering.graph[node], ordering.own)
-        ordering.scores[node] = known_score(chooser.scorer, node, ordering.own)
+        ordering.scores[node] = known_score(chooser.scorer, node, ordering.graph[node])
+
+
+@kernel
+def fit_parents(ordering: Ordering, chooser: Chooser, nodes: Ints, halt: Flags) -> None:
+    for node in nodes:
         if not halt[0]:
+            copy_set(ordering.graph[node], ordering.own)
             score = grow_and_shrink(chooser, ordering.place, node, ordering.own)
             score = max(score, ordering.scores[node])  # if it was refused
             _adopt(ordering, chooser, node, ordering.own, score)
 
 
 @kernel
-def order_greedily(ordering: Ordering, chooser: Chooser, halt: Flags) -> None:
-    """Keep the first of `order`, and let each next be the node that the earlier explain best.
-
-    Neighbours then come close together, where a random ordering would hide weak, long paths.
-    """
-    order, place, gains, nodes = ordering.order, ordering.place, ordering.gains, len(ordering.order)
+def begin_greedy_order(ordering: Ordering, chooser: Chooser, halt: Flags) -> None:
+    """No node has a place yet, or more than its required parents."""
+    place, gains, nodes = ordering.place, ordering.gains, len(ordering.order)
     for node in range(nodes):
         copy_set(chooser.rules.required[node], ordering.graph[node])
         place[node], gains[node] = nodes, 0
         ordering.scores[node] = known_score(chooser.scorer, node, ordering.graph[node])
         if not halt[0] and spend(chooser.scorer.evaluations, chooser.rules.choices[node]):
             _link(ordering, chooser, node, ordering.graph[node])
-    for index in range(nodes - 1):
+
+
+@kernel
+def order_greedily(ordering: Ordering, chooser: Chooser, indices: Ints, halt: Flags) -> None:
+    """After each of `indices` in `order`, put the node that the earlier explain best.
+
+    Neighbours then come close together, where a random ordering would hide weak, long paths.
+    `gains` has what each node's parents add to its `scores`.
+    """
+    order, place, gains, nodes = ordering.order, ordering.place, ordering.gains, len(ordering.order)
+    for index in indices:
         place[order[index]], best = index, index + 1
         for later in range(index + 1, nodes):
             node = order[later]
             if ordering.links[node, order[index]] == WANTED and not halt[0]:
                 score = grow_and_shrink(chooser, place, node, ordering.graph[node])
-                gains[node] = score - ordering.scores[node]
+                gains[node] = max(score - ordering.scores[node], gains[node])  # if it was refused
                 _link(ordering, chooser, node, ordering.graph[node])
             if gains[node] > gains[order[best]]:
                 best = later
@@ -197,8 +208,7 @@ def move_nodes(
     rng: Rng,
     halt: Flags,
 ) -> None:
-    """Shuffle `nodes`, and move each to a place drawn by its gain: at zero, to its best place."""
-    shuffle(rng, nodes)
+    """Move each of `nodes` to a place drawn by its gain: at zero, to its best place."""
     for node in nodes:
         if halt[0]:
             return

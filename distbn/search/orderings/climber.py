@@ -5,7 +5,7 @@ import numpy as np
 from distbn.graph.parent_sets import linearise
 from distbn.jit import Flags, Floats, Ints
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
-from distbn.search.curve import current_curve
+from distbn.search.curve import in_parts
 from distbn.search.orderings.exploration import offer_distant_sets
 from distbn.search.orderings.extensions import Extensions, make_extensions
 from distbn.search.orderings.growth import grow_lists
@@ -20,8 +20,6 @@ PASSES_PER_GROWTH = 5
 COOLING = 100
 """The first temperature over the last."""
 NODES_PER_DISTANT_SET = 6
-FIRST_POINTS = 12
-"""Until a curve has so many, the lists are grown in as many parts, each of which may add one."""
 
 _ONE_COLD_PASS = np.zeros(1)
 
@@ -99,7 +97,7 @@ class Climber:
             total, earlier = scores.sum(), scores.copy()
             self._grow(np.flatnonzero(changed), halt)
             self._move(np.flatnonzero(moving), _ONE_COLD_PASS)
-            self._note_gain()
+            self.problem.note_scores(scores)
             changed = scores != earlier
             moving |= changed
         return network_of(self._ordering, self.lists)
@@ -108,15 +106,10 @@ class Climber:
         move_nodes(self._ordering, self.lists, nodes, temperatures, self.rng)
 
     def _grow(self, nodes: Ints, halt: Flags) -> None:
-        tools, curve = (self._extensions, self.problem.scorer, self.problem.rules), current_curve()
-        in_parts = curve and len(curve.gains) < FIRST_POINTS
-        for part in np.array_split(nodes, FIRST_POINTS) if in_parts else [nodes]:
+        tools = self._extensions, self.problem.scorer, self.problem.rules
+        for part in in_parts(nodes):
             grow_lists(self._ordering, self.lists, *tools, part, halt)
-            if in_parts:
-                self._note_gain()
-
-    def _note_gain(self) -> None:
-        self.problem.note_gain(int(self._ordering.scores.sum()))
+            self.problem.note_scores(self._ordering.scores)
 
     def _offer_distant_sets(self, start: Candidate, nodes: Ints, halt: Flags) -> None:
         tools = self._extensions, self.problem.scorer, self.problem.rules
