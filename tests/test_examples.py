@@ -63,7 +63,7 @@ def test_the_campaign_gave_the_plugin_its_budget_and_a_curve(folder):
     assert cells.status.tolist() == ["ok"] * 12
     assert set(cells.stopped_because) == {"evaluations"}
     plain = cells[cells.algorithm.str.contains("temperature")]
-    assert plain.evaluations.between(30_000, 31_100).all()  # a step makes at most 1,100
+    assert plain.evaluations.between(29_990, 30_000).all()  # to within one network
     assert (plain.trace.map(len) > 1).all()
 
 
