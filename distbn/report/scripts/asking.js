@@ -1,6 +1,6 @@
 // The section in which the reader chooses evidence: what is asked, and which answers are shown.
 import { Card, changeOf } from "./card.js";
-import { counted, jsonIn } from "./dom.js";
+import { jsonIn, offerMore } from "./dom.js";
 import { evidenceItems, setUpEvidenceForm } from "./evidence-form.js";
 import { ignoreSecondClicks } from "./gestures.js";
 import { commandParts, outcomeParts } from "./outcome.js";
@@ -136,8 +136,6 @@ export class Asking {
       list.replaceChildren(...cards);
       if (list.contains(focused)) focused.focus();
     }
-    const more = this.#part("[name=more]");
-    more.hidden = cards.length === numbers.length;
-    more.textContent = `Show more: ${counted(numbers.length - cards.length, "variable")} to go`;
+    offerMore(this.#part("[name=more]"), numbers.length - cards.length, "variable");
   }
 }

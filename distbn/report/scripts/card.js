@@ -1,9 +1,10 @@
 // One variable's distribution with the evidence, beside its prior.
 import { button, element } from "./dom.js";
 
+const LONGEST_STATE_BESIDE_A_BAR = 10; // letters
 const FAILURES = {
   large: "Too large to work out in this page.",
-  rare: "The evidence is too rare for this page to sample.",
+  rare: "The evidence is too unlikely for this page to estimate an answer.",
 };
 
 function percent(probability) {
@@ -45,6 +46,8 @@ class States {
       return { state, cells, row: button(toggle, element("bdi", states[state]), ...cells) };
     });
     this.element = element("div.states", ...this.rows.map(({ row }) => row));
+    const isLong = (state) => state.length > LONGEST_STATE_BESIDE_A_BAR;
+    this.element.classList.toggle("long", states.some(isLong));
   }
 
   show({ observed, now, prior, hasEvidence }) {
@@ -94,7 +97,9 @@ class Measurement {
       const range = bar(kind, along(low), along(high));
       range.style.setProperty("--median", `${(100 * (median - low)) / (high - low)}%`);
       const moments =
-        mean === undefined ? [] : ["; mean ", figure(mean), ", deviation ", figure(deviation)];
+        mean === undefined
+          ? []
+          : ["; mean ", figure(mean), ", standard deviation ", figure(deviation)];
       const text = [
         kind === "prior" ? "Prior median " : "Median ",
         figure(median),
@@ -114,9 +119,9 @@ function remarkOn(variable, answer) {
   if (answer?.failure) return FAILURES[answer.failure];
   if (!answer?.error) return "";
   const error = variable.states.length
-    ? `at most ${Number((50 * answer.error).toPrecision(1))} points`
-    : `about ${Number((100 * answer.error).toPrecision(1))}% of the deviation`;
-  return `No formula gives this, so it is sampled. The standard error is ${error}.`;
+    ? `at most ${Number((50 * answer.error).toPrecision(1))} percentage points`
+    : `about ${Number((100 * answer.error).toPrecision(1))}% of the standard deviation`;
+  return `Estimated by sampling, with a standard error of ${error}.`;
 }
 
 export class Card {

@@ -33,6 +33,12 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+// For the button under a list that is not yet whole.
+export function offerMore(control, left, noun) {
+  control.textContent = `Show more (${counted(left, noun)} not shown)`;
+  control.hidden = !left;
+}
+
 // For comparing what is typed with what is shown.
 export function folded(text) {
   return text.normalize("NFKC").trim().toLowerCase();

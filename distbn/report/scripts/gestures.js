@@ -4,6 +4,7 @@ export const ZOOM_STEP = 1.5;
 const KEY_STEP = 60; // pixels
 const LONGEST_CLICK = 5; // pixels, past which it is a drag
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const TAKING_KEYS = ".canvas, .tools > button, aside > h3"; // elsewhere, arrows have another use
 const ZOOMS = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP };
 
 export function followPointers(view, onClick) {
@@ -41,7 +42,7 @@ export function followPointers(view, onClick) {
 export function followKeys(view, container) {
   container.addEventListener("keydown", (event) => {
     const { key, target, ctrlKey, metaKey, altKey } = event;
-    if (ctrlKey || metaKey || altKey || !target.matches(".canvas, .tools > button")) return;
+    if (ctrlKey || metaKey || altKey || !target.matches(TAKING_KEYS)) return;
     if (key in ARROWS) view.pan(...ARROWS[key].map((sign) => sign * KEY_STEP));
     else if (key in ZOOMS) view.zoom(ZOOMS[key]);
     else if (key === "0") view.fit(view.whole);

@@ -20,7 +20,8 @@ export function setUpOneOf(container) {
       container.scrollIntoView({ block: "nearest" });
     };
     trigger.tabIndex = 0;
-    trigger.addEventListener("click", bringUp);
+    // The first click of two scrolls the page, so the second may land on another trigger.
+    trigger.addEventListener("click", ({ detail }) => detail < 2 && bringUp());
     trigger.addEventListener("keydown", ({ key }) => key === "Enter" && bringUp());
   }
   select.addEventListener("change", () => show(select.value));

@@ -3,6 +3,7 @@ import { counted, element } from "./dom.js";
 import { FEW_ROWS } from "./parameters.js";
 
 const NOTABLE_CHANGE = 0.005;
+const NAMED_CHANGES = 3;
 
 function shellWord(text) {
   return /^[\w.,:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
@@ -18,21 +19,29 @@ export function commandParts({ variables, sources }, source, evidence) {
     return `--given ${shellWord(`${variable.name}=${valueText(variable, value)}`)}`;
   });
   const words = ["distbn query RUN VARIABLE", ...given, sources[source].flag];
-  return ["The same numbers, from the run's folder: ", element("code", words.join(" ").trim())];
+  const command = element("code", words.join(" ").trim());
+  return ["This command gives the same numbers, where RUN is the run's folder: ", command];
 }
 
 function changedMost(variables, changes) {
   const ranked = [...changes.keys()]
     .filter((number) => changes[number] >= NOTABLE_CHANGE)
     .sort((one, other) => changes[other] - changes[one]);
-  if (!ranked.length) return ["No other answer here changes by as much as half a point."];
+  if (!ranked.length) return ["The evidence hardly changes any other answer."];
   const names = ranked
-    .slice(0, 3)
+    .slice(0, NAMED_CHANGES)
     .flatMap((number) => [", ", element("bdi.name", variables[number].name)]);
+  const link = ranked.length > NAMED_CHANGES ? ", most of all" : ":";
+  const count = counted(ranked.length, "answer");
+  return [`The evidence changes ${count}${link} `, ...names.slice(1), "."];
+}
+
+function fewRows({ rows, variable }, variables) {
+  const some = rows ? `only ${counted(rows, "row")}` : "no rows";
   return [
-    `The evidence changes ${counted(ranked.length, "variable")}, most of all `,
-    ...names.slice(1),
-    ".",
+    "Some answers are rough: the table of ",
+    element("bdi.name", variables[variable].name),
+    ` has ${some} of data with this evidence.`,
   ];
 }
 
@@ -60,18 +69,7 @@ export function outcomeParts(variables, evidence, question, changes) {
       ),
     );
   }
-  const { rows, variable } = question.support;
-  if (rows < FEW_ROWS) {
-    const name = element("bdi.name", variables[variable].name);
-    parts.push(
-      warning(
-        "Few rows agree with this evidence: ",
-        String(rows),
-        " in the table of ",
-        name,
-        ". Answers that rest on it are rough.",
-      ),
-    );
-  }
+  if (question.support.rows < FEW_ROWS)
+    parts.push(warning(...fewRows(question.support, variables)));
   return parts;
 }

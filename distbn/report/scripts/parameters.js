@@ -1,5 +1,5 @@
 // A variable's whole table of probabilities, or its coefficients.
-import { button, counted, element } from "./dom.js";
+import { button, element, offerMore } from "./dom.js";
 import { cellCount } from "./inference/factors.js";
 import { tableOf } from "./inference/families.js";
 
@@ -70,18 +70,17 @@ function probabilityParts(number, { variables, families }) {
   const more = button(() => {
     const end = Math.min(lines, body.children.length + Math.ceil(CELLS_AT_ONCE / names.length));
     for (let place = body.children.length; place < end; place++) body.append(lineAt(place));
-    more.textContent = `Show more: ${counted(lines - end, "line")} to go`;
-    more.hidden = end === lines;
+    offerMore(more, lines - end, "line");
   });
   more.click();
   const notes = [
     parents.length &&
-      "Each line gives the probability of each state, when the parents are as on its left.",
+      "Each line starts with the parents' states, and ends with this variable's probabilities.",
     family.rows &&
-      `Rows is how many rows of data stand behind a line. With fewer than ${FEW_ROWS}, it is marked as rough.`,
+      `“Rows” counts the rows of data behind a line. A count below ${FEW_ROWS} is marked, since the probabilities are then rough.`,
   ];
   const note = element("p.note", notes.filter(Boolean).join(" "));
-  return [note, wholeTable(names, body), element("div.tools", more)];
+  return [note, wholeTable(names, body), element("div.tools.more", more)];
 }
 
 function coefficientParts({ note, equations }) {
@@ -92,11 +91,10 @@ function coefficientParts({ note, equations }) {
     );
     return element("tbody", element("tr", title), ...rows);
   });
-  const meaning =
-    "A parent's estimate is the change for each unit of it. The error is its standard error.";
+  const meaning = "A parent's estimate is its slope: the change for each unit of that parent.";
   return [
     element("p.note", `${meaning} ${note}`),
-    wholeTable(["Term", "Estimate", "Error"], ...bodies),
+    wholeTable(["Term", "Estimate", "Standard error"], ...bodies),
   ];
 }
 

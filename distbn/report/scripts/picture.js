@@ -71,20 +71,33 @@ export class Picture {
     for (const shape of shapes) shape.classList.add("near");
     variable.shape.classList.add("chosen");
     this.layer.append(...shapes); // on top of the rest
-    this.#near = near.map(({ shape, number }) => ({ shape, ...centreOf(this.boxes[number]) }));
+    const boxes = near.map(({ number }) => this.boxes[number]);
+    this.#near = near.map(({ shape }, at) => ({
+      shape,
+      ...centreOf(boxes[at]),
+      most: shape === variable.shape ? Infinity : roomToGrow(boxes[at], boxes),
+    }));
     return near;
   }
 
   // Neighbours may lie far apart in a large network, and must stay legible when all are in view.
   keepLegible(scale) {
-    const factor = Math.max(1, 1 / scale);
-    for (const { shape, x, y } of this.#near) {
+    for (const { shape, x, y, most } of this.#near) {
+      const factor = Math.max(1, Math.min(1 / scale, most));
       shape.setAttribute(
         "transform",
         `translate(${x} ${y}) scale(${factor}) translate(${-x} ${-y})`,
       );
     }
   }
+}
+
+// The factor by which a box can grow without touching another that grows as much.
+function roomToGrow(box, boxes) {
+  const room = (other, axis, side) =>
+    (2 * Math.abs(centreOf(box)[axis] - centreOf(other)[axis])) / (box[side] + other[side]);
+  const apart = (other) => Math.max(room(other, "x", "width"), room(other, "y", "height"));
+  return Math.min(...boxes.filter((other) => other !== box).map(apart));
 }
 
 export function otherEnd({ parent, child }, variable) {

@@ -2,7 +2,7 @@
 
 const LONGEST_WHOLE_WORD = 20; // letters
 const LETTER = 0.68; // em, generously
-const PADDING = 1.2; // em
+const PADDING = 1.7; // em, with room for a short word of wide letters
 
 function longestWord(cell) {
   const words = [...cell.childNodes].flatMap((part) => part.textContent.split(/\s/));
