@@ -37,6 +37,7 @@ class RunRecord(TypedDict):
     settings: dict[str, Any]
     data: DataRecord
     versions: dict[str, str]
+    regression_notices: NotRequired[list[str]]  # where the rows could not settle coefficients
     log_prior: NotRequired[float]  # what the beliefs add to `score`
     blank_arcs: NotRequired[list[list[str]]]  # those that only blanks support
     em_rounds: NotRequired[list[EmRound]]

@@ -1,6 +1,5 @@
 """Saying where the rows could not settle a regression's coefficients."""
 
-import logging
 from collections.abc import Callable
 
 import numpy as np
@@ -18,10 +17,8 @@ from distbn.scoring.regressions import COLLINEAR, centres_and_scales
 FEW_SPARE_ROWS = 5
 """With fewer rows than coefficients and these, a deviation is often wrong by half."""
 
-_log = logging.getLogger("distbn")
 
-
-def warn_of_regressions(model: Model, table: Table) -> None:
+def regression_notices(model: Model, table: Table) -> list[str]:
     """`table` is the one that `model` was fitted to."""
     found: dict[str, list[str]] = {message: [] for message in _CHECKS}
     for name, regression in model.regressions.items():
@@ -30,9 +27,7 @@ def warn_of_regressions(model: Model, table: Table) -> None:
         for message, applies in _CHECKS.items():
             if rows.rows and applies(regression, rows):
                 found[message].append(f"{name!r} given {given}" if given else repr(name))
-    for message, families in found.items():
-        if families:
-            _log.warning("%s", message.format(_first_few(families)))
+    return [message.format(_first_few(families)) for message, families in found.items() if families]
 
 
 def _first_few(families: list[str], most: int = 3) -> str:

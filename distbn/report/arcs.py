@@ -20,17 +20,17 @@ MOST_OTHER_PAIRS = 500
 _SHARES = ("→", "←", "Undetermined")
 _FORMATS = dict.fromkeys(("Strength", *_SHARES), ".2f")
 _CLASS = (
-    "Several graphs can stand for the very same dependences, so that no data can choose among "
-    "them. They form an equivalence class."
+    "Graphs that differ only in directions can describe the same dependences, and then the data "
+    "cannot choose among them. Such graphs form a class."
 )
 _DIRECTIONS = {
     "in this network's class": "Every graph of the class has the arc this way. Another network "
     "that fits about as well may not.",
     "cannot be told": "The class has it both ways, so the arrow is arbitrary.",
     "required": "The analyst required the arc.",
-    "from the knowledge": "What the analyst ruled out or put in order settles it.",
+    "from the knowledge": "It follows from the arcs that the analyst chose or ruled out.",
     "from the experiments": "An experiment set one end, or such arcs imply it.",
-    "from the beliefs": "The analyst held this direction more probable, or such arcs imply it.",
+    "from the beliefs": "The analyst thought this direction likelier, or such arcs imply it.",
     "as given": "The analyst chose it.",
     "as given; the data cannot tell": "The reverse would fit just as well.",
     "by the vote": "→ has the largest share.",
@@ -38,12 +38,12 @@ _DIRECTIONS = {
     AGAINST: "← has the largest share, but would close a cycle or add too many parents.",
 }
 _COLUMNS = {
-    "Score lost without it": "How much worse the network would describe these rows without this "
-    "arc, in nats, allowing for its parameters. Below about 3 the support is weak, and below 0 the "
-    "rows speak against it.",
+    "Score lost without it": "How much worse the network's score would be without this arc, in "
+    "nats: natural logarithms of probability. Below about 3 the support is weak, and below 0 the "
+    "score would be better without it.",
     "Slope": "The change in the child for each unit of the parent; for a discrete child, in its "
-    "log odds.",
-    "Only blanks support it": "The two are related in when they are missing, not in their values.",
+    "log odds. A range means that the slope differs from one state to another.",
+    "Only blanks support it": "The two are related only through their missing values.",
 }
 
 
@@ -129,7 +129,7 @@ def _shares(pair: Strength) -> tuple[float, ...]:
 def _vote_terms(votes: Votes) -> dict[str, str]:
     return {
         "Strength": f"The share of the {votes.voters} that join the two variables, either way. It "
-        "says how sure the arc is, not how large its effect is.",
+        "says how certain the arc is, not how large its effect is.",
         "→, ←, Undetermined": f"{_CLASS} Of the {votes.voters} that join the two, these are the "
         "shares whose class has the arc as shown, the other way, or both ways.",
     }

@@ -23,10 +23,10 @@ MOST_BYTES = 1_000_000
 DIGITS = 10
 
 _INTRODUCTION = (
-    "Say what is known of a case, and see what the network expects of the other variables. What is "
-    "known is the evidence, and a distribution without any is the prior. Answers describe the "
-    "cases that have these values. What would follow from changing one is a question for "
-    "`distbn effect`."
+    "Enter what is known about a case, and see what the network expects of the other variables. "
+    "What you enter is the evidence, and a distribution without evidence is the prior. The answers "
+    "describe cases that are observed to have these values. To learn what changing a value would "
+    "do, use `distbn effect`."
 )
 _CONSENSUS_ALONE = (
     "The sampled graphs are too large for this page, so it answers from the consensus network "
@@ -79,7 +79,7 @@ def _averaged(saved: SavedGraphs, place: dict[str, int], offset: int) -> Source:
         ]
         for graph in graphs.graphs
     ]
-    title = f"the average of {'the posterior' if posterior else 'the members'} ({count})"
+    title = f"the average over the {'posterior' if posterior else 'members'} ({count})"
     return Source(title, "" if posterior else "--average", places, graphs.shares.tolist())
 
 

@@ -20,9 +20,9 @@ from distbn.report.page import sentence
 
 _PICKS = {
     "knee": "the best compromise between MDL and {loss}, called the knee",
-    "error": "that with the least error",
-    "log-loss": "that with the least log-loss",
-    "mdl": "that with the least MDL",
+    "error": "the member with the lowest error",
+    "log-loss": "the member with the lowest log-loss",
+    "mdl": "the member with the lowest MDL",
 }
 
 
@@ -86,7 +86,7 @@ class Classifiers:
         picked, (commonest, guessing) = self.picked, self._guess
         yield sentence(
             "The picked network predicts {} wrongly in {:.1%} of the rows{}, by cross-validation. "
-            "Always answering “{}”, the commonest of its {:,} classes, would be wrong in {:.1%}.",
+            "Always answering “{}”, the most common of its {:,} classes, would be wrong in {:.1%}.",
             self.named_target,
             picked.row["error"],
             ", as weighted" * self.table.weighted,
@@ -108,15 +108,15 @@ class Classifiers:
     def cautions(self) -> Iterator[str]:
         yield sentence(
             "These errors are optimistic: the networks were chosen on the rows that measure them, "
-            "so expect more mistakes on new rows. `distbn validate --learner pareto` gives honest "
-            "figures."
+            "so expect more mistakes on new rows. `distbn validate --learner pareto` measures "
+            "them on rows that were held out."
         )
         if self.table.has_blanks:
-            yield "Errors and MDL are those of a table whose blanks were filled in once."
+            yield "The errors and MDL were measured after filling in the missing values."
         if not self.predictors(self.picked):
             yield "The picked network uses no other variable, so it gives every row one answer."
         elif self.picked.row["error"] >= self._guess[1] - 1e-9:
-            yield "The picked network is wrong no less often than always guessing one class."
+            yield "The picked network is no better than always guessing the most common class."
         if better := self._better_baselines():
             text = "The picked network predicts worse than {}."
             if self._loss(self.members[-1].row) < self._loss(self.picked.row):
@@ -137,15 +137,15 @@ class Classifiers:
         if len(self.members) == 1:
             return f"The search kept only this network. {own}"
         text = (
-            f"The search kept {len(self.members):,} networks, the front, which trade a brief "
-            f"description of the whole table (a low MDL) against a low {self.loss}. The picked one "
-            f"is {picked.name}, {self.reason_for_pick}. {own}"
+            f"The search kept {len(self.members):,} networks, called the front. They trade a low "
+            f"{self.loss} against a low MDL, which rewards describing the whole table well and "
+            f"simply. The picked one is {picked.name}, {self.reason_for_pick}. {own}"
         )
         if best is picked:
             return text
         return (
-            f"{text} {best.name} has the least, {self._figure(best.row)}, with "
-            f"{plural(best.row['arcs'], 'arc')} against {picked.row['arcs']:,}."
+            f"{text} {best.name} has the lowest, {self._figure(best.row)}, and has "
+            f"{plural(best.row['arcs'], 'arc')}."
         )
 
     def _figure(self, row: FrontRow) -> str:

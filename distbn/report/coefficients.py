@@ -12,15 +12,19 @@ from distbn.report.page import shown
 MOST_COEFFICIENTS = 200
 """Of one variable."""
 
+_DEVIATION = "The deviation is the spread that the parents leave unexplained."
+
 
 def coefficients_of(model: Model, name: str) -> Mapping[str, object]:
     variable, labels = model.variables[name], terms(model, name)
-    notes = [f"Log odds against {variable.states[0]}."] if variable.states else []
+    notes = (
+        [f"All are log odds against “{variable.states[0]}”."] if variable.states else [_DEVIATION]
+    )
     if transformed := [each for each in model.family(name) if model.variables[each].transform]:
         notes.append(f"On the scale of normal scores: {', '.join(transformed)}.")
     shown_equations = list(islice(equations(model, name), MOST_COEFFICIENTS // len(labels) + 1))
     if len(shown_equations) * len(labels) > MOST_COEFFICIENTS:
-        notes.append("`distbn table` shows those that are left out here.")
+        notes.append("Not all are shown here. The command “distbn table” lists the rest.")
         shown_equations.pop()
     return {
         "note": " ".join(notes),

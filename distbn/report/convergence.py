@@ -34,7 +34,7 @@ _TERMS = {
 def convergence(history: Sequence[HistoryRow], score: str) -> list[str]:
     """The parts of a section."""
     if not any(row.generation for row in history):
-        return ["No generation ran to its end. The network is the best that was met before that."]
+        return ["No generation ran to its end. The network is the best one found until the stop."]
     islands: dict[int, IslandRows] = defaultdict(list)
     for row in history:
         islands[row.island].append(row)
@@ -58,8 +58,8 @@ def _outline(history: Sequence[HistoryRow], ranked: list[IslandRows]) -> str:
     text += (
         f" and took in {plural(immigrants, 'migrant')}." if immigrants else ", with no migration."
     )
-    if islands == 1:
-        text = f"One island ran for {plural(epochs, 'epoch')}."
+    if len(ranked) == 1:
+        text = f"One island ran for {plural(ranked[0][-1].generation, 'generation')}."
     if idle := len(ranked) - islands:
         text += f" Another {idle:,} finished no generation."
     if len(ranked) > MOST_LINES and epochs > 1:
@@ -109,8 +109,8 @@ def _migration_chart(islands: Mapping[int, IslandRows], sign: int) -> Markup:
     ]
     series.append(Series("A better network than before", gains, line=None, colour="#1d2733"))
     which = f"the first {MOST_LANES} islands" if len(islands) > MOST_LANES else "the islands"
-    none = "" if transfers else " No migrant was better than the island that it came to."
-    return chart(series, "Epoch", "Island", f"How gains spread over {which}.{none}")
+    none = "" if transfers else " No migrant was better than its new island's best."
+    return chart(series, "Epoch", "Island", f"How improvements spread among {which}.{none}")
 
 
 def _migration(row: HistoryRow) -> str:

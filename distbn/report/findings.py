@@ -1,4 +1,4 @@
-"""What leads a run's page: what was found, and what to be careful about, in plain sentences."""
+"""What a run found, in the plain sentences that lead its page."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,12 +8,11 @@ from typing import cast
 
 from markupsafe import Markup
 
-from distbn.data.summary import Summary, plural
+from distbn.data.summary import plural
 from distbn.graph.dag import Arc
 from distbn.model.arcs import Arcs
 from distbn.model.drawing import marks_of
 from distbn.model.model import Model
-from distbn.model.queries.estimates import FEW_ROWS
 from distbn.record import AGAINST, DIRECTED, EnsembleRecord, RunRecord
 from distbn.report.arcs import Votes
 from distbn.report.inputs import labels_of
@@ -21,11 +20,9 @@ from distbn.report.names import joined, named, named_arc
 from distbn.report.page import sentence
 
 SURE = 0.9
-NEAR_THRESHOLD = 0.15
 NAMED_ARCS = 3
 
-_AS_STATE = "Missing counts as a state, so questions that are skipped together get joined."
-_ESTIMATED = "They were estimated, which assumes that no value is missing because of what it is."
+_ARC = "An arc stands for a direct dependence: one that the other variables do not explain."
 
 
 @dataclass(frozen=True)
@@ -40,57 +37,61 @@ class Findings:
         """Whether the user gave the graph, so that no search ran."""
         return self.record["command"] == "fit"
 
+    @property
+    def directions_given(self) -> bool:
+        """A graph that was given may itself have been learned, with directions that are open."""
+        return self.given and self.model.causal
+
+    @cached_property
+    def marks(self) -> dict[Arc, str]:
+        return marks_of(self.model.dag, self.arcs.widths(), self.arcs.fixed)
+
+    @cached_property
+    def isolated(self) -> list[str]:
+        """The variables that have no arc."""
+        return [name for name in self.model.dag.nodes if name not in self._arcs_at]
+
     def found(self) -> Iterator[str]:
-        yield self._origin()
+        yield f"{self._origin()} {_ARC}"
         if not self.model.dag.arcs:
             return
         yield from self._strongest()
         yield from self._connections()
         yield self._directions()
 
-    def cautions(self) -> Iterator[str]:
-        if (reason := self.record["stopped_because"]) in ("time limit", "evaluations"):
-            limit = "time limit" if reason == "time limit" else "limit on evaluations"
-            yield f"The run was stopped by its {limit}. A longer one may give another network."
-        if self.given:
-            yield from self._unsupported()
-        else:
-            yield (
-                "An arc need not be a cause. It is one only if no common cause is missing from the "
-                "table, and its direction is known."
-            )
-            yield from self._doubtful(self.votes) if self.votes else self._single()
-        yield from self._sparse_tables()
-        yield from data_cautions(self.record["data"])
-
     @cached_property
     def _labels(self) -> dict[str, str]:
         return labels_of(self.model.variables.values())
 
     @cached_property
-    def _marks(self) -> dict[Arc, str]:
-        return marks_of(self.model.dag, self.arcs.widths(), self.arcs.fixed)
+    def _arcs_at(self) -> Counter[str]:
+        return Counter(end for arc in self.model.dag.arcs for end in arc)
 
     def _origin(self) -> str:
         dag, rows = self.model.dag, plural(self.record["data"]["rows"], "row")
-        arcs = plural(len(dag.arcs), "arc") if dag.arcs else "no arc"
+        arcs = plural(len(dag.arcs), "arc") if dag.arcs else "no arcs"
         size = f"{arcs} among {plural(len(dag.nodes), 'variable')}"
         if self.given:
-            text = f"A given graph, with {size}, was fitted to {rows}."
-        elif not self.votes:
-            text = f"From {rows}, the search found {size}."
-        elif self.record["command"] == "posterior":
-            text = (
-                f"Graphs were sampled as often as {rows} make them probable. At a threshold of "
-                f"{self.votes.threshold:.2g}, their vote keeps {size}."
-            )
-        else:
-            members = plural(cast(EnsembleRecord, self.record)["members"], "network")
-            text = (
-                f"The ensemble's members are {members}, each learned from a resample of {rows}. "
-                f"At a threshold of {self.votes.threshold:.2g}, their vote keeps {size}."
-            )
-        return f"{text} An arc joins two variables whose dependence the others do not explain."
+            return f"A given graph, with {size}, was fitted to {rows}."
+        if not self.votes:
+            return f"From {rows}, the search found {size}."
+        return (
+            f"{self._voters(rows)} The network shown has {size}. It keeps an arc if the share of "
+            f"the {self.votes.voters} that have it is above a threshold of "
+            f"{self.votes.threshold:.2g}."
+        )
+
+    def _voters(self, rows: str) -> str:
+        if self.record["command"] == "posterior":
+            return f"Graphs were sampled according to how probable they are, given the {rows}."
+        settings = self.record["settings"]
+        members = plural(cast(EnsembleRecord, self.record)["members"], "member")
+        if settings["repeats"] > 1:
+            members += f", in {settings['repeats']:,} repeats that each vote on their own"
+        source = "a random resample of the"
+        if settings["resampling"] == "tables":
+            source = "one of the tables, which together have"
+        return f"The ensemble has {members}. A member is a network learned from {source} {rows}."
 
     def _strongest(self) -> Iterator[str]:
         strengths = self.arcs.strengths
@@ -105,98 +106,42 @@ class Findings:
                 self._listed(sure),
             )
         elif self.votes:
-            yield f"No arc is in as many as {SURE:.0%} of the {self.votes.voters}."
+            yield f"Every arc is in fewer than {SURE:.0%} of the {self.votes.voters}."
         elif best := [arc for arc in ranked[:NAMED_ARCS] if strengths[arc] > 0]:
-            yield sentence("The rows give the most support to {}.", self._listed(best))
+            yield sentence("Best supported by the data: {}.", self._listed(best))
 
     def _listed(self, arcs: list[Arc]) -> Markup:
-        """An arrow would claim too much of a direction that is open."""
-        signs = ("→" if self.given or self._marks[arc] == DIRECTED else "—" for arc in arcs)
-        named_arcs = map(named_arc, arcs, [self._labels] * len(arcs), signs)
-        return joined(named_arcs, NAMED_ARCS, "; ")
+        def sign(arc: Arc) -> str:
+            """An arrow would claim too much of a direction that is open."""
+            return "→" if self.directions_given or self.marks[arc] == DIRECTED else "—"
+
+        return joined((named_arc(arc, self._labels, sign(arc)) for arc in arcs), NAMED_ARCS, "; ")
 
     def _connections(self) -> Iterator[str]:
-        arcs_at = Counter(end for arc in self.model.dag.arcs for end in arc)
-        most = max(arcs_at.values())
-        if most > 2:
+        arcs_at = self._arcs_at
+        if (most := max(arcs_at.values())) > 2:
             hubs = [named(name, self._labels) for name in sorted(arcs_at) if arcs_at[name] == most]
             each = " each" if len(hubs) > 1 else ""
             yield sentence("Most connected: {}, with {} arcs{}.", joined(hubs, 3), most, each)
-        if alone := [named(name) for name in self.model.dag.nodes if name not in arcs_at]:
-            yield sentence("Joined to no other variable: {}.", joined(alone))
+        if self.isolated:
+            yield sentence("Joined to no other variable: {}.", joined(map(named, self.isolated)))
 
     def _directions(self) -> str:
-        total = len(self._marks)
-        directed = sum(mark == DIRECTED for mark in self._marks.values())
-        count = f"{directed:,} of {plural(total, 'arc')}"
+        marks = list(self.marks.values())
+        directed = marks.count(DIRECTED)
+        has_dashed = directed + marks.count(AGAINST) < len(marks)
+        if self.directions_given:
+            dashed = " Where an arc is dashed, the data alone could not have told its direction."
+            return "The directions of the arcs were given." + dashed * has_dashed
+        count = f"{directed:,} of {plural(len(marks), 'arc')}"
         if self.votes:
-            text = f"The vote of the {self.votes.voters} gives a direction to {count}."
-        else:
-            known = ", and agree with what was known," if self.arcs.fixed else ""
+            text = f"The vote of the {self.votes.voters} settles the direction of {count}."
+        elif directed:
+            known = " and from what was known beforehand" if self.arcs.fixed else ""
             text = (
-                f"In this network's class, the direction is settled for {count}: all the graphs "
-                f"that stand for the same dependences{known} have it that way."
+                f"If this network has the right dependences, the direction of {count} follows "
+                f"from them{known}."
             )
-            if not directed:
-                text = "The data cannot tell the direction of any arc."
-        if any(mark not in (DIRECTED, AGAINST) for mark in self._marks.values()):
-            text += " A dashed arc could point either way."
-        return text
-
-    def _single(self) -> Iterator[str]:
-        yield sentence(
-            "This is one network, and others may fit nearly as well. To learn how sure each arc "
-            "is, run `distbn posterior` or `distbn ensemble`."
-        )
-
-    def _doubtful(self, votes: Votes) -> Iterator[str]:
-        if near := sum(
-            abs(votes.share(pair) - votes.threshold) <= NEAR_THRESHOLD for pair in votes.pairs
-        ):
-            yield (
-                f"{plural(near, 'pair')} of variables came within {NEAR_THRESHOLD:g} of the "
-                f"threshold of {votes.threshold:.2g}, and could as well be in as out. The report's "
-                "slider shows them."
-            )
-        if turned := [named_arc(arc) for arc, mark in self._marks.items() if mark == AGAINST]:
-            text = "Turned against the vote, to avoid a cycle or too many parents: {}."
-            yield sentence(text, joined(turned, separator="; "))
-
-    def _unsupported(self) -> Iterator[str]:
-        yield sentence("No other graph was tried. `distbn check` looks for arcs that are missing.")
-        if weak := [named_arc(arc) for arc, loss in self.arcs.strengths.items() if loss < 0]:
-            text = "The rows do not support {}: {}."
-            yield sentence(text, plural(len(weak), "arc"), joined(weak, separator="; "))
-
-    def _sparse_tables(self) -> Iterator[str]:
-        behind = list((self.model.rows or {}).values())
-        if few := sum(int((rows < FEW_ROWS).sum()) for rows in behind):
-            yield (
-                f"Fewer than {FEW_ROWS} rows stand behind {few:,} of the "
-                f"{sum(rows.size for rows in behind):,} lines in the tables of probabilities, so "
-                "answers about rare combinations are rough."
-            )
-
-
-def data_cautions(data: Summary) -> Iterator[str]:
-    """What reading did that changes the meaning of a result."""
-    columns = data["columns"]
-
-    def treated(treatment: str) -> list[Markup]:
-        return [named(each["name"]) for each in columns if each["treatment"] == treatment]
-
-    if binned := treated("binned"):
-        text = "Numbers were cut into ranges, and differences within a range are lost: {}."
-        yield sentence(text, joined(binned))
-    if dropped := data["dropped_rows"].get("incomplete"):
-        yield f"Left out for a missing value: {plural(dropped, 'row')}. The rest may be untypical."
-    elif incomplete := data["incomplete_rows"]:
-        as_state = "missing" not in data and any(
-            each["missing"] and each["treatment"] in ("categorical", "binned") for each in columns
-        )
-        fate = _AS_STATE if as_state else _ESTIMATED
-        yield f"Values are missing in {plural(incomplete, 'row')}. {fate}"
-    if aside := treated("set aside"):
-        yield sentence("Set aside, and not in the network: {}.", joined(aside))
-    if notices := data["notices"]:
-        yield f"Reading the table gave {plural(len(notices), 'notice')}, under Data in the report."
+        else:
+            text = "The data cannot tell the direction of any arc."
+        return text + " A dashed arc could point either way." * has_dashed

@@ -48,7 +48,7 @@ def _charts(found: Classifiers) -> Markup:
         for each, marker in zip(found.baselines, _MARKERS, strict=False)
     ]
     axes = "MDL", "Cross-validated log-loss" if found.by_log_loss else "Cross-validated error (%)"
-    charts = [chart(front + baselines, *axes, caption="The front among standard classifiers.")]
+    charts = [chart(front + baselines, *axes, caption="The front, beside standard classifiers.")]
     if baselines and len(found.members) > 1:
         charts.append(chart(front, *axes, caption="The front alone."))
     return side_by_side(*charts)
@@ -82,16 +82,16 @@ def _axis_terms(found: Classifiers) -> dict[str, str]:
     meanings = {
         "MDL": "Minimum description length: how much it takes to write down the network, and then "
         "the whole table with its help. A closer fit lowers it, and each further parameter raises "
-        f"it. Only its differences on this page mean anything.{prior}",
+        f"it. Only the differences between networks are meaningful.{prior}",
         "Error": "The share of rows whose class is predicted wrongly. The rows are split into "
         f"{min(found.record['settings']['folds'], found.table.cases):,} parts, and each part is "
         "predicted from the others: that is cross-validation.",
     }
     if found.by_log_loss:
         meanings["Log-loss"] = (
-            "How poor the predicted probabilities are, in the same parts: the mean of −ln of the "
-            "probability given to a row's own class. 0 is perfect, 0.69 is an even chance, and a "
-            "confident mistake costs most."
+            "How poor the predicted probabilities are, also by cross-validation: minus the mean "
+            "logarithm of the actual class's probability. 0 is perfect, 0.69 is an even chance, "
+            "and a confident mistake costs most."
         )
     return meanings
 
@@ -104,7 +104,7 @@ def _table_terms(found: Classifiers) -> dict[str, str]:
     }
     if len(found.members) > 1 and found.record["settings"]["pick"] == "knee":
         meanings["Knee"] = (
-            "The member nearest to the lower left corner, if both axes just span the front."
+            "The member nearest to the lower left corner, with both axes scaled to the front."
         )
     meanings["Predictors"] = (
         "The variables that a prediction uses: the class's parents, its children, and their other "

@@ -15,16 +15,22 @@ LONGEST_LABEL = 60
 def named(name: str, labels: Mapping[str, str] = {}) -> Markup:
     """Isolated, or two right-to-left names would swap places around the arrow between them."""
     text = Markup('<bdi class="name">{}</bdi>').format(printable(name))
-    if name not in labels:
+    if not says_more(labels.get(name, ""), name):
         return text
     return text + Markup(" (<bdi>{}</bdi>)").format(shortened(labels[name]))
+
+
+def says_more(label: str, name: str) -> bool:
+    """Whether a label is worth its room beside the name. "Credit history" often is the name."""
+    return label.casefold() not in ("", name.casefold(), name.casefold().replace("_", " "))
 
 
 def shortened(label: str) -> str:
     """At a space, if its script has any."""
     if len(text := printable(label)) <= LONGEST_LABEL:
         return text
-    return (shorten(text, LONGEST_LABEL, placeholder="") or text[:LONGEST_LABEL]) + "…"
+    start = shorten(text, LONGEST_LABEL, placeholder="") or text[:LONGEST_LABEL]
+    return start.rstrip(",;:") + "…"
 
 
 def named_arc(arc: Arc, labels: Mapping[str, str] = {}, sign: str = "→") -> Markup:

@@ -16,13 +16,13 @@ from distbn.record import DIRECTED, Strength
 from distbn.report.arcs import Votes, direction_of
 from distbn.report.coefficients import coefficients_of
 from distbn.report.inputs import labels_of
-from distbn.report.names import shortened
+from distbn.report.names import says_more, shortened
 from distbn.report.page import Section, as_json, fill, shown
 
 MOST_OTHER_PAIRS = 2_000
 """That a lower threshold can add to the picture."""
-IN_CLASS = "Directed in this network's class"
-_GIVEN_WHAT_IS_KNOWN = ", given the knowledge and experiments"
+
+_IN_CLASS = "The direction is settled, if this network is right"
 
 # A page needs no namespaces, and takes fonts and spacing from its style sheet. Titles are set by
 # its script, and ids would be repeated by a second picture.
@@ -33,7 +33,7 @@ Content = dict[str, object]
 
 
 def network_section(model: Model, arcs: Arcs, given: bool, votes: Votes | None) -> Section:
-    """`given` is whether the graph was fitted without a search."""
+    """`given` is whether the user chose the arcs' directions."""
     dag, slopes = model.dag, arc_labels(model)
     place = {name: number for number, name in enumerate(dag.nodes)}
     variables = _variables(dag, model.variables)
@@ -46,9 +46,9 @@ def network_section(model: Model, arcs: Arcs, given: bool, votes: Votes | None) 
         for arc in dag.arcs
     ]
     content: Content = {"variables": variables, "arcs": drawn, "measure": arcs.measure.name}
-    directed = "Directed as given" if given else "Directed by the vote" if votes else IN_CLASS
-    if arcs.fixed and not given:
-        directed += _GIVEN_WHAT_IS_KNOWN
+    directed = "Directed as given" if given else "Directed by the vote" if votes else _IN_CLASS
+    if votes and arcs.fixed:
+        directed += ", or by what was known beforehand"
     threshold = None
     if votes:
         for each, pair in zip(drawn, map(votes.pair, dag.arcs), strict=True):
@@ -80,8 +80,7 @@ def graph_view(
     `fixed` are the arcs whose direction is known."""
     place, marks = {name: number for number, name in enumerate(dag.nodes)}, marks_of(dag, {}, fixed)
     directions = {
-        arc: "in this network's class" if mark == DIRECTED else "cannot be told"
-        for arc, mark in marks.items()
+        arc: "settled" if mark == DIRECTED else "cannot be told" for arc, mark in marks.items()
     }
     content = {
         "variables": _variables(dag, variables),
@@ -94,7 +93,7 @@ def graph_view(
         content=as_json(content),
         asked=False,
         threshold=None,
-        directed=IN_CLASS + _GIVEN_WHAT_IS_KNOWN * bool(fixed),
+        directed=_IN_CLASS,
         wider="",
         labelled=False,
         marks=set(marks.values()),
@@ -109,7 +108,11 @@ def still_picture(model: Model, arcs: Arcs) -> str:
 
 def _captions(variables: Mapping[str, Variable]) -> dict[str, str]:
     labels = labels_of(variables.values())
-    return {name: f"{name}: {shortened(label)}" for name, label in labels.items()}
+    return {
+        name: f"{name}: {shortened(label)}"
+        for name, label in labels.items()
+        if says_more(label, name)
+    }
 
 
 def _picture(

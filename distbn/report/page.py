@@ -70,9 +70,13 @@ def render_page(
     return str(page)
 
 
+def notice(text: str) -> Markup:
+    """One that was written for the terminal. A user's name in it may have backticks of its own."""
+    return Markup(_COMMAND.sub(r"<code>\1</code>", str(escape(text))))
+
+
 def warning_box(warnings: Sequence[str]) -> Markup:
-    marked = (_COMMAND.sub(r"<code>\1</code>", str(escape(each))) for each in warnings)
-    lines = Markup().join(Markup(f"<p>{each}</p>") for each in marked)
+    lines = Markup().join(Markup("<p>{}</p>").format(notice(each)) for each in warnings)
     return Markup('<div class="warning" role="note">{}</div>').format(lines) if lines else lines
 
 

@@ -8,14 +8,15 @@ from distbn.report.chart import Series, chart
 from distbn.report.page import Section, explained, fields, subheading, table
 
 EXPLANATION = (
-    "The graphs were sampled several times over, independently. Where those samples differ, at "
-    "least one is wrong. None of this says whether the model suits the data."
+    "The graphs come from several independent samplers, called ladders. If the ladders disagree, "
+    "at least one has not run long enough. Agreement does not show that the model suits the data."
 )
 _TERMS = {
-    "Chain": "A random walk among graphs, which visits each as often as it is probable.",
-    "Ladder": "Chains at several temperatures. The hotter ones roam further and hand down what "
-    "they find. Only the coldest is counted.",
-    "Sweep": "One round of moves of every chain.",
+    "Chain": "A random walk among graphs. In the long run, it visits each in proportion to its "
+    "probability.",
+    "Ladder": "A set of chains at different temperatures. Hotter chains move more freely, and "
+    "exchange graphs with colder ones. Only the coldest chain's graphs are counted.",
+    "Sweep": "One round of moves by every chain.",
     "Disagreement": "How far the ladders differ on the probability of an arc.",
     "Effective sample size": "The number of independent graphs that would give an arc's "
     "probability as precisely.",
@@ -38,7 +39,7 @@ def sampling_section(found: Diagnostics, history: Sequence[HistoryRow], ladders:
         Series(title, [(row.generation, row.best) for row in history if row.island == ladder])
         for ladder, title in enumerate(titles)
     ]
-    caption = "The coldest chain of each ladder. They should wander about one level."
+    caption = "The coldest chain of each ladder. All should vary around the same level."
     scores = chart(traces, "Sweep", "Score with the prior", caption)
     parts = [EXPLANATION, fields(facts), explained(scores, _TERMS)]
     if arcs := found["least_certain"]:

@@ -10,8 +10,8 @@ MOST_RELATIONS = 500
 
 _RELATIONS = {
     "Parent": "An arc leads from the first variable to the second.",
-    "Ancestor": "A path of arcs does. An ancestor is a cause only if no common cause is missing "
-    "from the table.",
+    "Ancestor": "A path of arcs leads from the first to the second. Reading that as a cause "
+    "assumes that the data include every common cause.",
     "In the Markov blanket": "The first is a parent of the second, a child, or another parent of a "
     "child. Once those are known, no other variable helps to predict the second.",
 }
@@ -20,7 +20,7 @@ _RELATIONS = {
 def relations_section(relations: Sequence[Relation], labels: Mapping[str, str]) -> Section:
     text = (
         "The probability of each relation, as the share of the sampled graphs that have it. "
-        "relations.csv has every pair with 0.01 or more."
+        "relations.csv has every pair with a probability of 0.01 or more."
     )
     ranked = sorted(relations, key=lambda each: (-each.ancestor, -each.markov_blanket))
     rows = ((*(in_a_cell(end, labels) for end in each[:2]), *each[2:]) for each in ranked)

@@ -13,12 +13,14 @@ from distbn.record import ConsensusRecord, RunRecord, Strength
 from distbn.report.arcs import Votes, arcs_section
 from distbn.report.ask import ask_section
 from distbn.report.blanks import blank_arcs, blank_arcs_warning, em_section
+from distbn.report.cautions import run_cautions
 from distbn.report.convergence import convergence
 from distbn.report.findings import Findings
-from distbn.report.inputs import data_section, labels_of, settings_section
+from distbn.report.inputs import data_section, labels_of
 from distbn.report.network import network_section, still_picture
 from distbn.report.page import Section, bullets, fields, fill, render_page, terms, warning_box
 from distbn.report.privacy import file_name
+from distbn.report.settings import settings_section
 
 
 class Additions(NamedTuple):
@@ -48,11 +50,12 @@ def render_run(
     model, arcs, votes = lead.model, lead.arcs, lead.votes
     page = [
         *added.opening,
-        network_section(model, arcs, lead.given, votes),
+        network_section(model, arcs, lead.directions_given, votes),
         ask_section(model, source_of(network).graphs),
     ]
     if network.arcs or (votes and votes.pairs):
-        page.append(arcs_section(model, arcs, set(blank_arcs(record)), lead.given, votes))
+        from_blanks = set(blank_arcs(record))
+        page.append(arcs_section(model, arcs, from_blanks, lead.directions_given, votes))
     page += sections
     page.append(data_section(record["data"], labels_of(model.variables.values()), model.variables))
     if record.get("em_rounds"):
@@ -65,7 +68,7 @@ def render_run(
         page,
         _warning(record, added),
         [*added.findings, *lead.found()],
-        [*added.cautions, *lead.cautions()],
+        [*added.cautions, *run_cautions(lead)],
     )
 
 
@@ -82,7 +85,7 @@ def notebook_view(
         headline=_headline(network, record) | _score(record),
         warning=_warning(record, added),
         findings=bullets([*added.findings, *lead.found()]),
-        cautions=bullets([*added.cautions, *lead.cautions()]),
+        cautions=bullets([*added.cautions, *run_cautions(lead)]),
         picture=still_picture(lead.model, lead.arcs),
     )
     return str(view)
@@ -121,9 +124,9 @@ def _score(record: RunRecord) -> dict[str, str]:
 def _score_section(record: RunRecord, history: Sequence[HistoryRow], lead: Findings) -> Section:
     score, facts = record["settings"]["score"], _score(record)
     meanings = {
-        "Score": "How well the network describes the rows, less a price for its complexity. "
-        f"{'Lower' if score == 'mdl' else 'Higher'} is better. It compares only with the same "
-        "score on the same table."
+        "Score": "How well the network describes the rows, with a penalty for its complexity. "
+        f"{'Lower' if score == 'mdl' else 'Higher'} is better. Compare it only with the same "
+        "kind of score on the same table."
     }
     if (prior := record.get("log_prior")) is not None:
         facts["Log prior"] = f"{prior:,.1f}"
@@ -131,6 +134,7 @@ def _score_section(record: RunRecord, history: Sequence[HistoryRow], lead: Findi
     if lead.given:
         return Section("Score", [fields(facts), terms(meanings)])
     facts |= {"Time": f"{record['seconds']:,.2f} s", "Stopped": record["stopped_because"]}
+    meanings["Stopped"] = "Why the run ended: it converged, or reached the limit that is named."
     parts: list[str] = [fields(facts), terms(meanings)]
     if history and lead.arcs.measure != SUPPORT:  # or else no one search made the network
         parts += convergence(history, score)

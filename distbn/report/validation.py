@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from distbn.report.chart import Point, Series, chart
-from distbn.report.inputs import data_section, introduced, settings_section
+from distbn.report.inputs import data_section, introduced
 from distbn.report.page import (
     Section,
     explained,
@@ -14,6 +14,7 @@ from distbn.report.page import (
     warning_box,
 )
 from distbn.report.privacy import file_name, without_source
+from distbn.report.settings import settings_section
 from distbn.report.validation_findings import cautions, findings
 from distbn.validation_record import (
     CLASSIFIERS,
@@ -36,15 +37,15 @@ _GREY = "#9aa6b2"
 _FORMATS = {measure.title: measure.spec for measure in MEASURES.values()}
 _MEANINGS = {
     "error": "The share of the rows whose likeliest class is not their actual one.",
-    "auc": "How often a row of a class gets a higher probability of it than a row of another. 0.5 "
-    "is chance, and 1 is perfect.",
+    "auc": "The chance that a row which is in a class gets a higher probability of that class than "
+    "a row which is not. 0.5 is no better than guessing, and 1 is perfect.",
     "brier": "The mean squared error of the probabilities. Lower is better.",
     "log_loss": "Minus the mean logarithm of the actual class's probability. Lower is better, and "
     "being sure and wrong costs most.",
     "rmse": "The typical error, in the target's units.",
-    "r2": "The share of the mean's squared error that a method saves.",
-    "coverage": "The share of the rows whose actual value lies there. If that is less than the "
-    "interval claims, it is too narrow.",
+    "r2": "1 is a perfect prediction, and 0 is no better than always guessing the mean.",
+    "coverage": "The share of the rows whose actual value lies in the predicted interval. A share "
+    "below the interval's own means that it is too narrow.",
 }
 
 
@@ -85,8 +86,8 @@ def _prediction_section(record: ValidationRecord) -> Section:
         "figure is the mean over the rows ± the standard deviation among the folds."
     )
     baselines = (
-        "The baselines have the same folds. Naive Bayes has the network's variables, and logistic "
-        "regression has the numbers themselves."
+        "The other methods use the same folds. Naive Bayes sees the variables as the network does, "
+        "and logistic regression sees the original numbers."
     )
     parts = [text, _methods_table(record), baselines]
     if len(record["classes"]) <= MOST_CLASSES:
@@ -150,8 +151,8 @@ def _calibration_section(calibration: Calibration) -> Section:
     formats = {"Network's probability": ".3f", "Observed share": ".3f", "Rows": ",.0f"}
     text = (
         f"The held-out rows are sorted by the probability of {subject}, and put into about ten "
-        "groups of equal size. On the diagonal, a probability can be taken at its word. Below it, "
-        "it is too high."
+        "groups of equal size. On the diagonal, the predicted probability matches the observed "
+        "share. Below the diagonal, the prediction is too high."
     )
     return Section("Calibration", [text, side_by_side(plot, table(list(formats), rows, formats))])
 
@@ -159,8 +160,8 @@ def _calibration_section(calibration: Calibration) -> Section:
 def _likelihood_section(record: ValidationRecord) -> Section:
     text = (
         "The logarithm of the probability or density of a whole held-out row, in nats. Higher is "
-        "better. It compares only at equal bins, units and columns, since fewer states or larger "
-        "units make every row more probable."
+        "better. Compare it only between runs with the same bins, units and columns, since fewer "
+        "states or larger units make every row more probable."
     )
     rows = [[title, with_spread(record, each, LOG_LIKELIHOOD)] for each, title in GRAPHS.items()]
     return Section("Log-likelihood", [text, table(["Graph", "Log-likelihood"], rows)])

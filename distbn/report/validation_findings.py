@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from distbn.data.summary import plural
-from distbn.report.findings import data_cautions
+from distbn.report.cautions import data_cautions
 from distbn.report.names import named
 from distbn.report.page import sentence, shown
 from distbn.validation_record import (
@@ -20,11 +20,12 @@ from distbn.validation_record import (
 )
 
 _OF_A_CLASS = (
-    "In predicting {}, the network is wrong for {} of the rows. Always guessing the commonest "
-    "class is wrong for {}."
+    "The network predicts {} wrongly for {} of the rows. Always guessing the most common class "
+    "would be wrong for {}."
 )
 _OF_A_NUMBER = (
-    "In predicting {}, the network is typically off by {}. Always guessing the mean is off by {}."
+    "The network's prediction of {} is typically off by {}. Always guessing the mean would be off "
+    "by {}."
 )
 _RIVALS = {
     NAIVE_BAYES: "naive Bayes",
@@ -47,14 +48,14 @@ def findings(record: ValidationRecord) -> Iterator[str]:
     if gains:
         better = sum(gain > 0 for gain in gains)
         yield (
-            f"In {better:,} of {plural(len(gains), 'fold')}, the network finds the held-out rows "
-            "more probable than a graph without arcs does."
+            f"In {better:,} of {plural(len(gains), 'fold')}, the network describes the held-out "
+            "rows better than a graph without arcs."
         )
 
 
 def cautions(record: ValidationRecord) -> Iterator[str]:
     yield "The figures hold for new rows from the same source. Elsewhere, they may be worse."
-    yield "To predict well, a network need not have the true arcs, or their true directions."
+    yield "A network can predict well even if its arcs or their directions are wrong."
     yield from data_cautions(record["data"])
 
 
@@ -75,9 +76,9 @@ def _prediction(record: ValidationRecord, text: str, measure: str, guess: str) -
         gaps = _differences(record, measure, best)
         wins, losses = sum(gap < 0 for gap in gaps), sum(gap > 0 for gap in gaps)
         yield (
-            f"The best standard method beside it is {_RIVALS[best]}, with {figure(best)}. The "
-            f"network does better in {wins:,} of {plural(len(gaps), 'fold')}, and worse in "
-            f"{losses:,}."
+            f"The best standard method that was tried, {_RIVALS[best]}, gets {figure(best)}. The "
+            f"network does better than that method in {wins:,} of {plural(len(gaps), 'fold')}, and "
+            f"worse in {losses:,}."
         )
 
 

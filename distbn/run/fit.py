@@ -19,11 +19,10 @@ from distbn.model.graph_sources import GraphSource, as_arc, read_graph
 from distbn.model.model import Model
 from distbn.model.network import Network, model_of
 from distbn.model.prior import DEFAULT_PRIOR, MAXIMUM_LIKELIHOOD, Prior
-from distbn.model.regression_notices import warn_of_regressions
 from distbn.registry import ScoreSpec, plugin_digests
 from distbn.run.folder import RunFolder
 from distbn.run.given import fit_and_measure, read_for_graph
-from distbn.run.job import make_record, note_blank_arcs
+from distbn.run.job import make_record, note_blank_arcs, note_regressions
 from distbn.run.options import FitOptions
 from distbn.run.result import Result
 
@@ -62,7 +61,7 @@ def fit_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> Re
     note_blank_arcs(record, reading, dag)
     if prior == MAXIMUM_LIKELIHOOD:
         _warn_of_empty_lines(model)
-    warn_of_regressions(model, reading.table)
+    note_regressions(record, reading, model)
     result = Result(Network(replace(model, causal=given.causal)), record, [], losses)
     if options.out is not None:
         result.save(options.out)

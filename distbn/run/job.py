@@ -21,15 +21,16 @@ from distbn.graph.knowledge import Knowledge, read_knowledge
 from distbn.jit import load_kernels
 from distbn.model.arcs import fixed_arcs
 from distbn.model.fit import check_magnitudes
+from distbn.model.model import Model
 from distbn.model.network import Network, model_of
 from distbn.model.prior import DEFAULT_PRIOR, Prior
-from distbn.model.regression_notices import warn_of_regressions
+from distbn.model.regression_notices import regression_notices
 from distbn.record import FORMAT, VERSION, DataRecord, EmRound, RunRecord, versions
 from distbn.registry import AlgorithmSpec, ScoreSpec, plugin_digests
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.identity import Identity
 from distbn.run.options import RunOptions
-from distbn.run.result import Result
+from distbn.run.result import Result, record_of
 from distbn.scoring.blank_arcs import arcs_from_blanks, blank_warning
 from distbn.scoring.soundness import most_parents
 from distbn.search.configuration import configure
@@ -65,8 +66,9 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         job = cls(data, options, saved_settings)
         load_kernels()  # only now: on a new machine this compiles, and a mistake should not wait
         with store.running(job.identity, job.may_change()):
-            store.save_result(result := job.execute(store))
-        warn_of_regressions(model_of(result.network), job.reading.table)
+            result = job.execute(store)
+            note_regressions(record_of(result), job.reading, model_of(result.network))
+            store.save_result(result)
         return result
 
     def __init__(
@@ -193,6 +195,12 @@ def note_blank_arcs(record: RunRecord, reading: Reading, dag: Dag) -> None:
     if not chosen and (arcs := arcs_from_blanks(reading.table, dag)):
         record["blank_arcs"] = list(map(list, arcs))
         _log.warning("%s", blank_warning(arcs))
+
+
+def note_regressions(record: RunRecord, reading: Reading, model: Model) -> None:
+    for notice in regression_notices(model, reading.table):
+        record.setdefault("regression_notices", []).append(notice)
+        _log.warning("%s", notice)
 
 
 def finish(problem: Problem, dag: Dag, prior: Prior = DEFAULT_PRIOR) -> Network:

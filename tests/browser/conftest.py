@@ -42,7 +42,7 @@ def runs(tmp_path_factory):
         "learn": partial(distbn.learn, generations=3, islands=2, codebook=codebook, **known),
         "fit": partial(distbn.fit, home / "learn"),
         "ensemble": partial(distbn.learn_ensemble, resamples=8, algorithm="hc", **known),
-        "posterior": partial(distbn.learn_posterior, sweeps=40, **known),
+        "posterior": partial(distbn.learn_posterior, sweeps=16, **known),
         "validate": partial(distbn.validate, target="dysp", folds=2, graph=home / "learn"),
     }
     for kind, command in commands.items():

@@ -8,6 +8,8 @@ WIDE = {"width": 1280, "height": 900}
 NARROW = {"width": 360, "height": 740}
 A4 = {"width": 680, "height": 1000}
 """Within margins of 15 mm."""
+SEARCH = ".viewer [type=search]"
+"""In a large page, CSS finds an element many times faster than a role or a label does."""
 
 
 def scrolls_sideways(page):
@@ -16,7 +18,7 @@ def scrolls_sideways(page):
 
 def find(page, text):
     """Search for a variable in the picture."""
-    page.get_by_label("Find a variable").fill(text)
+    page.fill(SEARCH, text)
     page.keyboard.press("Enter")
 
 

@@ -144,7 +144,7 @@ def test_few_rows_are_warned_of(visit):
     for state, warnings in (("usual", 0), ("rare", 1)):
         give(page, asked, {"a": state})
         wait_for_answers(page)
-        assert page.get_by_text("Few rows agree with this evidence: 3").count() == warnings
+        assert page.get_by_text("the table of a has only 3 rows").count() == warnings
 
 
 def by_the_command(page, folder, variable):
@@ -205,12 +205,12 @@ def clinic():
     return distbn.fit([*arcs, ("bmi", "ill")], frame, numeric="gaussian", rank_normal=["dose"])
 
 
-@pytest.mark.parametrize("evidence", [{"dose": 3.5}, {"dose": 99.0, "ward": "c"}])
-def test_measurements_are_answered_exactly_where_query_is(visit, clinic, evidence):
+def test_measurements_are_answered_exactly_where_query_is(visit, clinic):
     page, asked = visit(clinic._report()), clinic.network
-    give(page, asked, evidence)
-    names = [name for name in asked.variables if name not in [*evidence, "ill"]]
-    assert_as_query(page, asked, evidence, names=names)
+    for evidence in ({"dose": 3.5}, {"dose": 99.0, "ward": "c"}):
+        give(page, asked, evidence)
+        names = [name for name in asked.variables if name not in [*evidence, "ill"]]
+        assert_as_query(page, asked, evidence, names=names)
 
 
 def test_what_no_formula_gives_is_sampled_and_said_to_be(visit, clinic):
@@ -218,7 +218,7 @@ def test_what_no_formula_gives_is_sampled_and_said_to_be(visit, clinic):
     give(page, asked, evidence := {"ill": "True"})
     assert_as_query(page, asked, evidence, 0.01, ["sex", "ward"])
     assert_as_query(page, asked, evidence, 0.12, ["age", "bmi"])
-    assert "sampled" in cards(page)["sex"]["note"]
+    assert "by sampling" in cards(page)["sex"]["note"]
     page.locator(".cards").get_by_label("The value of bmi").fill("7")
     page.keyboard.press("Enter")
     assert_as_query(page, asked, evidence | {"bmi": 7}, names=["sex", "age", "dose"])
@@ -229,7 +229,8 @@ def test_what_no_formula_gives_is_sampled_and_said_to_be(visit, clinic):
     page.locator(".evidence button", has_text="bmi").click()
     give(page, asked, {"ill": "False", "dose": 500.0})
     card = cards(page)["sex"]
-    assert (card["now"], card["note"]) == ([], "The evidence is too rare for this page to sample.")
+    assert not card["now"]
+    assert card["note"].startswith("The evidence is too unlikely for this page")
 
 
 def test_a_measurement_opens_with_its_coefficients(visit, clinic):

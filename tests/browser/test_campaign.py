@@ -1,5 +1,6 @@
 import pytest
 
+from distbn.campaign.report.files import Files
 from distbn.campaign.report.writing import write_report
 from tests.browser.support import A4, NARROW, scrolls_sideways
 from tests.campaign.stored import record, store
@@ -19,14 +20,16 @@ def report(tmp_path_factory):
     scores = {"tabu": records(2), LONG: records(30), "greedy": records(1, evaluations=900)}
     spec = f"max_evaluations = 200\n# {'a long remark ' * 30}"
     store(folder := tmp_path_factory.mktemp("campaign"), scores, spec, ["hailfinder"])
-    return write_report(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Files, "_save_figure", lambda *_: None)  # the page has its own copies
+        return write_report(folder)
 
 
 def grid_of(page):
-    return page.locator("table", has=page.get_by_role("button", name="hailfinder-10")).first
+    return page.locator("table", has=page.locator("button", has_text="hailfinder-10")).first
 
 
-def test_it_opens_with_the_verdict_marks_the_winner_and_ends_with_the_settings(visit, report):
+def test_it_opens_with_the_verdict_and_marks_the_winner_in_a_grid_that_sorts(visit, report):
     page = visit(report)
     verdict = page.get_by_text("Score: tabu leads.")
     assert verdict.bounding_box()["y"] < 300
@@ -35,23 +38,17 @@ def test_it_opens_with_the_verdict_marks_the_winner_and_ends_with_the_settings(v
     assert grid_of(page).locator("tr:has(strong) td:first-child").all_inner_texts() == ["tabu"]
     assert page.evaluate("[...document.images].every((each) => each.naturalWidth && each.alt)")
 
-
-def test_a_grid_sorts_by_its_means_from_the_keyboard(visit, report):
-    grid = grid_of(visit(report))
-    grid.get_by_role("button", name="hailfinder-10").press("Enter")
+    grid = grid_of(page)
+    grid.locator("button", has_text="hailfinder-10").press("Enter")
     assert grid.locator("td:first-child").all_inner_texts() == [LONG, "tabu", "greedy"]
 
 
-def test_in_a_narrow_window_the_plots_stay_legible(visit, report):
+def test_it_is_legible_in_a_narrow_window_and_prints_whole_on_a4(visit, report):
     page = visit(report, NARROW)
     page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
     assert not scrolls_sideways(page)
     panel = page.get_by_alt_text("Convergence by seconds: hailfinder-10")
     assert panel.evaluate("(image) => image.width / image.naturalWidth") > 0.9
-
-
-def test_every_column_prints_on_a4(visit, report):
-    page = visit(report, A4)
-    page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
+    page.set_viewport_size(A4)
     page.emulate_media(media="print")
     assert page.evaluate(CUT_OFF) == []

@@ -20,10 +20,10 @@ def test_a_page_leads_with_findings_and_fits_a_phone_and_paper(visit, runs, kind
     assert headings[:2] == ["What was found", "What to be careful about"]
     assert headings[-1] == "Settings"
     assert "300 rows" in page.inner_text(".findings")
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")  # it unfolds everything
     if kind != "validate":
         page.locator(".node").first.click()
         page.locator("aside .states button").first.click()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")  # it unfolds everything
     assert not scrolls_sideways(page)
     page.set_viewport_size(A4)
     page.emulate_media(media="print")

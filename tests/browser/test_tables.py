@@ -11,21 +11,25 @@ def page_with(*parts):
     return render_page("Title", {}, [Section("Heading", parts)])
 
 
-def test_a_table_sorts_by_value(visit):
-    page = visit(page_with(table(["Name", "Loss"], [["a", 1000.0], ["b", 9.0]])), NARROW)
+def test_a_table_sorts_by_value_and_wraps_its_text_to_fit(visit):
+    rows = [[*["a question " * 9] * 4, loss] for loss in (1000.0, 9.0)]
+    page = visit(page_with(table([*"abcd", "Loss"], rows)))
     page.get_by_role("button", name="Loss").press("Enter")
     assert page.locator("td.number").all_inner_texts() == ["9", "1,000.0"]
+    assert not cut_off_tables(page)
+    page.set_viewport_size(NARROW)
     assert not scrolls_sideways(page)
 
 
 def test_a_filter_finds_one_variable_among_hundreds_of_arcs(visit):
     page = visit(page_with(table(["From", "To"], pairwise(f"x{n}" for n in range(400)))))
-    page.get_by_label("Filter the rows").fill("X12")
+    search = page.locator(".filter input")
+    search.fill("X12")
     assert rows_of(page, "tbody") == [["x11", "x12"], ["x12", "x13"]]
     assert page.inner_text(".filter .note") == "2 of 399 rows"
-    page.get_by_label("Filter the rows").fill("99")
+    search.fill("99")
     assert len(rows_of(page, "tbody")) == 7
-    page.get_by_label("Filter the rows").fill("")
+    search.fill("")
     assert len(rows_of(page, "tbody")) == 399
 
 
@@ -55,6 +59,8 @@ def test_a_row_a_point_or_the_list_brings_up_one_part_of_several(visit):
     assert shown.all_inner_texts() == ['"b"']
     assert page.inner_text("[aria-current=true]") == "second"
     page.click(".marker[data-shows]")
+    assert shown.all_inner_texts() == ["c"]
+    page.locator("tr[data-shows]").dispatch_event("click", {"detail": 2})  # of a double click
     assert shown.all_inner_texts() == ["c"]
     page.get_by_label("Network").select_option("a")
     assert shown.all_inner_texts() == ["a"]

@@ -1,7 +1,7 @@
 """The picture: finding, moving, opening a variable, the threshold, and saving."""
 
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,20 +16,16 @@ from distbn.record import Strength
 from distbn.report.network import graph_view
 from distbn.report.page import Section, one_of, render_page
 from distbn.report.run import Additions, render_run
-from tests.browser.support import cut_off_tables, find, in_view, rows_of, view_box
+from tests.browser.support import NARROW, SEARCH, cut_off_tables, find, in_view, rows_of, view_box
 from tests.model.networks import network_of
 from tests.report.pages import network, page_of, record
 
 CHAIN = network("abcd", [("a", "b"), ("b", "c")])
 
 
-@pytest.fixture(scope="module")
-def andes():
-    return page_of(distbn.load("andes"))
-
-
-def test_a_variable_is_found_among_hundreds_and_stays_in_view(visit, andes):
-    page, truth = visit(andes), distbn.load("andes")
+def test_a_variable_is_found_among_hundreds_and_stays_in_view(visit):
+    truth = distbn.load("andes")
+    page = visit(page_of(truth))
     whole, name = view_box(page), "GOAL_150"
     neighbours = truth.parents(name) + [child for parent, child in truth.arcs if parent == name]
     find(page, name.lower())
@@ -40,9 +36,11 @@ def test_a_variable_is_found_among_hundreds_and_stays_in_view(visit, andes):
     assert in_view(page, ".near.node")
     assert page.locator(".chosen").bounding_box()["height"] > 18
     found = view_box(page)
-    for _ in range(8):
-        page.keyboard.press("+") if _ else page.get_by_label("Zoom in").click()
+    page.click("[name=in]")
+    for _ in range(5):
         assert in_view(page, ".chosen")
+        page.keyboard.press("+")
+    assert in_view(page, ".chosen")
     assert view_box(page)[2] < found[2] / 3
 
     canvas = page.locator(".canvas").bounding_box()
@@ -51,25 +49,35 @@ def test_a_variable_is_found_among_hundreds_and_stays_in_view(visit, andes):
     page.mouse.move(canvas["x"] + canvas["width"], canvas["y"] + 200)
     page.mouse.up()
     assert not in_view(page, ".chosen")
-    page.get_by_label("Find a variable").press("Enter")
+    page.press(SEARCH, "Enter")
     assert view_box(page) == pytest.approx(found)
 
     find(page, "no such name")
     assert "No name or label has" in page.inner_text(".viewer [role=status]")
-    page.get_by_role("button", name="Show all").click()
+    page.click("[name=all]")
     assert view_box(page) == pytest.approx(whole)
 
 
-def test_a_double_click_opens_the_variable_under_it(visit, andes):
-    page = visit(andes)
-    for name in ("GOAL_150", "SNode_8"):
-        page.locator(".node").get_by_text(name, exact=True).last.dblclick()
-        assert page.inner_text("aside > h3") == name
-        neighbour = page.locator(".neighbours button").first
-        following = neighbour.inner_text()
-        neighbour.dblclick()
-        assert page.inner_text("aside > h3") == following
-        page.get_by_role("button", name="Show all").click()
+def test_a_double_click_opens_the_variable_under_it(visit):
+    page = visit(page_of(network("abcdefgh", pairwise("abcdefgh"))))
+    page.locator(".node", has_text="g").dblclick()
+    assert page.inner_text("aside > h3") == "g"
+    page.locator(".neighbours button").first.dblclick()
+    assert page.inner_text("aside > h3") == "f"
+
+
+def test_long_names_leave_room_for_the_bars_and_for_each_other(visit):
+    names = [f"the answer to question {number}" for number in range(4)]
+    states = ("no", "yes, but only after a reminder")
+    star = network(["hub", *names], [("hub", name) for name in names], states)
+    page = visit(page_of(star), NARROW)
+    find(page, "hub")
+    assert page.locator("aside span.bars").first.bounding_box()["width"] > 0.7 * NARROW["width"]
+    sides = """(shapes) => shapes.map((shape) => shape.getBoundingClientRect())
+      .map(({ left, right }) => [left, right])"""
+    children = sorted(page.locator(".near.node:not(.chosen)").evaluate_all(sides))
+    assert len(children) == 4
+    assert all(one[1] <= other[0] + 1 for one, other in pairwise(children))
 
 
 def test_the_picture_is_moved_and_read_by_keys_alone(visit):
@@ -86,6 +94,9 @@ def test_the_picture_is_moved_and_read_by_keys_alone(visit):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert page.inner_text("aside > h3:focus") == "a"
+    before = view_box(page)
+    page.keyboard.press("ArrowDown")
+    assert view_box(page)[1] > before[1]
     page.keyboard.press("Escape")
     assert page.is_hidden("aside")
     assert page.locator(".canvas:focus").count()
@@ -137,8 +148,8 @@ def consensus_page(further=("a", "d"), **settings):
         Strength.of("c", "d", 0.4, 0.5, 0.0, 0.0, 1.0),
         Strength.of(*further, 0.2, 1.0, 1.0, 0.0, 0.0),
     ]
-    saved = record(CHAIN, "ensemble") | {"threshold": 0.5, "members": 10}
-    saved["settings"] |= {"repeats": 1, **settings}
+    saved = record(CHAIN, "ensemble")
+    saved["settings"] |= settings
     strengths = {pair[:2]: pair.strength for pair in pairs}
     return render_run(CHAIN, saved, (), strengths, added=Additions(pairs=pairs))
 

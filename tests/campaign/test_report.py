@@ -154,10 +154,12 @@ def test_ones_own_metrics_are_ranked_if_they_say_what_is_better(tmp_path, no_fig
 def test_the_page_tells_nothing_of_the_machine(tmp_path, no_figures):
     reason = f"No file '/home/ann/x.csv' on {socket.gethostname()} (10.1.2.3)"
     scores = {"/home/ann/a/m.py:f": [-1.0], "/home/ann/b/m.py:f": [record(None, reason=reason)]}
-    store(tmp_path, scores, spec='data = ["/home/ann/my data/x.csv", "C:\\\\ann\\\\y.csv"]')
+    spec = 'data = ["/home/ann/my data/x.csv", "C:\\\\ann\\\\y.csv"]'
+    store(tmp_path, scores, spec=f"{spec}  # made on {socket.gethostname()}")
     page = write_report(tmp_path).read_text(encoding="utf-8")
     assert re.findall(rf"\bann\b|my data|10\.1\.2|{re.escape(str(tmp_path))}", page) == []
     assert "x.csv&#39; on [host]" in page
+    assert "made on [host]" in page
     assert [row["Algorithm"] for row in rows(tmp_path / "tables/score.csv")] == [
         "m.py:f",
         "m.py:f′",

@@ -122,7 +122,7 @@ def test_a_lead_may_be_shared_or_open():
     steady, noise = np.arange(10), np.array([1, -2, 3, -4, 5, -6, 7, 8, -9, 10]) / 100
     assert Verdict(compared(a=steady, b=steady, c=steady - 5).overall).label == "a and b lead"
     words = Verdict(compared(a=steady, b=steady + noise, c=steady - 5).overall).sentences()
-    assert words.startswith("no clear leader. b is ahead of c, but cannot be told from a.")
+    assert words.startswith("no clear leader. b is ahead of c, but cannot be told apart from a.")
 
 
 def test_failing_is_no_way_to_win():
@@ -174,7 +174,8 @@ def test_bars_join_the_longest_runs_within_the_critical_difference():
 @pytest.mark.parametrize(
     ("values", "words"),
     [
-        ({"a": [2] * 4, "b": [1] * 4, "c": [0] * 4}, "no pair differs"),
+        ({"a": [2] * 4, "b": [1] * 4, "c": [0] * 4}, "the seeds are too few for a verdict"),
+        ({"a": [2] * 6 + [-9], "b": [1] * 6 + [-8], "c": [0] * 6 + [0.7]}, "no pair differs"),
         ({"a": [2] * 7, "b": [1] * 7, "c": [0] * 7}, "joins pairs that the signed-rank test tells"),
         ({"a": [1] * 19 + [-99], "b": [0] * 20}, "a beats b, though with the worse mean"),
     ],

@@ -18,14 +18,17 @@ def network(names, arcs, states=("no", "yes")):
 
 def record(network, command="learn", **knowledge):
     column = {"treatment": "categorical", "detail": "", "states": 2, "missing": 0}
+    is_ensemble = command == "ensemble"
     return {
         "command": command,
+        **({"members": 10, "threshold": 0.5} if is_ensemble else {}),
         "score": -1234.5,
         "seconds": 0.5,
         "stopped_because": "converged",
         "settings": {
             "score": "bic",
             "seed": 12345,
+            **({"resamples": 10, "repeats": 1, "resampling": "bootstrap"} if is_ensemble else {}),
             "knowledge": {"required": [], "forbidden": [], "tiers": []} | knowledge,
         },
         "data": {

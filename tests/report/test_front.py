@@ -35,16 +35,22 @@ def test_the_page_leads_with_the_target_the_error_and_the_pick(result):
     used, last = result.network.markov_blanket(TARGET), len(result.front) - 1
     for expected in [
         f"What was found The picked network predicts v001 (Relapse) wrongly in {result.error:.1%}",
-        f"“{shares.index[0]}”, the commonest of its {len(shares)} classes",
+        f"“{shares.index[0]}”, the most common of its {len(shares)} classes",
         f"would be wrong in {1 - shares.iloc[0]:.1%}",
         f"It uses {len(used)} of 8 other variables: {used[0]}",
         f"The picked one is Member {result.picked}, the best compromise between MDL and error",
-        f"Member {last} has the least, {result.front.error[last]:.1%}",
+        f"Member {last} has the lowest, {result.front.error[last]:.1%}",
         f"TAN {result.baselines.error['tan']:.1%}",
         "What to be careful about These errors are optimistic",
     ]:
         assert expected in text
     assert "wrongly in" in result._repr_html_()
+
+
+def test_a_member_s_legend_claims_no_knowledge_that_was_not_given(result):
+    legends = re.findall(r'<ul class="legend">.*?</ul>', result._report(), re.S)
+    assert any("The direction is settled" in each for each in legends)
+    assert not any("know" in each for each in legends)
 
 
 def test_log_loss_is_explained_only_where_it_is_used(result):

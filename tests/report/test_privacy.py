@@ -4,8 +4,9 @@ import socket
 import pytest
 
 from distbn.report.ensemble import members_section
-from distbn.report.inputs import data_section, settings_section
+from distbn.report.inputs import data_section
 from distbn.report.privacy import anonymous, file_name, without_folders, without_source
+from distbn.report.settings import settings_section
 from tests.report.pages import Page, network, record, ring_history
 
 
@@ -43,8 +44,8 @@ def test_other_text_stays(text):
 def test_a_failure_names_no_machine_or_user():
     user, host = getpass.getuser(), socket.gethostname()
     reason = f"OSError: {user}@{host} lost here (10.1.2.3:6379) in '/home/{user}/lib/a.py'"
-    saved = record(network("ab", []), "ensemble") | {"members": 2, "threshold": 0.5}
-    saved["settings"] |= {"resamples": 3, "repeats": 1, "resampling": "", "fusion": ""}
+    saved = record(network("ab", []), "ensemble") | {"members": 2}
+    saved["settings"] |= {"resamples": 3, "fusion": ""}
     saved["failures"] = [{"repeat": 0, "member": 2, "reason": reason}]
     parts = members_section([], ring_history(2, 1), saved).parts  # its host is called "here"
     expected = "OSError: [user]@[host] lost [host] ([address]) in 'a.py'"

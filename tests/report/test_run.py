@@ -1,15 +1,17 @@
 import re
 from itertools import pairwise
 
+import pandas as pd
 import pytest
 
 import distbn
 from distbn.graph.dag import Dag
 from distbn.model.network import model_of
+from distbn.record import Strength
 from distbn.registry import find_score
 from distbn.report import run
 from distbn.report.page import Section
-from distbn.report.run import notebook_view, render_run
+from distbn.report.run import Additions, notebook_view, render_run
 from distbn.scoring.graphs import score_dag, score_losses
 from tests.report.pages import Page, network, record, ring_history
 from tests.support import as_frame, random_table
@@ -175,10 +177,10 @@ def test_the_findings_name_what_is_strong_and_what_is_open():
     losses = dict(zip(star.arcs, (5.0, 1.0, 20.0, 9.0), strict=True))
     said = findings(render_run(star, record(star), (), losses))
     assert "From 100 rows, the search found 4 arcs among 6 variables." in said
-    assert "most support to c → d ; c — e ; a → d ." in said
+    assert "Best supported by the data: c → d ; c — e ; a → d ." in said
     assert "Most connected: d , with 3 arcs." in said
     assert "Joined to no other variable: f ." in said
-    assert "In this network's class, the direction is settled for 3 of 4 arcs" in said
+    assert "the direction of 3 of 4 arcs follows from them." in said
 
 
 def test_the_cautions_say_what_reading_did_and_which_given_arcs_lack_support():
@@ -189,8 +191,53 @@ def test_the_cautions_say_what_reading_did_and_which_given_arcs_lack_support():
     said = findings(distbn.fit(arcs, frame)._report())
     assert "differences within a range are lost: size ." in said
     assert "Values are missing in 10 rows. Missing counts as a state" in said
-    assert re.search("The rows do not support [^.]*size → noise", said)
+    assert re.search("The data do not support [^.]*size → noise", said)
     assert "They were estimated" in findings(distbn.fit(arcs, frame, missing="em")._report())
+
+
+@pytest.mark.parametrize(
+    ("changes", "caution"),
+    [
+        ({"stopped_because": "interrupted"}, "The run was interrupted."),
+        ({"stopped_because": "rounds"}, "before its estimates of the missing values had settled"),
+        ({"members": 7}, "Only 7 of 10 members voted"),
+        ({"members": 1}, "strengths mean nothing"),
+    ],
+)
+def test_a_run_that_was_cut_short_says_so(changes, caution):
+    whole = record(CHAIN, "ensemble")
+    assert caution not in findings(render_run(CHAIN, whole, ()))
+    assert caution in findings(render_run(CHAIN, whole | changes, ()))
+
+
+def test_a_regression_that_the_rows_cannot_settle_is_named_at_the_top(tmp_path):
+    sizes = [number**1.5 / 7 for number in range(60)]
+    frame = pd.DataFrame({"size": sizes, "twice": [2 * each for each in sizes]})
+    distbn.learn(frame, numeric="gaussian", algorithm="hc", workers=1, out=tmp_path / "learn")
+    distbn.fit([("size", "twice")], frame, numeric="gaussian", out=tmp_path / "fit")
+    for command in ("learn", "fit"):
+        html = (tmp_path / command / "report.html").read_text(encoding="utf-8")
+        assert "No variance is left" in findings(html)
+
+
+def test_a_variable_whose_votes_are_split_is_not_passed_off_as_independent():
+    def said(share):
+        shares = {("a", "b"): 1, ("b", "c"): 1} | {(name, "d"): share for name in "abc"}
+        pairs = [Strength.of(*arc, each, 1, 1, 0, 0) for arc, each in shares.items()]
+        added = Additions(pairs=pairs)
+        return findings(render_run(CHAIN, record(CHAIN, "ensemble"), (), shares, added=added))
+
+    assert "but disagree on which: d ." in said(0.33)
+    assert "disagree" not in said(0.1)
+
+
+def test_fitting_a_learned_graph_leaves_its_directions_open():
+    frame = distbn.load("asia").sample(300)[["smoke", "bronc", "dysp"]]
+    learned = distbn.learn(frame, algorithm="hc", workers=1).network
+    html = distbn.fit(learned, frame)._report()
+    assert {row[2] for row in arc_rows(html)} == {"cannot be told"}
+    assert "→" not in findings(html)
+    assert "An arc does not prove a cause" in findings(html)
 
 
 def test_an_island_without_a_generation_is_not_said_to_have_run():

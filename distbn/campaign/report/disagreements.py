@@ -6,7 +6,7 @@ import numpy as np
 
 from distbn.campaign.report.comparison import Comparison
 from distbn.campaign.report.statistics import LEVEL, PairTest
-from distbn.campaign.report.verdict import names
+from distbn.campaign.report.verdict import TOO_FEW, Verdict, names
 from distbn.errors import listing
 
 MOST_PAIRS = 3
@@ -26,22 +26,31 @@ def _friedman_and_pairs(comparison: Comparison) -> Iterator[str]:
         return
     tests = comparison.overall.tests_of_names
     won = [test for test in tests if test.winner]
+    parted = [test for test in tests if not test.winner and friedman.separates(*test[:2])]
+    verdict = Verdict(comparison.overall)
+    if verdict.kind == TOO_FEW and not won and (friedman.p < LEVEL or parted):
+        yield (
+            f"Friedman's test or its diagram finds a difference, yet the {verdict.unit} are too "
+            "few for a verdict. That test is an approximation, which is rough for so few runs. The "
+            "verdict follows the exact signed-rank test, which no result could pass yet."
+        )
+        return
     if friedman.p < LEVEL and not won:
         yield (
             "Friedman's test finds a difference, but no pair differs by the signed-rank test. "
-            "Friedman's asks one question, and approximates its p. The pairs are tested one by "
-            "one, exactly, and each needs more evidence. The verdict follows the pairs."
+            "Friedman's test asks only whether any algorithms differ. Naming a pair takes more "
+            "evidence, since many pairs are tested. The verdict follows the signed-rank test."
         )
     elif joined := [test for test in won if not friedman.separates(*test[:2])]:
         yield (
             "The diagram of mean ranks joins pairs that the signed-rank test tells apart: "
-            f"{_pairs(joined)}. The diagram knows only the places among all algorithms. The "
+            f"{_pairs(joined)}. The diagram uses only the ranks among all algorithms. The "
             "signed-rank test looks at the two alone, and at the size of each difference, so the "
             "verdict follows it."
         )
-    if parted := [test for test in tests if not test.winner and friedman.separates(*test[:2])]:
+    if parted:
         yield (
-            "The diagram of mean ranks parts pairs that the signed-rank test does not: "
+            "The diagram of mean ranks separates pairs that the signed-rank test does not: "
             f"{_pairs(parted)}. Two mean ranks move apart with every other algorithm that falls "
             "between them, however small the wins are. The verdict follows the signed-rank test."
         )
@@ -76,7 +85,7 @@ def _overall_and_tables(comparison: Comparison) -> Iterator[str]:
         reason = (
             "A lead on one table can be missing or reversed on others."
             if comparison.overall.per_seed
-            else "A table's test counts its seeds, and speaks of its rows alone. The test over "
+            else "A table's test counts its seeds, and holds for its rows alone. The test over "
             "all tables counts each table once."
         )
         yield f"Some wins hold on a table but not over all: {cases}. {reason}"
@@ -107,9 +116,9 @@ def _metrics(main: Comparison, others: Sequence[Comparison]) -> Iterator[str]:
             and not each.metric.own
         ):
             yield (
-                f"The lead on the score is not that on {each.metric.title}, which goes to "
-                f"{names(theirs)}. The score is taken on the training rows, and the network that "
-                "fits a sample best need not be nearest to the one behind it."
+                f"On {each.metric.title}, the lead goes to {names(theirs)}, and not to the leader "
+                "on the score. The score is measured on the training rows, and the network that "
+                "fits a sample best need not be nearest to the true one."
             )
             return
 

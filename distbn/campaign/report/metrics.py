@@ -49,19 +49,19 @@ def own_metric(own: OwnMetric) -> Metric:
 
 
 _MEANINGS = {
-    "score": "How well the network fits the training rows, less a price for its size, in nats.",
-    "gap": "The score less that of the true network, on the same rows.",
+    "score": "How well the network fits the training rows, with a penalty for its size, in nats.",
+    "gap": "The score minus that of the true network, on the same rows.",
     "held_out_log_likelihood": "The mean log-probability of rows that the search never saw.",
     "error": "The share of held-out rows whose class was predicted wrongly.",
     "rmse": "The root mean squared error of the target, on held-out rows.",
     "search_error": "The error that a classifier's search saw, which is optimistic.",
     "mdl": "The description length of the network and the training rows together.",
-    "f1": "The harmonic mean of precision and sensitivity: 1 if the arcs are just the true ones.",
+    "f1": "The harmonic mean of precision and sensitivity: 1 if all arcs are exactly right.",
     "precision": "The share of the learned arcs that are true, with their directions.",
     "sensitivity": "The share of the true arcs that were learned, with their directions.",
     "specificity": "The share of the pairs without a true arc that were left without one.",
     "shd_cpdag": "The structural Hamming distance: edges to add, remove or turn to get the true "
-    "network. A direction that no data could tell is no error.",
+    "network. A direction that no data could tell does not count.",
     "shd_dag": "Arcs to add, remove or turn to get the true network.",
     "shd_skeleton": "Edges to add or remove to get the true network, whatever their directions.",
     "added": "Learned arcs between variables that the true network does not join.",
@@ -74,7 +74,7 @@ _MEANINGS = {
     "sid": "The structural intervention distance: Parent AID, with every arc taken as directed.",
     "seconds": "The time of the search.",
     "cpu_seconds": "The processor time of the search.",
-    "evaluations": "Local scores that the search asked for. A peer counts other work.",
+    "evaluations": "Local scores that the search asked for. Other programs count other work.",
     "generations_to_best": "The generation in which the best network was found.",
 }
 _ALL = [

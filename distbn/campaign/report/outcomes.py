@@ -14,26 +14,28 @@ from distbn.campaign.report.verdict import LEADS, Verdict
 
 VERDICT_TERMS = {
     "Verdict": "An algorithm leads if the signed-rank test puts it above each of the others. With "
-    "too few seeds or tables, no result could pass that test. No clear leader proves no tie.",
-    "Ahead": "Has the best mean rank, which may be chance.",
-    "Not told from": "The algorithms that may be as good as the one ahead.",
-    "Would need": f"About how many in all would give the lead an {POWER:.0%} chance of passing the "
-    "test, if it is as large as it looks. Leads seen in few runs often shrink.",
+    "too few seeds or tables, no result could pass that test. “No clear leader” does not mean that "
+    "the algorithms are equally good.",
+    "Ahead": "The algorithm with the best mean rank, possibly by chance.",
+    "May be as good": "The algorithms that the test cannot tell apart from the one ahead.",
+    "Would need": f"About how many seeds or tables in all would give the lead an {POWER:.0%} "
+    "chance of passing the test, if it is as large as it looks. A lead that was seen in few runs "
+    "often shrinks.",
 }
 PAIR_TERMS = {
     "Wins, ties, losses": "The blocks in which the first was better, equal and worse.",
     "p": "The chance of so one-sided a result, if the two were equally good.",
-    "p (Holm)": f"Raised to allow for many pairs. Below {LEVEL}, one of them is better.",
-    "Mean difference": "The first less the second, where both runs count.",
-    "Effect size": "The rank-biserial correlation: 1 if the first won every block that was no "
-    "tie, −1 if it lost them all, and 0 if wins and losses balance.",
+    "p (Holm)": f"Corrected for testing many pairs. Below {LEVEL}, one of the two is better.",
+    "Mean difference": "The first minus the second, where neither failed or passed its budget.",
+    "Effect size": "The rank-biserial correlation: 1 if the first won every block that was not "
+    "a tie, −1 if it lost them all, and 0 if wins and losses balance.",
 }
 FRIEDMAN_TERMS = {
     "Mean rank": "In each block, the best algorithm has rank 1.",
     "χ², p": f"Friedman's test of whether any algorithms differ. Below p = {LEVEL}, some do.",
     "Kendall's W": "How far the blocks agree on the ranking, from 0 to 1.",
-    "Critical difference": "By Nemenyi's test, mean ranks that are further apart differ. In the "
-    "diagram, a bar joins the algorithms that this test cannot tell apart.",
+    "Critical difference": "By Nemenyi's test, mean ranks differ if they are further apart than "
+    "this. In the diagram, a bar joins the algorithms that the test cannot tell apart.",
 }
 _VOID_NOTE = [f"{VOID} Its runs that failed or passed their budget count as losses."]
 _PAIR_TEST = ["First", "Second", "Wins", "Ties", "Losses", "p", "p (Holm)", "Better"]
@@ -50,7 +52,7 @@ def verdicts(heading: str, standings: Mapping[str, Standing]) -> ReportTable:
         rows.append((title, verdict.label, ahead, rivals, needed))
         bold |= {(number, 1)} if verdict.kind == LEADS else set()
     return ReportTable(
-        [heading, "Verdict", "Ahead", "Not told from", "Would need"], rows, bold=bold
+        [heading, "Verdict", "Ahead", "May be as good", "Would need"], rows, bold=bold
     )
 
 

@@ -17,7 +17,7 @@ from distbn.campaign.report.statistics import LEVEL
 from distbn.campaign.report.summaries import Summaries
 from distbn.errors import listing
 from distbn.report.page import bullets, explained, folded, subheading, table, terms
-from distbn.report.privacy import without_folders
+from distbn.report.privacy import anonymous
 
 Parts = list[str]
 
@@ -70,8 +70,8 @@ def tests(main: Comparison, files: Files) -> Parts:
         else "one seed, with any folds averaged"
     )
     parts: Parts = [
-        f"Compared by: {main.metric.title}, at the {LEVEL:.0%} level. Algorithms meet block by "
-        f"block, on the same rows. A block is {block}.",
+        f"These tests are of {main.metric.title}, at the {LEVEL:.0%} level. Algorithms are "
+        f"compared block by block, on the same rows. A block is {block}.",
         subheading("Each pair: Wilcoxon's signed-rank test"),
         files.table("signed-rank", outcomes.paired(main)) or "No two algorithms share a block.",
         terms(outcomes.PAIR_TERMS),
@@ -97,10 +97,11 @@ def tests(main: Comparison, files: Files) -> Parts:
 
 def convergence(runs: Runs, files: Files) -> Parts:
     parts: Parts = [
-        "How far the best network so far was below the best that any run found on the same rows "
-        "within its budget. An evaluation is one request for the score of a variable with given "
-        "parents. A line is the median run, and its band holds the middle half of the runs. The "
-        "marker is where the median run ended, and a dotted vertical line is a budget.",
+        "The plots show how far a run's best score so far was below the best that any run found on "
+        "the same rows, within its budget. An evaluation is one request for the score of a "
+        "variable with given parents. A line is the median run, and its band holds the middle half "
+        "of the runs. The marker is where the median run ended, and a dotted vertical line is a "
+        "budget.",
         *_limits_of_curves(runs),
     ]
     for axis in curves.AXES:
@@ -114,7 +115,7 @@ def time_to_target(runs: Runs, within: float, files: Files) -> Parts:
     parts: Parts = [
         f"The share of runs that had come within {within:g} of the best score found on the "
         "same rows. Higher and further left is better. A run that failed or passed its budget "
-        "never arrives, and a median needs more than half of the runs."
+        "never reaches this target. There is a median time only if more than half of the runs do."
     ]
     for axis in curves.AXES:
         if panels := plots.time_to_target(runs, axis, within):
@@ -136,8 +137,8 @@ def time_against_quality(runs: Runs, metric: Metric, files: Files) -> Parts:
 def measures(runs: Runs, summary: Summaries, files: Files) -> Parts:
     overview = summary.overview()
     parts: Parts = [
-        "Means over the runs that gave a result, with each table's best in bold. The folders "
-        "tables and plots, beside this page, have everything as LaTeX, CSV, Markdown, PDF and SVG.",
+        "Means over the runs that gave a result, with each table's best in bold. The campaign's "
+        "folder has every table as LaTeX, CSV and Markdown, and every plot as PDF and SVG.",
         files.table("overview", overview),
         terms(_meanings([each for each in runs.metrics if each.title in overview.header])),
     ]
@@ -149,10 +150,10 @@ def measures(runs: Runs, summary: Summaries, files: Files) -> Parts:
 
 def settings(runs: Runs) -> Parts:
     rows = [
-        (name, _budget(budget), without_folders(json.dumps(each.settings, ensure_ascii=False)))
+        (name, _budget(budget), anonymous(json.dumps(each.settings, ensure_ascii=False)))
         for (name, budget), each in zip(runs.budgets.items(), runs.grid.variants, strict=True)
     ]
-    text = Markup('<pre class="spec">{}</pre>').format(without_folders(runs.grid.spec))
+    text = Markup('<pre class="spec">{}</pre>').format(anonymous(runs.grid.spec))
     return [table(["Algorithm", "Budget", "Settings"], rows), folded("The spec", text)]
 
 

@@ -83,15 +83,15 @@ class Verdict(NamedTuple):
             )
         beaten = f" of {names(standing.beaten)}" if standing.beaten else ""
         return (
-            f"no clear leader. {ahead}{beaten}, but cannot be told from "
+            f"no clear leader. {ahead}{beaten}, but cannot be told apart from "
             f"{names(standing.rivals)}. {_evidence(closest)} {self._outlook()}"
         )
 
     def _outlook(self) -> str:
         if self.needed is None:
-            return f"The lead is too slight to say how many {self.unit} would do."
+            return f"The lead is too slight to say how many {self.unit} would be enough."
         shared = "" if self.standing.per_seed else " More seeds would only repeat the same rows."
-        return f"About {self.needed:,} {self.unit} would do, if the lead holds.{shared}"
+        return f"About {self.needed:,} {self.unit} should be enough, if the lead holds.{shared}"
 
     @property
     def _fewest_blocks(self) -> int:
@@ -125,7 +125,7 @@ def cautions(runs: Runs, main: Comparison | None) -> list[str]:
         lines.append(f"Some runs have no value, and are left out of the comparison, for {gaps}.")
     if main and (absent := [name for name in runs.algorithms if name not in main.overall.names]):
         lines.append(
-            f"The overall verdict leaves out {names(absent)}, for want of results on some tables."
+            f"The overall verdict leaves out {names(absent)}, since some tables lack their results."
         )
     if main and len(main.by_table) == 1 and (frame["draw"] < 0).all():
         lines.append("All runs used the same data, so the verdict may not hold for other rows.")
