@@ -36,7 +36,7 @@ export function panelParts(variable, measure, choose, distribution) {
     close,
     Object.assign(element("h3", element("bdi", variable.name)), { tabIndex: -1 }),
     variable.label && element("p.label", element("bdi", variable.label)),
-    distribution && element("h4", "Its distribution. Choose a value to make it evidence"),
+    distribution && element("h4", "Choose a value to make it evidence"),
     distribution,
     !arcs.length && element("p", "It has no arcs."),
     ...Object.entries(groups).flatMap((group) =>
