@@ -1,5 +1,8 @@
+import shutil
+import subprocess
 from itertools import pairwise
 
+import pytest
 from markupsafe import Markup
 
 from distbn.report.chart import Point, Series, chart
@@ -14,9 +17,9 @@ def page_with(*parts):
 def test_a_table_sorts_by_value_and_wraps_its_text_to_fit(visit):
     rows = [[*["a question " * 9] * 4, loss] for loss in (1000.0, 9.0)]
     page = visit(page_with(table([*"abcd", "Loss"], rows)))
+    assert not cut_off_tables(page)
     page.get_by_role("button", name="Loss").press("Enter")
     assert page.locator("td.number").all_inner_texts() == ["9", "1,000.0"]
-    assert not cut_off_tables(page)
     page.set_viewport_size(NARROW)
     assert not scrolls_sideways(page)
 
@@ -46,6 +49,15 @@ def test_every_column_and_row_is_printed_on_a4(visit):
         "(cell) => Math.round(cell.clientHeight / parseFloat(getComputedStyle(cell).lineHeight))"
     )
     assert page.locator("th").first.evaluate(lines) <= 3  # one for each word, and none is broken
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="no pdftotext")
+def test_a_printed_table_has_its_headings_on_every_sheet(visit):
+    pdf = visit(page_with(table(["Loss"], [["a row"]] * 90))).pdf(format="A4")
+    text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True).stdout.decode()
+    sheets = [sheet for sheet in text.split("\f") if "a row" in sheet]
+    assert len(sheets) > 1
+    assert all("Loss" in sheet for sheet in sheets)
 
 
 def test_a_row_a_point_or_the_list_brings_up_one_part_of_several(visit):

@@ -26,7 +26,7 @@ CHAIN = network("abcd", [("a", "b"), ("b", "c")])
 def test_a_variable_is_found_among_hundreds_and_stays_in_view(visit):
     truth = distbn.load("andes")
     page = visit(page_of(truth))
-    whole, name = view_box(page), "GOAL_150"
+    whole, name = view_box(page), "SNode_3"  # far from the centre of its neighbours
     neighbours = truth.parents(name) + [child for parent, child in truth.arcs if parent == name]
     find(page, name.lower())
     assert page.locator(".neighbours button").all_inner_texts() == neighbours
