@@ -90,8 +90,10 @@ def data_cautions(data: Summary) -> Iterator[str]:
 def _lost_members(record: EnsembleRecord) -> Iterator[str]:
     planned = record["settings"]["resamples"] * record["settings"]["repeats"]
     if (members := record["members"]) < planned:
-        worth = "mean nothing" if members == 1 else "are less precise"
-        yield f"Only {members:,} of {planned:,} members voted, so the arcs' strengths {worth}."
+        worth = "The fewer they are, the less the arcs' strengths mean."
+        if members == 1:
+            worth = "So the arcs' strengths mean nothing."
+        yield f"Only {members:,} of {planned:,} members voted. {worth}"
 
 
 def _doubtful_votes(run: Findings, votes: Votes) -> Iterator[str]:

@@ -134,7 +134,7 @@ def _score_section(record: RunRecord, history: Sequence[HistoryRow], lead: Findi
     if lead.given:
         return Section("Score", [fields(facts), terms(meanings)])
     facts |= {"Time": f"{record['seconds']:,.2f} s", "Stopped": record["stopped_because"]}
-    meanings["Stopped"] = "Why the run ended: it converged, or reached the limit that is named."
+    meanings["Stopped"] = "Why the run ended: it was done, or it reached the limit that is named."
     parts: list[str] = [fields(facts), terms(meanings)]
     if history and lead.arcs.measure != SUPPORT:  # or else no one search made the network
         parts += convergence(history, score)

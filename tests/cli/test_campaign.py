@@ -91,6 +91,8 @@ def test_a_campaign_survives_kill_9_and_sigterm_with_no_cell_lost_or_doubled(tmp
     keys = [json.loads(line)["key"] for line in journal.read_bytes().splitlines()]
     assert keys == list(pd.read_parquet(tmp_path / "out" / "results.parquet")["key"])
     assert len(set(keys)) == 18
-    assert "Compared by: Score" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "These tests are of Score" in (tmp_path / "out" / "report.html").read_text(
+        encoding="utf-8"
+    )
     report = Path(campaign("report", tmp_path / "out", "--metric", "f1").stdout.strip())
-    assert "Compared by: F1" in report.read_text(encoding="utf-8")
+    assert "These tests are of F1" in report.read_text(encoding="utf-8")
