@@ -160,7 +160,7 @@ def _calibration_section(calibration: Calibration) -> Section:
 def _likelihood_section(record: ValidationRecord) -> Section:
     text = (
         "The logarithm of the probability or density of a whole held-out row, in nats. Higher is "
-        "better. Compare it only between runs with the same bins, units and columns, since fewer "
+        "better. Runs can be compared only at equal bins, units and columns, since fewer "
         "states or larger units make every row more probable."
     )
     rows = [[title, with_spread(record, each, LOG_LIKELIHOOD)] for each, title in GRAPHS.items()]
