@@ -10,6 +10,7 @@ from distbn.scoring.independence import independence_test
 from distbn.search.arborescence import best_parents
 from distbn.search.base import Search, Settings
 from distbn.search.rng import permutation
+from distbn.search.salvage import gaining_families
 
 
 class MwstSettings(Settings):
@@ -25,6 +26,8 @@ class Mwst(Search[MwstSettings]):
         weights = self._weights(halt)
         graph = self._prim(weights) if self.problem.symmetric else self._edmonds(weights)
         tree = self.problem.recall(graph)  # the tests have counted its families
+        if self.budget.exhausted:  # most nodes may then hang on the few that were tested
+            tree = gaining_families(self.problem, tree)
         # The first tree is the answer, even if no arcs at all would score better.
         if self.generation == 0 and not self.has_gained:
             self.best.graph[:], self.best.scores[:] = tree

@@ -1,4 +1,4 @@
-"""A network from scored families, if a budget ends before any whole network has been a gain."""
+"""A network from scored families, for a search that its budget ends before it has a good one."""
 
 import numpy as np
 

@@ -10,8 +10,12 @@ import pytest
 
 import distbn
 from cluster.threads import ThreadPool
+from distbn.data.read import read_table
 from distbn.extend import Algorithm, Score
+from distbn.graph.dag import Dag
+from distbn.registry import find_score
 from distbn.run.learn import LearnJob
+from distbn.scoring.graphs import score_dag
 from distbn.search.curve import recording
 from tests.campaign.support import measure
 from tests.cluster.jobs import comparable
@@ -19,6 +23,7 @@ from tests.scoring.measured import random_columns
 from tests.support import as_frame, random_table
 
 FRAME = as_frame(random_table(seed=11, variables=12, rows=300))
+TABLE = read_table(FRAME).table
 NUMBERS = pd.DataFrame(random_columns(1, [0] * 12)[0])
 RUNS = {
     "a team": (FRAME, {"islands": 5, "max_evaluations": 9000}),
@@ -116,6 +121,14 @@ def test_a_budget_too_small_for_one_network_is_named(caplog):
     result = distbn.learn(FRAME, max_evaluations=20, knowledge=knowledge)
     assert "20 is too small to score one network. With its start, that takes 24" in caplog.text
     assert (result.network.arcs, result.stopped_because) == ([("v000", "v001")], "evaluations")
+
+
+def test_a_tree_on_few_tests_keeps_only_the_arcs_that_gain():
+    result = distbn.learn(FRAME, algorithm="mwst", max_evaluations=25)
+    assert 0 < len(result.network.arcs) < 11
+    for arc in result.network.arcs:
+        others = [each for each in result.network.arcs if each != arc]
+        assert score_dag(TABLE, Dag(TABLE.names, others), find_score("bic")) < result.score
 
 
 def test_a_plugin_that_is_ended_before_its_first_network_gets_one_from_its_families():
