@@ -18,7 +18,7 @@ from benchmarks.support import parser, print_table
 from distbn.files import atomic
 
 METHODS = (
-    *("posterior", "ensemble", "ensemble-0.1", "learn"),
+    *("posterior:max_sweeps=2000", "ensemble", "ensemble-0.1", "learn"),
     *("boot.strength", "bnlearn-tabu", "pyagrum-miic"),
 )
 BANDS = (0.05, 0.2, 0.4, 0.6, 0.8, 0.9, 1)

@@ -39,12 +39,16 @@ def find_method(name: str) -> Callable[[Case], Outcome]:
     """A peer, or a command with its options, such as `ensemble:score=bdeu,ess=10`."""
     if name in PEERS:
         return partial(_peer, name)
-    command, _, written = NAMED.get(name, name).partition(":")
-    pairs = (each.split("=") for each in written.split(",") if each)
-    options = {key: _value(text) for key, text in pairs}
+    command, options = _parsed(name)
     if command == "boot.strength":
         return partial(_boot_strength, **options)
-    return partial(_ours, COMMANDS[command], options)
+    _load_kernels(COMMANDS[command])
+    return partial(_ours, find_command(name))
+
+
+def find_command(name: str) -> Callable[..., distbn.Result]:
+    command, options = _parsed(name)
+    return partial(getattr(distbn, COMMANDS[command]), workers=1, **options)
 
 
 def outcome_of(case: Case, result: distbn.Result, seconds: float) -> Outcome:
@@ -54,17 +58,21 @@ def outcome_of(case: Case, result: distbn.Result, seconds: float) -> Outcome:
     return _outcome(case, shd, result.strengths[["from", "to", "strength"]].values, seconds)
 
 
+def _parsed(name: str) -> tuple[str, dict[str, Any]]:
+    command, _, written = NAMED.get(name, name).partition(":")
+    pairs = (each.split("=") for each in written.split(",") if each)
+    return command, {key: _value(text) for key, text in pairs}
+
+
 def _value(text: str) -> Any:
     with suppress(ValueError):
         return json.loads(text)
     return text
 
 
-def _ours(function: str, options: dict[str, Any], case: Case) -> Outcome:
-    frame, learn = case.frame, getattr(distbn, function)
-    _load_kernels(function)
-    start = time.process_time()
-    result = learn(frame, seed=case.sample, workers=1, **options)
+def _ours(learn: Callable[..., distbn.Result], case: Case) -> Outcome:
+    frame, start = case.frame, time.process_time()
+    result = learn(frame, seed=case.sample)
     return outcome_of(case, result, time.process_time() - start)
 
 

@@ -15,6 +15,7 @@ from distbn.data.sources import Data
 from distbn.data.stacking import read_tables
 from distbn.data.table import Table
 from distbn.errors import InputError
+from distbn.graph.knowledge import NO_PREFERENCE
 from distbn.history import HistoryRow
 from distbn.limits import MAX_MEMBERS
 from distbn.model.fit_set import fit_graph_set
@@ -28,6 +29,7 @@ from distbn.run.identity import Identity
 from distbn.run.job import Job
 from distbn.run.members import MemberLearner, MemberRunner
 from distbn.run.options import FUSION_DEFAULTS, EnsembleOptions
+from distbn.search.problem import Problem
 from ensemble.fusion import Fusion
 from ensemble.members import Ensemble, Member
 from ensemble.resampling import Blocks, Bootstrap, Counted, Resampler, Subsample
@@ -39,7 +41,7 @@ if TYPE_CHECKING:
 
 TABLES = "tables"
 """The `resampling` of an ensemble that is given a list of tables."""
-SCORE_FOR = {"bootstrap": "bdeu", "corrected": "k2", "subsample": "qnml", TABLES: "k2"}
+SCORE_FOR = {"bootstrap": "bdeu", "corrected": "perks", "subsample": "qnml", TABLES: "k2"}
 CORRECTION = 0.5
 """What a bootstrap's repeated rows add to the log-likelihood for each parameter, and so what the
 corrected bootstrap takes off (Steck and Jaakkola 2003)."""
@@ -167,13 +169,14 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
 
     def _learner(self) -> MemberLearner:
         penalty = CORRECTION if self.plan["resampling"] == "corrected" else 0
-        if not self.problem.data.has_blanks:
-            return MemberLearner(self.problem, self.algorithms[0], penalty)
+        problem = _with_members_prior(self.problem)
+        if not problem.data.has_blanks:
+            return MemberLearner(problem, self.algorithms[0], penalty)
         from distbn.run.incomplete import EmMemberLearner, learn_filling_network
 
         em = learn_filling_network(self.problem, self.options.time_limit)
         self.em_rounds = em.rounds
-        return EmMemberLearner(self.problem, self.algorithms[0], penalty, em.best, em.filled.table)
+        return EmMemberLearner(problem, self.algorithms[0], penalty, em.best, em.filled.table)
 
     def _resampler(self) -> Resampler:
         if self.reading.parts:
@@ -229,6 +232,19 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         if self.options.fusion == "paper":
             return min(limit, getattr(self.algorithms[0].settings, "parent_cap", limit))
         return limit
+
+
+def _with_members_prior(problem: Problem) -> Problem:
+    """`perks` charges little for a parent, so an arc gets prior odds of 1 to the other variables.
+
+    Not beside beliefs: a low one, meant against its arc, would then count for it.
+    """
+    knowledge, others = problem.knowledge, len(problem.data.names) - 1
+    has_prior = knowledge.beliefs or knowledge.sparsity != NO_PREFERENCE
+    if problem.score.name != "perks" or has_prior or not others:
+        return problem
+    sparse = knowledge.model_copy(update={"sparsity": others / (others + 2)})
+    return replace(problem, knowledge=sparse)
 
 
 def _for_tables(options: EnsembleOptions, tables: int) -> EnsembleOptions:

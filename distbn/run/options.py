@@ -167,7 +167,7 @@ class EnsembleOptions(ScoreOptions, RunOptions):
         None, "Of the members' votes.", choices=("equal", "score"), shown=_by_fusion("weights")
     )
     score: SkipValidation[str | type | None] = ScoreOptions.like(
-        "score", shown="k2, or a published method's own"
+        "score", shown="perks, or a published method's own"
     )
 
     @field_validator("threshold", mode="before")

@@ -1,6 +1,7 @@
 """`distbn.learn_ensemble`, in this process."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from distbn.run.ensemble import CORRECTION
 from distbn.scoring.fixed_point import in_nats
 from distbn.search.problem import Problem
 from tests.run.ensemble.support import FRAME, learn, outcome
+from tests.scoring.measured import random_columns
 from tests.support import as_frame, random_table
 
 
@@ -71,7 +73,8 @@ def test_the_papers_fusion_keeps_the_cap_of_its_members():
 @pytest.mark.parametrize(
     ("options", "pair"),
     [
-        ({}, ("k2", "corrected")),
+        ({}, ("perks", "corrected")),
+        ({"score": "k2"}, ("k2", "corrected")),
         ({"resampling": "bootstrap"}, ("bdeu", "bootstrap")),
         ({"score": "qnml"}, ("qnml", "subsample")),
         ({"algorithm": "tabu"}, ("bic", "bootstrap")),
@@ -80,6 +83,22 @@ def test_the_papers_fusion_keeps_the_cap_of_its_members():
 def test_the_score_and_the_resampling_are_chosen_to_suit_each_other(options, pair):
     settings = learn(resamples=1, **options).settings
     assert (settings["score"], settings["resampling"]) == pair
+
+
+def test_members_have_a_sparsity_with_perks_unless_the_knowledge_has_a_prior():
+    def members(score, **knowledge):
+        return outcome(learn(score=score, knowledge=knowledge, resamples=4))
+
+    sparsity = 7 / 9  # an arc has odds of 1 to the 7 other variables
+    assert members("perks") == members("perks", sparsity=sparsity) != members("perks", sparsity=0.4)
+    assert members("k2") != members("k2", sparsity=sparsity)
+    beliefs = [["v000", "v001", 0.2]]
+    assert members("perks", beliefs=beliefs) != members("perks", beliefs=beliefs, sparsity=sparsity)
+
+
+def test_the_default_joins_no_independent_columns():
+    noise = pd.DataFrame(np.random.default_rng(0).integers(2, size=(500, 20))).add_prefix("v")
+    assert learn(noise, resamples=30).network.arcs == []
 
 
 def test_repeats_vote_with_their_networks():
@@ -103,6 +122,15 @@ def test_knowledge_and_the_parent_limit_hold_when_every_arc_passes(algorithm, fu
     assert against[1] in network.arcs
     assert not {(late, early), against[2][::-1]} & set(network.arcs)
     assert max(len(network.parents(name)) for name in FRAME) <= 2
+
+
+@pytest.mark.parametrize("fusion", ["presence", "paper"])
+def test_a_strict_mixed_model_holds_when_every_arc_passes_and_some_must_give_way(fusion):
+    frame = pd.DataFrame(random_columns(2, [0, 2, 0, 2], density=1)[0])
+    options = {"numeric": "gaussian", "mixed": "strict", "threshold": 0, "max_parents": 1}
+    arcs = learn(frame, fusion=fusion, **options).network.arcs
+    assert len(arcs) > 1
+    assert not set(arcs) & set(product(["v00", "v02"], ["v01", "v03"]))
 
 
 @pytest.mark.parametrize("resampling", ["bootstrap", "corrected", "subsample"])

@@ -79,7 +79,7 @@ def test_a_saved_result_can_be_resumed_and_a_smaller_run_loses_no_member(
     [
         ({"seed": 1}, "--seed was 0"),
         ({"generations": 9}, "generations was"),
-        ({"resampling": "subsample", "score": "k2"}, "--resampling was corrected"),
+        ({"resampling": "subsample", "score": "perks"}, "--resampling was corrected"),
         ({"data": FRAME[1:]}, "had 200 rows"),
     ],
 )

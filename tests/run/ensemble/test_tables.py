@@ -60,7 +60,7 @@ def test_a_resume_may_not_deal_the_tables_anew(tmp_path):
         ([A_IS_B] * 3, {"repeats": 2}, "3 tables for 1 resamples and 2 repeats"),
         ([A_IS_B], {"resampling": "bootstrap"}, "not resampled"),
         ([A_IS_B, A_IS_B.assign(c=None)], {"missing": "drop"}, "no row of the table at index 1"),
-        ([["x", "y"], ["y", "x"]], {}, "not list"),
+        ([["x", "y"], ["y", "x"]], {}, "index 0: Each row in a list must be a dict"),
     ],
 )
 def test_tables_that_do_not_fit_are_refused(tables, options, message):
