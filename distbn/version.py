@@ -1,6 +1,6 @@
 """The release of all four packages, which are installed together."""
 
-RELEASE = "0.2.0"
+RELEASE = "0.3.0"
 
 
 def release() -> str:
