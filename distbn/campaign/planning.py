@@ -163,8 +163,9 @@ def _warn_of_ignored_options(spec: Spec, campaign: Campaign) -> None:
     for limit in (*BUDGETS, "max_parents", "penalty"):
         free = [name for name, learner in named if limit not in learner.options]
         if getattr(spec, limit) is not None and free:
+            verb = "is" if len(free) == 1 else "are"
             _log.warning(
-                "The spec's `%s` does not bind %s, which is not given it.", limit, listing(free)
+                f"The spec's `{limit}` does not bind {listing(free)}, which {verb} not given it."
             )
     if idle := [name for name, learner in named if learner.score and learner.score.ignores_ess]:
         _log.warning("`ess` has no effect on %s, whose score has no such prior.", listing(idle))

@@ -4,11 +4,11 @@ from distbn.campaign.folder import writing
 from distbn.campaign.grid import Dataset, Grid, Variant
 
 
-def store(folder, scores, spec="# <i>", tables=("net",), metrics=()):
+def store(folder, scores, spec="# <i>", tables=("net",), metrics=(), kind="function"):
     """`scores` has a list for each algorithm, of scores, None for a failure, or whole records."""
     seeds, places = list(range(max(map(len, scores.values())))), list(range(len(tables)))
     variants = [
-        Variant(name=name, key=name, settings={"function": name}, datasets=places, seeds=seeds)
+        Variant(name=name, key=name, settings={kind: name}, datasets=places, seeds=seeds)
         for name in scores
     ]
     datasets = [Dataset(network=name, rows=10, key=name, fresh=True) for name in tables]

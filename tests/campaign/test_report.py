@@ -11,7 +11,9 @@ import pytest
 from distbn import InputError
 from distbn.campaign.grid import OwnMetric
 from distbn.campaign.report import files, plots
+from distbn.campaign.report.runs import read_runs
 from distbn.campaign.report.tables import ReportTable, Spread
+from distbn.campaign.report.verdict import budget_cautions
 from distbn.campaign.report.writing import write_report
 from tests.campaign.stored import record, store
 
@@ -83,6 +85,14 @@ def test_names_stay_text_in_markdown_and_latex():
         r"=1+1 \textless{}script\textgreater{}\textbar{}\$\textbackslash{}frac\{\$ a\_b \& 5\%"
         r" & $-$1,234.5 \\",
         r"{[}a]\textbackslash{}n{*} & -- \\",
+    ]
+
+
+def test_runs_of_exact_that_were_cut_short_are_named(tmp_path):
+    ends = [record(-1.0, stopped_because=each) for each in ("evaluations", "time limit", "optimal")]
+    store(tmp_path, {"tabu": ends, "exact": ends}, kind="algorithm")
+    assert budget_cautions(read_runs(tmp_path)) == [
+        "An exact search that its budget cut short may not be optimal: 2 of exact."
     ]
 
 

@@ -16,6 +16,7 @@ from distbn.campaign.report.curves import fits_score
 from distbn.campaign.report.metrics import METRICS, Metric, own_metric
 from distbn.campaign.results import batches
 from distbn.errors import InputError, unknown
+from distbn.registry import EXACT
 from distbn.report.privacy import without_folders
 
 MOST_TRACES = 50
@@ -27,6 +28,7 @@ class Runs:
     """`frame` has the results' columns, with `table` and `algorithm` in the spec's order, and:
 
     failed, void: The run gave no result; it failed or passed its budget, and so cannot win.
+    cut_short: It is a run of `exact` that a budget ended, and so gave only a heuristic's network.
     draw, sample: Runs with one `draw` had the same data, and with one `sample` and `fold` the same
         rows of it. Each is the seed, or -1 if the seed makes no difference.
     work: The evaluations, if they are counted like ours.
@@ -83,6 +85,9 @@ def read_runs(folder: Location) -> Runs:
     frame["failed"] = frame["status"] != "ok"
     frame["over_budget"] = frame["over_budget"].isin([True])
     frame["void"] = frame["failed"] | frame["over_budget"]
+    exact = [each.settings.get("algorithm") == EXACT for each in grid.variants]
+    stopped = frame["stopped_because"].isin(["evaluations", "time limit"])
+    frame["cut_short"] = stopped & np.array(exact)[frame["algorithm"].cat.codes]
     fresh = frame["table"].isin([each.title for each in grid.datasets if each.fresh])
     frame["draw"] = frame["seed"].where(fresh, -1)
     frame["sample"] = frame["seed"].where(fresh | frame["fold"].notna(), -1)

@@ -145,6 +145,8 @@ def budget_cautions(runs: Runs) -> list[str]:
             f"{names(list(uncounted.unique()))} counted no evaluations like distbn's, and may have "
             "done more work than the budget allows. A time limit can be checked for all."
         )
+    if unproved := _counted(frame["algorithm"][frame["cut_short"]]):
+        lines.append(f"An exact search that its budget cut short may not be optimal: {unproved}.")
     if len({budget[:2] for budget in runs.budgets.values()}) > 1:
         lines.append("The algorithms had different budgets. They are listed under Settings.")
     return lines
