@@ -178,6 +178,7 @@ class IslandCheckpoints:
         self.earlier: Sequence[Candidate] = ()  # the best networks of earlier invocations
         self.initial_migrants: Sequence[Candidate] = ()  # the same, if islands are not restored
         self._history_table: pa.Table | None = None
+        self._resumed: Mapping[str, Any] = {}  # so that what a proof added to it is saved again
 
     def begin(self, seconds: float, start: Dag | None) -> None:
         """After so many seconds of other work, and perhaps from a network."""
@@ -193,6 +194,7 @@ class IslandCheckpoints:
         epoch, seconds, islands, shared, exchange = self.snapshot
         elite = self.factory.elite([report.status for report in reports], self.earlier)
         progress = {
+            **self._resumed,
             "networks": [self.factory.problem.dag_of(each.graph).arcs for each in elite],
             "epoch": epoch,
             "seconds": seconds,
@@ -221,7 +223,7 @@ class IslandCheckpoints:
         ]
         common = files.get(SHARED), files.get(EXCHANGE)
         self.snapshot = Snapshot(progress["epoch"], progress["seconds"], islands, *common)
-        self.history = parse_history(files[HISTORY])
+        self.history, self._resumed = parse_history(files[HISTORY]), progress
         _log.info("Resuming in epoch %d, after %.1f s of search.", *self.snapshot[:2])
 
     def _history_before(self, epoch: int) -> bytes:

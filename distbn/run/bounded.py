@@ -43,8 +43,8 @@ def verdict(record: RunRecord) -> str:
 def _rival(record: RunRecord) -> str:
     settings = record["settings"]
     knowledge = {k: v for k, v in settings["knowledge"].items() if k not in ("beliefs", "sparsity")}
-    obeying = " that obeys the knowledge" if any(knowledge.values()) else ""
-    return f"network with at most {plural(settings['max_parents'], 'parent')} a variable{obeying}"
+    having = "that obeys the knowledge and has" if any(knowledge.values()) else "with"
+    return f"network {having} at most {plural(settings['max_parents'], 'parent')} a variable"
 
 
 def _with_prior(record: RunRecord) -> str:

@@ -17,7 +17,7 @@ from distbn.run.checkpoint import CheckpointStore
 from distbn.run.workers import MOST_THREADS
 from distbn.scoring.fixed_point import SAME_SCORE, in_nats
 from distbn.search.exact.families import Families, ScoredSets, components, join
-from distbn.search.exact.listing import TooManySets, list_sets
+from distbn.search.exact.listing import TooManySets, check_listed, list_sets
 from distbn.search.exact.size import all_sets, check_sets
 from distbn.search.exact.subsets import MOST_NODES, best_choice
 from distbn.search.problem import Candidate, Problem
@@ -65,6 +65,7 @@ def prove(problem: Problem, known: Proof, seconds: float, workers: int | None) -
     with halt_after(seconds) as halt:
         try:
             if families := _list_families(copies, halt):
+                check_listed(problem, families, known.best)
                 proof = _choose(problem, families, known, halt)
             proof = proof._replace(cut_short=not proof.optimal)
         except TooManySets as error:

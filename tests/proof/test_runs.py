@@ -2,20 +2,32 @@
 
 import json
 import signal
+from dataclasses import replace
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
+from numpy.random import SeedSequence
 from typer.testing import CliRunner
 
 import distbn
 from distbn import InputError
 from distbn.cli import app
+from distbn.extend import Score
+from distbn.graph.parent_sets import as_row
 from distbn.proof.branch_and_cut import BranchAndCut
+from distbn.registry import find_score
 from distbn.run import proof
 from distbn.run.bounded import verdict
 from distbn.run.result import record_of
+from distbn.scoring.scorer import upper_bound
 from distbn.search.exact import listing
+from distbn.search.exact.search import Exact, ExactSettings
+from distbn.search.problem import Problem
+from distbn.search.rng import make_rng
 from tests.campaign.support import ASIA, measure
 from tests.exact import optimum
+from tests.scoring.support import scorer_of, table_of
 from tests.search.support import as_read
 from tests.support import as_frame, random_table, reference_file, slow
 
@@ -41,7 +53,7 @@ def test_both_reach_the_textbook_optimum_under_knowledge(most_nodes, monkeypatch
         result = distbn.learn(FRAME, knowledge=knowledge, max_parents=2, **method)
         assert (result.optimal, result.stopped_because) == (True, "optimal")
         assert result.bound == result.score == pytest.approx(best, abs=1e-4)
-        assert "2 parents a variable that obeys the knowledge" in verdict(record_of(result))
+        assert "that obeys the knowledge and has at most 2 parents" in verdict(record_of(result))
 
 
 def test_a_network_that_is_optimal_already_is_kept():
@@ -93,6 +105,43 @@ def test_an_interrupted_proof_gives_its_gap_and_a_resumed_one_loses_nothing(
     whole = distbn.learn(SACHS, out=tmp_path, resume=True)
     assert whole.optimal
     assert searched.score < cut["score"] <= whole.score < cut["bound"]
+
+
+def test_a_resumed_proof_that_dies_loses_nothing(tmp_path, monkeypatch):
+    options = POOR | {"out": tmp_path, "resume": True}
+    proved = distbn.learn(FRAME, prove=True, **options)
+    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+        patch.setattr(proof, "save_proof", Mock(side_effect=MemoryError))
+        distbn.learn(FRAME, **options)
+    again = distbn.learn(FRAME, time_limit=1e-6, **options)
+    assert (again.optimal, again.score) == (True, proved.score)
+
+
+def test_a_halted_generation_does_not_finish_exact():
+    search = Exact(Problem(TABLE, find_score("bic"), 0), ExactSettings(), make_rng(SeedSequence(0)))
+    for halted in (True, False):
+        search.step(np.array([halted]))
+        assert search.finished != halted
+
+
+class WrongBound(Score):
+    def local_score(self, child, parents):
+        return float(len(parents) == 1)
+
+    def upper_bound(self, child, parents):
+        return 0.0
+
+
+@pytest.mark.parametrize("method", [{"algorithm": "exact"}, {"algorithm": "hc", "prove": True}])
+def test_a_bound_that_the_searchs_network_refutes_proves_nothing(method):
+    with pytest.raises(InputError, match=r"upper_bound of .*WrongBound is too low"):
+        distbn.learn(FRAME, score=WrongBound, start=[("v000", "v001")], workers=1, **method)
+
+
+def test_qnmls_bound_holds_below_two_rows():
+    table = replace(table_of([2, 50, 2], 3), case_weights=np.full(3, 0.4))
+    few, more = (upper_bound(scorer_of(table, "qnml"), 0, as_row(each)) for each in ([1], [1, 2]))
+    assert more <= few + 1  # for rounding
 
 
 @pytest.mark.parametrize(

@@ -19,10 +19,16 @@ class Qnml(CountScore):
 
     def formula(self, table: Table) -> Formula:
         most_cells = min(math.prod(table.arity.tolist()), MAX_TABLE_CELLS)
-        return make_formula(table, regrets=_regrets(max(table.size, 1), most_cells))
+        return make_formula(table, regrets=_regrets(table.size, most_cells))
 
 
 @lru_cache(2)  # an ensemble's members mostly have the same size
 def _regrets(rows: float, most_cells: int) -> Ints:
+    """Below two rows, those of one row, which are ln k.
+
+    There the approximation would let a penalty fall as a table grows, and so break the bound.
+    """
+    if rows < 2:
+        return fixed(np.log(np.arange(most_cells + 1).clip(1)))
     approximate = approximate_regret(rows, np.arange(MOST_EXACT_VALUES + 1, most_cells + 1))
     return fixed(np.concatenate([exact_regrets(rows), approximate]))

@@ -12,10 +12,10 @@ import numpy as np
 from distbn.errors import InputError
 from distbn.graph.parent_sets import NONE, ParentSet, ParentSets, add_parent, drop_parent, size_of
 from distbn.jit import Flags, Ints, allocating_kernel, subkernel
-from distbn.scoring.fixed_point import IMPOSSIBLE
+from distbn.scoring.fixed_point import IMPOSSIBLE, SAME_SCORE
 from distbn.scoring.scorer import Scorer, fits, local_score, score_extensions, upper_bound
-from distbn.search.exact.families import ScoredSets, stacked
-from distbn.search.problem import Problem, Rules
+from distbn.search.exact.families import Families, ScoredSets, stacked
+from distbn.search.problem import Candidate, Problem, Rules
 
 MOST_STORED = 20_000_000
 """Sets of one size that wait to be extended. Also the kept sets, of which each node has a share."""
@@ -45,7 +45,6 @@ class Work(NamedTuple):
     node: int
     first: int  # the sets of a level that are to be extended
     last: int
-    bounded: bool  # whether `upper_bound` may prune
 
 
 def list_sets(problem: Problem, node: int, halt: Flags) -> ScoredSets | None:
@@ -74,14 +73,23 @@ def list_sets(problem: Problem, node: int, halt: Flags) -> ScoredSets | None:
     return None if halt[0] else _best_first(kept, required)
 
 
+def check_listed(problem: Problem, families: Families, known: Candidate) -> None:
+    """Each family of a network has a listed subset that is as good, unless a bound is wrong."""
+    for node, (parents, score) in enumerate(zip(*known, strict=True)):
+        own = slice(*families.starts[node : node + 2])
+        within = np.isin(families.parents[own], [*parents, NONE]).all(axis=1)
+        if families.scores[own][within].max() < score - SAME_SCORE:
+            names = [problem.table.names[each] for each in parents[: size_of(parents)]]
+            raise InputError(
+                f"The upper_bound of {problem.score.name} is too low, so nothing can be proved. It "
+                f"rules out the parents {names} of {problem.table.names[node]!r}, which score "
+                "more than it allows. Mend it or leave it out. ScoreContract tests it."
+            )
+
+
 def free_parents(rules: Rules, node: int) -> int:
     """How many optional parents the node can have at once."""
     return min(rules.max_parents - size_of(rules.required[node]), int(rules.optional[node].sum()))
-
-
-def _bound_is_safe(problem: Problem) -> bool:
-    """Below two effective rows, qNML's approximate penalty can fall as a table grows."""
-    return problem.score.name != "qnml" or problem.data.size >= 2
 
 
 def _extend_some(problem: Problem, node: int, level: Level, first: int, halt: Flags) -> Extended:
@@ -89,8 +97,7 @@ def _extend_some(problem: Problem, node: int, level: Level, first: int, halt: Fl
     most, size = (last - first) * problem.size, level.added.shape[1] + 1
     added, best = np.empty((most, size), np.int16), np.empty(most, np.int64)
     found = Extended(Level(added, best), np.empty(most, bool))
-    work = Work(node, first, last, _bound_is_safe(problem))
-    count = _extend(problem.scorer, problem.rules, work, level, found, halt)
+    count = _extend(problem.scorer, problem.rules, Work(node, first, last), level, found, halt)
     return Extended(Level(added[:count].copy(), best[:count].copy()), found.kept[:count])
 
 
@@ -137,11 +144,9 @@ def _look_up_subsets(level: Level, index: int, present: Ints, to_beat: Ints) -> 
 
 
 @subkernel
-def _may_beat(scorer: Scorer, work: Work, parents: ParentSet, other: int, score: int) -> bool:
+def _may_beat(scorer: Scorer, node: int, parents: ParentSet, other: int, score: int) -> bool:
     add_parent(parents, other)
-    may = fits(scorer, work.node, parents)
-    if may and work.bounded:
-        may = upper_bound(scorer, work.node, parents) > score
+    may = fits(scorer, node, parents) and upper_bound(scorer, node, parents) > score
     drop_parent(parents, other)
     return may
 
@@ -187,7 +192,7 @@ def _extend(
         for other in range(nodes):
             later = rules.optional[node, other] and (size == 0 or other > added[-1])
             unpruned = later and present[other] == size
-            candidates[other] = unpruned and _may_beat(scorer, work, parents, other, to_beat[other])
+            candidates[other] = unpruned and _may_beat(scorer, node, parents, other, to_beat[other])
         _score_each(scorer, node, parents, candidates, scores, halt)
         for other in range(nodes):
             if candidates[other]:

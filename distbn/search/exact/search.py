@@ -11,7 +11,7 @@ from distbn.graph.parent_sets import NONE
 from distbn.jit import Flags
 from distbn.search.base import Search, Settings
 from distbn.search.exact.families import components, join
-from distbn.search.exact.listing import list_sets
+from distbn.search.exact.listing import check_listed, list_sets
 from distbn.search.exact.size import check_sets
 from distbn.search.exact.subsets import MOST_NODES, best_choice
 from distbn.search.problem import Problem
@@ -45,6 +45,11 @@ class Exact(Search[ExactSettings]):
         super().__init__(problem, settings, rng)
         self._solved = np.zeros((), bool)
 
+    @property
+    def finished(self) -> bool:
+        """A run claims optimality once it has finished, which a halted generation must not do."""
+        return super().finished and bool(self._solved)
+
     def run_generation(self, halt: Flags) -> None:
         if not self._solved:
             self._climb(halt)
@@ -67,6 +72,7 @@ class Exact(Search[ExactSettings]):
                 return
             by_node.append(sets)
         families = join(by_node)
+        check_listed(self.problem, families, self.best)
         if (chosen := best_choice(families, halt)) is not None:
             self.record(families.network(chosen, self.problem.width))
             self._solved[()] = True
