@@ -88,6 +88,11 @@ def test_names_stay_text_in_markdown_and_latex():
     ]
 
 
+def test_latex_wraps_a_long_text():
+    table = ReportTable(["Algorithm", "Runs", "Reason"], [("hc", 3, "so long " * 30)])
+    assert table.latex().splitlines()[1] == r"\begin{tabular}{lrp{20em}}"
+
+
 def test_runs_of_exact_that_were_cut_short_are_named(tmp_path):
     ends = [record(-1.0, stopped_because=each) for each in ("evaluations", "time limit", "optimal")]
     store(tmp_path, {"tabu": ends, "exact": ends}, kind="algorithm")

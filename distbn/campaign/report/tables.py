@@ -18,6 +18,8 @@ SUFFIXES = (".md", ".csv", ".tex")
 LONGEST_TABULAR = 45
 WIDEST_GRID = 90
 """In characters, with two between columns."""
+WIDEST_TEXT = 40
+"""LaTeX wraps a wider column, such as a list of algorithms or the reasons of failures."""
 _SIZES = {110: r"\scriptsize", 80: r"\footnotesize"}
 """LaTeX's size for a table that is wider than so many characters, to fit the text of an A4 page."""
 _LATEX = str.maketrans(
@@ -104,7 +106,8 @@ class ReportTable:
         kind, numeric = ("longtable" if long else "tabular"), _numeric(self._cells)
         if len(panels) > 1:
             numeric = [False, *[True] * (max(len(header) for header, _ in panels) - 1)]
-        lines = [f"\\begin{{{kind}}}{{{''.join('r' if each else 'l' for each in numeric)}}}"]
+        columns = "".join(map(_latex_column, numeric, _widths(self.header, self._cells)))
+        lines = [f"\\begin{{{kind}}}{{{columns}}}"]
         for header, rows in panels:
             lines += [
                 r"\toprule",
@@ -118,7 +121,8 @@ class ReportTable:
         )
         body = "\n".join([*lines, r"\bottomrule", *notes, f"\\end{{{kind}}}"])
         packages = f"% Needs \\usepackage{{booktabs{',longtable' if long else ''}}}"
-        return f"{packages}\n{_fitted(body, max(sum(_widths(*each)) for each in panels))}\n"
+        width = max(sum(min(each, WIDEST_TEXT) for each in _widths(*panel)) for panel in panels)
+        return f"{packages}\n{_fitted(body, width)}\n"
 
     @cached_property
     def _cells(self) -> list[list[_Cell]]:
@@ -186,6 +190,11 @@ def _markdown(text: str) -> str:
 def _markdown_cell(cell: _Cell) -> str:
     text = _markdown(cell.text)
     return (f"**{text}**" if cell.bold else text) + _markdown(cell.signs)
+
+
+def _latex_column(numeric: bool, width: int) -> str:
+    """A character is about half an em wide."""
+    return "r" if numeric else "l" if width <= WIDEST_TEXT else f"p{{{WIDEST_TEXT // 2}em}}"
 
 
 def _latex(cell: _Cell) -> str:
