@@ -23,7 +23,10 @@ from distbn.search.problem import Problem
 from distbn.search.rng import make_rng
 from tests.exact import optimum
 
-METHODS = [name for name in ALGORITHMS if name not in ("order-ga", "hc", "tabu", "exact")]
+COLONIES = ("aco-b", "abc-b")  # which campaigns/bvd-mpso.toml measures
+METHODS = [
+    name for name in ALGORITHMS if name not in ("order-ga", "hc", "tabu", "exact", *COLONIES)
+]
 SEEDS = range(5)
 ROWS = 1000
 REFINED_ON = ("alarm", "insurance")
@@ -70,7 +73,7 @@ def populations(problem: Problem, method: str) -> np.ndarray:
     """The method's population after each of its generations, as parent sets."""
     (algorithm,) = find_algorithms(method)
     search_type = algorithm.load()
-    settings = search_type.settings_type(**algorithm.preset)
+    settings = search_type.settings_type(**algorithm.values)
     search = search_type(problem, settings, make_rng(np.random.SeedSequence(0)))
     graphs = []
     while not search.finished:
