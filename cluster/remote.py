@@ -73,7 +73,12 @@ class RemoteFolder(Folder):
         return sorted(info.base_name for info in self._system.get_file_info(selector))
 
     def read(self, name: str) -> bytes:
-        with self._reporting_absence(name):
+        try:
+            with self._reporting_absence(name):
+                return _read(self._system, self._path(name))
+        except FileNotFoundError:
+            raise
+        except OSError:  # it is listed, but may have been written only after that request
             return _read(self._system, self._path(name))
 
     def write(self, name: str, content: bytes) -> None:

@@ -16,6 +16,9 @@ from distbn.model.prior import DEFAULT_PRIOR, Prior
 
 Probabilities = NDArray[np.float64]
 
+FEW_ROWS = 10
+"""A line of a table that rests on fewer is pointed out."""
+
 
 @dataclass(frozen=True, eq=False)
 class Model:

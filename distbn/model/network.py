@@ -240,5 +240,9 @@ def source_of(network: Network) -> Source:
     return Source(model, network._graphs, arcs is not None and arcs.measure == SUPPORT)
 
 
+def graphs_of(network: Network) -> SavedGraphs | None:
+    return network._graphs
+
+
 def with_graphs(network: Network, graphs: SavedGraphs) -> Network:
     return Network(network._model, network._arcs, graphs)

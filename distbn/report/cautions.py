@@ -7,8 +7,7 @@ from typing import cast
 from markupsafe import Markup
 
 from distbn.data.summary import Summary, plural
-from distbn.model.model import Model
-from distbn.model.queries.estimates import FEW_ROWS
+from distbn.model.model import FEW_ROWS, Model
 from distbn.record import AGAINST, EnsembleRecord
 from distbn.report.arcs import Votes
 from distbn.report.findings import Findings

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from distbn.graph.dag import Arc
 from distbn.history import HistoryRow
 from distbn.model.arcs import SUPPORT, Arcs
-from distbn.model.network import Network, model_of, source_of
+from distbn.model.network import Network, graphs_of, model_of
 from distbn.record import ConsensusRecord, RunRecord, Strength
 from distbn.report.arcs import Votes, arcs_section
 from distbn.report.ask import ask_section
@@ -51,7 +51,7 @@ def render_run(
     page = [
         *added.opening,
         network_section(model, arcs, lead.directions_given, votes),
-        ask_section(model, source_of(network).graphs),
+        ask_section(model, graphs_of(network)),
     ]
     if network.arcs or (votes and votes.pairs):
         from_blanks = set(blank_arcs(record))

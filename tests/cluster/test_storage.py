@@ -227,6 +227,17 @@ def test_a_campaign_and_its_report_are_written_to_s3(s3, tmp_path):
     assert b"mwst" in fetch(s3("study/tables/score.csv"))
 
 
+def test_a_file_that_appears_while_it_is_asked_for_is_read(s3):
+    reader, writer = open_folder(s3("study")), open_folder(s3("study"))
+
+    def names_after_a_write(subfolder):
+        writer.write("late", b"content")
+        return writer.names(subfolder)
+
+    with writer.locked(), patch.object(reader, "names", names_after_a_write):
+        assert reader.read("late") == b"content"
+
+
 def test_cells_reach_s3_while_the_next_runs_and_a_store_that_fails_ends_the_run(
     s3, server, tmp_path, monkeypatch
 ):

@@ -12,7 +12,7 @@ from cluster.opening import open_pool
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
 from distbn.model.graph_set import GraphSet, SavedGraphs
-from distbn.model.model import Model
+from distbn.model.model import FEW_ROWS, Model
 from distbn.model.queries.graphs import intervene
 from distbn.model.queries.question import Question, Reply, ask
 from distbn.model.queries.support import weakest_support
@@ -22,7 +22,6 @@ DRAWS = 2_000
 """For an interval of up to 95%. A wider one gets as many in each tail, up to MOST_DRAWS."""
 MOST_DRAWS = 20_000
 MOST_DRAWN_NUMBERS = 50_000_000
-FEW_ROWS = 10
 NOTABLE_ERROR = 0.005
 """Of a probability, or in two deviations of a measurement. Beside measurements much is sampled
 with far less, and a warning would only distract."""
