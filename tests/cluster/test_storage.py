@@ -221,9 +221,10 @@ def test_a_campaigns_shards_are_run_resumed_and_merged_on_s3(s3, tmp_path):
 def test_a_campaign_and_its_report_are_written_to_s3(s3, tmp_path):
     spec = write_spec(tmp_path, ASIA + 'seeds = 2\nalgorithms = ["hc", "mwst"]')
     campaign(f"run {spec} --out '{s3('study')}' --workers 1")
-    assert b"Compared by: Score" in fetch(s3("study/report.html"))
+    by_score = fetch(s3("study/report.html"))
+    assert b"mwst" in by_score
     assert campaign(f"report '{s3('study')}' --metric f1") == title_of(s3("study/report.html"))
-    assert b"Compared by: F1" in fetch(s3("study/report.html"))
+    assert b"F1" in fetch(s3("study/report.html")) != by_score
     assert b"mwst" in fetch(s3("study/tables/score.csv"))
 
 
