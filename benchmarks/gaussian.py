@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from benchmarks.support import parser, print_table
 from distbn.campaign.peers import PEERS
+from distbn.campaign.peers.bnlearn import require as rscript
 from distbn.data.read import read_table
 from distbn.graph.dag import Dag
 from distbn.graph.metrics import compare
@@ -159,7 +160,7 @@ def run_bnlearn(task: str, frame: pd.DataFrame, score: str, graphs: Sequence[Dag
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(Path(folder, "data.csv"), index=False)
         Path(folder, "graphs.txt").write_text("".join(f"{each}\n" for each in strings))
-        command = ["Rscript", str(Path(__file__).with_suffix(".R")), task, folder, score]
+        command = [rscript(), str(Path(__file__).with_suffix(".R")), task, folder, score]
         return pd.read_csv(io.BytesIO(subprocess.check_output(command)))
 
 
