@@ -1,7 +1,6 @@
 """Hartemink's bins beside those of bnlearn's `discretize`. `RSCRIPT` may name R's program."""
 
 import logging
-import os
 import subprocess
 import tempfile
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from distbn.campaign.peers.bnlearn import require as rscript
 from distbn.data.bins.hartemink import narrow_bins
 from distbn.data.read import read_table
 
@@ -40,7 +40,7 @@ def by_bnlearn(frame: pd.DataFrame, bins: int) -> tuple[pd.DataFrame, float]:
     script = SCRIPT.format(bins=bins, narrow=narrow_bins(len(frame), frame.shape[1] - 1, 2, bins))
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(Path(folder, "numbers.csv"), index=False)
-        command = [os.environ.get("RSCRIPT", "Rscript"), "-e", script]
+        command = [rscript(), "-e", script]
         seconds = float(subprocess.check_output(command, cwd=folder))
         return pd.read_csv(Path(folder, "bins.csv")), seconds
 

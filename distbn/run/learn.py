@@ -11,7 +11,7 @@ from typing import Any, cast
 from cluster import interruption
 from cluster.pool import WorkerPool
 from distbn.data.summary import plural
-from distbn.data.table import BLANK, Table
+from distbn.data.table import Table
 from distbn.graph.dag import Dag
 from distbn.model.graph_sources import read_graph
 from distbn.record import RunRecord
@@ -209,10 +209,9 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         elif stopped_because == "evaluations":
             _log.warning("The network has no arcs: none was found within --max-evaluations.")
         elif stopped_because != "interrupted":
-            data = self.problem.data
-            rows = int(data.row_counts[data.codes.min(axis=0) != BLANK].sum())
+            summary = self.reading.summary
             _log.warning(
                 "The network has no arcs: the search found none that improves the %s score on %s.",
                 self.problem.score.name,
-                plural(rows, "row"),
+                plural(summary["rows"] - summary.get("blank_rows", 0), "row"),
             )
