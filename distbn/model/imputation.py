@@ -7,6 +7,7 @@ rounded as the column's others are.
 
 import logging
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from distbn.data.column import Column
+from distbn.data.column import Column, Mask
 from distbn.data.evidence import CodedRows
 from distbn.data.labels import MISSING, label_of
 from distbn.data.load import load_columns
@@ -45,12 +46,14 @@ _log = logging.getLogger("distbn")
 
 
 class _Gap(NamedTuple):
-    """A column with blanks to fill."""
+    """A variable with blanks to fill. Those that were split from one column share it."""
 
     variable: Variable
     place: int  # among the variables
     position: int  # among the columns
     column: Column
+    is_answer: bool = False
+    """Whether the column lists several answers, of which the variable is one."""
 
 
 def impute(
@@ -74,13 +77,16 @@ def impute(
     copies = []
     for draw in range(draws or 1):
         series = [each for _, each in frame.items()]
-        for gap in gaps:
+        for gap, *others in _by_column(gaps):
             rng = np.random.default_rng([seed, draw, gap.place]) if draws else None
-            states = found.codes[:, draw, gap.place]
-            if gap.variable.gaussian:
-                series[gap.position] = _measured(series[gap.position], gap, read, states, model)
+            cells, states = series[gap.position], found.codes[:, draw, gap.place]
+            if gap.is_answer:
+                cells = _listed(cells, [gap, *others], read, found.codes[:, draw])
+            elif gap.variable.gaussian:
+                cells = _measured(cells, gap, read, states, model)
             else:
-                series[gap.position] = _filled(series[gap.position], gap, read, states, rng)
+                cells = _filled(cells, gap, read, states, rng)
+            series[gap.position] = cells
         copies.append(pd.concat(series, axis=1).set_axis(frame.columns, axis=1))
     _report(model, read, gaps, found, columns)
     result = pd.concat(copies)
@@ -111,17 +117,31 @@ def _gaps(model: Model, read: CodedRows, frame: pd.DataFrame, columns: list[Colu
     gaps = []
     for place, name in enumerate(model.dag.nodes):
         position, variable = column_named(frame, name), model.variables[name]
+        if answer := variable.answer if position is None else None:
+            position = column_named(frame, answer.column)
         if position is None or not read.blank[place].any():
             continue
+        gap = _Gap(variable, place, position, columns[position], is_answer=bool(answer))
         # A column that the options leave out counts as blank too, but has values of its own.
-        states = map(variable.code, columns[position].labels.tolist())
-        has_numbers = variable.gaussian and np.isfinite(columns[position].numbers).any()
-        left_out = read.blank[place].all() and (
-            has_numbers or any(state is not None for state in states)
-        )
+        left_out = read.blank[place].all() and _has_values(gap)
         if not left_out and (variable.bins or variable.words or variable.gaussian):
-            gaps.append(_Gap(variable, place, position, columns[position]))
+            gaps.append(gap)
     return gaps
+
+
+def _has_values(gap: _Gap) -> bool:
+    if gap.is_answer:
+        return bool(gap.column.present.any())
+    if gap.variable.gaussian:
+        return bool(np.isfinite(gap.column.numbers).any())
+    return any(gap.variable.code(label) is not None for label in gap.column.labels.tolist())
+
+
+def _by_column(gaps: Sequence[_Gap]) -> list[list[_Gap]]:
+    groups = defaultdict(list)
+    for gap in gaps:
+        groups[gap.position].append(gap)
+    return list(groups.values())
 
 
 def _complete(
@@ -155,6 +175,32 @@ def _filled(
             value = value_of(gap.variable, state, series.iloc[kept[read.codes[gap.place] >= 0]])
             values[takers] = _in_spelling_of(series, value, gap)
     return with_values(series, kept[is_filled], values)
+
+
+def _listed(series: pd.Series, gaps: Sequence[_Gap], read: CodedRows, states: Rows) -> pd.Series:
+    """A multi-select column. A row that is to have none of the answers stays blank."""
+    kept, places = np.flatnonzero(read.kept), [gap.place for gap in gaps]
+    is_filled = read.blank[places[0]] & _has_answer(gaps, states)
+    chosen, observed = states[is_filled][:, places].astype(int), read.codes[places].T
+    values = np.empty(len(chosen), object)
+    for combination in np.unique(chosen, axis=0):
+        takers = (chosen == combination).all(axis=1)
+        if len(donors := kept[(observed == combination).all(axis=1)]):
+            values[takers] = series.iloc[_pick(gaps[0].column, donors, False, 1, None)].to_numpy()
+        else:
+            values[takers] = _joined_answers(gaps, combination.tolist())
+    return with_values(series, kept[is_filled], values)
+
+
+def _has_answer(gaps: Sequence[_Gap], states: Rows) -> Mask:
+    """`states` is `[row, variable]`, or `[row, draw, variable]`."""
+    return np.any([states[..., gap.place] == gap.variable.code("yes") for gap in gaps], axis=0)
+
+
+def _joined_answers(gaps: Sequence[_Gap], states: Sequence[int]) -> str:
+    ticked = (g.variable for g, s in zip(gaps, states, strict=True) if g.variable.code("yes") == s)
+    answers = [each.answer for each in ticked if each.answer]
+    return answers[0].separator.join(each.text for each in answers)
 
 
 def _measured(
@@ -235,8 +281,16 @@ def _report(
 
     places, positions = [gap.place for gap in gaps], {gap.position for gap in gaps}
     blank, unfilled = read.blank[places].T, blanks_in(found.codes[:, 0, places])
-    count = plural(int((blank & ~unfilled).sum()), "blank")
-    _log.info(f"Filled {count} in {plural(len(gaps), 'column')}.")
+    cells, unanswered = 0, []
+    for gap, *others in _by_column(gaps):
+        filled = read.blank[gap.place] & ~blanks_in(found.codes[:, 0, gap.place])
+        if gap.is_answer:
+            answered = _has_answer([gap, *others], found.codes)
+            unanswered += [] if answered[filled].all() else [gap.column.name]
+            filled &= answered[:, 0]
+        cells += int(filled.sum())
+    _log.info(f"Filled {plural(cells, 'blank')} in {plural(len(positions), 'column')}.")
+    warn("Left blank where a row is to have none of the answers: {}.", listing(unanswered))
     warn(
         "Not filled, since the network holds their values impossible together: rows {}.",
         row_numbers(read, np.count_nonzero(blank & unfilled, axis=1) > 0),
@@ -254,16 +308,7 @@ def _report(
     unfilled_names = [
         each.name for each in others if each.name and each.holds(MISSING)[read.kept].any()
     ]
-    split = {each.answer.column for each in model.variables.values() if each.answer}
-    warn(
-        "Not filled, since they are no variables of the network: {}.",
-        listing(name for name in unfilled_names if name not in split),
-    )
-    warn(
-        "Not filled, since they were split into a variable for each answer: {}. "
-        "`predict --target` gives each answer.",
-        listing(name for name in unfilled_names if name in split),
-    )
+    warn("Not filled, since they are no variables of the network: {}.", listing(unfilled_names))
     warn(
         "Filled with some negative numbers, though the column has none: {}. A network learned "
         "with --rank-normal keeps closer to a column's range.",

@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from distbn.cli import app
-from distbn.data.table import Variable
+from distbn.data.table import Answer, Variable
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.model.load import load
@@ -150,3 +150,17 @@ def test_a_row_of_totals_is_neither_filled_nor_predicted(clinic, tmp_path):
     assert list(clinic.predict(tmp_path / "in.csv", "ill").index) == list(range(1, 41))
     of_frame = clinic.predict(pd.read_csv(tmp_path / "in.csv"), "ill").prediction
     assert list(of_frame.isna()) == [True, *[False] * 40, True]
+
+
+def test_a_split_column_gets_the_list_of_its_answers(caplog):
+    variables = [Variable(n, ("no", "yes"), answer=Answer("by", ";", n)) for n in ("bus", "car")]
+    variables.append(Variable("home", ("city", "farm", "suburb")))
+    tables = {"home": np.full(3, 1 / 3), "bus": CLOSE[[1, 0, 1]], "car": CLOSE[[0, 0, 1]]}
+    dag = Dag(tables, [("home", "bus"), ("home", "car")])
+    trips = Network(Model({each.name: each for each in variables}, dag, tables))
+    homes = ["suburb", "suburb", "city", "farm"]
+    found = trips.impute(pd.DataFrame({"home": homes, "by": ["car; bus", None, None, None]}))
+    assert found.by.fillna("").tolist() == ["car; bus", "car; bus", "bus", ""]
+    assert "none of the answers: by" in caplog.text
+    drawn = trips.impute({"home": "suburb", "by": None}, draws=50).by
+    assert set(drawn.dropna()) == {"bus", "car", "bus;car"}
