@@ -33,6 +33,8 @@ class Declared:
     """The label of each labelled code, as in `{"9": "refused"}`."""
     missing: tuple[str, ...] = ()
     """Codes for no answer. The reader has already made their cells missing."""
+    holds_codes: bool = False
+    """SPSS's level `nominal`. It is often set carelessly, so it only leads to a notice."""
 
 
 @dataclass(frozen=True, eq=False)

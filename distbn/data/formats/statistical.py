@@ -14,6 +14,7 @@ import pyarrow as pa
 from distbn.data.column import Column, Declared, Source, column_of, distinct_labels
 from distbn.data.formats.dates import date_speller
 from distbn.data.formats.file import DataFile
+from distbn.data.formats.xport import check_transport_file
 from distbn.data.labels import label_of
 from distbn.data.variables.value_labels import with_value_labels
 from distbn.errors import InputError
@@ -41,8 +42,6 @@ _RENAMED = re.compile(r"_duplicated\d+$")
 _DAMAGE = (ValueError, OverflowError, IndexError)
 """What the library raises when it trips over nonsense in a file."""
 _ICONV_NAMES = {"mac-roman": "macintosh"}
-_XPORT_RECORD = 80
-_XPORT_MEMBER = b"HEADER RECORD*******MEMB"
 
 
 def open_statistical(file: DataFile, suffix: str, encoding: str) -> Source:
@@ -51,7 +50,7 @@ def open_statistical(file: DataFile, suffix: str, encoding: str) -> Source:
     with_missing_codes = {"user_missing": True} if kind.function == "read_sav" else {}
     _, metadata = reader.read(metadataonly=True, **with_missing_codes)
     if suffix == ".xpt":
-        _check_transport_file(stream, file.title)
+        check_transport_file(stream, file.title, sum(metadata.variable_storage_width.values()))
     table = _Table(reader, metadata, _most_rows(metadata, stream.size(), suffix))
     if suffix == ".sas7bdat" and (catalogue := _catalogue_beside(file)):
         table.use_catalogue(catalogue)
@@ -149,7 +148,9 @@ class _Table:
             if storage == "string" or not isinstance(code, str)
         }
         missing = _missing_codes(metadata.missing_ranges.get(key, ()), labels)
-        column = column_of(name, values, spell).declare(replace(declared, missing=missing))
+        nominal = metadata.variable_measure.get(key) == "nominal"
+        declared = replace(declared, missing=missing, holds_codes=nominal)
+        column = column_of(name, values, spell).declare(declared)
         return with_value_labels(column, by_code, self.notices)
 
 
@@ -183,13 +184,3 @@ def _catalogue_beside(file: DataFile) -> Path | None:
     stem = Path(file.path.name.removesuffix(".gz")).stem
     paths = (file.path.with_name(f"{name}.sas7bcat") for name in (stem, "formats"))
     return next((path for path in paths if path.is_file()), None)
-
-
-def _check_transport_file(stream: pa.NativeFile, title: str) -> None:
-    """The library would read half a file without a word, and a second table as rows."""
-    if stream.size() % _XPORT_RECORD:
-        raise InputError(f"{title} is cut off in the middle of a record. Copy or save it again.")
-    stream.seek(0)
-    blocks = iter(lambda: stream.read(_XPORT_RECORD << 14), b"")
-    if (tables := sum(block.count(_XPORT_MEMBER) for block in blocks)) > 1:
-        raise InputError(f"{title} holds {tables} tables. Export each to a file of its own.")
