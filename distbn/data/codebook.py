@@ -91,7 +91,7 @@ def _choices(name: str, entry: Mapping[str, Any], computed: Mapping[str, Any]) -
 def _check_format(book: Mapping[str, Any]) -> None:
     if book.get("format", FORMAT) != FORMAT:
         raise InputError(f"The codebook has the format {book['format']!r}, not {FORMAT!r}.")
-    if (version := book.get("version", VERSION)) != VERSION:
+    if (version := book.get("version", VERSION)) not in (VERSION, str(VERSION)):
         raise InputError(
             f"The codebook has format version {version!r}, and this release reads {VERSION}. "
             "Upgrade distbn."

@@ -61,3 +61,9 @@ def test_a_listed_answer_may_hold_the_separator_in_later_tables_too():
     later = read_rows(pd.DataFrame({"x": ["No, Yes, often"]}), variables)
     ticked = [each.name for each, code in zip(variables, later.codes, strict=True) if code[0]]
     assert ticked == ["No", "Yes, often"]
+
+
+def test_an_answer_that_a_comma_divided_gets_a_notice():
+    cells = list(map(", ".join, choices(["music, dance", "tv", "web"])))
+    assert "holds a comma: x ('dance', 'music')" in notices(read_column(cells, split="x"))
+    assert not notices(read_column(list(map(", ".join, choices(PLAIN))), split="x"))

@@ -281,3 +281,23 @@ def test_few_repeats_name_groups_if_plain_names_follow(groups, names, values, sa
     names = names.split(",")
     path = save([groups.split(","), names, *answers(*[values] * len(names))])
     assert read_table(path).table.names == tuple(sorted(names))
+
+
+def test_a_geo_series_matrix_is_refused_with_the_row_of_its_names(tmp_path):
+    genes = [f"g{gene}\t" + "\t".join(str(gene + n / 7) for n in range(9)) for gene in range(30)]
+    samples = "\t".join(f"GSM{n}" for n in range(9))
+    above = ["!Series_title\tA study", "", f"!Sample_geo_accession\t{samples}"]
+    table = ["!series_matrix_table_begin", f"ID_REF\t{samples}", *genes, "!series_matrix_table_end"]
+    text = "\n".join(above + table)
+    with pytest.raises(InputError, match="pass --header-row 5"):
+        read_text(tmp_path, text, transpose=True)
+    assert read_text(tmp_path, text, transpose=True, header_row=5).table.codes.shape == (30, 9)
+
+
+@pytest.mark.parametrize("units", [[], [",,,years"]])
+def test_a_heading_is_noticed_though_it_repeats_a_ticked_box(units, tmp_path):
+    rows = [f"{'ab'[n % 2]},{'xy'[n % 3 > 0]},{'Pool' * (n % 2)},{n}" for n in range(60)]
+    text = "\n".join(["q1,q2,q3,age", *units, "Mood,Sleep,Pool,", *rows])
+    skip = len(units) + 1
+    assert f"pass --skip-rows {skip}" in notices(read_text(tmp_path, text))
+    assert read_text(tmp_path, text, skip_rows=skip).table.rows == 60

@@ -154,3 +154,35 @@ def test_a_table_can_follow_a_networks_variables():
 def test_points_that_may_all_mark_thousands_get_a_notice_in_a_text_file(other, doubtful, tmp_path):
     rows = "".join(f"{amount}.{amount * 10},{other}\n" for amount in range(10, 90))
     assert ("pass --decimal ," in notices(read_text(tmp_path, f"income,x\n{rows}"))) == doubtful
+
+
+def test_counts_that_become_many_states_get_a_notice():
+    births = np.arange(200) % 17
+    assert "x (17 states). If they are amounts" in notices(read_column(births))
+    for options in ({"categorical": "x"}, {"continuous": "x"}, {"cuts": "x=0,3"}):
+        assert not notices(read_column(births, **options))
+    assert not notices(read_column(births % 11))
+
+
+def test_a_zero_far_below_the_rest_starts_no_codes():
+    assert not notices(read_column([0, *range(60, 140)] * 2))
+    assert "--categorical" in notices(read_column([*range(80)] * 2))
+    assert "--categorical" in notices(read_column([*range(60, 140)] * 2, "Region"))
+
+
+def test_the_times_of_google_forms_are_set_aside():
+    times = [f"2024/03/{day:02} 5:28:11 PM GMT+1" for day in range(1, 29)]
+    assert read_column(times * 3).table.names == ("p", "q")
+
+
+@pytest.mark.parametrize(
+    ("footer", "rows"),
+    [
+        (["Mean,39.5,", "SD,11.7,", "Min,20,", "Max,59,", "Notes:,,", "* at entry,,"], 40),
+        (["Max,31,", "Total,1611,"], 41),
+        (["Min,30,", "Max,31,"], 42),
+    ],
+)
+def test_statistics_below_a_total_are_skipped(footer, rows, tmp_path):
+    people = [f"p{n},{n % 30 + 20},{'ab'[n % 2]}" for n in range(40)]
+    assert read_text(tmp_path, "\n".join(["name,age,g", *people, *footer])).table.rows == rows

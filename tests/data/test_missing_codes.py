@@ -150,3 +150,7 @@ def test_a_label_with_an_equals_sign_replaces_the_default_like_any_other(label):
 )
 def test_a_marker_of_another_type_than_the_answers_gets_a_notice(values):
     assert f"Read as labels: x ({values[-1]!r})" in notices(read_column(values * 9))
+
+
+def test_the_codes_of_redcap_among_ratings_get_a_notice():
+    assert "x ('NASK', 'UNK')" in notices(read_column([0, 1, 2, 3, "UNK", "NASK"] * 9))

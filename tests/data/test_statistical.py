@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import math
 import shutil
 from functools import partial
 from pathlib import Path
@@ -84,6 +85,28 @@ def test_a_damaged_file_is_refused(name, tmp_path):
         path.write_bytes(content)
         with pytest.raises(InputError, match=f"{name}.*save it again"):
             read_table(path)
+
+
+@pytest.mark.parametrize(("name", "records"), [("old.xpt", 1), ("data.xpt", 1), ("data.xpt", 3)])
+def test_a_transport_file_that_lacks_whole_records(name, records, tmp_path):
+    """Three records hold ten of these rows, so only the number that version 8 states can tell."""
+    WRITERS[name](SURVEY[["age", "income", "rating"]], path := tmp_path / name)
+    path.write_bytes(path.read_bytes()[: -80 * records])
+    with pytest.raises(
+        InputError, match=f"cut off after {120 - math.ceil(records * 80 / 24)} rows"
+    ):
+        read_table(path)
+
+
+def test_labelled_codes_for_no_answer_get_a_notice(labelled):
+    path = labelled([1.0, 2, 3, 4, 9] * 6, {1: "bad", 2: "poor", 3: "fair", 4: "good", 9: "DK"})
+    assert "x (9 for 'DK' in 6 rows)" in notices(read_table(path))
+    assert not notices(read_table(path, na="x=9"))
+
+
+def test_numbers_that_spss_calls_nominal_get_a_notice(tmp_path):
+    pyreadstat.write_sav(SURVEY, path := tmp_path / "a.sav", variable_measure={"age": "nominal"})
+    assert "Binned as quantities: age." in notices(read_table(path))
 
 
 def test_a_transport_file_of_two_tables(tmp_path):

@@ -76,8 +76,10 @@ class _Arff:
             # Its own text lacks the line of a row of data, and fails if a value holds a %.
             reason = error.message.replace("line %d", f"line {latest:,}")
             raise InputError(f"Cannot read {self.file.title} as ARFF: {reason}") from None
-        except ValueError as error:
-            raise InputError(f"Line {latest:,} of {self.file.title} is not ARFF: {error}") from None
+        except ValueError:  # its text is about the library's own code
+            raise InputError(
+                f"Line {latest:,} of {self.file.title} is not ARFF. Check its spaces and quotes."
+            ) from None
 
     def weights(self) -> Column | None:
         cells = ([line.weight] for line in self._lines() if line.weight is not None)

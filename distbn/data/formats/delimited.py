@@ -185,7 +185,7 @@ class _Body:
             elif len(row) == 1 < named and not row[0].isalnum():  # one word may be a cut-off row
                 notes.append((line, row))
             elif notes:
-                raise self._ragged(*notes[0])
+                raise self._ragged(*notes[0], next_row=line)
             elif len(row) == width:
                 yield line, row
             elif len(row) >= named and not any(map(tidy, row[named:])):
@@ -221,14 +221,15 @@ class _Body:
                     "closed. Close or remove it."
                 ) from None
 
-    def _ragged(self, line: int, row: Row) -> InputError:
+    def _ragged(self, line: int, row: Row, next_row: int | None = None) -> InputError:
         width = len(self.header.names)
         advice = (
             f"Put quotes around any value that holds {self.dialect.separator!r}"
             if len(row) > width
             else "Complete or remove that line"
         )
-        lower = " If the table starts below it, pass --header-row." * (line < HEAD_ROWS)
+        option = f"--header-row {next_row}" if next_row else "--header-row"
+        lower = f" If the table starts below it, pass {option}." if line < HEAD_ROWS else ""
         return InputError(
             f"Line {line:,} of {self.text.file.title} has {len(row):,} of {width:,} cells: "
             f"{quoted(row)}. {advice}, or name another --separator.{lower}"

@@ -22,10 +22,12 @@ from distbn.data.variables.kinds import (
     MOST_CODES,
     MOST_WORDS,
     Useless,
+    may_be_amounts,
     may_be_codes,
     may_be_identifiers,
 )
 from distbn.data.variables.plan import Plan
+from distbn.data.variables.value_labels import as_codes
 from distbn.errors import listing
 
 _FEW_MEASUREMENTS = 3
@@ -59,6 +61,12 @@ def kind_notices(plans: Sequence[Plan], settings: ReadOptions) -> Iterator[str]:
             f"{taken} as quantities, though they never repeat: {names}. If they are identifiers, "
             "pass --drop with their names."
         )
+    if amounts := [p for p in others if p.kind is Kind.CATEGORICAL and may_be_amounts(p.column)]:
+        found = listing(f"{printable(p.column.name)} ({len(p.words)} states)" for p in amounts)
+        yield (
+            f"Each number is a state of its own in {found}. If they are amounts, such as counts, "
+            "pass --continuous with their names, or --cuts."
+        )
     if found := _by_column({plan.column.name: _words_that_spoil(plan.column) for plan in others}):
         yield (
             f"Mostly numbers, but with too many different words to be measurements: {found}. "
@@ -81,7 +89,9 @@ def missing_notices(plans: Sequence[Plan]) -> Iterator[str]:
     labelled = [plan.column for plan in own if plan.kind is Kind.CATEGORICAL]
     if found := _by_column({column.name: suspect_markers(column) for column in labelled}):
         yield f"Read as labels: {found}. If they stand for missing values, list them with --na."
-    if suspects := [(plan.column, codes) for plan in own if (codes := suspect_codes(plan.column))]:
+    # Beside bins, a labelled code is a word, and has a notice of its own.
+    coded = (as_codes(p.column) if p.kind is Kind.CATEGORICAL else p.column for p in own)
+    if suspects := [(column, codes) for column in coded if (codes := suspect_codes(column))]:
         found = listing(f"{printable(c.name)} ({_rows_of(c, codes)})" for c, codes in suspects)
         flags = (
             f"--na {quote(printable(c.name) + '=' + ','.join(codes))}" for c, codes in suspects
@@ -141,6 +151,11 @@ def state_notices(plans: Sequence[Plan], variables: Mapping[str, Variable]) -> I
         )
     if found := _by_column({plan.column.name: plan.choices.unused_names for plan in labelled}):
         yield f"The codebook renames labels that no cell holds: {found}."
+    if found := _by_column(_answers_that_coincide(plans)):
+        yield (
+            f"Always chosen together, so perhaps one answer that holds a comma: {found}. "
+            "If so, write it whole among the column's `answers` in a codebook."
+        )
     if found := _by_column({each.name: _lookalikes(each) for each in kept}):
         yield (
             f"Labels that differ only in case or punctuation are separate states: {found}. "
@@ -174,7 +189,9 @@ def _by_column(labels: Mapping[str, Sequence[str]]) -> str:
 
 def _rows_of(column: Column, codes: Sequence[str]) -> str:
     rows = column.counts[np.isin(column.numbers, list(map(float, codes)))].sum()
-    return f"{', '.join(codes)} in {plural(int(rows), 'row')}"
+    labels = column.declared.value_labels
+    shown = (f"{code} for {quoted([labels[code]])}" if code in labels else code for code in codes)
+    return f"{', '.join(shown)} in {plural(int(rows), 'row')}"
 
 
 def _words_that_spoil(column: Column) -> list[str]:
@@ -205,3 +222,12 @@ def _lookalikes(variable: Variable) -> list[str]:
     for label in variable.words:
         groups[loose_form(label)].append(label)
     return [label for group in groups.values() if len(group) > 1 for label in group]
+
+
+def _answers_that_coincide(plans: Sequence[Plan]) -> dict[str, list[str]]:
+    """For each column that was split at commas, answers that the same rows have."""
+    groups = defaultdict(list)
+    for plan in plans:
+        if (answer := plan.choices.answer) and answer.separator == "," and not plan.choices.known:
+            groups[answer.column, plan.column.holds("yes").tobytes()].append(answer.text)
+    return {column: texts for (column, _), texts in groups.items() if len(texts) > 1}

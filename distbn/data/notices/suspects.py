@@ -18,7 +18,8 @@ _HIGH_CODE = re.compile(r"9*[6-9]|(9+|8+|7+|6+)(\.\d+)?|999+[0-5]")
 _LOW_CODE = re.compile(r"-(\d|9+[6-9]|(9+|8+|7+|6+|1+)(\.9+)?|100)")
 _ANCHOR = re.compile(r"9+(\.9+)?|9+[78]|88+|777+")
 _CODE_AMONG_WORDS = re.compile(r"-(9+\d?|88+|77+)|9{2,}\d?|98|888+|777+")
-_WORDS_AMONG_NUMBERS = {"na", "missing", "unknown"}
+_REDCAP_CODES = {"ni", "unk", "nask", "asku", "nav", "navu", "msk"}
+_WORDS_AMONG_NUMBERS = {"na", "missing", "unknown", *_REDCAP_CODES}
 _MOST_CODES = 5
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,14 @@ from distbn.data.column import Column, Counts, Mask, quoted
 from distbn.data.labels import MISSING
 from distbn.data.layout_options import LayoutOptions
 
-_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
-_EDGE_ROWS = 3
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|median):?", re.IGNORECASE)
+_STATISTIC = re.compile(
+    r"(s\.?d|std|st(d|andard)?\.? ?dev(iation)?|sem?|variance|min(imum)?|max(imum)?|n|count)[.:]?",
+    re.IGNORECASE,
+)
+"""These may also be a person or a place, so they count only below a total."""
+_TOP_ROWS = 3
+_BOTTOM_ROWS = 12
 _PROBE = 50
 _HEADING, _FOOTER = "a second row of headings", "a total or note below the table"
 
@@ -46,17 +52,18 @@ def stray_rows(
     if stray.any():
         notices.append(f"Skipped {counts[stray].sum():,} repeats of the header.")
     rows = np.flatnonzero(~(empty | stray))
-    if counts[rows].sum() <= _EDGE_ROWS:
+    if counts[rows].sum() <= _TOP_ROWS:
         return stray
-    top = _first_repeated(rows, counts, _EDGE_ROWS).tolist()
+    top = _first_repeated(rows, counts, _TOP_ROWS).tolist()
     headings = _headings(columns, counts, top) if layout.skip_rows is None else []
     stray[headings] = True
     footers = _footers(columns, counts, rows[~stray[rows]])
     stray[footers] = True
     for what, skipped in [(_HEADING, headings), (_FOOTER, footers)]:
         notices += [f"Skipped {what}: {quoted(_cells(columns, row))}." for row in skipped]
-    if not stray[top[0]] and layout.skip_rows != 0:
-        notices += _odd_row_notices(columns, int(counts.sum()), top, layout)
+    if layout.skip_rows != 0:
+        kept = [row for row in top if not stray[row]]
+        notices += _odd_row_notices(columns, int(counts.sum()), kept, layout)
     return stray
 
 
@@ -68,12 +75,20 @@ def _headings(columns: Sequence[Column], counts: Counts, top: list[int]) -> list
 
 
 def _footers(columns: Sequence[Column], counts: Counts, rows: NDArray[np.intp]) -> list[int]:
-    """The totals and notes at the end of `rows`, from the last one up."""
+    """The totals and notes at the end of `rows`."""
 
     def is_footer(row: int) -> bool:
-        return _is_note(columns, row) or _is_total_count(columns, row, counts, rows[rows < row])
+        return (
+            _is_captioned(columns, row, _TOTAL)
+            or _is_note(columns, row)
+            or _is_total_count(columns, row, counts, rows[rows < row])
+        )
 
-    return list(takewhile(is_footer, rows[: -_EDGE_ROWS - 1 : -1].tolist()))
+    def may_be_footer(row: int) -> bool:
+        return is_footer(row) or _is_captioned(columns, row, _STATISTIC)
+
+    last = list(takewhile(may_be_footer, rows[1:][: -_BOTTOM_ROWS - 1 : -1].tolist()))
+    return list(dropwhile(lambda row: not is_footer(row), reversed(last)))
 
 
 def _odd_row_notices(
@@ -123,15 +138,19 @@ def _is_heading(columns: Sequence[Column], row: int, below: NDArray[np.intp]) ->
     return any(len(numbers) and not np.isnan(numbers).any() for numbers in values)
 
 
-def _is_note(columns: Sequence[Column], row: int) -> bool:
-    """Whether a row is a captioned total, or a sentence in the first column."""
+def _is_captioned(columns: Sequence[Column], row: int, caption: re.Pattern[str]) -> bool:
+    """Whether a row is such a caption, found nowhere else, and then only numbers."""
     filled = [column for column in columns if column.cell(row)]
-    if not filled or not _is_alone(filled[0], row):
+    if not filled or not caption.fullmatch(filled[0].cell(row)):
         return False
-    first, *others = filled
-    if _TOTAL.fullmatch(first.cell(row)):
-        return all(_holds_number(column, row) for column in others)
-    return not others and len(columns) > 2 and first is columns[0] and " " in first.cell(row)
+    return _is_alone(filled[0], row) and all(_holds_number(column, row) for column in filled[1:])
+
+
+def _is_note(columns: Sequence[Column], row: int) -> bool:
+    """Whether a row is just a sentence, or a word like `Notes:`, in the first column."""
+    first, *others = columns
+    is_text = " " in first.cell(row) or first.cell(row).endswith(":")
+    return is_text and len(others) > 1 and _is_alone(first, row) and not _cells(others, row)
 
 
 def _is_total_count(
@@ -144,9 +163,10 @@ def _is_total_count(
 
 
 def _is_unlike_the_rest(columns: Sequence[Column], row: int, rows: int) -> bool:
-    filled = [column for column in columns if column.cell(row)]
-    repetitive = sum(5 * len(column.labels) < rows for column in filled)
-    return repetitive > 1 and all(_is_alone(column, row) for column in filled)
+    """Whether it has a label of its own in most of the columns whose labels repeat."""
+    repetitive = [each for each in columns if each.cell(row) and 5 * len(each.labels) < rows]
+    alone = sum(_is_alone(column, row) for column in repetitive)
+    return alone > 1 and 2 * alone > len(repetitive)
 
 
 def _holds_number(column: Column, row: int) -> bool:

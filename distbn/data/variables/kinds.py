@@ -31,7 +31,8 @@ _CASE_NAME = re.compile(
 )
 _CODE_NAME = re.compile(
     r"(^|[\W_])(?i:(post|postal|zip|area)?_?code|zip|plz|fips|icd\d*|isco\d*|naics|sic|drg)$"
-    r"|[a-z]Code$"
+    r"|[a-z]Code$|^(?i:region|country|county|district|municipality|occupation|industry|diagnosis"
+    r"|school|hospital|clinic|site|cent(er|re)|interviewer|psu|strat(um|a))$"
 )
 _DATE_NAME = re.compile(r"(^|[\W_])(?i:date|timestamp)$|[a-z]Date$")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -42,7 +43,7 @@ _DAYS = (
     rf"\d\d?\.?[- ]?{_MONTH}[- ,]*(\d\d){{1,2}}",
     rf"{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}}",
 )
-_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|[a-z]{3,4}|[+-]\d\d:?\d\d)?"
+_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|[a-z]{3,4})?([+-]\d\d?(:?\d\d)?)?"
 _DATE = re.compile(rf"([a-z]{{3,9}},? )?({'|'.join(_DAYS)})(,?[ t]{_TIME})?", re.IGNORECASE)
 _CLOCK = re.compile(_TIME, re.IGNORECASE)
 
@@ -121,13 +122,24 @@ def may_be_codes(column: Column) -> bool:
     numbers = np.unique(column.numbers[numeric])
     if not _are_whole(numbers) or not np.isfinite(numbers).all() or numbers[0] < 0:
         return False
-    if _CODE_NAME.search(column.name) or (numbers[0] <= 1 and numbers[-1] <= MAX_STATES):
+    if column.declared.holds_codes or _CODE_NAME.search(column.name):
+        return True
+    if numbers[0] <= 1 and numbers[1] <= 3 and numbers[-1] <= MAX_STATES:  # numbered from the start
         return True
     # Amounts that repeat this often are neighbours, or round, or steps of one size.
     repeat = len(numbers) <= MAX_STATES and np.median(column.counts[numeric]) >= 3
     gaps = np.diff(numbers)
     scattered = np.median(gaps) > 2 and 3 * len(np.unique(gaps)) > len(gaps)
     return bool(repeat and scattered and (numbers % 5 == 0).mean() < 0.6)
+
+
+def may_be_amounts(column: Column) -> bool:
+    """Whether categories are more numbers than a scale from 0 to 10 has, as counts often are."""
+    numbers = np.unique(column.numbers[~np.isnan(column.numbers)])
+    if len(numbers) <= MOST_FRACTIONS or len(words_in(column)) > MOST_WORDS:
+        return False
+    coded = column.nominal or column.declared.holds_codes or _CODE_NAME.search(column.name)
+    return not coded and not has_leading_zeros(column.labels.tolist())
 
 
 def _are_numbered_alike(column: Column, digits: int = 3) -> bool:

@@ -51,6 +51,14 @@ def as_numbers(column: Column) -> Column:
     return column.relabel([codes.get(label, label) for label in column.labels.tolist()])
 
 
+def as_codes(column: Column) -> Column:
+    """The column as it would be without its value labels."""
+    codes = {label: code for code, label in column.declared.value_labels.items()}
+    if not codes:
+        return column
+    return column.relabel([codes.get(label, label) for label in column.labels.tolist()])
+
+
 def _points_of_scale(column: Column) -> list[str]:
     """The labelled codes that are amounts, such as 0 for `none` or 89 for `89 or older`."""
     labels = column.declared.value_labels
