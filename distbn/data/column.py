@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.labels import MISSING, Labels, label_of
+from distbn.data.labels import MISSING, Labels, label_of, with_missing
 from distbn.data.numbers import Numbers, numbers_in
 from distbn.errors import listing
 
@@ -99,7 +99,9 @@ class Column:
         """The column with these labels made missing."""
         if not labels.any():
             return self
-        return self.relabel(np.where(labels, MISSING, self.labels).tolist())
+        missing = labels | ~self.present
+        merged = np.where(missing, missing.argmax(), np.arange(len(missing)))
+        return self._holding(with_missing(self.labels, missing), merged[self.codes], self.repeats)
 
     def relabel(self, labels: Sequence[str]) -> "Column":
         merged = Column.of(self.name, labels, self.codes)
@@ -109,10 +111,13 @@ class Column:
         """These rows. `repeats` has an entry for each, and all columns of a table share it."""
         if rows.all():
             return self if repeats is self.repeats else replace(self, repeats=repeats)
-        codes = self.codes[rows]
-        held = np.bincount(codes, minlength=len(self.labels)) > 0
-        renumbered = (held.cumsum() - 1).astype(codes.dtype)
-        return replace(self, labels=self.labels[held], codes=renumbered[codes], repeats=repeats)
+        return self._holding(self.labels, self.codes[rows], repeats)
+
+    def _holding(self, labels: Labels, codes: Codes, repeats: Counts | None) -> "Column":
+        """Without the labels that no row holds."""
+        held = np.bincount(codes, minlength=len(labels)) > 0
+        renumbered = _compact(held.cumsum() - 1, int(held.sum()))
+        return replace(self, labels=labels[held], codes=renumbered[codes], repeats=repeats)
 
 
 @dataclass(frozen=True)

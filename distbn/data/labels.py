@@ -4,14 +4,12 @@ import datetime
 import math
 import re
 import unicodedata
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-Labels = NDArray[Any]
-"""Of NumPy's `StringDType`."""
 
 MISSING = ""
 """The label of a cell without a value."""
@@ -20,6 +18,66 @@ MISSING = ""
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+-]?[Ii]nf")
 _DIGITS = re.compile(r"((?:(?<![\w.])-)?\d+(?:\.\d+)?)")
 _PADDING = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff"
+
+
+@dataclass(frozen=True, eq=False)
+class NumberLabels:
+    """Acts as an array of labels, but spells only those that are asked for.
+
+    It is for measurements, where each row has a label of its own and few are ever shown.
+    """
+
+    cells: Any
+    """An Arrow array of numbers, or of their text."""
+    places: NDArray[np.int32]
+    """The cell of each label, or -1 for MISSING."""
+    numbers: NDArray[np.float64]
+    """What each label spells with a decimal point, or NaN."""
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __getitem__(self, chosen: Any) -> Any:
+        places = self.places[chosen]
+        if places.ndim:
+            return NumberLabels(self.cells, places, self.numbers[chosen])
+        return self._spelt(int(places))
+
+    def __eq__(self, label: Any) -> Any:
+        number = number_in(label)
+        same = np.isnan(self.numbers) if math.isnan(number) else self.numbers == number
+        same[same] = [each == label for each in self[same].tolist()]
+        return same
+
+    def __ne__(self, label: Any) -> Any:
+        return ~(self == label)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.tolist(), dtype or np.dtypes.StringDType())
+
+    def tolist(self) -> list[str]:
+        return list(map(self._spelt, self.places.tolist()))
+
+    def _spelt(self, place: int) -> str:
+        return MISSING if place < 0 else label_of(self.cells[place].as_py())
+
+
+Labels = NDArray[Any] | NumberLabels
+"""An array has NumPy's `StringDType`."""
+
+
+def with_missing(labels: Labels, chosen: NDArray[np.bool_]) -> Labels:
+    if isinstance(labels, NumberLabels):
+        places, numbers = np.where(chosen, -1, labels.places), labels.numbers
+        return NumberLabels(labels.cells, places, np.where(chosen, np.nan, numbers))
+    return np.where(chosen, MISSING, labels)
+
+
+def possible_words(labels: Labels) -> NDArray[Any]:
+    """The labels, without those that are known to be plain numbers."""
+    if isinstance(labels, NumberLabels):
+        return np.asarray(labels[np.isnan(labels.numbers)])
+    return labels
 
 
 def tidy(text: str) -> str:

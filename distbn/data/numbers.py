@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from distbn.data.labels import MISSING, Labels, number_in, number_label
+from distbn.data.labels import MISSING, Labels, NumberLabels, number_in, number_label
 from distbn.errors import InputError
 
 Numbers = NDArray[np.float64]
@@ -48,6 +48,9 @@ class Bound(NamedTuple):
 
 def numbers_in(labels: Labels, decimal: str) -> Numbers:
     """The number that each label spells, or NaN."""
+    if decimal == "." and isinstance(labels, NumberLabels):
+        return labels.numbers
+    labels = np.asarray(labels)
     # NumPy is many times faster on plain numbers, but would read the label `20_5` as 205.
     if decimal == "." and not (np.strings.find(labels, "_") >= 0).any():
         try:

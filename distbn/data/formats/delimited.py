@@ -23,7 +23,7 @@ from distbn.data.formats.file import DataFile
 from distbn.data.formats.frames import arrow_column
 from distbn.data.formats.header import Head, Header, find_header
 from distbn.data.formats.transposed import transposed
-from distbn.data.labels import tidy
+from distbn.data.labels import possible_words, tidy
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError
 from distbn.files import FORMULA_SIGNS
@@ -139,7 +139,7 @@ class _Body:
             columns = columns_of(self.cells(), names, positions)
         else:
             columns = [
-                arrow_column(names[each], table[str(each)].unify_dictionaries())
+                arrow_column(names[each], table.pop(str(each)).unify_dictionaries())
                 for each in positions
             ]
         return list(map(self.header.labelled, columns, positions))
@@ -151,8 +151,8 @@ class _Body:
         line, _ = next(islice(self._rows(), row, None))
         return f"line {line:,} of {self.text.file.title}"
 
-    def _regular_table(self, positions: Sequence[int]) -> pa.Table | None:
-        """What Arrow reads, if it can be trusted with this file."""
+    def _regular_table(self, positions: Sequence[int]) -> dict[str, pa.ChunkedArray] | None:
+        """What Arrow reads, if it can be trusted with this file. Each column can be freed alone."""
         keys = list(map(str, range(len(self.header.names))))
         if self.text.encoding != "utf-8" or len(keys) == 1:
             return None
@@ -171,7 +171,8 @@ class _Body:
                 table = pyarrow.csv.read_csv(stream, reading, parsing, converting)
         except pa.ArrowInvalid:
             return None
-        return None if any(map(_has_doubtful_quotes, table.columns)) else table
+        columns = dict(zip(table.column_names, table.columns, strict=True))
+        return None if any(map(_has_doubtful_quotes, columns.values())) else columns
 
     def _rows(self) -> Iterator[tuple[int, Row]]:
         """The records that are rows of the table, each with its line."""
@@ -244,7 +245,7 @@ def _unguarded(text: str) -> str:
 
 def _unguarded_column(column: Column) -> Column:
     column = replace(column, name=_unguarded(column.name))
-    if np.strings.startswith(column.labels, "'").any():
+    if np.strings.startswith(possible_words(column.labels), "'").any():
         return column.relabel(list(map(_unguarded, column.labels.tolist())))
     return column
 
@@ -252,4 +253,4 @@ def _unguarded_column(column: Column) -> Column:
 def _has_doubtful_quotes(column: pa.ChunkedArray) -> bool:
     """Arrow takes a quote after a space as text, and lets an open quote swallow lines."""
     texts = (chunk.dictionary.buffers()[2] for chunk in column.chunks)
-    return any(re.search(rb'["\r\n]', text) for text in texts if text)
+    return any(sign in text for text in map(bytes, filter(None, texts)) for sign in b'"\r\n')

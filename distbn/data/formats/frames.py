@@ -7,11 +7,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from distbn.data.choices import DEFAULT_NA
 from distbn.data.column import Column, Declared, Source, distinct_labels
 from distbn.data.formats.file import DataFile
-from distbn.data.labels import MISSING, label_of
+from distbn.data.labels import MISSING, NumberLabels, label_of
+from distbn.data.numbers import Numbers
+from distbn.limits import MAX_STATES
 
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
+_PANDAS_NUMBERS = re.compile(r"float(32|64)|u?int(16|32|64)", re.IGNORECASE)
+_NO_NUMBER = f"^({'|'.join(map(re.escape, [MISSING, '.', *DEFAULT_NA]))})$"
 
 
 def open_frame(frame: Any) -> Source:
@@ -60,10 +65,44 @@ def arrow_column(name: str, values: pa.ChunkedArray, nominal: bool = False) -> C
     chunks = [chunk for chunk in values.chunks if len(chunk)]
     if not chunks:
         return Column.of(name, [], np.empty(0, np.uint8))
-    labels = _labels(chunks[0].dictionary)
     # Arrow's own `to_numpy` imports pandas, which takes longer than reading most files.
     parts: list[Any] = [np.from_dlpack(chunk.indices) for chunk in chunks]
-    return Column.of(name, labels, np.concatenate(parts), nominal)
+    cells, codes = chunks[0].dictionary, np.concatenate(parts)
+    if len(cells) > MAX_STATES and (numbers := _plain_numbers(cells)) is not None:
+        labels = NumberLabels(cells, np.arange(len(cells), dtype=np.int32), numbers)
+        return Column(name, labels, codes, nominal)
+    return Column.of(name, _labels(cells), codes, nominal)
+
+
+def _plain_numbers(cells: pa.Array) -> Numbers | None:
+    """The number in each cell, if all are finite or a usual mark of a missing value."""
+    from pyarrow.compute import replace_substring_regex
+
+    if pa.types.is_string(cells.type) and not cells.null_count:  # or two may be MISSING
+        cells = replace_substring_regex(cells, _NO_NUMBER, "nan")
+    elif not (pa.types.is_float64(cells.type) or pa.types.is_integer(cells.type)):
+        return None
+    try:
+        numbers = _to_numpy(cells.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    return None if np.isinf(numbers).any() else numbers  # Arrow reads the word `Infinity` too
+
+
+def _to_numpy(floats: pa.Array) -> Numbers:
+    """With NaN for null."""
+    numbers = np.full(len(floats), np.nan)
+    valid = np.from_dlpack(floats.is_valid().cast(pa.uint8())).view(bool)
+    numbers[valid] = np.from_dlpack(floats.drop_null())
+    return numbers
+
+
+def _one_value_per_label(floats: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Arrow tells -0.0 from 0.0, and null from NaN, and one NaN from another."""
+    numbers = _to_numpy(pa.concat_arrays(floats.chunks)) + 0.0
+    numbers[np.isnan(numbers)] = np.nan
+    buffers = [None, pa.py_buffer(numbers)]
+    return pa.chunked_array([pa.Array.from_buffers(pa.float64(), len(numbers), buffers)])
 
 
 def _labels(values: pa.Array | pa.ChunkedArray) -> list[str]:
@@ -110,6 +149,8 @@ def _widened(values: Any) -> Any:
 
 def _plain_column(name: str, values: pa.ChunkedArray, nominal: bool = False) -> Column:
     values = _widened(values)
+    if pa.types.is_float64(values.type) and len(values):
+        values = _one_value_per_label(values)
     try:
         encoded = values.dictionary_encode(null_encoding="encode")
     except pa.ArrowNotImplementedError:  # lists, records and extension types
@@ -120,11 +161,13 @@ def _plain_column(name: str, values: pa.ChunkedArray, nominal: bool = False) -> 
 def _pandas_column(name: str, series: Any) -> Column:
     if series.dtype.name == "category":
         return _category_column(name, series.array)
+    if _PANDAS_NUMBERS.fullmatch(str(series.dtype)):
+        return _plain_column(name, pa.chunked_array([pa.array(series)]))
     try:
         codes, values = series.factorize()
     except TypeError:  # lists and other values that cannot be hashed
         codes, values = series.map(str, na_action="ignore").factorize()
-    # Going through NumPy keeps single precision, which `tolist` would widen.
+    # Going through NumPy keeps low precision, which `tolist` would widen.
     labels = list(map(label_of, values.to_numpy() if values.dtype.kind == "f" else values.tolist()))
     if (codes < 0).any():
         codes, labels = codes + 1, [MISSING, *labels]

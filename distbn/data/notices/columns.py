@@ -10,7 +10,7 @@ import numpy as np
 from distbn.data.bins.censoring import words_in
 from distbn.data.choices import DEFAULT_BINS, Kind
 from distbn.data.column import Column, quoted
-from distbn.data.labels import loose_form
+from distbn.data.labels import loose_form, possible_words
 from distbn.data.notices.suspects import suspect_codes, suspect_markers
 from distbn.data.numbers import own_mark
 from distbn.data.options import ReadOptions
@@ -204,7 +204,7 @@ def _words_that_spoil(column: Column) -> list[str]:
 
 
 def _has_own_comma(column: Column) -> bool:
-    has_comma = (np.strings.find(column.labels, ",") >= 0).any()
+    has_comma = (np.strings.find(possible_words(column.labels), ",") >= 0).any()
     return bool(has_comma) and column.decimal == "." != own_mark(column.labels, column.decimal)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from distbn.data.choices import Choices, Kind
 from distbn.data.codebook import mistake
 from distbn.data.column import Column
-from distbn.data.labels import number_in
+from distbn.data.labels import number_in, possible_words
 from distbn.data.numbers import respelled
 from distbn.data.options import ReadOptions, is_assignment, listed
 from distbn.data.variables.value_labels import as_numbers
@@ -45,11 +45,11 @@ def without_na(column: Column, na: Collection[str]) -> Column:
     for label in na:
         marked |= column.labels == label
     if numeric := [number for number in map(number_in, na) if not np.isnan(number)]:
-        has_mark = np.strings.find(column.labels, column.decimal) >= 0
-        # `09` may be another code than `9`, but `(99)` and `9,999` are just other spellings.
-        long_or_negative = (column.numbers < 0) | (column.numbers >= 1000)
-        respelt = has_mark | (long_or_negative & ~np.strings.isdecimal(column.labels))
-        marked |= respelt & np.isin(column.numbers, numeric)
+        for place in np.flatnonzero(np.isin(column.numbers, numeric)):
+            label, number = column.labels[place], column.numbers[place]
+            # `09` may be another code than `9`, but `(99)` and `9,999` are just other spellings.
+            long_or_negative = not 0 <= number < 1000
+            marked[place] |= column.decimal in label or (long_or_negative and not label.isdecimal())
     column = column.blank(marked)
     # Among numbers, NaN is how a typed format's missing value looks once it is written as text.
     nan = (column.labels == "NaN") | (column.labels == "nan")
@@ -94,10 +94,11 @@ def _with_declared_codes(na: tuple[str, ...], column: Column) -> tuple[str, ...]
 
 def _stata_markers(column: Column, choices: Choices) -> tuple[str, ...]:
     """Among numbers, `.a` can mean nothing else. A lone `.` can, and only gets a notice."""
-    if not choices.na or not (dotted := np.strings.startswith(column.labels, ".")).any():
+    labels = possible_words(column.labels)
+    if not choices.na or not (dotted := np.strings.startswith(labels, ".")).any():
         return ()
     states = choices.known.states if choices.known else choices.states
-    markers = sorted(filter(STATA_MARKER.fullmatch, column.labels[dotted].tolist()))
+    markers = sorted(filter(STATA_MARKER.fullmatch, labels[dotted].tolist()))
     numbers = int((~np.isnan(column.numbers)).sum())
     words = int(column.present.sum()) - numbers - len(markers)
     if markers == ["."] or numbers < max(words, 1):

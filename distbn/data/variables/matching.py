@@ -10,7 +10,6 @@ from distbn.data.bins.binning import bin_codes
 from distbn.data.bins.censoring import bounds_in, divided
 from distbn.data.choices import Choices
 from distbn.data.column import Column, quoted
-from distbn.data.labels import MISSING
 from distbn.data.numbers import doubtful_comma, doubtful_point, respelled
 from distbn.data.summary import printable
 from distbn.data.table import Variable
@@ -107,6 +106,4 @@ def _without_divided(column: Column, variable: Variable) -> Column:
         f"Counted as missing in {printable(variable.name)}, since more than one bin could hold "
         f"them: {quoted(column.labels[places].tolist())}."
     )
-    labels = column.labels.copy()
-    labels[places] = MISSING
-    return column.relabel(labels.tolist())
+    return column.blank(np.isin(np.arange(len(column.labels)), places))
