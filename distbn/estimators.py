@@ -20,11 +20,12 @@ from distbn.api import learn, learn_pareto
 from distbn.data.choices import Kind
 from distbn.data.codebook import choices_in
 from distbn.data.column import default_name
-from distbn.data.evidence import UNOBSERVED, read_evidence, read_held_out, read_weights
+from distbn.data.evidence import read_evidence, read_held_out, read_weights
 from distbn.data.labels import MISSING, label_of
 from distbn.data.options import ColumnOptions, ReadOptions, RowOptions, named
 from distbn.data.read import read_table
 from distbn.data.table import Table
+from distbn.data.variables.matching import UNOBSERVED
 from distbn.declaration import Options
 from distbn.em.measures import mean_log_likelihood
 from distbn.errors import InputError, unknown

@@ -8,7 +8,8 @@ from typer import Option, Typer
 
 import distbn
 from distbn.cli.options import DataArgument, NetworkArgument, OverwriteFlag, with_options
-from distbn.data.options import DEFAULT_NA, FileOptions
+from distbn.data.choices import DEFAULT_NA
+from distbn.data.options import FileOptions
 from distbn.data.summary import plural
 from distbn.errors import InputError, listing
 

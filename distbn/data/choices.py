@@ -74,6 +74,10 @@ class Choices:
     answer: "Answer | None" = None
 
 
+Chosen = dict[str, Choices]
+"""For every column of a source, and for the variables that are to be split from one."""
+
+
 def as_cuts(edges: Any) -> Cuts:
     """Infinite ends, as pandas and R want them, may be there. The message is about `edges`."""
     try:

@@ -8,26 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from distbn.data.checks import check_choice
+from distbn.data.choices import Chosen
 from distbn.data.column import Column, Mask, Source, quoted
 from distbn.data.labels import MISSING
-from distbn.data.load import (
-    check_choice,
-    chosen_positions,
-    clean_columns,
-    context_positions,
-    load_columns,
-    rows_not_data,
-)
+from distbn.data.load import chosen_positions, clean_columns, load_columns
 from distbn.data.numbers import Numbers
 from distbn.data.options import ReadOptions
 from distbn.data.rows.roles import Roles, role_positions
+from distbn.data.rows.selection import context_positions, rows_not_data, with_margins
 from distbn.data.rows.stray import empty_rows
 from distbn.data.sources import Data, open_source
 from distbn.data.summary import plural, printable
 from distbn.data.table import BLANK, Table, Variable
-from distbn.data.variables.choosing import Chosen, choose_for_network
-from distbn.data.variables.matching import UNOBSERVED as UNOBSERVED
-from distbn.data.variables.matching import states_of, warn_of_doubtful_marks
+from distbn.data.variables.choosing import choose_for_network
+from distbn.data.variables.matching import UNOBSERVED, states_of, warn_of_doubtful_marks
 from distbn.data.variables.splitting import split_columns
 from distbn.declaration import flag
 from distbn.errors import InputError, listing
@@ -63,7 +58,7 @@ def read_rows(
     missing_as_state: bool = False,
     **options: Any,
 ) -> CodedRows:
-    """Code the rows that `learn` would take as data, and the empty ones.
+    """Code the rows that `learn` would take as data, and the empty ones among them.
 
     A value that has no state is unobserved, or with `strict` an error. With `missing_as_state`, a
     missing value gets the variable's state for it, if there is one.
@@ -149,7 +144,10 @@ def _load(
     if not every_row:
         counts = roles.unchecked.counts.clip(1) if roles else np.ones(rows, np.int64)
         looked_at = list(clean.values())
-        kept = ~rows_not_data(source, looked_at, chosen, counts, empty_rows(looked_at), settings)
+        empty = empty_rows(looked_at)
+        kept = ~with_margins(
+            rows_not_data(source, looked_at, chosen, counts, empty, settings), empty
+        )
     for notice in source.notices:
         _log.warning("%s", notice)
     own = [replace(clean[at].take(kept), name=source.all_names[at]) for at in positions]
@@ -166,7 +164,7 @@ def _choose(source: Source, variables: Sequence[Variable], settings: ReadOptions
     """Here, a label for every column's missing values does not hide a state of one."""
     chosen = choose_for_network(source, settings, variables)
     if not chosen_positions(source, chosen):
-        advice = " If it has one column, pass --separator comma." * (source.separator == " ")
+        advice = " If it has one column, pass --separator comma." if source.separator == " " else ""
         raise InputError(
             f"No column of {source.title} is a variable of the network. The columns are "
             f"{quoted(source.names)}; the variables, {quoted([v.name for v in variables])}."

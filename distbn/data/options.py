@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import SkipValidation, ValidationInfo, field_validator, model_validator
 
-from distbn.data.choices import BINNINGS, DEFAULT_BINS, ROLES, Cuts, Kind, as_cuts
-from distbn.data.choices import DEFAULT_NA as DEFAULT_NA
+from distbn.data.choices import BINNINGS, DEFAULT_BINS, DEFAULT_NA, ROLES, Cuts, Kind, as_cuts
 from distbn.data.codebook import Codebook, read_codebook, roles_in
 from distbn.data.layout_options import LayoutOptions, as_label
 from distbn.declaration import Options, flag, option

@@ -6,27 +6,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from distbn.data.choices import Kind
+from distbn.data.checks import too_few_columns
+from distbn.data.choices import Chosen, Kind
 from distbn.data.column import Source
 from distbn.data.evidence import check_roles
-from distbn.data.load import Observations, load_observations, too_few_columns
-from distbn.data.notices.columns import (
-    intervention_notices,
-    kind_notices,
-    missing_notices,
-    number_notices,
-    set_aside_notices,
-    state_notices,
-)
-from distbn.data.notices.roles import left_out_notices, role_notices
-from distbn.data.notices.thousands import thousands_notices
+from distbn.data.load import Observations, load_observations
 from distbn.data.options import ReadOptions, named
-from distbn.data.rows.stray import incomplete_rows
 from distbn.data.sources import Data
-from distbn.data.summary import ColumnSummary, Summary, Treatment, describe
-from distbn.data.table import BLANK, Table, Variable
+from distbn.data.summarize import summarize
+from distbn.data.summary import Summary, describe
+from distbn.data.table import Table, Variable
 from distbn.data.uncoded import Uncoded
-from distbn.data.variables.choosing import Chosen, choose_for_learning, choose_for_network
+from distbn.data.variables.choosing import choose_for_learning, choose_for_network
 from distbn.data.variables.matching import warn_of_doubtful_marks
 from distbn.data.variables.plan import Plan, plan_columns
 from distbn.errors import InputError, listing, unknown
@@ -112,7 +103,7 @@ def read_planned(
     kept = [plan for plan in plans if not plan.useless]
     usable = Uncoded(kept, observed.design, settings).without_dropped_rows()
     table = usable.code()
-    summary = _summary(observed, plans, usable, table)
+    summary = summarize(observed, plans, usable, table)
     special = [p for p in kept if p.choices.markers or (p.kind is Kind.BINNED and p.bounds)]
     names = [plan.column.name for plan in special]
     return Reading(table, summary, settings.as_json(), usable.design.parts, names), usable
@@ -127,68 +118,4 @@ def _require_two(source: Source, plans: Sequence[Plan]) -> None:
     raise InputError(
         f"A network needs at least two columns, but in {source.title} too many were set aside: "
         f"{listing(aside)}. --categorical keeps a column that has values."
-    )
-
-
-def _summary(
-    observed: Observations, plans: Sequence[Plan], usable: Uncoded, table: Table
-) -> Summary:
-    source, design, settings = observed.source, observed.design, usable.settings
-    variables = dict(zip(table.names, table.variables, strict=True))
-    incomplete = incomplete_rows([plan.column for plan in plans if not plan.useless])
-    summary = Summary(
-        source=source.title,
-        decimal=observed.columns[0].decimal,
-        rows=table.cases,
-        incomplete_rows=design.cases(incomplete),
-        dropped_rows={**observed.skipped, "incomplete": int(design.counts.sum()) - table.cases},
-        columns=[_column_summary(plan, variables.get(plan.column.name)) for plan in plans],
-        left_out=observed.left_out,
-        notices=[
-            *source.notices,
-            *set_aside_notices(plans),
-            *role_notices(plans, source, settings),
-            *left_out_notices(observed.left_out, source, settings),
-            *thousands_notices(usable.plans, source, settings),
-            *kind_notices(plans, settings),
-            *missing_notices(usable.plans),
-            *number_notices(usable.plans, settings),
-            *state_notices(usable.plans, variables),
-            *intervention_notices(table),
-        ],
-    )
-    if settings.missing != "state":
-        summary["missing"] = settings.missing
-        summary["keep_missing"] = [p.column.name for p in usable.plans if p.missing == "state"]
-    if table.has_blanks and (blank := table.row_counts[table.codes.min(axis=0) == BLANK].sum()):
-        summary["blank_rows"] = int(blank)
-    if settings.roles:
-        summary["roles"] = settings.roles
-    if observed.lines is not None:
-        summary["lines"] = observed.lines
-    if design.weights is not None:
-        summary["effective_rows"] = table.size
-    if settings.interventions is not None:
-        summary["interventions"] = table.intervention_targets()
-    return summary
-
-
-def _column_summary(plan: Plan, variable: Variable | None) -> ColumnSummary:
-    treatment: Treatment
-    if variable is None:
-        treatment, detail = "set aside", str(plan.useless)
-    elif len(variable.states) == 1:
-        treatment, detail = "constant", ""
-    elif plan.kind is Kind.GAUSSIAN:
-        treatment, detail = "gaussian", "normal scores" if variable.transform else ""
-    elif plan.kind is Kind.BINNED:
-        treatment, detail = "binned", "given edges" if plan.fixed_cuts else str(plan.binning)
-    else:
-        treatment, detail = "categorical", variable.answer.column if variable.answer else ""
-    return ColumnSummary(
-        name=plan.column.name,
-        treatment=treatment,
-        detail=detail,
-        states=len(variable.states) if variable else 0,
-        missing=plan.column.missing_count,
     )

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from distbn.data.checks import check_choice
 from distbn.data.choices import Choices
 from distbn.data.column import Column
 from distbn.data.design import Design, stack_designs
-from distbn.data.load import Observations, check_choice, load_observations
+from distbn.data.load import Observations, load_observations
 from distbn.data.options import ReadOptions
 from distbn.data.read import Reading, announce, read_planned
 from distbn.data.sources import Data

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from distbn.data.choices import DEFAULT_NA
 from distbn.data.column import Column
 from distbn.data.formats.file import DataFile
 from distbn.data.labels import MISSING, label_of, number_in, number_label
 from distbn.data.numbers import has_leading_zeros
-from distbn.data.options import DEFAULT_NA
 from distbn.data.sources import Data, as_table
 from distbn.data.table import Variable
 from distbn.errors import InputError

@@ -186,3 +186,10 @@ def test_the_times_of_google_forms_are_set_aside():
 def test_statistics_below_a_total_are_skipped(footer, rows, tmp_path):
     people = [f"p{n},{n % 30 + 20},{'ab'[n % 2]}" for n in range(40)]
     assert read_text(tmp_path, "\n".join(["name,age,g", *people, *footer])).table.rows == rows
+
+
+def test_the_empty_row_above_a_total_is_not_predicted(tmp_path):
+    rows = [f"p{n},{n % 7},{'ab'[n % 2]}" for n in range(20)]
+    path = written(tmp_path, "\n".join(["name,x,g", *rows, ",,", rows[0], ",,", "Total,57,"]))
+    kept = read_rows(path, read_table(path).table.variables).kept
+    assert kept.tolist() == [*[True] * 22, False, False]

@@ -128,7 +128,7 @@ def test_only_what_is_chosen_and_allowed_is_loaded(name, tmp_path, monkeypatch):
         return values, metadata
 
     monkeypatch.setattr(pyreadstat, function, watched)
-    monkeypatch.setattr("distbn.data.load.MAX_DATA_CELLS", 3 * len(SURVEY))
+    monkeypatch.setattr("distbn.data.checks.MAX_DATA_CELLS", 3 * len(SURVEY))
     with pytest.raises(InputError, match="the limit is 360 cells"):
         read_table(path)
     assert loaded == []

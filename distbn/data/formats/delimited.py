@@ -17,13 +17,13 @@ import pyarrow as pa
 import pyarrow.csv
 
 from distbn.data.column import Column, Source, columns_of, quoted
-from distbn.data.formats.cells import HEAD_ROWS, Row
-from distbn.data.formats.dialect import Dialect, find_dialect
 from distbn.data.formats.file import DataFile
 from distbn.data.formats.frames import arrow_column
-from distbn.data.formats.header import Head, Header, find_header
-from distbn.data.formats.transposed import transposed
 from distbn.data.labels import possible_words, tidy
+from distbn.data.layout.cells import HEAD_ROWS, Row
+from distbn.data.layout.dialect import Dialect, find_dialect
+from distbn.data.layout.header import Head, Header, find_header
+from distbn.data.layout.transposed import transposed
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError
 from distbn.files import FORMULA_SIGNS

@@ -11,11 +11,11 @@ from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
 from distbn.data.column import Column, Source, columns_of, quoted
-from distbn.data.formats.cells import HEAD_ROWS
 from distbn.data.formats.file import DataFile
-from distbn.data.formats.header import Head, find_header
-from distbn.data.formats.transposed import transposed
 from distbn.data.labels import label_of
+from distbn.data.layout.cells import HEAD_ROWS
+from distbn.data.layout.header import Head, find_header
+from distbn.data.layout.transposed import transposed
 from distbn.data.options import ReadOptions
 from distbn.errors import InputError, unknown
 

@@ -40,7 +40,7 @@ def set_aside_notices(plans: Sequence[Plan]) -> list[str]:
     found = listing(f"{printable(plan.column.name)} ({plan.useless})" for plan in aside)
     keepable = any(plan.useless != Useless.EMPTY for plan in aside)
     advice = " --categorical keeps a column, and --continuous one of measurements."
-    return [f"Set aside: {found}." + advice * keepable]
+    return [f"Set aside: {found}." + (advice if keepable else "")]
 
 
 def kind_notices(plans: Sequence[Plan], settings: ReadOptions) -> Iterator[str]:
@@ -76,7 +76,7 @@ def kind_notices(plans: Sequence[Plan], settings: ReadOptions) -> Iterator[str]:
         yield (
             f"Cells seem to list several answers in {_names(lists)}. For a yes/no variable for "
             f"each answer, pass --split {quote(printable(lists[0].column.name))}"
-            f"{' and so on' * (len(lists) > 1)}."
+            f"{' and so on' if len(lists) > 1 else ''}."
         )
 
 
@@ -93,12 +93,11 @@ def missing_notices(plans: Sequence[Plan]) -> Iterator[str]:
     coded = (as_codes(p.column) if p.kind is Kind.CATEGORICAL else p.column for p in own)
     if suspects := [(column, codes) for column in coded if (codes := suspect_codes(column))]:
         found = listing(f"{printable(c.name)} ({_rows_of(c, codes)})" for c, codes in suspects)
-        flags = (
-            f"--na {quote(printable(c.name) + '=' + ','.join(codes))}" for c, codes in suspects
-        )
+        pairs = (f"{printable(column.name)}={','.join(codes)}" for column, codes in suspects[:3])
+        flags = " ".join(f"--na {quote(pair)}" for pair in pairs)
         yield (
             f"Read as values, though they lie apart from the rest: {found}. If they are codes for "
-            f"no answer, pass {' '.join(list(flags)[:3])}{' and so on' * (len(suspects) > 3)}."
+            f"no answer, pass {flags}{' and so on' if len(suspects) > 3 else ''}."
         )
 
 

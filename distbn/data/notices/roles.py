@@ -43,10 +43,10 @@ def role_notices(plans: Sequence[Plan], source: Source, settings: ReadOptions) -
                 f"pass --counts {quote(name)}."
             )
         elif settings.survey_weights is None and _are_weights(column, key, measurements):
-            counts = f" For numbers of cases, pass --counts {quote(name)}." * _are_counts(column)
+            counts = f" For numbers of cases, pass --counts {quote(name)}."
             yield (
                 f"{name} looks like sampling weights. To weigh the rows by it, "
-                f"pass --survey-weights {quote(name)}.{counts}"
+                f"pass --survey-weights {quote(name)}.{counts if _are_counts(column) else ''}"
             )
         elif settings.interventions is None and _are_interventions(column, key, source):
             yield (

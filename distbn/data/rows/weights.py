@@ -33,14 +33,16 @@ class WeightColumn:
             return
         row, column = int(faulty[0]), self.column
         cell, number = column.cell(row), column.numbers[column.codes[row]]
-        subject = f"The {_NOUNS[self.role]}" + f" in column {column.name!r}" * bool(column.name)
+        subject = f"The {_NOUNS[self.role]}"
+        if column.name:
+            subject += f" in column {column.name!r}"
         if not cell:
             mend = "Fill it in, or write 0 to leave the row out."
         elif np.isfinite(number) and number > 0:
             mend = "Counts are whole numbers. For sampling weights, use --survey-weights."
         else:
             mend = "It must be a finite number, 0 or more."
-        others = f" Rows with such a fault: {len(faulty):,}." * (len(faulty) > 1)
+        others = f" Rows with such a fault: {len(faulty):,}." if len(faulty) > 1 else ""
         found = quoted([cell]) if cell else "blank"
         raise InputError(f"{subject} is {found} in {source.locate(row)}. {mend}{others}")
 

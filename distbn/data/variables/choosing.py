@@ -5,21 +5,19 @@ A flag that names the column comes first, then the codebook, then the variable o
 Missing codes add up instead.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from distbn.data.choices import DEFAULT_NA, ROLES, Choices, Kind
+from distbn.data.choices import ROLES, Choices, Chosen, Kind
 from distbn.data.codebook import choices_in
 from distbn.data.column import Source
 from distbn.data.labels import tidy
-from distbn.data.options import ReadOptions, is_assignment, listed, named
+from distbn.data.options import ReadOptions, listed, named
 from distbn.data.table import Variable
+from distbn.data.variables.missing_codes import add_missing_codes
 from distbn.declaration import flag
 from distbn.errors import InputError, unknown
-
-Chosen = dict[str, Choices]
-"""For every column of a source, and for the variables that are to be split from one."""
 
 _UNDECIDED = Choices()
 _NO_VARIABLE = (Kind.SET_ASIDE, Kind.LEFT_OUT)
@@ -41,7 +39,7 @@ def choose_for_learning(
             _follow(chosen, name, variable, states=variable.words, ordered=variable.ordered)
     _choose_columns(chosen, source, settings, keep)
     _choose(chosen, named(settings.keep_missing, names), keep_missing=True)
-    _add_missing_codes(chosen, settings, every_column=True)
+    add_missing_codes(chosen, settings, every_column=True)
     return chosen
 
 
@@ -60,7 +58,7 @@ def choose_for_network(
         if (name := _column_of(variable, book)) in allowed:
             _follow(chosen, name, variable)
     _choose(chosen, set(listed(settings.keep_missing, names)) & set(names), keep_missing=True)
-    _add_missing_codes(chosen, settings, every_column=False)
+    add_missing_codes(chosen, settings, every_column=False)
     return chosen
 
 
@@ -163,49 +161,3 @@ def _choose_columns(
     _choose(chosen, [*dropped, *former_roles], kind=Kind.LEFT_OUT)
     for role, name in settings.roles.items():
         _choose(chosen, [name], kind=Kind(role))
-
-
-def _add_missing_codes(chosen: Chosen, settings: ReadOptions, every_column: bool) -> None:
-    shared = []
-    for name, code in _missing_codes(settings.column_na, chosen):
-        if name is None:
-            shared.append(code)
-        elif name in chosen:
-            if chosen[name].kind in ROLES:
-                raise InputError(f"--na does not apply to {name!r}, which is no variable.")
-            _choose(chosen, [name], na=(*chosen[name].na, code))
-        elif every_column:
-            raise InputError(f"--na: {unknown('column', name, chosen)}")
-    distinct = {id(choices): choices for choices in chosen.values()}
-    completed = {key: _with_codes(each, shared or settings.na) for key, each in distinct.items()}
-    chosen.update({name: completed[id(choices)] for name, choices in chosen.items()})
-
-
-def _with_codes(choices: Choices, shared: Sequence[str]) -> Choices:
-    """A label that is listed as a state is not missing just because `NA` is by default."""
-    states = choices.known.states if choices.known else choices.states
-    kept = [label for label in shared if not (label in DEFAULT_NA and label in states)]
-    return replace(choices, na=tuple(dict.fromkeys([*kept, *choices.na])))
-
-
-def _missing_codes(
-    entries: Iterable[str | Mapping[str, Sequence[str]]], names: Collection[str]
-) -> Iterator[tuple[str | None, str]]:
-    """Each code with its column, or with None if it is for all of them.
-
-    In `age=998,999,hours=-1`, a code belongs to the last column named. `a=b` is a plain label if no
-    column is called `a`. `cleaning.py` has the last word, since it sees the cells.
-    """
-    for entry in entries:
-        if isinstance(entry, Mapping):
-            yield from ((name, code) for name, codes in entry.items() for code in codes)
-            continue
-        # A name may itself hold commas and equals signs.
-        column = max(
-            (name for name in names if entry.startswith(f"{name}=")), key=len, default=None
-        )
-        for part in entry.removeprefix(f"{column}=" if column else "").split(","):
-            name, equals, code = map(tidy, part.partition("="))
-            column, code = (name, code) if equals and name in names else (column, tidy(part))
-            if code:
-                yield (None if is_assignment(code) else column), code

@@ -13,9 +13,7 @@ from distbn.data.codebook import mistake
 from distbn.data.column import Column
 from distbn.data.labels import number_in, possible_words
 from distbn.data.numbers import respelled
-from distbn.data.options import ReadOptions, is_assignment, listed
 from distbn.data.variables.value_labels import as_numbers
-from distbn.errors import InputError, unknown
 
 STATA_MARKER = re.compile(r"\.[a-zA-Z_]?")
 """`.`, and `.a` to `.z`. SAS writes them in capitals, and has `._` too."""
@@ -58,37 +56,11 @@ def without_na(column: Column, na: Collection[str]) -> Column:
     return column
 
 
-def with_literal_na(settings: ReadOptions, columns: Collection[Column]) -> ReadOptions:
-    """`--na a=b` is a label for every column if a cell holds that, even beside a column `a`."""
-    texts = [entry for entry in settings.column_na if isinstance(entry, str)]
-    labels = listed(texts, ())
-    doubtful = list(filter(is_assignment, labels))
-    if not doubtful or not all(_is_held(each, columns) for each in doubtful):
-        return settings
-    others = tuple(entry for entry in settings.column_na if not isinstance(entry, str))
-    return settings.model_copy(update={"na": tuple(labels), "column_na": others})
-
-
-def check_assignments(
-    columns: Collection[Column], chosen: Mapping[str, Choices], settings: ReadOptions
-) -> None:
-    """Refuse `--na a=b` if `a` is no column and no cell holds that text, as after a slip."""
-    if not any(isinstance(entry, str) for entry in settings.column_na):
-        return
-    for code in filter(is_assignment, set.intersection(*(set(c.na) for c in chosen.values()))):
-        if not _is_held(code, columns):
-            raise InputError(f"--na {code}: {unknown('column', code.partition('=')[0], chosen)}")
-
-
-def _is_held(label: str, columns: Collection[Column]) -> bool:
-    return any((column.labels == label).any() for column in columns)
-
-
 def _with_declared_codes(na: tuple[str, ...], column: Column) -> tuple[str, ...]:
     """A copy of the table in another format has these codes, or their labels, undeclared."""
     texts = column.declared.value_labels
     pairs = [(code, texts.get(code, code)) for code in column.declared.missing]
-    unused = [pair for pair in pairs if not any(_is_held(each, [column]) for each in pair)]
+    unused = [pair for pair in pairs if not any(column.holds(each).any() for each in pair)]
     return tuple(dict.fromkeys([*na, *chain.from_iterable(unused)]))
 
 

@@ -7,13 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from distbn.data.choices import Choices, Kind
+from distbn.data.choices import Choices, Chosen, Kind
 from distbn.data.column import Column, Declared, quoted
 from distbn.data.labels import MISSING, natural_order
 from distbn.data.summary import printable
 from distbn.data.table import Answer
 from distbn.data.variables.answers import SEPARATORS, answers_in, any_separator, likely_separator
-from distbn.data.variables.choosing import Chosen
 from distbn.errors import InputError, unknown
 from distbn.limits import MAX_STATES
 

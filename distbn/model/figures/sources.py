@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from distbn.data.codebook import read_codebook
-from distbn.data.formats.dialect import find_dialect
 from distbn.data.labels import label_of, number_in
+from distbn.data.layout.dialect import find_dialect
 from distbn.data.lookup import is_one_name, match_name
 from distbn.errors import InputError, listing, unknown
 from distbn.graph.knowledge import read_knowledge

@@ -5,7 +5,7 @@ Each function takes the rows that are not blank, from the header down.
 
 from collections.abc import Sequence
 
-from distbn.data.formats.cells import Row, are_numbers, cells_at, is_number, number_of
+from distbn.data.layout.cells import Row, are_numbers, cells_at, is_number, number_of
 from distbn.limits import MAX_STATES
 
 _ONE_ANSWER = ("Response", "Open-Ended Response")

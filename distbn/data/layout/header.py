@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from distbn.data.column import Column, Declared, default_name, quoted
-from distbn.data.formats import subheaders, titles
-from distbn.data.formats.cells import (
+from distbn.data.layout import subheaders, titles
+from distbn.data.layout.cells import (
     Row,
     are_distinct,
     are_numbers,
@@ -107,10 +107,10 @@ def _data_start(head: Head, place: int, settings: ReadOptions) -> int:
 def _above_notices(head: Head, place: int, settings: ReadOptions) -> list[str]:
     notices = []
     if above := [row for row in head.rows[:place] if any(row)]:
-        advice = f" The header is row {head.numbers[place]}; --header-row names another."
-        notices.append(
-            f"Skipped above the table: {_quoted_rows(above)}.{advice * (not settings.no_header)}"
-        )
+        notice = f"Skipped above the table: {_quoted_rows(above)}."
+        if not settings.no_header:
+            notice += f" The header is row {head.numbers[place]}; --header-row names another."
+        notices.append(notice)
     comments = titles.comment_rows(head.rows)
     guessed = settings.header_row is None and not settings.no_header
     if guessed and place in comments and _is_doubtful_comment(head, place, comments[-1]):

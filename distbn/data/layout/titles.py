@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, takewhile
 
-from distbn.data.formats.cells import (
+from distbn.data.layout.cells import (
     Row,
     are_distinct,
     are_numbers,
@@ -13,7 +13,7 @@ from distbn.data.formats.cells import (
     is_number,
     usual_width,
 )
-from distbn.data.formats.subheaders import is_qualtrics, is_survey_monkey
+from distbn.data.layout.subheaders import is_qualtrics, is_survey_monkey
 
 _TITLE_ROWS = 30
 _NAME_SIGN = re.compile(r"[^\W\d]\d|_|\?$")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from distbn.data.formats.cells import usual_width
+from distbn.data.layout.cells import usual_width
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from shlex import quote
 
 from distbn.data.column import Column, Source, column_of, default_name, quoted
-from distbn.data.formats.cells import Row
-from distbn.data.formats.header import Header
 from distbn.data.labels import tidy
+from distbn.data.layout.cells import Row
+from distbn.data.layout.header import Header
 from distbn.data.options import ReadOptions
 
 _ANNOTATION = re.compile(
