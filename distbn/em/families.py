@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from distbn.data.family_counts import count_family
 from distbn.data.table import BLANK, Table
-from distbn.model.fit import count_family, fit_regression
+from distbn.model.fit import fit_regression
 from distbn.model.local import LocalDistribution, Regression
 from distbn.model.local.parents import Parents, columns_of
 from distbn.model.local.table import ProbabilityTable

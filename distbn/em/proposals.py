@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from distbn.data.family_counts import count_family
 from distbn.data.table import Table
 from distbn.em.families import Statistics, family_likelihood, fit_family, fit_local
 from distbn.em.filling import Filled
@@ -18,7 +19,6 @@ from distbn.em.parameters import Estimate, likelihood_gain
 from distbn.errors import InputError
 from distbn.graph.dag import Arc, Dag
 from distbn.jit import FloatMatrix, Floats
-from distbn.model.fit import count_family
 from distbn.model.local.linear import LinearRegression
 from distbn.model.local.parents import columns_of
 from distbn.model.model import Model

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from distbn.data.family_counts import count_family
 from distbn.data.table import BLANK, Table, Variable, table_shape
 from distbn.errors import InputError, listing
 from distbn.graph.dag import Dag
@@ -114,19 +115,3 @@ def count_families(table: Table, dag: Dag) -> dict[str, NDArray[np.float64]]:
     for family in families.values():  # every size is checked before any table is allocated
         table_shape([table.variables[each] for each in family])
     return {name: count_family(table, family, weights) for name, family in families.items()}
-
-
-def count_family(
-    table: Table, family: Sequence[int], weights: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """The columns' places, with the child last. Rows with a blank among them are left out."""
-    shape, codes = (
-        table_shape([table.variables[each] for each in family]),
-        table.codes[list(family)],
-    )
-    if table.intervened is not None:
-        weights = weights * ~table.intervened[family[-1]]
-    if table.has_blanks:
-        weights = weights * (codes != BLANK).all(axis=0)
-    cell_of_row = np.ravel_multi_index(list(codes), shape, mode="clip")
-    return np.bincount(cell_of_row, weights, math.prod(shape)).reshape(shape).astype(float)

@@ -4,9 +4,10 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
+from distbn.data.family_counts import count_family
 from distbn.data.table import Table, Variable
 from distbn.graph.dag import Arc, Dag
-from distbn.model.fit import as_observed, count_family, fit_regression, line_totals
+from distbn.model.fit import as_observed, fit_regression, line_totals
 from distbn.model.graph_set import Family, GraphSet, RegressionFamily
 from distbn.model.local import regression_for
 from distbn.model.prior import DEFAULT_PRIOR

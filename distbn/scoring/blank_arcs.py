@@ -10,8 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from distbn.data.family_counts import FamilyCounts, count_family
 from distbn.data.summary import plural, printable
-from distbn.data.table import Table, Variable, table_shape
+from distbn.data.table import Table, Variable
 from distbn.errors import listing
 from distbn.graph.dag import Arc, Dag
 
@@ -21,9 +22,6 @@ ADVICE = (
     "With missing as a state, columns are joined when one tells where the other is blank, even "
     "if their values are unrelated. Pass --missing em to learn from the values alone."
 )
-
-FamilyCounts = NDArray[np.float64]
-"""An axis for each parent, then one for the child."""
 
 
 def arcs_from_blanks(table: Table, dag: Dag) -> list[Arc]:
@@ -38,7 +36,7 @@ def arcs_from_blanks(table: Table, dag: Dag) -> list[Arc]:
         columns = [column[name] for name in (*parents, child)]
         family = [table.variables[each] for each in columns]
         if parents and any(each.missing is not None for each in family):
-            counts = _count(table, columns)
+            counts = count_family(table, columns, table.weights)
             arcs += [
                 (parent, child)
                 for axis, parent in enumerate(parents)
@@ -54,14 +52,6 @@ def blank_warning(arcs: Sequence[Arc]) -> str:
         f"Only blanks support {plural(len(arcs), 'arc')}: {listing(names, MOST_NAMED)}.{rest} "
         f"{ADVICE}"
     )
-
-
-def _count(table: Table, family: list[int]) -> FamilyCounts:
-    shape, weights = table_shape([table.variables[each] for each in family]), table.weights
-    if table.intervened is not None:
-        weights = weights * ~table.intervened[family[-1]]
-    cells = np.ravel_multi_index(list(table.codes[family]), shape)
-    return np.bincount(cells, weights, math.prod(shape)).reshape(shape).astype(float)
 
 
 def _from_blanks(counts: FamilyCounts, family: Sequence[Variable], parent: int) -> bool:
