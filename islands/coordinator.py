@@ -8,7 +8,7 @@ With a lag, a host that ends an epoch begins the next without waiting for the ot
 import logging
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from cluster import interruption
 from cluster.errors import ClusterError
@@ -27,6 +27,23 @@ RETRIES = 5
 _logger = logging.getLogger("distbn")
 
 
+@dataclass
+class _HostState:
+    islands: Sequence[Progress]
+    restarting: bool = True
+    """It has yet to go back to the last snapshot."""
+    working: bool = True
+    """Some of its islands have yet to end the epoch."""
+    arrivals: Arrivals | None = None
+    """For the start of the epoch, until they are sent."""
+    behind: bool = False
+    """Others have begun the epoch, so it must too, even if the run is to stop."""
+    ahead: bool = False
+    """It has begun the next epoch."""
+    early_reports: Sequence[Report] = ()
+    """From there. They count once all hosts are in that epoch."""
+
+
 class Coordinator:
     def __init__(
         self,
@@ -39,11 +56,10 @@ class Coordinator:
         self._archipelago, self._actors = archipelago, actors
         self._migration = Migration(archipelago, factory, actors)
         self._schedule, self._on_snapshot = schedule, on_snapshot
-        self._placement: dict[int, Sequence[Progress]] = {}
+        self._hosts: dict[int, _HostState] = {}  # none after a loss, until islands are placed again
+        self._busy: set[int] = set()  # the hosts that owe a reply, even after a loss
         self._reports: dict[int, Report] = {}  # the latest, even while earlier work is done again
         self._newly_saved: set[int] = set()  # the islands already saved for the next snapshot
-        self._busy: set[int] = set()
-        self._ahead: dict[int, Sequence[Report]] = {}  # hosts in the next epoch, and their replies
 
     @property
     def reports(self) -> list[Report]:
@@ -56,7 +72,7 @@ class Coordinator:
     @property
     def has_begun_next_epoch(self) -> bool:
         """Then the run cannot be saved before all hosts are in that epoch."""
-        return bool(self._ahead)
+        return any(state.ahead for state in self._hosts.values())
 
     def start_from(self, snapshot: Snapshot, immigrants: Sequence[Migrant]) -> None:
         """`immigrants` go to every island."""
@@ -81,7 +97,8 @@ class Coordinator:
 
     def current_snapshot(self) -> Snapshot | None:
         """The run as it stands, or None if an island was stopped where it cannot be saved."""
-        if self._ahead or not all(each.saved or each.can_be_saved for each in self._islands):
+        savable = all(each.saved or each.can_be_saved for each in self._islands)
+        if self.has_begun_next_epoch or not savable:
             return None
         self._newly_saved = {each.island for each in self._islands if not each.can_be_saved}
         self._dispatch(self._ask_for_states)
@@ -96,36 +113,34 @@ class Coordinator:
         return bool(self._reports)
 
     def _place_islands(self) -> None:
-        self._hosts_changed = self._actors.ready() != list(self._placement)
-        if self._placement and self._hosts_changed and not self._ahead:
+        self._hosts_changed = self._actors.ready() != list(self._hosts)
+        if self._hosts and self._hosts_changed and not self.has_begun_next_epoch:
             self._keep(self.current_snapshot())
-            self._placement = {}
-        while not self._placement and not self._must_stop():
+            self._hosts = {}
+        while not self._hosts and not self._must_stop():
             self._restart(self._actors.ready())
 
     def _restart(self, hosts: Sequence[int]) -> None:
         snapshot, every = self._snapshot, self._archipelago.migrate_every
         self._islands = [Progress(i, saved, every) for i, saved in enumerate(snapshot.islands)]
-        self._placement = {host: self._islands[i :: len(hosts)] for i, host in enumerate(hosts)}
+        self._hosts = {
+            host: _HostState(self._islands[place :: len(hosts)]) for place, host in enumerate(hosts)
+        }
         self._begin_epoch(snapshot.epoch)
         self._migration.restore(snapshot.exchange, snapshot.epoch)
-        self._hosts_changed = False
-        self._restarting, self._shared = set(hosts), snapshot.shared
+        self._hosts_changed, self._shared = False, snapshot.shared
         self._advanced = False  # since the last snapshot
         for island in self._islands if self._first_immigrants else ():
             island.begin_epoch(self._first_immigrants)
 
     def _begin_epoch(self, number: int) -> None:
         self._epoch, self._shared = number, None  # the shared state, once saved in this epoch
-        self._undelivered: dict[int, Arrivals] = {}
-        self._behind: set[int] = set()  # hosts that must begin it even if the run is to stop
-        self._working = set(self._placement)
         self._newly_saved.clear()
         self._saving_seconds = 0.0
 
     def _reach_target(self) -> Failure | None:
         while not (failure := self._dispatch(self._next_call)):
-            if self._epoch == self._target or (self._must_stop() and not self._ahead):
+            if self._epoch == self._target or (self._must_stop() and not self.has_begun_next_epoch):
                 break
             self._exchange()
         return failure
@@ -136,69 +151,74 @@ class Coordinator:
         self._begin_epoch(self._epoch + 1)
         for island, immigrants in zip(self._islands, arrivals.immigrants, strict=True):
             island.begin_epoch(immigrants)
-        ahead, self._ahead = self._ahead, {}
-        self._undelivered = {host: arrivals for host in self._placement if host not in ahead}
-        self._behind = set(self._undelivered if ahead else ())
-        for host in ahead.keys() - self._busy:
-            self._record_reports(host, ahead[host])
+        begun = self.has_begun_next_epoch
+        for host, old in self._hosts.items():
+            new = self._hosts[host] = _HostState(old.islands, old.restarting)
+            if not old.ahead:
+                new.arrivals, new.behind = arrivals, begun
+            elif host not in self._busy:
+                self._record_reports(host, old.early_reports)
 
     def _dispatch(self, call: Callable[[int], bool]) -> Failure | None:
         """Call idle hosts until none has more to do, or one is lost and the rest have replied."""
         busy, failure = self._busy, None
         while True:
-            busy.update([host for host in self._placement if host not in busy and call(host)])
-            if busy <= self._ahead.keys():
+            busy.update([host for host in self._hosts if host not in busy and call(host)])
+            if all(map(self._is_ahead, busy)):
                 return failure
             for host, result in self._actors.receive().items():
                 busy.remove(host)
                 if isinstance(result, Failure):
-                    failure, self._placement, self._ahead = result, {}, {}
+                    failure, self._hosts = result, {}
                 elif isinstance(result, States):
                     self._record_states(result)
-                elif host in self._ahead:
-                    self._ahead[host] = result
+                elif self._is_ahead(host):
+                    self._hosts[host].early_reports = result
                 elif not (failure and self._archipelago.lag):  # else it may be of the next epoch
                     self._record_reports(host, result)
+
+    def _is_ahead(self, host: int) -> bool:
+        return host in self._hosts and self._hosts[host].ahead
 
     def _next_call(self, host: int) -> bool:
         """Send the host whatever comes next for it, and say whether there was anything."""
         if len(self._newly_saved) == len(self._islands):
             self._take_snapshot()
-        if host in self._ahead or (self._must_stop() and host not in self._behind):
+        state = self._hosts[host]
+        if state.ahead or (self._must_stop() and not state.behind):
             return False
         saving = self._advanced and self._schedule.snapshot_due
-        if saving and not self._ahead and self._ask_for_states(host):
+        if saving and not self.has_begun_next_epoch and self._ask_for_states(host):
             return True
-        if host in self._working:
-            assignments = [each.assignment() for each in self._placement[host]]
-            self._advance(host, assignments, self._undelivered.pop(host, None))
+        if state.working:
+            self._advance(host, [each.assignment() for each in state.islands], state.arrivals)
             return True
         return not (saving or self._hosts_changed) and self._go_ahead(host)
 
     def _go_ahead(self, host: int) -> bool:
         """Not if its islands have finished, since this may then be the last epoch."""
-        islands, arrivals = self._placement[host], self._migration.early
-        if not arrivals or len(self._placement) == 1 or all(each.finished for each in islands):
+        islands, arrivals = self._hosts[host].islands, self._migration.early
+        if not arrivals or len(self._hosts) == 1 or all(each.finished for each in islands):
             return False
         every, numbers = self._archipelago.migrate_every, [each.island for each in islands]
         assignments = [Assignment(each, arrivals.immigrants[each], every, None) for each in numbers]
         self._advance(host, assignments, arrivals)
-        self._ahead[host] = ()
+        self._hosts[host].ahead = True
         return True
 
     def _advance(
         self, host: int, assignments: Sequence[Assignment], arrivals: Arrivals | None
     ) -> None:
+        state = self._hosts[host]
         request = AdvanceRequest(
             assignments=assignments,
             emigrants=self._archipelago.emigrants,
             pause_after=self._schedule.pause_after(assignments[0].island in self._newly_saved),
             time_left=self._schedule.left,
-            restart=Restart(self._snapshot.shared) if host in self._restarting else None,
+            restart=Restart(self._snapshot.shared) if state.restarting else None,
             new_epoch=arrivals is not None,
         )
-        self._restarting.discard(host)
-        self._behind.discard(host)
+        state.restarting, state.behind, state.arrivals = False, False, None
         self._actors.send(host, Host.advance, request, arrivals and arrivals.findings)
 
     def _record_reports(self, host: int, reports: Sequence[Report]) -> None:
@@ -207,12 +227,12 @@ class Coordinator:
             summed = self._islands[report.island].record_report(report)
             if self._epoch == self._target:
                 self._reports[report.island] = summed
-        if all(each.at_barrier for each in self._placement.get(host, ())):
-            self._working.discard(host)
+        if state := self._hosts.get(host):
+            state.working = not all(each.at_barrier for each in state.islands)
 
     def _ask_for_states(self, host: int) -> bool:
         """The host of island 0 also saves the shared state, which is the same on every host."""
-        unsaved = [each.island for each in self._placement[host] if each.can_be_saved]
+        unsaved = [each.island for each in self._hosts[host].islands if each.can_be_saved]
         if unsaved := [island for island in unsaved if island not in self._newly_saved]:
             self._actors.send(host, Host.save, unsaved, 0 in unsaved and self._shared is None)
         return bool(unsaved)
