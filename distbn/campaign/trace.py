@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from distbn.history import HistoryRow
-from distbn.scoring.fixed_point import in_nats
+from distbn.scoring.fixed_point import SAME_SCORE, in_nats
 from distbn.search.curve import Gain
 
 MOST_POINTS = 40
-SAME_SCORE = 1e-4
+_SAME_NATS = in_nats(SAME_SCORE)
 """Equivalent networks differ by rounding, and one is no gain on another."""
 _AXES: dict[str, Any] = {"generation": np.int64, "evaluations": np.int64, "seconds": np.float64}
 
@@ -30,11 +30,11 @@ class Trace:
     def note(self, islands: Sequence[HistoryRow]) -> None:
         """Take in one epoch."""
         top = max(row.best for row in islands)
-        leaders = [row for row in islands if row.best >= top - SAME_SCORE]
+        leaders = [row for row in islands if row.best >= top - _SAME_NATS]
         best = min(leaders, key=lambda row: row.best_generation)
         self._start = min(self._start, time.perf_counter() - best.seconds)
         self._generations = max(row.generation for row in islands)
-        if not self._gains or best.best > self._gains[-1]["score"] + SAME_SCORE:
+        if not self._gains or best.best > self._gains[-1]["score"] + _SAME_NATS:
             self._gains.append(
                 {
                     "generation": best.best_generation,
@@ -48,7 +48,7 @@ class Trace:
         """A network that the search held but did not keep is left out, if it beats the result."""
         last = self._gains[-1]
         inner = map(self._point, within_epochs)
-        points = [each for each in inner if each["score"] <= last["score"] + SAME_SCORE]
+        points = [each for each in inner if each["score"] <= last["score"] + _SAME_NATS]
         points = sorted([*points, *self._gains], key=lambda each: each["evaluations"])
         return {
             "generations": self._generations,
@@ -99,7 +99,7 @@ def _rising(points: Iterable[Point]) -> list[Point]:
     gains: list[Point] = []
     for point in points:
         best = gains[-1]["score"] if gains else -math.inf
-        if math.isfinite(point["score"]) and point["score"] > best + SAME_SCORE:
+        if math.isfinite(point["score"]) and point["score"] > best + _SAME_NATS:
             gains.append(point)
     return gains
 

@@ -105,12 +105,18 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
     def settings(self) -> dict[str, Any]:
         return super().settings() | asdict(self.archipelago)
 
-    def search(self, store: CheckpointStore) -> Outcome:
-        saved = IslandCheckpoints(store, self.factory, self.archipelago)
+    def search(
+        self, store: CheckpointStore, spent: float = 0.0, attachments: Mapping[str, bytes] = {}
+    ) -> Outcome:
+        """After `spent` seconds of other work, whose `attachments` go into each checkpoint."""
+        saved = IslandCheckpoints(store, self.factory, self.archipelago, attachments)
         if checkpoint := next(store.checkpoints(), None):
             saved.resume(checkpoint)
+        else:
+            saved.begin(spent, None)
+        limit = self.options.time_limit
         with self.open_pool() as pool:
-            return self.evolve(saved, pool, self.options.time_limit)
+            return self.evolve(saved, pool, limit and max(limit - spent, 1e-9))
 
     def open_pool(self) -> AbstractContextManager[WorkerPool]:
         options, worth = self.options, (self.worth_ray(), self.worth_threads())

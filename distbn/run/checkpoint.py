@@ -91,6 +91,7 @@ class CheckpointStore:
         self.folder = None if out is None else RunFolder(out, resume, files)
         self._resume, self._number = resume, 0
         self._latest: str | None = None  # the newest checkpoint that is known to be good
+        self._damaged: set[str] = set()  # so that each is reported once
 
     def saved_identity(self) -> Identity | None:
         """That of the newest whole checkpoint. It takes no lock, so a file may vanish."""
@@ -123,10 +124,11 @@ class CheckpointStore:
         if self.folder is None:
             return
         names = self.folder.checkpoints()
-        for name in reversed(names):
+        for name in (each for each in reversed(names) if each not in self._damaged):
             try:
                 checkpoint = parse_checkpoint(self.folder.read(name))
             except Damaged:
+                self._damaged.add(name)
                 _log.warning("%s is damaged, so its work will be done again.", name)
                 continue
             self.identity.require_same(checkpoint.identity, self._may_change, self.folder.title)

@@ -29,7 +29,7 @@ from distbn.model.network import Network, model_of
 from distbn.model.prior import CLASSIFIER_PRIOR
 from distbn.record import ParetoRecord
 from distbn.registry import BASELINES, MDL, AlgorithmSpec, ScoreSpec, find_classifier, find_score
-from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
+from distbn.run.archipelago import IslandJob, Outcome
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.job import check_network, finish
 from distbn.run.pareto_options import LOG_LOSS, ParetoOptions, checked_pick
@@ -273,14 +273,8 @@ class ParetoJob(IslandJob[ParetoOptions, ParetoResult]):
         table, self.em_rounds, attachments = fill_features(
             self.problem, self._target, limit, resumed
         )
-        self.problem, spent = replace(self.problem, data=table), time.perf_counter() - start
-        saved = IslandCheckpoints(store, self.factory, self.archipelago, attachments)
-        if resumed:
-            saved.resume(resumed)
-        else:
-            saved.begin(spent, None)
-        with self.open_pool() as pool:
-            return self.evolve(saved, pool, limit and max(limit - spent, 1e-9))
+        self.problem = replace(self.problem, data=table)
+        return self.search(store, time.perf_counter() - start, attachments)
 
     @property
     def _target(self) -> str:
