@@ -30,7 +30,7 @@ _FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*><(?!/)')
 def open_workbook(file: DataFile, settings: ReadOptions) -> Source:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    with file.open() as stream:
+    with file.open_seekable() as stream:
         content = stream.read()
 
     def get_sheet(name: str) -> Any:
