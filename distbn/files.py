@@ -1,14 +1,17 @@
-"""Writing files so that no work is lost and users' text stays text."""
+"""Handling files so that no work is lost, memory suffices and users' text stays text."""
 
 import csv
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path
 
 from distbn.errors import InputError
 
 FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
+MAX_UNPACKED_BYTES = 1 << 30
+"""Of a gzipped file that must be held in memory to be read."""
 
 
 @contextmanager
@@ -26,6 +29,17 @@ def atomic(path: Path) -> Iterator[Path]:
 def refuse_existing(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+
+
+def check_unpacked_size(stream: BufferedIOBase, title: str) -> None:
+    """Count the bytes without keeping them, since a small file may expand beyond the memory."""
+    size = 0
+    while block := stream.read(1 << 20):
+        if (size := size + len(block)) > MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"{title} expands beyond the limit of {MAX_UNPACKED_BYTES:,} bytes. If that is "
+                "its true size, unpack it first."
+            )
 
 
 def as_text(cell: object) -> object:

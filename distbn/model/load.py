@@ -1,6 +1,7 @@
 """Finding and reading a network: a file, a run's folder, or a standard network's name."""
 
 import gzip
+import io
 import logging
 import zlib
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from pathlib import Path
 from cluster.folder import Folder, is_uri, title_of
 from cluster.storage import fetch, open_folder
 from distbn.errors import InputError, unknown
+from distbn.files import check_unpacked_size
 from distbn.model.arcs import saved_arcs
 from distbn.model.assemble import naming_the_file
 from distbn.model.formats.bif import parse_bif
@@ -120,6 +122,7 @@ def _locate(source: str | PathLike[str]) -> Path:
 
 def gunzip(content: bytes) -> bytes:
     try:
+        check_unpacked_size(gzip.GzipFile(fileobj=io.BytesIO(content)), "It")
         return gzip.decompress(content)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"It is damaged, or not gzip: {error}.") from None

@@ -255,15 +255,16 @@ def test_any_label_survives_a_csv_file(tmp_path_factory, labels, separator):
     assert as_frame(table).to_dict("list") == frame.to_dict("list")
 
 
-@pytest.mark.parametrize("name", ["data.csv", "data.parquet"])
-def test_reading_a_file_does_not_import_pandas(name, tmp_path):
-    WRITERS[name](tmp_path / name)
+def test_reading_a_file_does_not_import_pandas(tmp_path):
+    paths = [tmp_path / "data.csv", tmp_path / "data.parquet"]
+    for path in paths:
+        WRITERS[path.name](path)
     script = (
         "import sys; from distbn.data.read import read_table; "
-        "print(read_table(sys.argv[1]).table.rows, 'pandas' in sys.modules)"
+        "print(*(read_table(path).table.rows for path in sys.argv[1:]), 'pandas' in sys.modules)"
     )
-    output = subprocess.check_output([sys.executable, "-c", script, tmp_path / name], text=True)
-    assert output.split() == [str(len(SURVEY)), "False"]
+    output = subprocess.check_output([sys.executable, "-c", script, *paths], text=True)
+    assert output.split() == [str(len(SURVEY)), str(len(SURVEY)), "False"]
 
 
 @pytest.mark.parametrize("form", ["frame", "arrow", "parquet", "feather", "arff"])

@@ -43,6 +43,14 @@ def test_a_line_past_the_limit_is_refused_by_its_number(name, head, tmp_path):
         read_table(path)
 
 
+@pytest.mark.parametrize("name", ["a.sav", "a.parquet", "a.xlsx", "a.bif"])
+def test_a_file_that_expands_too_far_is_refused(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("distbn.files.MAX_UNPACKED_BYTES", 1000)
+    (path := tmp_path / f"{name}.gz").write_bytes(gzip.compress(b"x" * 1001))
+    with pytest.raises(InputError, match="expands beyond the limit of 1,000 bytes"):
+        (distbn.load if name == "a.bif" else read_table)(path)
+
+
 @pytest.mark.parametrize(
     ("read", "name", "start"),
     [

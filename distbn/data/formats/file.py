@@ -12,13 +12,10 @@ import pyarrow as pa
 from cluster.folder import Location, is_uri, title_of
 from cluster.storage import fetch
 from distbn.errors import InputError
+from distbn.files import check_unpacked_size
 from distbn.limits import MAX_LINE_BYTES
 
-MAX_UNPACKED_BYTES = 1 << 31
-"""Of a gzipped file whose format must be held in memory to be read."""
-
 _GZIP = b"\x1f\x8b"
-_BLOCK = 1 << 20
 
 
 class DataFile:
@@ -40,7 +37,9 @@ class DataFile:
         if not self._gzipped:
             return self._stored()
         with self.open() as stream:
-            return pa.BufferReader(stream.read(self._unpacked_size()))
+            check_unpacked_size(stream, self.title)
+        with self.open() as stream:
+            return pa.BufferReader(stream.read())
 
     @contextmanager
     def open_text(self, encoding: str) -> Iterator[TextIO]:
@@ -64,7 +63,7 @@ class DataFile:
         """
         lines, length = 1, 0
         with self.open() as stream:
-            while lines <= most and (block := stream.read(_BLOCK)):
+            while lines <= most and (block := stream.read(1 << 20)):
                 end = b"\n" if b"\n" in block else b"\r"
                 if length + len(block.partition(end)[0]) > MAX_LINE_BYTES:
                     raise InputError(
@@ -74,18 +73,6 @@ class DataFile:
                 lines += block.count(end)
                 length = len(block.rpartition(end)[2]) + (0 if end in block else length)
         return lines
-
-    def _unpacked_size(self) -> int:
-        """Measured without keeping the bytes, since a small file may expand beyond the memory."""
-        with self.open() as stream:
-            size = 0
-            while block := stream.read(_BLOCK):
-                if (size := size + len(block)) > MAX_UNPACKED_BYTES:
-                    raise InputError(
-                        f"{self.title} expands beyond the limit of {MAX_UNPACKED_BYTES:,} bytes "
-                        "for a gzipped file that is not text. Unpack it first."
-                    )
-        return size
 
     def _stored(self) -> pa.NativeFile:
         if self._content is not None:
