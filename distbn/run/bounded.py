@@ -1,13 +1,58 @@
 """The result of `learn --prove` or of `exact`, and what it may claim, in words."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cluster import interruption
 from distbn.data.summary import plural
 from distbn.record import RunRecord, gap_of
+from distbn.run.archipelago import Outcome
 from distbn.run.result import Result
+from distbn.scoring.fixed_point import SAME_SCORE, in_nats
+from distbn.search.problem import Candidate
 
 if TYPE_CHECKING:
     from distbn.report.run import Additions
+
+
+class Proof(NamedTuple):
+    """The best network that is known, and a score that none exceeds."""
+
+    best: Candidate
+    bound: int | None = None
+    evaluations: int = 0
+    cut_short: bool = False
+
+    @property
+    def optimal(self) -> bool:
+        return self.bound is not None and self.bound <= self.best.total + SAME_SCORE
+
+    def with_network(self, network: Candidate) -> "Proof":
+        """An equivalent one does not displace the search's."""
+        better = network.total > self.best.total + SAME_SCORE
+        return self._replace(best=network) if better else self
+
+    def with_bound(self, bound: int | None) -> "Proof":
+        known = [each for each in (bound, self.bound) if each is not None]
+        return self._replace(bound=min(known, default=None))
+
+    @property
+    def claims(self) -> dict[str, Any]:
+        """As run.json has them."""
+        bound = self.best.total if self.optimal else self.bound
+        return {"bound": None if bound is None else in_nats(bound), "optimal": self.optimal}
+
+    def after(self, search: Outcome) -> Outcome:
+        """The outcome of both together."""
+        if self.optimal:
+            stopped = "optimal"
+        elif interruption.requested():
+            stopped = "interrupted"
+        else:
+            stopped = "time limit" if self.cut_short else search.stopped_because
+        evaluations = search.evaluations + self.evaluations
+        return replace(search, evaluations=evaluations, stopped_because=stopped)
+
 
 
 class BoundedResult(Result):

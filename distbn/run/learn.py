@@ -5,8 +5,7 @@ import math
 import time
 from dataclasses import replace
 from functools import cached_property
-from importlib import import_module
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from cluster import interruption
 from cluster.pool import WorkerPool
@@ -16,6 +15,7 @@ from distbn.graph.dag import Dag
 from distbn.model.graph_sources import read_graph
 from distbn.record import RunRecord
 from distbn.registry import (
+    ALGORITHMS,
     EXACT,
     REFINE,
     AlgorithmSpec,
@@ -24,7 +24,7 @@ from distbn.registry import (
     plugin_digests,
 )
 from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
-from distbn.run.bounded import BoundedResult, verdict
+from distbn.run.bounded import BoundedResult, Proof, verdict
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.job import finish
 from distbn.run.options import LearnOptions
@@ -35,6 +35,9 @@ from distbn.run.workers import RAY_SECONDS
 from distbn.scoring.fixed_point import in_nats
 from distbn.scoring.graphs import score_losses
 from distbn.search.problem import Candidate, Problem
+
+if TYPE_CHECKING:
+    from distbn.run.proof import Prover
 
 # From about this size, a search takes longer than RAY_SECONDS.
 RAY_VARIABLES = 600
@@ -89,8 +92,8 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         super().check()
         if self.options.start is not None:
             self.start = legal_start(read_graph(self.options.start), self.problem, self.columns)
-        if self.options.prove:  # imported only now, and so with its kernels only for such runs
-            import_module("distbn.run.proof").check_provable(self.problem)
+        if self.options.prove:
+            self._prover_type.check(self.problem)
         elif self._is_exact and self.problem.data.has_blanks:
             _log.warning("With --missing em, exact is exact in each round, but not as a whole.")
 
@@ -99,7 +102,15 @@ class LearnJob(IslandJob[LearnOptions, Result]):
 
     @property
     def _is_exact(self) -> bool:
-        return any(each.name == EXACT for each in self.algorithms)
+        """A plug-in's class may have that name too."""
+        home = ALGORITHMS[EXACT].home
+        return any(each.home == home and not each.refine for each in self.algorithms)
+
+    @property
+    def _prover_type(self) -> type["Prover"]:
+        from distbn.run.proof import Prover  # only now, so that no other run loads its kernels
+
+        return Prover
 
     def settings(self) -> dict[str, Any]:
         """The start is kept as its arcs, so that a resumed run does not need its source."""
@@ -145,50 +156,19 @@ class LearnJob(IslandJob[LearnOptions, Result]):
         return outcome
 
     def _learn(self, store: CheckpointStore) -> Result:
-        if self.options.prove:
-            return self._learn_and_prove(store)
+        prover = self._prover_type(self.problem, store) if self.options.prove else None
         outcome = self.search(store)
-        best = self._best_of(outcome)
-        if self._is_exact:
-            return self._bounded(outcome, best, best.total if self._solved(outcome) else None)
-        return self._result(Result, outcome, best)
-
-    def _learn_and_prove(self, store: CheckpointStore) -> Result:
-        from distbn.run.proof import Proof, prove, save_proof, saved_proof
-
-        saved, outcome = saved_proof(store, self.problem), self.search(store)
-        best = self._best_of(outcome)
-        proof = saved._replace(best=best).with_network(saved.best) if saved else Proof(best)
-        if self._solved(outcome):
-            proof = proof.with_bound(best.total)
-        if not (proof.optimal or interruption.requested()):
-            seconds = self._deadline - time.perf_counter()
-            proof = prove(self.problem, proof, seconds, self.options.workers)
-        save_proof(store, self.problem, proof)
-        stopped = "time limit" if proof.cut_short else outcome.stopped_because
-        outcome = replace(
-            outcome,
-            evaluations=outcome.evaluations + proof.evaluations,
-            stopped_because="interrupted" if interruption.requested() else stopped,
-        )
-        bound = proof.best.total if proof.optimal else proof.bound
-        result = self._bounded(outcome, proof.best, bound)
-        if interruption.requested():  # and so no summary follows
+        best = self.factory.elite(outcome.statuses, outcome.earlier)[0]
+        if not (prover or self._is_exact):
+            return self._result(Result, outcome, best)
+        solved = self._is_exact and outcome.stopped_because in ("generations", "converged")
+        proof = Proof(best, best.total if solved else None)
+        if prover:
+            proof = prover.prove(proof, self._deadline - time.perf_counter(), self.options.workers)
+        result = self._result(BoundedResult, proof.after(outcome), proof.best, **proof.claims)
+        if prover and interruption.requested():  # and so no summary follows
             _log.warning("Proof: %s.", verdict(record_of(result)))
         return result
-
-    def _best_of(self, outcome: Outcome) -> Candidate:
-        return self.factory.elite(outcome.statuses, outcome.earlier)[0]
-
-    def _solved(self, outcome: Outcome) -> bool:
-        """Whether `exact` ran to its end."""
-        return self._is_exact and outcome.stopped_because in ("generations", "converged")
-
-    def _bounded(self, outcome: Outcome, best: Candidate, bound: int | None) -> Result:
-        if optimal := bound == best.total:
-            outcome = replace(outcome, stopped_because="optimal")
-        nats = None if bound is None else in_nats(bound)
-        return self._result(BoundedResult, outcome, best, bound=nats, optimal=optimal)
 
     def _result(self, kind: type[Result], outcome: Outcome, best: Candidate, **more: Any) -> Result:
         problem = self.problem

@@ -6,21 +6,22 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from queue import SimpleQueue
-from typing import NamedTuple
 
+from cluster import interruption
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.jit import Flags
 from distbn.proof.branch_and_cut import BranchAndCut
 from distbn.registry import plugin_digests
+from distbn.run.bounded import Proof
 from distbn.run.checkpoint import CheckpointStore
 from distbn.run.workers import MOST_THREADS
-from distbn.scoring.fixed_point import SAME_SCORE, in_nats
+from distbn.scoring.fixed_point import in_nats
 from distbn.search.exact.families import Families, ScoredSets, components, join
 from distbn.search.exact.listing import TooManySets, check_listed, list_sets
 from distbn.search.exact.size import all_sets, check_sets
 from distbn.search.exact.subsets import MOST_NODES, best_choice
-from distbn.search.problem import Candidate, Problem
+from distbn.search.problem import Problem
 from islands.timer import halt_after
 
 THREAD_SETS = 500_000
@@ -30,36 +31,51 @@ SECONDS_BETWEEN_NOTICES = 10
 _log = logging.getLogger("distbn")
 
 
-class Proof(NamedTuple):
-    best: Candidate
-    bound: int | None = None
-    evaluations: int = 0
-    cut_short: bool = False
+class Prover:
+    """Made before the search, whose checkpoints may replace the one that holds an earlier proof."""
 
-    @property
-    def optimal(self) -> bool:
-        return self.bound is not None and self.bound <= self.best.total + SAME_SCORE
+    def __init__(self, problem: Problem, store: CheckpointStore) -> None:
+        self._problem, self._store = problem, store
+        self._earlier = self._load()
 
-    def with_network(self, network: Candidate) -> "Proof":
-        """An equivalent one does not displace the search's."""
-        better = network.total > self.best.total + SAME_SCORE
-        return self._replace(best=network) if better else self
+    @staticmethod
+    def check(problem: Problem) -> None:
+        if problem.data.has_blanks:
+            raise InputError(
+                "--prove cannot bound a score with blanks that EM estimates, since that is no sum "
+                "over the variables. Use --missing state or drop, or leave out --prove."
+            )
+        check_sets(problem, "--prove")
 
-    def with_bound(self, bound: int | None) -> "Proof":
-        known = [each for each in (bound, self.bound) if each is not None]
-        return self._replace(bound=min(known, default=None))
+    def prove(self, searched: Proof, seconds: float, workers: int | None) -> Proof:
+        """Go on from what the search and earlier invocations have shown, and save the result."""
+        proof = searched
+        if earlier := self._earlier:
+            proof = proof.with_network(earlier.best).with_bound(earlier.bound)
+            proof = proof._replace(evaluations=earlier.evaluations)
+        if not (proof.optimal or interruption.requested()):
+            proof = _tighten(self._problem, proof, seconds, workers)
+        self._save(proof)
+        return proof
+
+    def _load(self) -> Proof | None:
+        """Another release's scores may differ, and so its bound."""
+        problem, checkpoint = self._problem, next(self._store.checkpoints(), None)
+        if checkpoint is None or not (saved := checkpoint.progress.get("proof")):
+            return None
+        dag = Dag(problem.data.names, map(tuple, saved["network"]))
+        bound = None if checkpoint.identity.from_other_release else saved["bound"]
+        return Proof(problem.candidate(problem.graph_of(dag)), bound, saved["evaluations"])
+
+    def _save(self, proof: Proof) -> None:
+        """Add it to the search's last checkpoint."""
+        if checkpoint := next(self._store.checkpoints(), None):
+            arcs = self._problem.dag_of(proof.best.graph).arcs
+            saved = {"network": arcs, "bound": proof.bound, "evaluations": proof.evaluations}
+            self._store.supersede({**checkpoint.progress, "proof": saved}, checkpoint.attachments)
 
 
-def check_provable(problem: Problem) -> None:
-    if problem.data.has_blanks:
-        raise InputError(
-            "--prove cannot bound a score with blanks that EM estimates, since that is no sum "
-            "over the variables. Use --missing state or drop, or leave out --prove."
-        )
-    check_sets(problem, "--prove")
-
-
-def prove(problem: Problem, known: Proof, seconds: float, workers: int | None) -> Proof:
+def _tighten(problem: Problem, known: Proof, seconds: float, workers: int | None) -> Proof:
     copies = [problem, *(replace(problem) for _ in range(_threads(problem, workers) - 1))]
     before, proof = problem.budget.spent, known
     with halt_after(seconds) as halt:
@@ -74,24 +90,6 @@ def prove(problem: Problem, known: Proof, seconds: float, workers: int | None) -
         _log.info(f"The proof found a network that scores {in_nats(gain):,.4f} more.")
     evaluations = sum(each.budget.spent for each in copies) - before
     return proof._replace(evaluations=known.evaluations + evaluations)
-
-
-def saved_proof(store: CheckpointStore, problem: Problem) -> Proof | None:
-    """What an earlier invocation proved. Another release's scores may differ, and so its bound."""
-    checkpoint = next(store.checkpoints(), None)
-    if checkpoint is None or not (saved := checkpoint.progress.get("proof")):
-        return None
-    dag = Dag(problem.data.names, map(tuple, saved["network"]))
-    bound = None if checkpoint.identity.from_other_release else saved["bound"]
-    return Proof(problem.candidate(problem.graph_of(dag)), bound, saved["evaluations"])
-
-
-def save_proof(store: CheckpointStore, problem: Problem, proof: Proof) -> None:
-    """Add it to the search's last checkpoint."""
-    if checkpoint := next(store.checkpoints(), None):
-        arcs = problem.dag_of(proof.best.graph).arcs
-        saved = {"network": arcs, "bound": proof.bound, "evaluations": proof.evaluations}
-        store.supersede({**checkpoint.progress, "proof": saved}, checkpoint.attachments)
 
 
 def _threads(problem: Problem, workers: int | None) -> int:

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 import distbn
 from distbn import InputError
 from distbn.cli import app
-from distbn.extend import Score
+from distbn.extend import Algorithm, Score
 from distbn.graph.parent_sets import as_row
 from distbn.proof.branch_and_cut import BranchAndCut
 from distbn.registry import find_score
@@ -111,7 +111,7 @@ def test_a_resumed_proof_that_dies_loses_nothing(tmp_path, monkeypatch):
     options = POOR | {"out": tmp_path, "resume": True}
     proved = distbn.learn(FRAME, prove=True, **options)
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
-        patch.setattr(proof, "save_proof", Mock(side_effect=MemoryError))
+        patch.setattr(proof.Prover, "_save", Mock(side_effect=MemoryError))
         distbn.learn(FRAME, **options)
     again = distbn.learn(FRAME, time_limit=1e-6, **options)
     assert (again.optimal, again.score) == (True, proved.score)
@@ -136,6 +136,12 @@ class WrongBound(Score):
 def test_a_bound_that_the_searchs_network_refutes_proves_nothing(method):
     with pytest.raises(InputError, match=r"upper_bound of .*WrongBound is too low"):
         distbn.learn(FRAME, score=WrongBound, start=[("v000", "v001")], workers=1, **method)
+
+
+def test_a_plugin_that_is_called_exact_claims_nothing():
+    impostor = type("exact", (Algorithm,), {"step": lambda self: None})
+    result = distbn.learn(FRAME, algorithm=impostor, generations=1)
+    assert (result.optimal, result.bound) == (False, None)
 
 
 def test_qnmls_bound_holds_below_two_rows():
