@@ -11,7 +11,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from distbn.jit import Flags, Floats, Ints
 from distbn.search.colonies.base import Colony, ColonySettings, Exponent, Population, Share
-from distbn.search.colonies.guidance import add_guided_arcs, roulette
+from distbn.search.colonies.guidance import ALL, add_guided_arcs, roulette
 from distbn.search.colonies.neighbours import add_random_arcs, try_neighbours
 from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import Rng, uniform
@@ -77,7 +77,7 @@ class AbcB(Colony[AbcBSettings]):
                 return
             source = self.sources[roulette(weights, self.rng)]
             if uniform(self.rng) < self.settings.guided:
-                add_guided_arcs(self.guide, source, 1, self.rng, halt)
+                add_guided_arcs(self.guide, source, ALL, 1, self.rng, halt)
             else:
                 try_neighbours(source, self.problem.scorer, self.problem.rules, self.rng, halt)
             self.record(source)

@@ -12,7 +12,7 @@ from distbn.graph.dag import Dag
 from distbn.graph.knowledge import Knowledge
 from distbn.registry import find_algorithms, find_score
 from distbn.search import abc_b
-from distbn.search.colonies.guidance import add_guided_arcs, roulette
+from distbn.search.colonies.guidance import ALL, add_guided_arcs, roulette
 from distbn.search.colonies.neighbours import add_random_arcs, try_neighbours
 from distbn.search.configuration import configure
 from distbn.search.matrices.graphs import as_matrix
@@ -55,7 +55,7 @@ def arcs_of(network):
 
 
 def add(search, network, most):
-    add_guided_arcs(search.guide, network := network.copy(), most, search.rng, GO)
+    add_guided_arcs(search.guide, network := network.copy(), ALL, most, search.rng, GO)
     assert network.total == search.problem.candidate(network.graph).total
     return network
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from distbn.graph.parent_sets import NONE
 from distbn.jit import Flags
 from distbn.search.base import Search, Settings
-from distbn.search.colonies.guidance import Guide, add_guided_arcs, make_additions
+from distbn.search.colonies.guidance import ALL, Guide, add_guided_arcs, make_additions
 from distbn.search.problem import Candidate, Problem
 from distbn.search.rng import Rng
 
@@ -63,9 +63,12 @@ class Colony(Search[S]):
 
     def build(self, guide: Guide, halt: Flags) -> Candidate:
         """An ant's work: from the required arcs, guided additions until none helps."""
-        network = self.required.copy()
-        add_guided_arcs(guide, network, network.graph.size, self.rng, halt)
-        self.record(network)
+        network, changed = self.required.copy(), ALL
+        # The first ant's every arc is a gain, which a convergence curve should show.
+        most = network.graph.size if self.has_gained else 1
+        while changed != NONE:
+            changed = add_guided_arcs(guide, network, changed, most, self.rng, halt)
+            self.record(network)
         return network
 
     def reinforce_best(self) -> None:

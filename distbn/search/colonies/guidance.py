@@ -25,6 +25,8 @@ from distbn.search.arc_moves import find_ancestors, reaches
 from distbn.search.problem import Candidate, Rules
 from distbn.search.rng import Rng, uniform
 
+ALL = NONE - 1
+
 
 class Additions(NamedTuple):
     """Scratch arrays. With each child's largest and total weight, a choice reads one row."""
@@ -140,14 +142,20 @@ def _add_a_candidate(guide: Guide, network: Candidate, rng: Rng) -> int:
 
 
 @allocating_kernel
-def add_guided_arcs(guide: Guide, network: Candidate, most: int, rng: Rng, halt: Flags) -> None:
-    """Add up to `most` arcs in place, while there are candidates. Each loses some pheromone."""
-    find_ancestors(network.graph, guide.additions.ancestors)
-    for child in range(len(network.graph)):
-        _find_candidates(guide, network, child, halt)
-    for added in range(1, most + 1):
-        child = _add_a_candidate(guide, network, rng)
-        if child == NONE or added == most:
-            return
+def add_guided_arcs(
+    guide: Guide, network: Candidate, changed: int, most: int, rng: Rng, halt: Flags
+) -> int:
+    """Add up to `most` arcs in place, while there are candidates. Each loses some pheromone.
+
+    `changed` is ALL, or to go on with the same network, what the last call returned: the child of
+    its last arc. That is NONE once no candidate is left.
+    """
+    for _ in range(most):
         find_ancestors(network.graph, guide.additions.ancestors)
-        _find_candidates(guide, network, child, halt)
+        for child in range(len(network.graph)):
+            if changed in (ALL, child):
+                _find_candidates(guide, network, child, halt)
+        changed = _add_a_candidate(guide, network, rng)
+        if changed == NONE:
+            break
+    return changed
