@@ -119,8 +119,11 @@ class Ensemble(_Builtin):
 
     job_path = "distbn.run.ensemble:EnsembleJob"
     key_omits: ClassVar[Options] = {"ess": 1, "repeats": 1, "fusion": "presence"}
-    # Not the spec's `time_limit`, which is not in the keys of stored ensembles.
-    inherits = ("score", "ess", "penalty", "max_parents", "generations")
+
+    def former_content(self, own_keys: Collection[str]) -> Any:
+        inherited = {"time_limit", "max_evaluations"}.difference(own_keys)
+        options = {name: value for name, value in self.options.items() if name not in inherited}
+        return None if options == self.options else (self.method, options, *self._plugins.values())
 
     def check(self, split: Split) -> None:
         if self._fresh and split.population is None:

@@ -9,7 +9,7 @@ from typing import Any
 from distbn.campaign.builtin import Classifier, Ensemble, Search
 from distbn.campaign.commands import Command
 from distbn.campaign.functions import Function, Peer
-from distbn.campaign.learner import Learner
+from distbn.campaign.learner import OFFERED, Learner
 from distbn.campaign.peers import PEERS
 from distbn.campaign.spec import EntrySpec, Spec
 from distbn.errors import InputError
@@ -51,7 +51,7 @@ def _learner(kind: str, given: dict[str, Any], spec: Spec, folder: Path) -> Lear
     for key in given:
         if key not in takes:
             raise learner.refusal(key, [*takes, *EntrySpec.model_fields])
-    shared = spec.model_dump(include=set(learner.inherits) & set(takes), exclude_none=True)
+    shared = spec.model_dump(include=set(OFFERED) & set(takes), exclude_none=True)
     learner.configure(shared | given)
     return learner
 

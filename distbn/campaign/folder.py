@@ -1,6 +1,7 @@
 """A campaign's folder, on a disk or at a URI: its files, and the one process that writes them."""
 
 import errno
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
@@ -11,7 +12,7 @@ from cluster.folder import Location, inside, title_of
 from cluster.storage import open_folder
 from distbn.campaign.grid import Grid
 from distbn.campaign.journal import Journal, appending, reading, temporary
-from distbn.errors import InputError
+from distbn.errors import InputError, listing
 
 GRID = "campaign.json"
 JOURNAL = "cells.jsonl"
@@ -20,6 +21,8 @@ REPORT = "report.html"
 TABLES = "tables"
 PLOTS = "plots"
 SHARDS = "shards"
+
+_log = logging.getLogger("distbn")
 
 
 def names_in(folder: Location) -> list[str]:
@@ -67,6 +70,7 @@ def stored_in(*folders: Location) -> Iterator[Journal]:
     """The folders' journals as one, to read. They may be written meanwhile."""
     if len(folders) == 1:
         with open_folder(folders[0]).local_copy(JOURNAL) as path, reading(path) as journal:
+            _warn_of_damage(folders[0], journal)
             yield journal
     else:
         with temporary() as journal:
@@ -96,8 +100,18 @@ def writing(folder: Location, grid: Grid) -> Iterator[Journal]:
             raise InputError(
                 f"Cannot save a campaign in {store.title}: {cause_of(error)}."
             ) from None
+        _warn_of_damage(folder, journal)
         store.write(GRID, grid.model_dump_json(by_alias=True).encode())
         yield journal
+
+
+def _warn_of_damage(folder: Location, journal: Journal) -> None:
+    if journal.damaged:
+        _log.warning(
+            "Passed over damaged lines of %s: %s. Delete them to end this warning.",
+            title_of(inside(folder, JOURNAL)),
+            listing(map(str, journal.damaged)),
+        )
 
 
 @contextmanager

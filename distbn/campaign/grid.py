@@ -3,11 +3,13 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import product
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
+
+from distbn.campaign.journal import Journal, Record
 
 
 def content_key(*parts: object) -> str:
@@ -45,6 +47,8 @@ class Variant(BaseModel):
     datasets: list[int]
     seeds: list[int]
     timeout: float | None = None
+    former_key: str | None = None
+    """An ensemble's key in release 0.1, where the spec's budgets did not bind it."""
 
 
 class OwnMetric(BaseModel):
@@ -84,6 +88,14 @@ class Grid(BaseModel, populate_by_name=True):
     spec: str
     shard: Shard | None = None
 
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        """A stored one may have been edited."""
+        places = {place for each in self.variants for place in each.datasets}
+        if not places <= set(range(len(self.datasets))):
+            raise ValueError("An algorithm is on a table that the grid lacks.")
+        return self
+
     @property
     def size(self) -> int:
         return sum(
@@ -118,15 +130,24 @@ class Grid(BaseModel, populate_by_name=True):
             yield cell
 
     def key(self, cell: Cell) -> str:
-        dataset, variant = self.datasets[cell.dataset], self.variants[cell.variant]
-        text = f"{dataset.key} {cell.seed} {cell.fold} {variant.key}"
+        return self._key(cell, self.variants[cell.variant].key)
+
+    def record(self, cell: Cell, journal: Journal) -> Record | None:
+        record, former_key = journal.get(self.key(cell)), self.variants[cell.variant].former_key
+        if record or not former_key:
+            return record
+        former = journal.get(self._key(cell, former_key))
+        return former if former and former["release"].startswith("0.1.") else None
+
+    def _key(self, cell: Cell, variant_key: str) -> str:
+        text = f"{self.datasets[cell.dataset].key} {cell.seed} {cell.fold} {variant_key}"
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
     def metric_key(self, cell: Cell, arcs: object, metric: OwnMetric) -> str:
         """Of a metric's value for a graph on this cell's rows."""
         return content_key(self.datasets[cell.dataset].key, cell.seed, cell.fold, arcs, metric.key)
 
-    def metric_keys(self, cell: Cell, record: Mapping[str, Any]) -> list[str]:
+    def metric_keys(self, cell: Cell, record: Record) -> list[str]:
         return [self.metric_key(cell, record.get("arcs"), each) for each in self.metrics]
 
     def title_of(self, cell: Cell) -> str:

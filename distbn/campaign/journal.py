@@ -1,22 +1,22 @@
 """cells.jsonl: a line for each cell as it ends. A cell's last line is its result."""
 
 import json
-import logging
 import math
 import os
 import tempfile
 import time
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from distbn.campaign.records import key_of
+
 VERSION = 1
 SECONDS_BETWEEN_SYNCS = 1
 
 Record = Mapping[str, Any]
-
-_log = logging.getLogger("distbn")
 
 
 class Journal:
@@ -25,15 +25,16 @@ class Journal:
     def __init__(self, file: BinaryIO, check_saving: Callable[[], None] = lambda: None) -> None:
         self._file, self._check_saving, self._synced = file, check_saving, time.monotonic()
         self._offsets: dict[str, int] = {}
-        self.end = self.damaged = 0
+        self.end = 0
+        self.damaged: list[int] = []  # the lines' numbers
         file.seek(0)
-        for line in file:
+        for number, line in enumerate(file, 1):
             if not line.endswith(b"\n"):  # still being written, or its writer was killed
                 break
             try:
-                self._offsets[json.loads(line)["key"]] = self.end
-            except (ValueError, KeyError, TypeError):
-                self.damaged += 1
+                self._offsets[key_of(line.removeprefix(BOM_UTF8))] = self.end
+            except ValueError:
+                self.damaged.append(number)
             self.end += len(line)
 
     def all_keys(self) -> list[str]:
@@ -91,8 +92,6 @@ def appending(path: Path, check_saving: Callable[[], None] = lambda: None) -> It
     """For the one process that holds the folder's lock."""
     with path.open("a+b") as file:
         journal = Journal(file, check_saving)
-        if journal.damaged:
-            _log.warning("Passed over %d damaged lines of %s.", journal.damaged, path)
         file.truncate(journal.end)
         yield journal
         journal.sync()

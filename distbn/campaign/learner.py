@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,6 @@ class Outcome(NamedTuple):
 class Learner(ABC):
     """Made in the driver from an entry of the spec, and pickled for the workers."""
 
-    inherits: ClassVar[Collection[str]] = OFFERED
     score: ScoreSpec | None = None
     """What one of our own searches maximises."""
 
@@ -51,6 +50,10 @@ class Learner(ABC):
     def content(self) -> object:
         """All that decides its results, in plain values."""
         return self.method, self.options
+
+    def former_content(self, own_keys: Collection[str]) -> Any:
+        """That of release 0.1, if it was another. `own_keys` are those of its entry."""
+        return None
 
     @abstractmethod
     def check(self, split: Split) -> None:

@@ -46,7 +46,7 @@ def merge_campaigns(sources: Sequence[Location], out: Location, partial: bool = 
         with writing(out, grid) as journal:
             journal.take(found, found.all_keys())
             write_results(out, grid, journal)
-            records = (journal.get(grid.key(cell)) for cell in grid.distinct_cells())
+            records = (grid.record(cell, journal) for cell in grid.distinct_cells())
             stored = Counter(record["status"] for record in records if record)
     if any(gaps):
         _log.warning("%s", _describe(grid, gaps, grids.values()))
@@ -85,7 +85,7 @@ def _common_grid(grids: dict[Location, Grid]) -> Grid:
 def _gaps(grid: Grid, journal: Journal) -> _Gaps:
     gaps = _Gaps([], [])
     for cell in grid.distinct_cells():
-        if not (record := journal.get(grid.key(cell))):
+        if not (record := grid.record(cell, journal)):
             gaps.missing.append(cell)
         elif record["status"] == "ok" and not all(map(journal.get, grid.metric_keys(cell, record))):
             gaps.without_metrics.append(cell)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from distbn.campaign.grid import Cell, Grid, OwnMetric
 from distbn.campaign.journal import Journal
 from distbn.campaign.learner import as_frame
-from distbn.campaign.results import SCHEMA
+from distbn.campaign.records import SCHEMA
 from distbn.campaign.sources import Source, Split
 from distbn.campaign.spec import MetricSpec
 from distbn.em.measures import fit_network
@@ -58,7 +58,7 @@ def missing_values(grid: Grid, journal: Journal, retry_failed: bool) -> Iterator
     """Algorithms that found the same graph on the same rows share one task."""
     seen = set()
     for cell in grid.cells():
-        record = journal.get(grid.key(cell))
+        record = grid.record(cell, journal)
         if not record or record["status"] != "ok":
             continue
         for place, metric in enumerate(grid.metrics):

@@ -111,6 +111,7 @@ def _places(entry: EntrySpec, datasets: Sequence[Dataset]) -> list[int]:
 
 
 def _variant(name: str, learner: Learner, entry: EntrySpec, spec: Spec, on: list[int]) -> Variant:
+    former = learner.former_content(entry.model_fields_set)
     return Variant(
         name=name,
         key=content_key(entry.kind, learner.content()),
@@ -118,6 +119,7 @@ def _variant(name: str, learner: Learner, entry: EntrySpec, spec: Spec, on: list
         datasets=on,
         seeds=entry.seeds or spec.seeds,
         timeout=entry.timeout or spec.timeout,
+        former_key=former and content_key(entry.kind, former),
     )
 
 

@@ -13,38 +13,10 @@ from distbn.campaign.budget import budgets_of
 from distbn.campaign.folder import RESULTS
 from distbn.campaign.grid import Cell, Grid
 from distbn.campaign.journal import Journal, Record
+from distbn.campaign.records import SCHEMA
 from distbn.files import atomic
 
 BATCH_ROWS = 1000
-
-_TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
-_POINT = pa.struct({"generation": _WHOLE, "evaluations": _WHOLE, "seconds": _REAL, "score": _REAL})
-SCHEMA = pa.schema(
-    {
-        "network": _TEXT,
-        "rows": _WHOLE,
-        "seed": _WHOLE,
-        "fold": _WHOLE,
-        "algorithm": _TEXT,
-        "status": _TEXT,
-        "reason": _TEXT,
-        **dict.fromkeys(("score", "true_score", "gap", "held_out_log_likelihood"), _REAL),
-        **dict.fromkeys(("seconds", "cpu_seconds"), _REAL),
-        **dict.fromkeys(("evaluations", "generations", "generations_to_best"), _WHOLE),
-        "stopped_because": _TEXT,
-        **dict.fromkeys(("precision", "sensitivity", "f1", "specificity"), _REAL),
-        **dict.fromkeys(("shd_dag", "shd_cpdag", "shd_skeleton"), _WHOLE),
-        **dict.fromkeys(("added", "missing", "reversed", "arc_count"), _WHOLE),
-        **dict.fromkeys(("error", "search_error", "mdl", "rmse"), _REAL),
-        "arcs": pa.list_(pa.list_(_TEXT)),
-        "trace": pa.list_(_POINT),
-        "key": _TEXT,
-        "release": _TEXT,
-        "over_budget": pa.bool_(),
-        **dict.fromkeys(("parent_aid", "ancestor_aid", "oset_aid", "sid"), _WHOLE),
-    },
-    metadata={"format": "distbn campaign results", "version": "1"},
-)
 
 
 def batches(grid: Grid, journal: Journal) -> Iterator[pa.RecordBatch]:
@@ -64,14 +36,15 @@ def write_results(folder: Location, grid: Grid, journal: Journal) -> None:
 
 
 def _schema(grid: Grid) -> pa.Schema:
-    return pa.schema([*SCHEMA, *((each.name, _REAL) for each in grid.metrics)], SCHEMA.metadata)
+    own = [(each.name, pa.float64()) for each in grid.metrics]
+    return pa.schema([*SCHEMA, *own], SCHEMA.metadata)
 
 
 def _rows(grid: Grid, journal: Journal) -> Iterator[dict[str, Any]]:
     """Names come from the grid, so renaming an entry runs nothing again."""
     budgets = budgets_of(grid)
     for cell in grid.cells():
-        if record := journal.get(grid.key(cell)):
+        if record := grid.record(cell, journal):
             dataset = grid.datasets[cell.dataset]
             yield {
                 **record,

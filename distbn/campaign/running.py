@@ -104,8 +104,8 @@ def _take_finished(grid: Grid, folder: Location, journal: Journal) -> None:
         return
     with stored_in(folder) as merged:
         for cell in cells_of(grid, grid.shard):
-            if record := merged.get(key := grid.key(cell)):
-                journal.take(merged, [key, *grid.metric_keys(cell, record)])
+            if record := grid.record(cell, merged):
+                journal.take(merged, [record["key"], *grid.metric_keys(cell, record)])
 
 
 @contextmanager
@@ -184,9 +184,11 @@ def _with_records(
 ) -> Iterator[tuple[Cell, Record | None]]:
     """Each cell, with its record unless it must run again, as after a raised timeout."""
     for cell in cells_of(grid, grid.shard):
-        record, limit = journal.get(grid.key(cell)), grid.variants[cell.variant].timeout
+        record, limit = grid.record(cell, journal), grid.variants[cell.variant].timeout
         if record and record["status"] != "ok":
-            raised = record["status"] == "timeout" and (limit or inf) > (record["timeout"] or inf)
+            raised = record["status"] == "timeout" and (limit or inf) > (
+                record.get("timeout") or inf
+            )
             record = None if retry_failed or raised else record
         yield cell, record
 

@@ -54,7 +54,6 @@ class Proof(NamedTuple):
         return replace(search, evaluations=evaluations, stopped_because=stopped)
 
 
-
 class BoundedResult(Result):
     def _additions(self) -> "Additions":
         return super()._additions()._replace(findings=[_finding(self._record)])

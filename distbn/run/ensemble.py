@@ -29,6 +29,7 @@ from distbn.run.identity import Identity
 from distbn.run.job import Job
 from distbn.run.members import MemberLearner, MemberRunner
 from distbn.run.options import FUSION_DEFAULTS, EnsembleOptions
+from distbn.scoring.budget import UNLIMITED
 from distbn.search.problem import Problem
 from ensemble.fusion import Fusion
 from ensemble.members import Ensemble, Member
@@ -128,7 +129,17 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         """The options that shape an ensemble, with their defaults filled in."""
         options, resampling = self.options, self.problem.score.load().resamplings[0]
         defaults = {"resampling": resampling, **FUSION_DEFAULTS[options.fusion]}
-        return defaults | options.model_dump(include=set(defaults), exclude_none=True)
+        plan = defaults | options.model_dump(include=set(defaults), exclude_none=True)
+        # A member must at least afford to try each arc.
+        affordable = self._budget // (options.repeats * self.problem.size**2 or 1)
+        if (most := max(affordable, 1)) < plan["resamples"]:
+            _log.warning(f"--max-evaluations pays for {most:,} of {plan['resamples']:,} resamples.")
+            plan["resamples"] = most
+        return plan
+
+    @property
+    def _budget(self) -> int:
+        return min(self.options.max_evaluations or UNLIMITED, UNLIMITED)
 
     def check(self) -> None:
         if (members := self.plan["resamples"] * self.options.repeats) > MAX_MEMBERS:
@@ -143,8 +154,9 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
             )
 
     def may_change(self) -> tuple[str, ...]:
-        """Given tables would go to other members if their numbers changed."""
-        counts = () if self.reading.parts else ("resamples", "repeats")
+        """Their numbers decide which members get given tables, and their shares of a budget."""
+        fixed = self.reading.parts or self.options.max_evaluations
+        counts = () if fixed else ("resamples", "repeats")
         return *super().may_change(), "threshold", "directions", *counts
 
     def settings(self) -> dict[str, Any]:
@@ -170,13 +182,14 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
     def _learner(self) -> MemberLearner:
         penalty = CORRECTION if self.plan["resampling"] == "corrected" else 0
         problem = _with_members_prior(self.problem)
+        (base,), members = self.algorithms, self.plan["resamples"] * self.options.repeats
         if not problem.data.has_blanks:
-            return MemberLearner(problem, self.algorithms[0], penalty)
+            return MemberLearner(problem, base, penalty, self._budget // members)
         from distbn.run.incomplete import EmMemberLearner, learn_filling_network
 
-        em = learn_filling_network(self.problem, self.options.time_limit)
-        self.em_rounds = em.rounds
-        return EmMemberLearner(problem, self.algorithms[0], penalty, em.best, em.filled.table)
+        em = learn_filling_network(self.problem, self.options.time_limit, None, self._budget)
+        self.em_rounds, share = em.rounds, (self._budget - em.evaluations) // members
+        return EmMemberLearner(problem, base, penalty, share, em.best, em.filled.table)
 
     def _resampler(self) -> Resampler:
         if self.reading.parts:
@@ -195,11 +208,12 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
         consensus, graphs = fusion.fuse(members), self._fit_members(members, rules, filled)
         fitted = fit_consensus(problem, rules, consensus, graphs, roughly=runner.left > 0)
         history = _history(members, self.algorithms[0].name)
+        filling = sum(each["evaluations"] for each in self.em_rounds)
         stopped_early = "interrupted" if interruption.requested() else "time limit"
         common = self.record(
             score=fitted.score,
             seconds=spent + runner.seconds + time.perf_counter() - start,
-            evaluations=sum(row.evaluations for row in history),
+            evaluations=filling + sum(row.evaluations for row in history),
             stopped=stopped_early if runner.left else "resamples",
             workers=runner.workers,
         )

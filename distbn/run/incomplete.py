@@ -26,8 +26,9 @@ from distbn.run.archipelago import IslandCheckpoints, IslandJob, Outcome
 from distbn.run.checkpoint import Checkpoint, CheckpointStore
 from distbn.run.job import check_network
 from distbn.run.members import MemberLearner
-from distbn.run.population import Found, load_code, search_alone
+from distbn.run.population import Found, load_code, search_alone, starting_cost
 from distbn.run.result import Result
+from distbn.scoring.budget import UNLIMITED
 from distbn.search.problem import Problem
 from islands.snapshot import pack, unpack
 
@@ -37,8 +38,8 @@ GENERATIONS = 2
 MIXED_GENERATIONS = 1, 2
 """In those rounds and in the last, if the score reads every filled row for every family."""
 MEMBER_ROUNDS = 2
-TIME_SHARE = 0.25
-"""Of a time limit, for the network that fills the blanks of an ensemble or a Pareto search."""
+SHARE = 0.25
+"""Of a budget, for the network that fills the blanks of an ensemble or a Pareto search."""
 FEWEST_ACTORS = 64
 """That are asked for if there are workers for them: even one island's blanks can use them."""
 
@@ -148,25 +149,31 @@ class EmMemberLearner(MemberLearner):
         """Not from that network's graph, or the members would agree too much."""
         em, clock = StructuralEm(problem, self.start, weights=[1]), Clock(time_limit)
         algorithm = _shortened(self.algorithm, problem.data, last=True)
-        found = _round_alone(em, algorithm, clock)
-        while len(em.rounds) < MEMBER_ROUNDS and not clock.must_stop():
-            found = _round_alone(em, algorithm, clock)
+        share = self.max_evaluations // MEMBER_ROUNDS
+        found = _round_alone(em, algorithm, clock, share)
+        while len(em.rounds) < MEMBER_ROUNDS and not clock.must_stop() and _affords(em, share):
+            found = _round_alone(em, algorithm, clock, share)
         return Found(em.best.dag, found.generations, em.evaluations, clock.must_stop())
 
 
 def learn_filling_network(
-    problem: Problem, time_limit: float | None, resumed: Checkpoint | None = None
+    problem: Problem,
+    time_limit: float | None,
+    resumed: Checkpoint | None = None,
+    max_evaluations: int = UNLIMITED,
 ) -> StructuralEm:
     """By BIC and the default search, in this process, unless `resumed` has the result."""
-    clock = Clock((time_limit or math.inf) * TIME_SHARE)
+    clock, budget = Clock((time_limit or math.inf) * SHARE), int(max_evaluations * SHARE)
     algorithm = _shortened(ALGORITHMS["order-ga"], problem.data, last=False)
     usual = replace(find_score("bic"), named=False, strict=problem.score.strict)
     em = _restored(replace(problem, score=usual), resumed)
     if not em.rounds:
         _log.info("Learning a network to fill the blanks from, by BIC.")
         while not (em.in_last_round or (em.rounds and clock.must_stop())):
-            _round_alone(em, algorithm, clock)
+            _round_alone(em, algorithm, clock, budget - em.evaluations)
             _log_round(em)
+            if not _affords(em, budget - em.evaluations):
+                break
     if not em.in_last_round:
         _warn_unfinished(em)
     return em
@@ -204,8 +211,13 @@ def _load_code(score: ScoreSpec, algorithms: Sequence[AlgorithmSpec]) -> None:
     load_code(score, algorithms)
 
 
-def _round_alone(em: StructuralEm, algorithm: AlgorithmSpec, clock: Clock) -> Found:
-    found = search_alone(em.problem, algorithm, clock.left(), em.start)
+def _affords(em: StructuralEm, evaluations: int) -> bool:
+    """Whether they are more than a round takes to start."""
+    return evaluations > starting_cost(em.problem, em.start)
+
+
+def _round_alone(em: StructuralEm, algorithm: AlgorithmSpec, clock: Clock, budget: int) -> Found:
+    found = search_alone(em.problem, algorithm, clock.left(), em.start, budget)
     em.update(found.dag, found.evaluations, clock)
     return found
 

@@ -46,6 +46,7 @@ class MemberLearner:
     whole: Problem
     algorithm: AlgorithmSpec
     extra_penalty: float
+    max_evaluations: int
 
     def prepare(self) -> None:
         load_code(self.whole.score, [self.algorithm])
@@ -56,7 +57,7 @@ class MemberLearner:
         return self.whole.data
 
     def search(self, problem: Problem, time_limit: float) -> Found:
-        return search_alone(problem, self.algorithm, time_limit)
+        return search_alone(problem, self.algorithm, time_limit, None, self.max_evaluations)
 
     def learn(self, sample: Sample, seed: int, time_limit: float) -> MemberResult:
         whole, score = self.whole, replace(self.whole.score, extra_penalty=self.extra_penalty)

@@ -151,6 +151,9 @@ class EnsembleOptions(ScoreOptions, RunOptions):
     threshold: float | Literal["auto"] | None = option(
         None, "Keep arcs stronger than this.", "T|auto", shown=_by_fusion("threshold")
     )
+    max_evaluations: int | None = IslandOptions.like(
+        "max_evaluations", help="The members share so many local scores, start-up included."
+    )
     repeats: int = option(1, "Run so many ensembles, and fuse those.", "R", gt=0)
     fusion: str = option(
         "presence", "Vote on pairs first, or on directed arcs.", choices=tuple(FUSION_DEFAULTS)

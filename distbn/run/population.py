@@ -252,19 +252,25 @@ class Found(NamedTuple):
 
 
 def search_alone(
-    problem: Problem, algorithm: AlgorithmSpec, time_limit: float, start: Dag | None = None
+    problem: Problem,
+    algorithm: AlgorithmSpec,
+    time_limit: float,
+    start: Dag | None = None,
+    max_evaluations: int = UNLIMITED,
 ) -> Found:
     """A whole search in this process, without islands."""
+    budget, at_start = problem.budget, starting_cost(problem, start)
     with halt_after(time_limit) as halt:
-        rng = make_rng(np.random.SeedSequence(problem.seed, spawn_key=[0]))
-        search = algorithm.start(problem, rng)
-        if start:
-            search.admit(problem.recall(problem.graph_of(start)))
-        while not (search.finished or halt[0]):
-            search.step(halt)
+        with budget.limited(max(max_evaluations - at_start, 0), halt):
+            rng = make_rng(np.random.SeedSequence(problem.seed, spawn_key=[0]))
+            search = algorithm.start(problem, rng)
+            if start:
+                search.admit(problem.recall(problem.graph_of(start)))
+            while not (search.finished or halt[0]):
+                search.step(halt)
         cut_short = bool(halt[0])
-    evaluations = starting_cost(problem, start) + problem.budget.spent
-    return Found(problem.dag_of(search.best.graph), search.generation, evaluations, cut_short)
+    dag = problem.dag_of(search.best.graph)
+    return Found(dag, search.generation, at_start + budget.spent, cut_short)
 
 
 def load_code(score: ScoreSpec, algorithms: Sequence[AlgorithmSpec]) -> None:

@@ -28,5 +28,5 @@ def record(score, **figures):
     if score is None:
         return {"status": "error", "reason": "<u>bad</u>"} | figures
     points = [{"evaluations": 10**n, "seconds": n / 10, "score": score - 2 + n} for n in (1, 2)]
-    common = {"status": "ok", "seconds": 0.3, "evaluations": 200, "trace": points}
+    common = {"status": "ok", "seconds": 0.3, "evaluations": 200, "arcs": [], "trace": points}
     return common | {"score": score} | figures

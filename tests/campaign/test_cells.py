@@ -55,6 +55,12 @@ def test_budgets_reach_every_search(tmp_path):
     assert {cell["stopped_because"] for cell in timed} == {"time limit"}
 
 
+def test_the_specs_budget_binds_an_ensemble(tmp_path):
+    entry = '{ ensemble = "esl-ga", resampling = ["bootstrap", "fresh"] }'
+    for cell in measure(tmp_path, f"{ASIA}max_evaluations = 200\nalgorithms = {entry}"):
+        assert 170 < cell["evaluations"] <= 200
+
+
 def test_another_score_guides_the_search_but_the_campaigns_score_measures(tmp_path):
     (cell,) = measure(tmp_path, ASIA + 'algorithms = { algorithm = "hc", score = "aic" }')
     frame = distbn.load("asia").sample(200)

@@ -99,12 +99,11 @@ def test_a_journal_cut_anywhere_keeps_its_whole_lines(tmp_path):
         assert keys == [*"ab"[: whole[:cut].count(b"\n")], "c"]
 
 
-def test_a_damaged_line_costs_one_cell_and_the_last_line_of_a_cell_wins(tmp_path, caplog):
-    path = tmp_path / "cells.jsonl"
-    path.write_bytes(b'{"key":"a","n":1}\n\0\xff{"key":"b"\n[]\n{"key":"a","n":2}\n')
+def test_a_damaged_line_costs_one_cell_and_the_last_line_of_a_cell_wins(tmp_path):
+    first, last = (b'{"version":1,"key":"a","value":%d}\r\n' % value for value in (1, 2))
+    (path := tmp_path / "cells.jsonl").write_bytes(first + b'\0\xff{"key":"b"\n[]\n' + last)
     with appending(path) as journal:
-        assert (journal.get("a")["n"], journal.get("b")) == (2, None)
-    assert "2 damaged lines" in caplog.text
+        assert (journal.get("a")["value"], journal.get("b"), journal.damaged) == (2, None, [2, 3])
 
 
 def test_a_folder_has_one_writer_and_any_number_of_readers(tmp_path):

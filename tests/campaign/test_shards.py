@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -215,10 +216,29 @@ def test_a_folder_of_the_first_release_is_merged_whole():
     pd.testing.assert_frame_equal(pd.read_parquet("new/results.parquet")[stored.columns], stored)
 
 
+def test_an_edited_line_is_named_and_its_cell_runs_again(caplog):
+    run("study", "1/1")
+    journal = Path("study/shards/1-of-1/cells.jsonl")
+    *others, last = journal.read_text().splitlines(keepends=True)
+    whole = json.loads(last)
+    edits = [{"score": "high"}, {"score": math.nan}, {"status": "fine"}, {"status": "timeout"}]
+    edits += [{"trace": []}, {"trace": [{}]}, {"arcs": [["a"]]}, {"f1": []}, {"sid": 2**63}]
+    lines = [whole | each for each in edits]
+    lines += ({k: v for k, v in whole.items() if k != lost} for lost in ("status", "seconds"))
+    for line in lines:
+        caplog.clear()
+        journal.write_text("".join([*others, json.dumps(line), "\n"]))
+        with pytest.raises(InputError, match=r"missing: 1\n"):
+            merge("study --out study")
+        assert f"damaged lines of {journal}: 6." in caplog.text
+    assert run("study", "1/1")["ran"] == 1
+    assert merge("study --out study")["stored"] == 6
+
+
 def test_a_merge_keeps_cells_that_the_spec_no_longer_names():
     run("a")
     with writing("a", read_grid("a")) as journal:
-        journal.append("earlier", {"status": "ok"})
+        journal.append("earlier", {"value": 1})
     merge("a --out b")
     assert json.loads(Path("b/cells.jsonl").read_text().splitlines()[-1])["key"] == "earlier"
 

@@ -154,6 +154,19 @@ def test_the_rounds_of_em_share_a_budget():
     assert 120 < result.evaluations <= 150
 
 
+@pytest.mark.parametrize(("budget", "members"), [(100, 1), (500, 3), (2000, 4)])
+def test_the_members_of_an_ensemble_share_a_budget(budget, members):
+    result = distbn.learn_ensemble(FRAME, resamples=4, max_evaluations=budget, workers=1)
+    assert (result.members, result.stopped_because) == (members, "resamples")
+    assert budget - 12 * members <= result.evaluations <= budget
+
+
+def test_an_ensemble_pays_for_the_network_that_fills_its_blanks():
+    frame = FRAME.iloc[:, :4].mask(np.random.default_rng(0).random((300, 4)) < 0.1)
+    result = distbn.learn_ensemble(frame, missing="em", resamples=2, max_evaluations=200, workers=1)
+    assert result.history["evaluations"].sum() < result.evaluations <= 200
+
+
 @pytest.mark.parametrize("algorithm", ["mopso-bn", "mopso-bn+refine"])
 @pytest.mark.parametrize("budget", [3, 340])
 def test_classifiers_keep_a_budget_of_networks(algorithm, budget):
@@ -173,7 +186,9 @@ def test_recording_a_curve_changes_no_result(run):
 
 def test_a_cell_has_a_curve_from_within_its_first_generation(tmp_path):
     spec = 'networks = "child"\nrows = 300\nseeds = 1\nmax_evaluations = 1000\n'
-    for cell in measure(tmp_path, spec + 'algorithms = ["order-ga", "hc", "k2", "bnc-pso"]'):
+    for cell in measure(
+        tmp_path, spec + 'algorithms = ["order-ga", "hc", "k2", "bnc-pso", "aco-b"]'
+    ):
         counts, seconds, scores = (
             [point[axis] for point in cell["trace"]] for axis in ("evaluations", "seconds", "score")
         )

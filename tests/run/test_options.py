@@ -93,11 +93,10 @@ def test_a_pick_past_the_front_does_not_pass_planning_in_silence(entry, refused,
         assert "fails in each cell whose front is shorter" in caplog.text
 
 
-def test_only_its_own_time_limit_binds_an_ensemble_in_a_campaign(tmp_path, caplog):
+def test_an_ensemble_in_a_campaign_has_its_own_time_limit_or_the_specs(tmp_path):
     entries = '[{ ensemble = "hc" }, { ensemble = "tabu", time_limit = 2 }]'
     learners = plan(tmp_path, f"{ASIA}time_limit = 9\nalgorithms = {entries}").learners
-    assert [each.options.get("time_limit") for each in learners] == [None, 2]
-    assert "`time_limit` does not bind hc ensemble," in caplog.text
+    assert [each.options.get("time_limit") for each in learners] == [9, 2]
 
 
 class ChainOptions(RunOptions):
