@@ -25,13 +25,15 @@ from distbn.scoring.measurements.logistic import (
     maximise,
 )
 from distbn.scoring.measurements.moments import measure
-from distbn.scoring.regressions import COLLINEAR, LEAST_VARIANCE, least_variance
+from distbn.scoring.regressions import COLLINEAR, LEAST_FREEDOM, LEAST_VARIANCE, least_variance
 
 LogOdds = Annotated[NDArray[np.int32], types.int32[:, ::1]]
 Products = Annotated[NDArray[np.float64], types.float64[:, :, ::1]]
 
 MOST_LOG_ODDS = 31.0
 """That one family adds. More would not fit the integers that hold them."""
+NO_ROWS = 1e-9
+"""More than rounding leaves of a group's weight, once all its rows are taken away."""
 
 
 class State(NamedTuple):
@@ -84,7 +86,7 @@ def _add_moments(
 
 
 @subkernel
-def _fit_group(products: FloatMatrix, floor: float, factor: FloatMatrix, fitted: Floats) -> None:
+def _fit_group(products: FloatMatrix, freedom: float, factor: FloatMatrix, fitted: Floats) -> None:
     """`fitted` gets the intercept, the slopes and the variance. The child is the last member."""
     size, last = products[0, 0], len(products) - 1
     for row in range(last + 1):
@@ -94,24 +96,56 @@ def _fit_group(products: FloatMatrix, floor: float, factor: FloatMatrix, fitted:
     for column in range(last):
         fitted[column] = products[last, column] / size
     solve(factor, last, fitted)
-    fitted[last] = max(size * left / (size - last), floor)
+    fitted[last] = size * left / freedom
 
 
 @subkernel
-def _fit_groups(sums: Products, floor: float, factor: FloatMatrix, fitted: FloatMatrix) -> None:
-    """A group with too few rows takes the child's overall mean and variance."""
-    last, size, total, squares = sums.shape[1] - 1, 1e-300, 0.0, 0.0
+def _pool(sums: Products, whole: FloatMatrix, within: FloatMatrix) -> float:
+    """Add up the groups' products, as they are and about their means. Returns the freedom left."""
+    freedom = 2.0 - len(whole)
     for group in range(len(sums)):
-        size, total = size + sums[group, 0, 0], total + sums[group, last, 0]
-        squares += sums[group, last, last]
-    variance = squares / size - (total / size) ** 2
-    for group in range(len(sums)):
-        if sums[group, 0, 0] >= last + 1:
-            _fit_group(sums[group], floor, factor, fitted[group])
+        products, size = sums[group], sums[group, 0, 0]
+        if size <= NO_ROWS:
             continue
-        for column in range(last):
-            fitted[group, column] = 0 if column else total / size
-        fitted[group, last] = variance if variance > COLLINEAR else 1.0
+        freedom += size - 1
+        for row in range(len(whole)):
+            for column in range(row + 1):
+                product = products[row, column]
+                whole[row, column] += product
+                within[row, column] += product - products[row, 0] * products[column, 0] / size
+    within[0, 0] = whole[0, 0]
+    return freedom
+
+
+@subkernel
+def _fit_intercept(products: FloatMatrix, pooled: Floats, fitted: Floats) -> None:
+    """Take the `pooled` slopes, and that variance unless the group shows more."""
+    size, last, total, squares = max(products[0, 0], NO_ROWS), len(products) - 1, 0.0, 0.0
+    for row in range(1, last + 1):
+        fitted[row] = pooled[row] if row < last else -1.0
+        total -= fitted[row] * products[row, 0]
+        for column in range(1, row + 1):
+            squares += (1 + (column < row)) * fitted[row] * fitted[column] * products[row, column]
+    fitted[0] = total / size
+    fitted[last] = max((squares - total**2 / size) / max(size - 1, 1), pooled[last])
+
+
+@allocating_kernel
+def _fit_groups(sums: Products, floor: float, fitted: FloatMatrix) -> None:
+    """As `fit_linear` does."""
+    shape, last = sums[0].shape, sums.shape[1] - 1
+    whole, within, factor = np.zeros(shape), np.zeros(shape), np.zeros(shape)
+    pooled, freedom = np.zeros(last + 1), _pool(sums, whole, within)
+    if freedom >= 1:
+        _fit_group(within, freedom, factor, pooled)
+    for group in range(len(sums)):
+        products = sums[group]
+        if products[0, 0] - last >= LEAST_FREEDOM:
+            _fit_group(products, products[0, 0] - last, factor, fitted[group])
+        else:
+            known = freedom >= 1 and products[0, 0] > NO_ROWS
+            _fit_intercept(products if known else whole, pooled, fitted[group])
+        fitted[group, last] = max(fitted[group, last], floor)
 
 
 @subkernel
@@ -130,12 +164,11 @@ def _linear_logs(block: Ints, node: int, groups: int, parents: int) -> None:
     rows.measured[parents], width = node, parents + 2
     members, classes = rows.measured[: parents + 1], rows.codes[state.target]
     sums, fitted = np.zeros((groups, width, width)), np.zeros((groups, width))
-    factor = np.zeros((width, width))
     _add_moments(rows, weights, 0, len(weights), 1, members, sums)
     for fold in range(len(edges) - 1):
         others = sums.copy()
         _add_moments(rows, weights, edges[fold], edges[fold + 1], -1, members, others)
-        _fit_groups(others, state.floors[node], factor, fitted)
+        _fit_groups(others, state.floors[node], fitted)
         for row in range(edges[fold], edges[fold + 1]):
             for each in range(len(state.logs)):
                 group = rows.labels[row] - classes[row] + each

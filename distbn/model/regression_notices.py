@@ -12,10 +12,7 @@ from distbn.model.local.linear import LinearRegression
 from distbn.model.local.logistic import LogisticRegression
 from distbn.model.local.parents import columns_of
 from distbn.model.model import Model
-from distbn.scoring.regressions import COLLINEAR, centres_and_scales
-
-FEW_SPARE_ROWS = 5
-"""With fewer rows than coefficients and these, a deviation is often wrong by half."""
+from distbn.scoring.regressions import COLLINEAR, LEAST_FREEDOM, centres_and_scales
 
 
 def regression_notices(model: Model, table: Table) -> list[str]:
@@ -38,7 +35,13 @@ def _first_few(families: list[str], most: int = 3) -> str:
 def _too_few_rows(regression: Regression, rows: Table) -> bool:
     if not isinstance(regression, LinearRegression) or not any(regression.parents):
         return False
-    return bool((regression.freedom[regression.rows > 0] < FEW_SPARE_ROWS).any())
+    return bool(regression.freedom.max() < LEAST_FREEDOM)
+
+
+def _small_groups(regression: Regression, rows: Table) -> bool:
+    if not isinstance(regression, LinearRegression) or _too_few_rows(regression, rows):
+        return False
+    return bool(regression.parents.discrete and (regression.fitted & ~regression.own).any())
 
 
 def _exact(regression: Regression, rows: Table) -> bool:
@@ -50,7 +53,8 @@ def _exact(regression: Regression, rows: Table) -> bool:
     residuals = columns[regression.child] - regression.means(columns, rows.rows)
     squares = rows.weights * (residuals / regression.deviations[groups]) ** 2
     sums = np.bincount(groups, squares, regression.parents.configurations)
-    return bool((sums < regression.freedom / 100).any())
+    sums[~regression.own] = sums.sum()  # since their deviation comes from all rows
+    return bool((sums < regression.freedom / 100)[regression.fitted].any())
 
 
 def _collinear(regression: Regression, rows: Table) -> bool:
@@ -71,8 +75,9 @@ def _separated(regression: Regression, rows: Table) -> bool:
 
 
 _CHECKS: dict[str, Callable[[Regression, Table], bool]] = {
-    "There are too few rows, in some group or in all, for the regression of {}. Merge rare states "
-    "or remove parents. `distbn table` shows the rows.": _too_few_rows,
+    "There are too few rows for the regression of {}. Remove parents.": _too_few_rows,
+    "Some groups have too few rows for a regression of their own, so they take the slopes and "
+    "deviation of all groups together: {}. `distbn table` shows the rows.": _small_groups,
     "No variance is left, in some group or in all rows, so a small one is assumed: {}. Check for "
     "a derived column, or a number that is a code. Bin a column with many equal values, such as "
     "zeros, with --cuts.": _exact,

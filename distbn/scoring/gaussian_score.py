@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from distbn.jit import Flags, Floats, Ints, kernel
 from distbn.limits import MAX_GAUSSIAN_PARENTS
 from distbn.scoring.backend import Backend, make_backend, state_loader, store_state
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
+from distbn.scoring.measured_score import MeasuredScore
 from distbn.scoring.measurements.linear import (
     LARGEST_FAMILY,
     LinearFamilies,
@@ -21,27 +21,17 @@ from distbn.scoring.measurements.linear import (
     score_linear,
 )
 from distbn.scoring.measurements.moments import Moments
-from distbn.scoring.score import BaseScore
 
 MARGIN = 1.0
 """In nats: far more than rounding takes from an estimate."""
 
 
-class GaussianScore(BaseScore):
-    resamplings = ("corrected", "bootstrap", "subsample")
-
+class GaussianScore(MeasuredScore):
     @abstractmethod
     def formula(self, moments: Moments) -> LinearFormula:
         """With `extra_penalty` for each parameter."""
 
-    def fixed_point_score(self, node: int, parents: ParentSet) -> int:
-        return _local_score(self._backend.state, node, parents)
-
     def make_backend(self) -> Backend:
-        return self._backend
-
-    @cached_property
-    def _backend(self) -> Backend:
         table, moments = self._indexed.table, self._indexed.moments
         families = make_families(table, moments, self.formula(moments))
         state = State(families, np.zeros(len(table.variables)), no_parents(width=LARGEST_FAMILY))

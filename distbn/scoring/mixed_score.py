@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -23,6 +22,7 @@ from distbn.jit import Flags, Floats, Ints, inline_kernel, kernel, subkernel
 from distbn.limits import MAX_GAUSSIAN_PARENTS, MAX_PARENTS, MAX_TABLE_CELLS
 from distbn.scoring.backend import Backend, make_backend, state_loader, store_state
 from distbn.scoring.fixed_point import IMPOSSIBLE, UNIT
+from distbn.scoring.measured_score import MeasuredScore
 from distbn.scoring.measurements.conditional import (
     Conditional,
     conditional_likelihoods,
@@ -50,9 +50,8 @@ from distbn.scoring.measurements.logistic import (
     logistic_likelihood,
     make_newton,
 )
-from distbn.scoring.measurements.moments import collinear_names
+from distbn.scoring.measurements.moments import collinear
 from distbn.scoring.regressions import MAX_COEFFICIENTS
-from distbn.scoring.score import BaseScore
 
 APART = 1e-3
 """In nats. A search tries only one of several equal estimates."""
@@ -60,12 +59,13 @@ OPTIMISM = 1.3
 """The gain of a whole logistic fit is seldom more than so many times that of its first step."""
 
 
-class MixedScore(BaseScore):
+class MixedScore(MeasuredScore):
     """The log-likelihood, less a penalty for each parameter."""
 
-    resamplings = ("corrected", "bootstrap", "subsample")
     may_pool: ClassVar[bool] = False
     """Whether a measurement's regressions may share their slopes and variance, if that pays."""
+    least_freedom: ClassVar[int] = 1
+    """The degrees of freedom that a regression needs. bnlearn asks for one."""
     logistic_slope: ClassVar[float] = 1.0
     """How many parameters one counts as."""
 
@@ -73,20 +73,14 @@ class MixedScore(BaseScore):
     def per_parameter(self, table: Table) -> float:
         """In nats."""
 
-    def fixed_point_score(self, node: int, parents: ParentSet) -> int:
-        return _local_score(self._backend.state, node, parents)
-
     def make_backend(self) -> Backend:
-        return self._backend
-
-    @cached_property
-    def _backend(self) -> Backend:
         table, moments = self._indexed.table, self._indexed.moments
         penalty = self.per_parameter(table) + self._extra_penalty
         linear = make_families(table, moments, likelihood_formula(moments, penalty))
         rows, changed = make_rows(table, moments, linear.rank), no_parents(width=LARGEST_FAMILY)
+        derived = collinear(moments.covariances[moments.sizes.argmax()])
         work = (
-            make_conditional(rows, np.isin(table.names, collinear_names(table))),
+            make_conditional(rows, derived, self.least_freedom),
             make_newton(rows),
             Fit(np.full(1, NONE), changed.copy(), np.zeros(1)),
         )

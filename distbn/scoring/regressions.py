@@ -1,11 +1,11 @@
 """The distribution of one variable given parents among which are measurements, in plain NumPy.
 
-The scores' kernels compute the likelihood of these same estimates. In every function, `measured`
-is [row, measured parent], `groups` is each row's configuration of the discrete parents, and a row
-that is not to count has the weight zero.
+In every function, `measured` is [row, measured parent], `groups` is each row's configuration of the
+discrete parents, and a row that is not to count has the weight zero.
 """
 
 import math
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,9 @@ COLLINEAR = 1e-10
 """With a smaller share of its variance left unexplained, a column is a function of the others."""
 LEAST_VARIANCE = 1e-8
 """What such a column is taken to have left, so that its density is finite."""
+LEAST_FREEDOM = 5
+"""The degrees of freedom that a group needs for a regression of its own. With fewer, the log
+density that it gives a new row has no finite variance."""
 RIDGE = 0.01
 """The precision of a normal prior on logistic coefficients, which keeps them finite."""
 MAX_COEFFICIENTS = 512
@@ -60,23 +63,43 @@ def fit_linear(
 ) -> Linear:
     """Least squares in each configuration, with the unbiased variance, as in bnlearn's `bn.fit`.
 
-    A configuration with too few rows for a variance takes the child's overall mean and deviation.
+    A configuration with too few rows for that takes its slopes from all of them together.
     """
     (centre, scale), parents = centre_and_scale(child, weights), measured.shape[1]
     centres, scales = centres_and_scales(measured, weights)
     standard, inputs = (child - centre) / scale, (measured - centres) / scales
-    intercepts, slopes = np.zeros(configurations), np.zeros((configurations, parents))
-    variances = np.ones(configurations)
-    floor = least_variance(standard) if configurations > 1 else LEAST_VARIANCE
     sizes = np.bincount(groups, weights, configurations)
-    for group in np.flatnonzero(sizes >= parents + 2):
+    intercepts, slopes = np.zeros(configurations), np.zeros((configurations, parents))
+    variances, own = np.ones(configurations), has_own_regression(sizes, parents)
+    if not own.all() and pooled_freedom(sizes, parents) >= 1:
+        intercepts, slopes[:], variances = _fit_pooled(standard, inputs, groups, sizes, weights)
+    for group in np.flatnonzero(own):
         rows = groups == group
         intercepts[group], slopes[group], squares = _least_squares(
             standard[rows], inputs[rows], weights[rows]
         )
-        variances[group] = max(squares / (sizes[group] - parents - 1), floor)
+        variances[group] = squares / (sizes[group] - parents - 1)
+    floor = least_variance(standard) if configurations > 1 else LEAST_VARIANCE
     slopes *= scale / scales
-    return Linear(centre + scale * intercepts - slopes @ centres, slopes, scale * variances**0.5)
+    deviations = scale * np.sqrt(variances.clip(floor))
+    return Linear(centre + scale * intercepts - slopes @ centres, slopes, deviations)
+
+
+def has_own_regression(sizes: Reals, parents: int) -> NDArray[np.bool_]:
+    """Of groups with so many rows and measured parents."""
+    return sizes - parents - 1 >= LEAST_FREEDOM
+
+
+def pooled_freedom(sizes: Reals, parents: int) -> float:
+    """Of the regression in which the groups differ only in their intercepts."""
+    return float(sizes.sum() - np.count_nonzero(sizes) - parents)
+
+
+def group_means(columns: Reals, groups: Codes, sizes: Reals, weights: Reals) -> Reals:
+    """At [group, column]. Zero for a group without rows."""
+    sums = np.zeros((len(sizes), columns.shape[1]))
+    np.add.at(sums, groups, weights[:, None] * columns)
+    return sums / np.where(sizes > 0, sizes, 1)[:, None]
 
 
 def fit_logistic(
@@ -111,6 +134,24 @@ def centres_and_scales(measured: Reals, weights: Reals) -> Reals:
     return np.reshape([centre_and_scale(column, weights) for column in measured.T], (-1, 2)).T
 
 
+def _fit_pooled(
+    child: Reals, inputs: Reals, groups: Codes, sizes: Reals, weights: Reals
+) -> tuple[Reals, Reals, Reals]:
+    """For standardised columns: each group's intercept, the shared slopes, and each one's variance.
+
+    That is the pooled one, or the group's own about its line if that is more. A group without rows
+    is taken to be like all rows together.
+    """
+    columns = np.column_stack([inputs, child])
+    means = group_means(columns, groups, sizes, weights)
+    within = columns - means[groups]
+    _, slopes, squares = _least_squares(within[:, -1], within[:, :-1], weights)
+    residual = np.append(-slopes, 1)
+    own = np.bincount(groups, weights * (within @ residual) ** 2, len(sizes)) / (sizes - 1).clip(1)
+    own[sizes == 0] = weights @ (columns @ residual) ** 2 / (sizes.sum() - 1)
+    return means @ residual, slopes, own.clip(squares / pooled_freedom(sizes, len(slopes)))
+
+
 def _least_squares(child: Reals, inputs: Reals, weights: Reals) -> tuple[float, Reals, float]:
     """Collinear inputs share their slope, and a constant one gets none."""
     shares = weights / weights.sum()
@@ -128,7 +169,7 @@ def _newton(design: Reals, observed: Reals, weights: Reals) -> Reals:
 
     def evaluate(coefficients: Reals) -> tuple[float, Reals]:
         logs = _normalised(np.pad(design @ coefficients, ((0, 0), (1, 0))))
-        value = weights @ (observed * logs).sum(axis=1) - RIDGE / 2 * (coefficients**2).sum()
+        value = (weights @ (observed * logs)).sum() - RIDGE / 2 * (coefficients**2).sum()
         return value, np.exp(logs[:, 1:])
 
     found = np.zeros((design.shape[1], observed.shape[1] - 1))
@@ -150,11 +191,14 @@ def _newton(design: Reals, observed: Reals, weights: Reals) -> Reals:
 def information(design: Reals, expected: Reals, weights: Reals) -> Reals:
     columns, states = design.shape[1], expected.shape[1]
     blocks = np.zeros((columns, states, columns, states))
-    for first, second in np.ndindex(states, states):
+    for first, second in combinations_with_replacement(range(states), 2):
         spread = weights * expected[:, first] * ((first == second) - expected[:, second])
-        blocks[:, first, :, second] = design.T @ (spread[:, None] * design)
+        block = design.T @ (spread[:, None] * design)
+        blocks[:, first, :, second] = blocks[:, second, :, first] = block
     return blocks.reshape(columns * states, columns * states)
 
 
 def _normalised(log_odds: Reals) -> Reals:
-    return log_odds - np.logaddexp.reduce(log_odds, axis=1, keepdims=True)
+    by_state = log_odds.T.copy()  # NumPy is slow to reduce a short last axis
+    by_state -= by_state.max(axis=0)
+    return np.asarray(by_state - np.log(np.exp(by_state).sum(axis=0))).T

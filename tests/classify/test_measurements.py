@@ -22,6 +22,7 @@ GRAPHS = [
     [("ill", name) for name in ("age", "dose", "marker", "noise", "sex", "site")],
     [("ill", "site"), ("dose", "site"), ("sex", "site"), ("sex", "ill"), ("marker", "ill")],
     [(name, "dose") for name in ("age", "ill", "marker", "sex", "site")],
+    [(name, "dose") for name in ("age", "ill", "rare", "site")],
 ]
 
 
@@ -43,7 +44,8 @@ def refitted_losses(table, dag, target, folds):
 @pytest.mark.parametrize("target", ["ill", "site"])
 @pytest.mark.parametrize("designed", [False, True])
 def test_the_losses_are_those_of_refitting_in_each_fold(target, designed):
-    table, rng = read_table(study(400), numeric="gaussian").table, np.random.default_rng(1)
+    frame = study(400).assign(rare=np.arange(400) < 16)  # some of its groups are small or empty
+    table, rng = read_table(frame, numeric="gaussian").table, np.random.default_rng(1)
     if designed:
         intervened = rng.random(table.codes.shape) < 0.1
         table = replace(table, case_weights=rng.uniform(0.5, 2, 400), intervened=intervened)

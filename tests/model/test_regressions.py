@@ -95,6 +95,24 @@ def test_conditional_coefficients_are_those_of_bnlearn():
         assert found[states] == pytest.approx(values, rel=1e-8)
 
 
+@pytest.mark.parametrize("noise", [0, 5])
+def test_a_small_group_takes_the_pooled_slope_and_an_empty_one_the_overall_line(noise):
+    rare, x = FRAME.index < 3, FRAME.x.to_numpy()
+    z = FRAME.y.mask(rare, 4 + x + noise * FRAME.z)
+    frame = FRAME.assign(g=np.where(rare, "rare", "usual"), h=FRAME.h.mask(rare, "no"), z=z)
+    found = fitted(frame, [("g", "z"), ("h", "z"), ("x", "z")]).coefficients("z").sort_index()
+    design = np.column_stack([pd.get_dummies(frame.g + frame.h), x])
+    (intercept, *_, slope), [squares], *_ = np.linalg.lstsq(design, z)
+    deviation = np.sqrt(squares / 56)
+    errors = np.sqrt(np.linalg.inv(design.T @ design).diagonal())
+    small, empty = found.loc["rare", "no"], found.loc["rare", "yes"]
+    rest = z - slope * x
+    spread = max(deviation, rest[rare].std())
+    assert list(small.estimate) == pytest.approx([spread, intercept, slope])
+    assert list(small.error[1:]) == pytest.approx(spread * errors[[0, -1]])
+    assert list(empty.estimate) == pytest.approx([rest.std(), rest.mean(), slope])
+
+
 def test_log_odds_are_those_of_glm_but_for_the_weak_prior():
     found = fitted(FRAME, MIXED).coefficients("o")
     # glm(o ~ 0 + h + x, binomial, d). Each configuration repeats the slope.

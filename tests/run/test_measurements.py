@@ -71,7 +71,7 @@ def test_bad_numbers_give_a_notice_and_finite_files(frame, notice, tmp_path, cap
     [
         ({"w": 2 * FRAME.x}, ("w", "y"), "share a slope.*'y' given 'w', 'x'"),
         ({"w": np.where(FRAME.y > 0, "high", "low")}, ("y", "w"), "log odds.*'w' given 'y'"),
-        ({"w": ["rare"] * 2 + ["usual"] * 58}, ("w", "y"), "too few rows.*'y' given 'w', 'x'"),
+        ({"w": ["rare"] * 2 + ["usual"] * 58}, ("w", "y"), "of their own.*'y' given 'w', 'x'"),
     ],
 )
 def test_fit_says_where_the_rows_settle_nothing(change, arc, notice, caplog):
@@ -80,6 +80,13 @@ def test_fit_says_where_the_rows_settle_nothing(change, arc, notice, caplog):
     network = distbn.fit([*MIXED, arc], FRAME.assign(**change), numeric="gaussian").network
     assert re.search(notice, caplog.text)
     assert np.isfinite(network.coefficients(arc[1])).all(axis=None)
+
+
+def test_a_rare_state_that_fits_by_chance_wins_no_arc():
+    x, y = np.random.default_rng(0).normal(size=(2, 300))
+    y[:3] = x[:3]
+    frame = pd.DataFrame({"x": x, "y": y + x, "h": ["rare"] * 3 + ["usual"] * 297})
+    assert [set(arc) for arc in distbn.learn(frame, **OPTIONS).network.arcs] == [{"x", "y"}]
 
 
 def test_numbers_whose_slopes_would_overflow_are_refused_by_name():

@@ -8,7 +8,7 @@ import numpy as np
 from distbn.data.table import Table, Variable
 from distbn.graph.dag import Dag
 from distbn.registry import find_score
-from distbn.scoring.regressions import RIDGE, centre_and_scale, fit_linear, fit_logistic
+from distbn.scoring.regressions import RIDGE, centre_and_scale, fit_logistic
 
 
 def table_from(columns, **design):
@@ -41,7 +41,7 @@ def spec_of(name, penalty=1):
     return replace(find_score(name), penalty=penalty)
 
 
-def plain_bic(table, child, parents):
+def plain_bic(table, child, parents, least_freedom=1):
     weights = table.weights * (1 if table.intervened is None else ~table.intervened[child])
     arity, numbers = table.arity, [table.numbers.get(name) for name in table.names]
     discrete = [each for each in parents if arity[each]]
@@ -52,15 +52,41 @@ def plain_bic(table, child, parents):
     for each in discrete:
         groups = groups * arity[each] + table.codes[each]
     configurations, slopes = math.prod(arity[discrete]), measured.shape[1]
-    given = measured, groups, configurations, weights
     if arity[child]:
+        given = measured, groups, configurations, weights
         likelihood = _discrete_likelihood(table.codes[child], arity[child], *given)
         parameters = (configurations + slopes) * (arity[child] - 1)
     else:
-        fitted = fit_linear(numbers[child], *given)
-        likelihood = weights @ fitted.log_densities(numbers[child], measured, groups)
+        likelihood = _linear_likelihood(numbers[child], measured, groups, weights, least_freedom)
+        likelihood = likelihood if likelihood is not None else _marginal(numbers[child], table)
         parameters = configurations * (slopes + 2)
     return likelihood - parameters * math.log(table.size) / 2
+
+
+def _linear_likelihood(values, measured, groups, weights, least_freedom):
+    """None if there are too few rows for any regression."""
+
+    def likelihood(rows):
+        design = np.column_stack([groups[rows, None] == np.unique(groups[rows]), measured[rows]])
+        roots, size = np.sqrt(weights[rows]), weights[rows].sum()
+        if (freedom := size - design.shape[1]) < least_freedom:
+            return None
+        slopes = np.linalg.lstsq(roots[:, None] * design, roots * values[rows])[0]
+        squares = weights[rows] @ (values[rows] - design @ slopes) ** 2
+        return -(size * math.log(2 * math.pi * squares / freedom) + freedom) / 2
+
+    if (pooled := likelihood(weights > 0)) is None:
+        return None
+    return sum(
+        likelihood((groups == group) & (weights > 0))
+        if size - measured.shape[1] - 1 >= least_freedom
+        else pooled * size / weights.sum()
+        for group, size in enumerate(np.bincount(groups, weights))
+    )
+
+
+def _marginal(values, table):
+    return -table.size * (math.log(2 * math.pi * values.var()) + 1) / 2
 
 
 def _discrete_likelihood(codes, states, measured, groups, configurations, weights):

@@ -151,7 +151,7 @@ def test_a_pooled_regression_shares_its_slopes_and_variance_where_that_pays():
     for child, parents in families(6):
         discrete = [each for each in parents if arity[each]]
         measured = [table.numbers[table.names[each]] for each in parents if not arity[each]]
-        score = plain_bic(table, child, parents)
+        score = plain_bic(table, child, parents, least_freedom=5)
         if arity[child]:
             score -= len(measured) * (arity[child] - 1) * cost / 2
         elif discrete:

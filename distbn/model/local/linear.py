@@ -16,6 +16,9 @@ from distbn.scoring.regressions import (
     Reals,
     centres_and_scales,
     fit_linear,
+    group_means,
+    has_own_regression,
+    pooled_freedom,
 )
 
 
@@ -70,14 +73,20 @@ class LinearRegression:
         return np.asarray(np.hypot.reduce(self.covariance_root, axis=-1, initial=0))
 
     @property
+    def own(self) -> NDArray[np.bool_]:
+        """Which configurations have a regression of their own. The others take pooled slopes."""
+        return has_own_regression(self.rows, len(self.parents.measured))
+
+    @property
     def freedom(self) -> Reals:
         """Each configuration's degrees of freedom."""
-        return self.rows - len(self.parents.measured) - 1
+        slopes = len(self.parents.measured)
+        return np.where(self.own, self.rows - slopes - 1, pooled_freedom(self.rows, slopes))
 
     @property
     def fitted(self) -> NDArray[np.bool_]:
-        """Which configurations have enough rows. The others hold the overall mean and deviation."""
-        return self.freedom >= 1
+        """Which configurations' estimates rest on rows of theirs."""
+        return (self.rows > 0) & (self.freedom >= 1)
 
     def by_equation(self) -> tuple[Reals, Reals]:
         """Estimates and errors at [configuration, 0, term], with the deviation as a last term."""
@@ -159,26 +168,25 @@ def reverse_covered(
 
 
 def _unit_root(inputs: Reals, groups: Codes, rows: Reals, weights: Reals) -> Reals:
-    """For a deviation of 1. Where rows are too few, each standardised term has the error 1."""
+    """For a deviation of 1. A standardised term that no rows settle has the error 1."""
     centres, scales = centres_and_scales(inputs, weights)
-    standard, terms = (inputs - centres) / scales, inputs.shape[1] + 1
-    root = np.tile(np.eye(terms), (len(rows), 1, 1))
-    for group in np.flatnonzero(rows >= terms + 1):
+    standard, slopes = (inputs - centres) / scales, inputs.shape[1]
+    root = np.tile(np.eye(slopes + 1), (len(rows), 1, 1))
+    means, own = group_means(standard, groups, rows, weights), has_own_regression(rows, slopes)
+    within = standard - means[groups]
+    if not own.all() and pooled_freedom(rows, slopes) >= 1:
+        root[:, 1:, 1:] = _slopes_root(within, weights)
+    for group in np.flatnonzero(own):
         chosen = groups == group
-        root[group] = _standard_root(standard[chosen], weights[chosen])
+        root[group, 1:, 1:] = _slopes_root(within[chosen], weights[chosen])
+    root[:, 0, 0] = 1 / np.sqrt(np.where(rows > 0, rows, 1))
     root[:, 1:] /= scales[:, None]
-    root[:, 0] -= centres @ root[:, 1:]
+    root[:, 0] -= np.einsum("gp,gpk->gk", centres + scales * means, root[:, 1:])
     return root
 
 
-def _standard_root(inputs: Reals, weights: Reals) -> Reals:
-    shares, root = weights / weights.sum(), np.eye(inputs.shape[1] + 1)
-    means = shares @ inputs
-    centred = inputs - means
-    variances, directions = np.linalg.eigh(centred.T @ (shares[:, None] * centred))
-    # The rows say nothing along a direction in which they do not vary: there the error is 1.
-    root[1:, 1:] = directions / np.sqrt(
-        np.where(variances > COLLINEAR, variances * weights.sum(), 1)
-    )
-    root[0] = root[0] / np.sqrt(weights.sum()) - means @ root[1:]
-    return root
+def _slopes_root(centred: Reals, weights: Reals) -> Reals:
+    size = weights.sum()
+    variances, directions = np.linalg.eigh(centred.T @ (weights[:, None] / size * centred))
+    # The rows say nothing along a direction in which they do not vary.
+    return np.asarray(directions / np.sqrt(np.where(variances > COLLINEAR, variances * size, 1)))

@@ -22,6 +22,7 @@ a column keeps without groups, or else any discrete parent would seem to explain
 
 class Conditional(NamedTuple):
     floors: Floats  # of each measurement's variance within a group
+    least_freedom: int  # that a regression needs
     within: Within
     # The rest is scratch. A family's measurements are numbered with the child last.
     places: IntMatrix  # of their covariances
@@ -36,12 +37,13 @@ class Likelihoods(NamedTuple):
     pooled: int  # if the groups share their slopes and their variance
 
 
-def make_conditional(rows: Rows, collinear: Flags) -> Conditional:
+def make_conditional(rows: Rows, collinear: Flags, least_freedom: int) -> Conditional:
     largest = min(int(np.count_nonzero(rows.arity == 0)), LARGEST_FAMILY)
     columns = zip(rows.values, rows.arity, strict=True)
     floors = np.array([0.0 if states else least_variance(x) for x, states in columns])
     return Conditional(
         floors=np.maximum(floors, COLLINEAR_VARIANCE * collinear),
+        least_freedom=least_freedom,
         within=make_within(rows),
         places=np.zeros((largest, largest), np.int64),
         matrix=np.zeros((largest, largest)),
@@ -82,29 +84,29 @@ def _locate_covariances(work: Conditional, rows: Rows, members: int) -> None:
 
 
 @subkernel
-def _marginal_term(rows: Rows, node: int, group: int) -> int:
-    total = 0.0
-    for row in rows.by_group[rows.starts[group] : rows.starts[group + 1]]:
-        total += rows.weights[rows.sample_of[node], row] * (
-            LOG_TWO_PI + rows.values[node, row] ** 2
-        )
+def _marginal_term(rows: Rows, node: int) -> int:
+    total, weights = 0.0, rows.weights[rows.sample_of[node]]
+    for row, value in enumerate(rows.values[node]):
+        total += weights[row] * (LOG_TWO_PI + value**2)
     return round(-total / 2 * UNIT)
 
 
 @subkernel
-def _separate_terms(work: Conditional, rows: Rows, node: int, groups: int, parents: int) -> int:
-    score = 0
+def _separate_terms(work: Conditional, node: int, groups: int, parents: int, pooled: int) -> int:
+    """The rows of groups that are too small get their share of the `pooled` likelihood."""
+    score, total, small = 0, 0.0, 0.0
     for group in range(groups):
         size = work.within.sizes[group]
-        if size < parents + 2:
-            score += _marginal_term(rows, node, group)
+        total += size
+        if size - parents - 1 < work.least_freedom:
+            small += size
             continue
         for member in range(parents + 1):
             for other in range(member + 1):
                 covariance = work.within.covariances[work.places[member, other] + group]
                 work.matrix[member, other] = work.matrix[other, member] = covariance
         score += _regression_term(work, size, size - parents - 1, parents, work.floors[node])
-    return score
+    return score + round(pooled * (small / total))
 
 
 @subkernel
@@ -112,7 +114,7 @@ def _pooled_term(work: Conditional, node: int, groups: int, parents: int) -> int
     sizes, size, degrees = work.within.sizes, 0.0, -1.0 * parents
     for group in range(groups):
         size, degrees = size + sizes[group], degrees + sizes[group] - (sizes[group] > 0)
-    if degrees < 1:
+    if degrees < work.least_freedom:
         return IMPOSSIBLE
     for member in range(parents + 1):
         for other in range(member + 1):
@@ -132,5 +134,7 @@ def conditional_likelihoods(
     measured = list_measured(rows, parents)
     rows.measured[measured] = node
     _locate_covariances(work, rows, measured + 1)
-    separate = _separate_terms(work, rows, node, groups, measured)
-    return Likelihoods(separate, _pooled_term(work, node, groups, measured))
+    pooled = _pooled_term(work, node, groups, measured)
+    if pooled == IMPOSSIBLE:  # too few rows for any regression
+        return Likelihoods(_marginal_term(rows, node), IMPOSSIBLE)
+    return Likelihoods(_separate_terms(work, node, groups, measured, pooled), pooled)

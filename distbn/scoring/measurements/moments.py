@@ -1,6 +1,7 @@
 """The covariances of a table's measurements: all that a Gaussian score reads of its rows."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from distbn.data.table import Table
 from distbn.errors import InputError, listing
-from distbn.jit import FloatMatrix, Floats, Ints, kernel
+from distbn.jit import Flags, FloatMatrix, Floats, Ints, kernel
 from distbn.scoring.fixed_point import IMPOSSIBLE, in_nats
 from distbn.scoring.regressions import COLLINEAR, LEAST_VARIANCE, centre_and_scale
 
@@ -64,17 +65,21 @@ def invertible(covariances: FloatMatrix) -> FloatMatrix:
     return covariances
 
 
+def collinear(covariances: FloatMatrix) -> Flags:
+    """Which columns are linear functions of others. Constants are not among them."""
+    found = covariances.diagonal() > COLLINEAR
+    matrix = covariances[np.ix_(found, found)]
+    if invertible(matrix) is matrix:
+        return np.zeros_like(found)
+    values, vectors = np.linalg.eigh(matrix)
+    found[found.copy()] = (vectors[:, values < 2 * COLLINEAR] ** 2).sum(axis=1) > LEAST_VARIANCE
+    return found
+
+
 def collinear_names(table: Table) -> list[str]:
-    """The measurements that are linear functions of others. Constants are not among them."""
     blocks = _blocks(table, *_standards(table), table.weights)
     _, covariances = _centred(np.asarray(sum(block.T @ block for block in blocks)))
-    varied = np.flatnonzero(covariances.diagonal() > COLLINEAR)
-    matrix = covariances[np.ix_(varied, varied)]
-    if invertible(matrix) is matrix:
-        return []
-    values, vectors = np.linalg.eigh(matrix)
-    involved = (vectors[:, values < 2 * COLLINEAR] ** 2).sum(axis=1) > LEAST_VARIANCE
-    return sorted(table.names[column] for column in varied[involved])
+    return sorted(compress(table.names, collinear(covariances)))
 
 
 def _standards(table: Table) -> tuple[Floats, Floats]:

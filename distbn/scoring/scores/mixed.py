@@ -3,6 +3,7 @@
 from distbn.data.table import Table
 from distbn.scoring.formulas import bic_penalty
 from distbn.scoring.mixed_score import MixedScore
+from distbn.scoring.regressions import LEAST_FREEDOM
 
 
 class Bic(MixedScore):
@@ -13,7 +14,8 @@ class Bic(MixedScore):
 class PooledBic(Bic):
     """Under plain BIC, arcs into a measurement turn round just to save parameters."""
 
-    may_pool, logistic_slope = True, 1.5  # measured by benchmarks/gaussian.py
+    may_pool, least_freedom = True, LEAST_FREEDOM
+    logistic_slope = 1.5  # measured by benchmarks/gaussian.py
 
 
 class Aic(MixedScore):
