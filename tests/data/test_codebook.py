@@ -181,7 +181,7 @@ def test_a_run_records_the_content_and_its_network_reads_the_original(tmp_path):
         columns.age = { cuts = [40], rename = { "<=40" = "young" } }
     """
     book, out = written(tmp_path, text, "book.toml"), tmp_path / "run"
-    result = distbn.learn(survey(), codebook=book, out=out, workers=1)
+    result = distbn.learn(survey(), codebook=book, out=out, algorithm="hc", workers=1)
     book.unlink()
     assert distbn.score(out, survey()) == pytest.approx(result.score)
     resumed = distbn.learn(survey(), out=out, resume=True, workers=1)
@@ -195,7 +195,7 @@ def test_estimators_take_it():
     frame, options = survey(), {"codebook": book, "na": {"score": [10]}, "workers": 1}
     X, y = frame.drop(columns="smoker"), frame.smoker
     for estimator in (
-        distbn.StructureLearner(**options),
+        distbn.StructureLearner(algorithm="hc", **options),
         distbn.ParetoClassifier("tan", **options),
     ):
         network = estimator.fit(X, y).network_

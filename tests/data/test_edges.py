@@ -155,6 +155,6 @@ def test_a_later_censored_value_finds_its_bin_or_none():
 
 def test_score_and_query_read_censored_values_as_learn_did():
     frame = pd.DataFrame({"age": AGES + [">90"] * 10, "old": [False] * 60 + [True] * 30})
-    result = distbn.learn(frame, workers=1)
+    result = distbn.learn(frame, algorithm="hc", workers=1)
     assert distbn.score(result, frame) == pytest.approx(result.score)
     assert result.network.query("old", {"age": ">95"})["True"] > 0.95

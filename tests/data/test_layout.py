@@ -25,9 +25,10 @@ def save(request, tmp_path):
     def write(rows):
         path = tmp_path / f"data.{request.param}"
         if request.param == "xlsx":
-            book = openpyxl.Workbook()
+            book = openpyxl.Workbook(write_only=True)
+            sheet = book.create_sheet()
             for row in rows:
-                book.active.append([cell or None for cell in row])
+                sheet.append([cell or None for cell in row])
             book.save(path)
         else:
             with path.open("w", newline="", encoding="utf-8") as file:

@@ -74,7 +74,7 @@ def test_options_may_name_answers():
 
 
 def test_a_stored_network_reads_the_original_column_and_its_own_sample(tmp_path):
-    result = distbn.learn(TRIPS, split="by", out=tmp_path, workers=1)
+    result = distbn.learn(TRIPS, split="by", out=tmp_path, algorithm="hc", workers=1)
     network = distbn.load(tmp_path)
     assert distbn.score(network, TRIPS) == pytest.approx(result.score)
     later = pd.DataFrame({"by": ["car;tram", "bus"]})
@@ -84,7 +84,7 @@ def test_a_stored_network_reads_the_original_column_and_its_own_sample(tmp_path)
 
 
 def test_an_estimator_has_the_answers_as_variables():
-    fitted = distbn.StructureLearner(split="by", workers=1).fit(TRIPS)
+    fitted = distbn.StructureLearner(algorithm="hc", split="by", workers=1).fit(TRIPS)
     assert fitted.variables_ == ["bus", "car", "walk", "licence"]
     assert fitted.adjacency_matrix_.to_numpy().sum() == len(fitted.network_.arcs) > 0
     assert fitted.score(TRIPS) < 0
@@ -103,7 +103,7 @@ def test_thousands_points_are_never_decimals_in_silence():
 def test_a_later_table_loses_the_rows_that_learning_did(tmp_path):
     rows = [f"p{n},{n + 20},{'ab'[n < 20]},{'xy'[n % 2]}" for n in range(40)]
     path = written(tmp_path, "\n".join(["name,age,g,h", ",years,,", *rows, "Total,1580,,"]))
-    result = distbn.learn(path, workers=1)
+    result = distbn.learn(path, algorithm="hc", workers=1)
     table = read_table(path).table
     for variables in (table.variables, table.variables[1:]):
         assert read_rows(path, variables).kept.tolist() == [False, *[True] * 40, False]

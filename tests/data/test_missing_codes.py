@@ -70,7 +70,7 @@ def test_a_misspelt_column_is_refused(na):
 
 
 def test_a_network_and_a_resumed_run_remember_the_codes(tmp_path):
-    result = distbn.learn(FRAME, na={"mood": [9]}, out=tmp_path, workers=1)
+    result = distbn.learn(FRAME, na={"mood": [9]}, out=tmp_path, algorithm="hc", workers=1)
     assert distbn.score(tmp_path, FRAME) == pytest.approx(result.score)
     resumed = distbn.learn(FRAME, out=tmp_path, resume=True, workers=1)
     assert resumed.network.states("mood") == ["1", "2", "8", "missing"]

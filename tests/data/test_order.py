@@ -44,7 +44,7 @@ def test_the_order_changes_nothing_else(learn, blanks):
 
 
 def test_a_stored_network_keeps_it_in_samples(tmp_path):
-    distbn.learn(tables()[1], workers=1, out=tmp_path)
+    distbn.learn(tables()[1], algorithm="hc", workers=1, out=tmp_path)
     column = distbn.load(tmp_path).sample(20).a
     assert column.dtype == pd.CategoricalDtype(ORDER, ordered=True)
 
