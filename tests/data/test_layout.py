@@ -101,21 +101,19 @@ def test_typed_tables_refuse_another_layout(options, tmp_path):
         assert read_table(data, header_row=1, skip_rows=0).table.fingerprint() == CLEAN
 
 
-@pytest.mark.parametrize("options", [{}, {"header_row": 1}, {"skip_rows": 1}])
 @pytest.mark.parametrize("first", ["Respondent ID", "Teilnehmer-ID"])
-def test_survey_monkey(first, options, save):
+def test_survey_monkey(first, save):
     rooms = ["Pool", "Gym", "Sauna", "Bar", "Spa", "Roof", "Shop"]
     header = [[first, "Visit?", "Rooms?", *[""] * 6], ["", "Response", *rooms]]
     rows = answers(["Good", "Poor"], *([room, ""] for room in rooms))
     rows = [[str(114000000000 + 137 * place), *row] for place, row in enumerate(rows)]
-    reading = read_table(save(header + rows), **options)
-    assert reading.table.rows == 60
     ticks = {f"Rooms? - {room}": (room, "missing") for room in rooms}
-    assert states(reading) == {"Visit?": ("Good", "Poor"), **ticks}
-    if "header_row" not in options:
-        assert states(read_table(save([["Wave 2"], [], *header, *rows]), **options)) == states(
-            reading
-        )
+    for above in ([], [["Wave 2"], []]):
+        path = save(above + header + rows)
+        for options in ({}, {"header_row": len(above) + 1}, {"skip_rows": 1}):
+            reading = read_table(path, **options)
+            assert reading.table.rows == 60
+            assert states(reading) == {"Visit?": ("Good", "Poor"), **ticks}
 
 
 def test_another_header_of_two_rows_gets_a_notice(save):
