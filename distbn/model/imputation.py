@@ -304,9 +304,9 @@ def _report(
         "Filled with no value to go by: rows {}.",
         row_numbers(read, np.logical_and(read.blank.all(axis=0), bool(gaps))),
     )
-    others = [each for position, each in enumerate(columns) if position not in positions]
+    untouched = [each for position, each in enumerate(columns) if position not in positions]
     unfilled_names = [
-        each.name for each in others if each.name and each.holds(MISSING)[read.kept].any()
+        each.name for each in untouched if each.name and each.holds(MISSING)[read.kept].any()
     ]
     warn("Not filled, since they are no variables of the network: {}.", listing(unfilled_names))
     warn(

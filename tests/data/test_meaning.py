@@ -162,6 +162,7 @@ def test_counts_that_become_many_states_get_a_notice():
     for options in ({"categorical": "x"}, {"continuous": "x"}, {"cuts": "x=0,3"}):
         assert not notices(read_column(births, **options))
     assert not notices(read_column(births % 11))
+    assert "amounts" not in notices(read_column([*births % 11, 88, 88]))
 
 
 def test_a_zero_far_below_the_rest_starts_no_codes():

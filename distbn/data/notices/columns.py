@@ -17,6 +17,7 @@ from distbn.data.options import ReadOptions
 from distbn.data.summary import plural, printable
 from distbn.data.table import Table, Variable
 from distbn.data.variables.answers import likely_separator
+from distbn.data.variables.cleaning import without_na
 from distbn.data.variables.gaussian import STRONG_SKEW, skewness
 from distbn.data.variables.kinds import (
     MOST_CODES,
@@ -61,7 +62,7 @@ def kind_notices(plans: Sequence[Plan], settings: ReadOptions) -> Iterator[str]:
             f"{taken} as quantities, though they never repeat: {names}. If they are identifiers, "
             "pass --drop with their names."
         )
-    if amounts := [p for p in others if p.kind is Kind.CATEGORICAL and may_be_amounts(p.column)]:
+    if amounts := [p for p in others if p.kind is Kind.CATEGORICAL and _are_amounts(p.column)]:
         found = listing(f"{printable(p.column.name)} ({len(p.words)} states)" for p in amounts)
         yield (
             f"Each number is a state of its own in {found}. If they are amounts, such as counts, "
@@ -191,6 +192,11 @@ def _rows_of(column: Column, codes: Sequence[str]) -> str:
     labels = column.declared.value_labels
     shown = (f"{code} for {quoted([labels[code]])}" if code in labels else code for code in codes)
     return f"{', '.join(shown)} in {plural(int(rows), 'row')}"
+
+
+def _are_amounts(column: Column) -> bool:
+    """A scale from 0 to 10 with 88 for no answer is still a scale."""
+    return may_be_amounts(column) and may_be_amounts(without_na(column, suspect_codes(column)))
 
 
 def _words_that_spoil(column: Column) -> list[str]:
