@@ -13,7 +13,7 @@ from distbn.campaign.learner import OFFERED, Learner
 from distbn.campaign.peers import PEERS
 from distbn.campaign.spec import EntrySpec, Spec
 from distbn.errors import InputError
-from distbn.registry import find_algorithms
+from distbn.registry import CLASSIFIERS, find_algorithms
 
 MAX_VARIANTS = 10_000
 _LEARNERS: dict[str, type[Learner]] = {
@@ -58,14 +58,25 @@ def _learner(kind: str, given: dict[str, Any], spec: Spec, folder: Path) -> Lear
 
 def _learner_type(kind: str, method: Any, folder: Path) -> type[Learner]:
     if kind == "algorithm" and isinstance(method, str):
-        if method in PEERS:
+        if (name := method.strip().lower()) in PEERS:
             return Peer
         try:
             find_algorithms(method, folder, others=PEERS)
-        except InputError as error:
-            hint = " An ensemble or a classifier has a key of that name in place of `algorithm`."
-            raise InputError(f"{error}{'' if ':' in method else hint}") from None
+        except InputError:
+            if advice := _spelling_of(name):
+                raise InputError(f"Give {method!r} as {advice}.") from None
+            raise
     return _LEARNERS[kind]
+
+
+def _spelling_of(name: str) -> str:
+    """Of a method that a campaign has, but not as an `algorithm` of that name."""
+    if name in CLASSIFIERS:
+        return f'{{ classifier = "{name}" }}'
+    if name in ("ensemble", "en-esl-ga"):
+        return '{ ensemble = "esl-ga" }, with `fusion = "paper"` for the published EN-ESL-GA'
+    peers = [each for each in PEERS if each.endswith(f"-{name}") or each.startswith(f"{name}-")]
+    return " or ".join(f'"{each}"' for each in peers)
 
 
 def _name(entry: EntrySpec, values: Mapping[Place, Any], varied: Mapping[Place, Any]) -> str:

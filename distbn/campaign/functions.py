@@ -74,6 +74,9 @@ class PeerOptions(ScoreOptions):
 
 
 class Peer(Learner):
+    def __init__(self, method: str, folder: Path) -> None:
+        super().__init__(method.strip().lower(), folder)
+
     def takes(self) -> Collection[str]:
         peer = PEERS[self.method]
         return (*peer.options, "set") if peer.settings.model_fields else peer.options

@@ -14,6 +14,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    field_validator,
     model_validator,
 )
 
@@ -153,6 +154,13 @@ class Spec(_Part):
             if key not in cls.model_fields:
                 raise unknown("key", key, cls.model_fields)
         return given
+
+    @field_validator("generations", "time_limit", "max_evaluations", mode="before")
+    @classmethod
+    def _one_budget(cls, budget: Any) -> Any:
+        if isinstance(budget, list):
+            raise InputError("A spec has one. Write a spec for each, or give the list in an entry.")
+        return int(budget) if isinstance(budget, float) and budget.is_integer() else budget  # 1e6
 
     @model_validator(mode="after")
     def _has_tables(self) -> Self:

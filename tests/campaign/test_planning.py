@@ -72,6 +72,10 @@ def test_an_entry_may_have_its_own_tables_and_seeds(tmp_path):
         (ASIA + "algorithms = []", "algorithms is empty"),
         (ASIA + "algorithms = [3]", "algorithms, entry 1 should be a name or a table, not 3"),
         (ASIA + 'algorithms = "tabuu"', "Did you mean 'tabu'"),
+        (ASIA + 'algorithms = "PC"', 'as "bnlearn-pc" or "causal-learn-pc"'),
+        (ASIA + 'algorithms = "mopso-bn"', '{ classifier = "mopso-bn" }'),
+        (ASIA + 'algorithms = "en-esl-ga"', '{ ensemble = "esl-ga" }'),
+        (ASIA + HC + "max_evaluations = [1000, 20000]", "give the list in an entry"),
         (ASIA + 'algorithms = ["hc", "hc"]', "Several algorithms are called hc"),
         (ASIA + 'algorithms = { algorithm = "hc", island = 2 }', "Did you mean 'islands'"),
         (ASIA + 'algorithms = { algorithm = "hc", workers = 2 }', "Unknown key 'workers'"),
@@ -114,6 +118,13 @@ def test_a_fault_is_named(tmp_path, text, message):
     with pytest.raises(InputError) as refusal:
         plan(tmp_path, text)
     assert message in str(refusal.value)
+
+
+def test_a_budget_may_have_an_exponent_and_a_peer_capitals(tmp_path):
+    ours, peer = plan(
+        tmp_path, ASIA + 'max_evaluations = 2e4\nalgorithms = ["hc", "PGMPY-HC"]'
+    ).learners
+    assert (ours.options["max_evaluations"], peer.method) == (20_000, "pgmpy-hc")
 
 
 def test_all_faults_are_named_at_once(tmp_path):
