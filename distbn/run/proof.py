@@ -18,7 +18,7 @@ from distbn.run.checkpoint import CheckpointStore
 from distbn.run.workers import MOST_THREADS
 from distbn.scoring.fixed_point import in_nats
 from distbn.search.exact.families import Families, ScoredSets, components, join
-from distbn.search.exact.listing import TooManySets, check_listed, list_sets
+from distbn.search.exact.listing import TooManySets, check_listed, list_sets, weak_bound
 from distbn.search.exact.size import all_sets, check_sets
 from distbn.search.exact.subsets import MOST_NODES, best_choice
 from distbn.search.problem import Problem
@@ -80,9 +80,11 @@ def _tighten(problem: Problem, known: Proof, seconds: float, workers: int | None
     before, proof = problem.budget.spent, known
     with halt_after(seconds) as halt:
         try:
-            if families := _list_families(copies, halt):
-                check_listed(problem, families, known.best)
+            if len(listed := _list_by_node(copies, halt)) == problem.size:
+                check_listed(problem, families := join(listed), known.best)
                 proof = _choose(problem, families, known, halt)
+            else:
+                proof = known.with_bound(_bound_early(problem, listed))
             proof = proof._replace(cut_short=not proof.optimal)
         except TooManySets as error:
             _log.warning("Nothing is proved, and the search's network is kept. %s", error)
@@ -101,8 +103,8 @@ def _threads(problem: Problem, workers: int | None) -> int:
     return min(cpu_count(), workers or MOST_THREADS, problem.size)
 
 
-def _list_families(copies: Sequence[Problem], halt: Flags) -> Families | None:
-    """On a thread for each copy, since a scorer has scratch arrays."""
+def _list_by_node(copies: Sequence[Problem], halt: Flags) -> list[ScoredSets]:
+    """Until it is halted. On a thread for each copy, since a scorer has scratch arrays."""
     idle, nodes, notice = SimpleQueue[Problem](), copies[0].size, _now_and_then()
     for copy in copies:
         idle.put(copy)
@@ -119,13 +121,22 @@ def _list_families(copies: Sequence[Problem], halt: Flags) -> Families | None:
         try:
             for sets in executor.map(sets_of, range(nodes)):
                 if sets is None:
-                    return None
+                    break
                 by_node.append(sets)
                 notice(f"Proving: listed the parent sets of {len(by_node)} of {nodes} variables.")
         except BaseException:
             halt[0] = True  # or else the executor would wait for the other threads
             raise
-    return join(by_node)
+    return by_node
+
+
+def _bound_early(problem: Problem, listed: Sequence[ScoredSets]) -> int | None:
+    """A plug-in's own bound is not trusted before `check_listed` has tried it."""
+    _log.warning(
+        f"The proof ended after it had listed the parent sets of {len(listed):,} of "
+        f"{problem.size:,} variables. For a close bound, give more time or a lower --max-parents."
+    )
+    return None if plugin_digests(problem.score) else weak_bound(problem, listed)
 
 
 def _choose(problem: Problem, families: Families, proof: Proof, halt: Flags) -> Proof:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from unittest.mock import Mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.random import SeedSequence
 from typer.testing import CliRunner
@@ -153,7 +154,7 @@ def test_qnmls_bound_holds_below_two_rows():
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"prove": True, "time_limit": 1e-6}, "time limit"),
+        ({"prove": True, "score": WrongBound, "time_limit": 1e-6}, "time limit"),
         ({"algorithm": "exact", "time_limit": 1e-6}, "time limit"),
         ({"algorithm": "exact", "max_evaluations": 300}, "evaluations"),
     ],
@@ -162,6 +163,16 @@ def test_a_run_that_is_cut_short_claims_nothing(options, reason):
     result = distbn.learn(SACHS, **options)
     assert (result.optimal, result.bound, result.stopped_because) == (False, None, reason)
     assert reason in verdict(record_of(result))
+
+
+def test_before_any_set_is_listed_the_bound_is_that_of_a_perfect_fit(caplog):
+    result = distbn.learn(SACHS, prove=True, time_limit=1e-6)
+    parameters = (SACHS.nunique() - 1).sum()
+    assert result.bound == pytest.approx(-parameters * np.log(len(SACHS)) / 2, abs=1e-3)
+    assert (result.optimal, result.stopped_because) == (False, "time limit")
+    assert "the parent sets of 0 of 11 variables" in caplog.text
+    numbers = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 3))).add_prefix("v")
+    assert distbn.learn(numbers, numeric="gaussian", prove=True, time_limit=1e-6).bound is None
 
 
 def test_an_endless_search_leaves_time_for_the_proof():

@@ -15,7 +15,7 @@ from distbn.run.population import search_alone
 from distbn.scoring.fixed_point import IMPOSSIBLE, SAME_SCORE, UNIT
 from distbn.search.exact import listing, size, subsets
 from distbn.search.exact.families import join
-from distbn.search.exact.listing import list_sets
+from distbn.search.exact.listing import list_sets, weak_bound
 from distbn.search.exact.subsets import best_choice
 from distbn.search.problem import Problem
 from tests.proof.support import (
@@ -66,6 +66,9 @@ def test_both_methods_agree_with_enumeration(seeds):
         scores, families = every_family(problem), listed(problem)
         assert as_scores(families) == unbeaten(scores), seed
         optimum = best_by_enumeration(scores)
+        first = [list_sets(problem, node, GO) for node in range(seed % 3)]
+        bound = weak_bound(problem, first)
+        assert bound is None or bound >= optimum, seed
         found = search_alone(problem, ALGORITHMS["exact"], 60).dag
         assert problem.candidate(problem.graph_of(found)).total == optimum, seed
         solved(families, optimum)

@@ -5,13 +5,14 @@ size. One goes unscored, with all its supersets, only if its table is too large 
 `upper_bound` is no more than a subset scores. Nothing else is pruned, so the list is complete.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from distbn.errors import InputError
 from distbn.graph.parent_sets import NONE, ParentSet, ParentSets, add_parent, drop_parent, size_of
-from distbn.jit import Flags, Ints, allocating_kernel, subkernel
+from distbn.jit import Flags, Ints, allocating_kernel, kernel, subkernel
 from distbn.scoring.fixed_point import IMPOSSIBLE, SAME_SCORE
 from distbn.scoring.scorer import Scorer, fits, local_score, score_extensions, upper_bound
 from distbn.search.exact.families import Families, ScoredSets, stacked
@@ -87,6 +88,15 @@ def check_listed(problem: Problem, families: Families, known: Candidate) -> None
             )
 
 
+def weak_bound(problem: Problem, listed: Sequence[ScoredSets]) -> int | None:
+    """On any network, if only the first nodes' sets are listed. None if the score has no bound."""
+    rest = range(len(listed), problem.size)
+    bounds = [_upper_bound(problem.scorer, node, problem.rules.required[node]) for node in rest]
+    if max(bounds, default=0) > -IMPOSSIBLE // 2:  # a prior may have lowered it
+        return None
+    return sum(bounds) + sum(int(each.scores[0]) for each in listed)
+
+
 def free_parents(rules: Rules, node: int) -> int:
     """How many optional parents the node can have at once."""
     return min(rules.max_parents - size_of(rules.required[node]), int(rules.optional[node].sum()))
@@ -110,6 +120,11 @@ def _best_first(levels: list[Level], required: ParentSet) -> ScoredSets:
     scores = np.concatenate([each.best for each in levels])
     order = np.argsort(-scores, kind="stable")
     return ScoredSets(stacked(blocks)[order], scores[order])
+
+
+@kernel
+def _upper_bound(scorer: Scorer, node: int, parents: ParentSet) -> int:
+    return upper_bound(scorer, node, parents)
 
 
 @subkernel
