@@ -9,8 +9,9 @@ import pandas as pd
 from distbn.analysis.check_options import CheckOptions
 from distbn.analysis.independence import implied_independences
 from distbn.data.sources import Data
+from distbn.em.measures import fit_and_measure
 from distbn.model.graph_sources import GraphSource, read_graph
-from distbn.run.given import fit_and_measure, table_to_measure
+from distbn.run.given import table_to_measure
 from distbn.scoring.graphs import require_variables
 
 
@@ -59,5 +60,5 @@ def check_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> 
         arcs=pd.DataFrame(arcs, columns=["from", "to", "gain"]),
         tests=tests,
         untested=pairs - len(arcs) - len(tests),
-        settings={"score": score.name, "ess": options.ess, "level": options.level},
+        settings={"score": score.suited_to(table).name, "ess": options.ess, "level": options.level},
     )

@@ -17,6 +17,7 @@ from distbn.data.table import Variable
 from distbn.errors import listing
 from distbn.model.answers import unused
 from distbn.model.queries.effects import MEASURES, MEASURES_OF_MEANS
+from distbn.model.queries.evidence import assignment
 
 Format = Callable[[float], str]
 
@@ -65,7 +66,7 @@ def print_explanation(states: pd.Series, as_json: bool) -> None:
 def print_effect(frame: pd.DataFrame, outcome: str, level: float | None) -> None:
     treatment, outcome = printable(frame.index.names[0]), printable(outcome)
     baseline = printable(label_of(frame.attrs["baseline"]))
-    print(f"Effect of {treatment} on {outcome}, against {treatment}={baseline}")
+    print(f"Effect of {treatment} on {outcome}, against {assignment(treatment, baseline)}")
     if frame.index.nlevels == 1:
         size = frame.filter(like="difference").abs().max(axis=None) or abs(frame["mean"].iloc[0])
         shown: Format = partial(_number, size)
@@ -75,7 +76,8 @@ def print_effect(frame: pd.DataFrame, outcome: str, level: float | None) -> None
         formats = [_share, partial(_signed, _share), _ratio]
         by_measure = dict(zip(MEASURES, formats, strict=True))
         for state, part in frame.groupby(level=1, sort=False):
-            _print_treatments(part.droplevel(1), f"{outcome}={printable(state)}", by_measure, level)
+            title = assignment(outcome, printable(state))
+            _print_treatments(part.droplevel(1), title, by_measure, level)
     _print_remarks(frame.attrs)
 
 
@@ -87,7 +89,7 @@ def _print_treatments(
     lines = [[title, "", "estimate", *_headings(frame, f"{first}_", level)]]
     for place, (setting, row) in enumerate(frame.iterrows()):
         for name in formats if place else [first]:
-            label = f"  {printable(frame.index.name)}={printable(label_of(setting))}"
+            label = "  " + printable(assignment(frame.index.name, label_of(setting)))
             further = _further(row, f"{name}_", formats[name])
             lines.append([label * (name == first), name, formats[name](row[name]), *further])
     print()
@@ -152,7 +154,7 @@ def print_table(frame: pd.DataFrame, parents: Sequence[str], states: int, as_jso
         ]
         print_json({"variable": name, "lines": records})
         return
-    header = [*parents, *(f"{name}={label}" for label in labels), *frame.columns[states:]]
+    header = [*parents, *(assignment(name, label) for label in labels), *frame.columns[states:]]
     body = [
         [*setting, *map(_share, figures[:states]), *map(_rows, figures[states:])]
         for setting, figures in lines

@@ -4,33 +4,76 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from distbn.data.lookup import find_name
 from distbn.errors import InputError
-from distbn.model.queries.ranges import range_in
+from distbn.model.queries.ranges import Range, range_in
 
 if TYPE_CHECKING:
     from distbn.data.table import Variable
 
+Values = dict[str, object]
+
 _SIGNS = re.compile(r"[<>!]=|[<>=]")
 
 
-def parse_values(
-    assignments: list[str] | None, variables: Mapping[str, Variable], flag: str
-) -> dict[str, object]:
-    texts: dict[str, tuple[str, str]] = {}
-    for assignment in assignments or []:
-        name, sign, text = _split(assignment, variables, flag)
-        if sign != "=" and flag == "--do" and variables[name].code(sign + text) is None:
-            raise InputError(f"--do sets one value, as in {name}=VALUE, and not {assignment!r}.")
-        if texts.setdefault(name, (sign, text)) != (sign, text):
-            first, second = (
-                "".join(each).removeprefix("=") for each in (texts[name], (sign, text))
+class _Term(NamedTuple):
+    """What follows a variable's name."""
+
+    sign: str
+    text: str
+
+    @property
+    def written(self) -> str:
+        return self.text if self.sign == "=" else self.sign + self.text
+
+
+def parse_given(assignments: list[str] | None, variables: Mapping[str, Variable]) -> Values:
+    values: Values = {}
+    for name, (first, *others) in _by_name(assignments, variables, "--given").items():
+        if not others:
+            values[name] = _value(variables[name], *first)
+        elif span := _between([first, *others]):
+            values[name] = span
+        else:
+            raise InputError(
+                f"{_twice(name, first, others[0])} A set is written A,B and a range LOW..HIGH."
             )
-            advice = " A set is written A,B and a range LOW..HIGH." * (flag == "--given")
-            raise InputError(f"{name!r} is given as both {first!r} and {second!r}.{advice}")
-    return {name: _value(variables[name], *each) for name, each in texts.items()}
+    return values
+
+
+def parse_do(assignments: list[str] | None, variables: Mapping[str, Variable]) -> Values:
+    values: Values = {}
+    for name, (first, *others) in _by_name(assignments, variables, "--do").items():
+        if others:
+            raise InputError(_twice(name, first, others[0]))
+        values[name] = text = first.written
+        if first.sign != "=" and variables[name].code(text) is None:
+            raise InputError(f"--do sets one value, as in {name}=VALUE, and not {name + text!r}.")
+    return values
+
+
+def _by_name(
+    assignments: list[str] | None, names: Collection[str], flag: str
+) -> dict[str, list[_Term]]:
+    """Without repeats."""
+    terms: dict[str, list[_Term]] = {}
+    for name, sign, text in dict.fromkeys(_split(each, names, flag) for each in assignments or []):
+        terms.setdefault(name, []).append(_Term(sign, text))
+    return terms
+
+
+def _twice(name: str, first: _Term, second: _Term) -> str:
+    return f"{name!r} is given as both {first.written!r} and {second.written!r}."
+
+
+def _between(terms: list[_Term]) -> Range | None:
+    """From a lower and an upper bound."""
+    high, low, *others = sorted(terms)
+    if others or (high.sign[0], low.sign[0]) != ("<", ">"):
+        return None
+    return Range(low.text, high.text, low.sign == ">=", high.sign == "<=")
 
 
 def _split(assignment: str, names: Collection[str], flag: str) -> tuple[str, str, str]:

@@ -87,7 +87,7 @@ def query(
 ) -> None:
     """Show probabilities, or a mean and its spread, given what is observed and what is set."""
     from distbn.cli.answers import print_explanation, print_query, print_query_json
-    from distbn.cli.evidence import parse_values
+    from distbn.cli.evidence import parse_do, parse_given
     from distbn.model import answers
     from distbn.model.network import source_of
     from distbn.model.queries.estimates import Settings
@@ -98,8 +98,8 @@ def query(
     if most_probable and (interval or average or equivalent):
         raise InputError("--most-probable takes no --interval, --average or --equivalent.")
     source = source_of(loaded := distbn.load(network))
-    observed = parse_values(given, source.model.variables, "--given")
-    intervened = parse_values(do, source.model.variables, "--do")
+    observed = parse_given(given, source.model.variables)
+    intervened = parse_do(do, source.model.variables)
     if most_probable:
         states = answers.most_probable(source, variables or None, observed, intervened, settings)
         print_explanation(states, json)
@@ -146,14 +146,14 @@ def effect(
 ) -> None:
     """Show what setting one variable would do to another: its risks or means, compared."""
     from distbn.cli.answers import print_effect, print_effect_json
-    from distbn.cli.evidence import parse_values
+    from distbn.cli.evidence import parse_given
     from distbn.model.network import source_of
     from distbn.model.queries import effects
     from distbn.model.queries.estimates import Settings
 
     settings = Settings(interval, equivalent, average, strict, seed, workers, address)
     source = source_of(distbn.load(network))
-    observed = parse_values(given, source.model.variables, "--given")
+    observed = parse_given(given, source.model.variables)
     frame = effects.effect(source, treatment, outcome, observed, baseline, settings, to)
     name = source.model.variable(outcome).name
     if json:

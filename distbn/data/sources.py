@@ -37,15 +37,29 @@ _OTHER_SUFFIXES = {
 @contextmanager
 def open_source(data: Data, settings: ReadOptions) -> Iterator[Source]:
     """Yield the source for `data`. Inside the block, a damaged file raises an InputError."""
-    if isinstance(data, str | os.PathLike):
-        try:
-            yield _open_file(DataFile(data), settings)
-        except (OSError, pa.ArrowException) as error:
-            raise InputError(f"Cannot read {title_of(data)}: {str(error).strip()}") from None
+    if isinstance(data := reopenable(data), DataFile):
+        with _naming(data.title):
+            yield _open_file(data, settings)
     else:
-        source = _open_in_memory(as_table(data))
+        source = _open_in_memory(data)
         _refuse_layout(settings, "Rearrange the table itself, as with frame.iloc[1:] or frame.T.")
         yield source
+
+
+def reopenable(data: Data) -> Data:
+    """For a caller that opens it twice: a pipe is read, and a URI fetched, only now."""
+    if not isinstance(data, str | os.PathLike):
+        return as_table(data)
+    with _naming(title_of(data)):
+        return DataFile(data)
+
+
+@contextmanager
+def _naming(title: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"Cannot read {title}: {str(error).strip()}") from None
 
 
 def as_table(data: Data) -> Data:
@@ -56,16 +70,23 @@ def as_table(data: Data) -> Data:
 
     if isinstance(data, Mapping) and not any(map(pd.api.types.is_list_like, data.values())):
         data = [data]
-    for row in () if isinstance(data, Mapping) else data:
-        if not isinstance(row, Mapping):
-            raise InputError(
-                "Each row in a list must be a dict from the variables' names to values, "
-                f"not {type(row).__name__}."
-            )
+    cells = data if isinstance(data, Mapping) else list(map(_by_name, data))
     try:
-        return pd.DataFrame(data, dtype=object).convert_dtypes()
+        return pd.DataFrame(cells, dtype=object).convert_dtypes()
     except ValueError as error:
         raise InputError(f"The data do not make a table: {error}.") from None
+
+
+def _by_name(row: Any) -> dict[Any, Any]:
+    """A dict, or a row of a frame: a Series or a named tuple."""
+    if hasattr(row, "_asdict"):
+        return row._asdict()
+    if not hasattr(row, "items"):
+        raise InputError(
+            "Each row in a list must be a dict from the variables' names to values, "
+            f"not {type(row).__name__}."
+        )
+    return dict(row.items())
 
 
 def _open_in_memory(data: Any) -> Source:

@@ -39,14 +39,15 @@ def fit_and_score(table: Table, dag: Dag, score: ScoreSpec, roughly: bool) -> tu
     return Network(fitted.model), fitted.score(score)
 
 
-def fit_with_losses(
+def fit_and_measure(
     table: Table, dag: Dag, score: ScoreSpec, prior: Prior = DEFAULT_PRIOR
-) -> tuple[Network, dict[Arc, float]]:
-    """With what the score would lose without each arc, from one run of EM."""
+) -> tuple[Network, float, dict[Arc, float]]:
+    """With its score, and what that would lose without each arc, from one run of EM."""
     if not table.has_blanks:
-        return fit_network(table, dag, prior), score_losses(table, dag, score)
+        value = score_dag(table, dag, score)
+        return fit_network(table, dag, prior), value, score_losses(table, dag, score)
     fitted = _by_em(table, dag, prior=prior)
-    return Network(fitted.model), fitted.losses(score)
+    return Network(fitted.model), fitted.score(score), fitted.losses(score)
 
 
 def mean_log_likelihood(model: Model, table: Table) -> float:

@@ -17,13 +17,12 @@ from distbn.model.model import Model
 from distbn.model.queries.estimates import (
     NO_ROWS,
     Estimates,
-    Impossible,
     Measure,
     Settings,
     Source,
     estimate,
 )
-from distbn.model.queries.evidence import Conditions, Values, read_conditions
+from distbn.model.queries.evidence import Conditions, Values, impossible, read_conditions
 from distbn.model.queries.graphs import intervene
 from distbn.model.queries.measurements import asked_about, original
 from distbn.model.queries.parts import Part, part_about
@@ -31,6 +30,10 @@ from distbn.model.queries.question import Question
 
 FAR = 5
 """Deviations from a measurement's mean, past which setting it goes beyond the data."""
+CLASSIFIER = (
+    "This network's arcs and bins were chosen to predict one variable, so they are a poor guide "
+    "to causes. For an intervention, use `distbn learn`, or `distbn fit` with your own graph."
+)
 
 Answer = TypeVar("Answer", pd.Series, pd.DataFrame)
 
@@ -112,7 +115,7 @@ def most_probable(
     changed = intervene(model, conditions.intervened)
     best = inference.most_probable(changed, conditions.given, settings.seed)
     if math.isnan(best.log_probability):
-        raise conditions.impossible(model)
+        raise impossible(model, conditions.given)
     labels = {
         name: _value(model.variables[name], each) for name, each in sorted(best.states.items())
     }
@@ -135,13 +138,12 @@ def answer_question(
 ) -> Estimates:
     equivalent = not source.model.causal if settings.equivalent is None else settings.equivalent
     question = Question(parts, list(conditions.intervened), equivalent, settings.seed)
-    try:
-        found = estimate(source, question, settings, measure)
-    except Impossible:
-        raise conditions.impossible(source.model) from None
+    found = estimate(source, question, settings, measure)
     if conditions.intervened:
         found.notes.append(_assumptions(equivalent))
         found.warnings.extend(_far_settings(source.model, parts, list(conditions.intervened)))
+        if source.command == "pareto":
+            found.warnings.append(CLASSIFIER)
     return found
 
 

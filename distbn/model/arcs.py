@@ -40,8 +40,8 @@ class Arcs:
         marks: Mapping[Arc, str] | None = None,
     ) -> None:
         """`marks` are a consensus's: what the classes of many graphs say of each arc."""
-        self.dag, self.marks = dag, marks or {}
-        self.measure = SUPPORT if record["command"] in ("ensemble", "posterior") else SCORE_LOSS
+        self.dag, self.marks, self.command = dag, marks or {}, record["command"]
+        self.measure = SUPPORT if self.command in ("ensemble", "posterior") else SCORE_LOSS
         self.strengths = {arc: strengths[arc] for arc in dag.arcs} if strengths else {}
         self._knowledge = Knowledge(**record["settings"].get("knowledge", {}))
         self.tiers = self._knowledge.tiers

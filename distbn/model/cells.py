@@ -1,7 +1,6 @@
 """The user's own table as a DataFrame, and states as values of its columns' types."""
 
 import math
-import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,7 +15,7 @@ from distbn.data.column import Column
 from distbn.data.formats.file import DataFile
 from distbn.data.labels import MISSING, label_of, number_in, number_label
 from distbn.data.numbers import has_leading_zeros
-from distbn.data.sources import Data, as_table
+from distbn.data.sources import Data, reopenable
 from distbn.data.table import Variable
 from distbn.errors import InputError
 
@@ -33,19 +32,19 @@ def check_whole(name: str, value: object, least: int) -> None:
 
 def as_rows(data: Data) -> Data:
     """Here a Series is one row, as `frame.iloc[0]` gives it. Elsewhere it is likelier a column."""
-    return as_table(data.to_dict() if isinstance(data, pd.Series) else data)
+    return reopenable(data.to_dict() if isinstance(data, pd.Series) else data)
 
 
 def typed_frame(data: Data) -> pd.DataFrame | None:
     """The table, if its columns have types: a DataFrame, Arrow table or Parquet file."""
     if isinstance(data, pd.DataFrame):
         return data
-    if not isinstance(data, str | os.PathLike):
+    if not isinstance(data, DataFile):
         table = pa.table(data)
-    elif os.fspath(data).lower().endswith(".parquet"):
+    elif data.path.suffix.lower() == ".parquet":
         from pyarrow.parquet import ParquetFile
 
-        table = ParquetFile(DataFile(data).open_seekable()).read()
+        table = ParquetFile(data.open_seekable()).read()
     else:
         return None
 

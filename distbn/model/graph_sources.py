@@ -33,8 +33,9 @@ from distbn.model.subject import Subject
 GraphSource = Graph | str | os.PathLike[str] | Iterable[Sequence[object]] | Any
 
 _WORKBOOKS = (".xlsx", ".xls", ".ods")
-_ARROW = re.compile(r"->|<-")
-_SIGNS_OF_TEXT = re.compile(r"[\n{]|->|<-|^\s*\[.*\]\W*$|^\s*\[[^]]*(\||\]\[)")
+_ARROW_FIRST = re.compile(r"(?:\s|#.*|//.*)*+.*(->|<-|[→←])")
+"""In the first line that is no comment."""
+_SIGNS_OF_TEXT = re.compile(r"[\n{→←]|->|<-|^\s*\[.*\]\W*$|^\s*\[[^]]*(\||\]\[)")
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,14 @@ class GivenGraph:
                 "column of data, so take them out of the graph."
             )
 
-    def require_columns(self, columns: Collection[str]) -> None:
+    def require_columns(self, columns: Collection[str], dropped: Collection[str] = ()) -> None:
         if absent := sorted(self.edges.nodes.difference(columns)):
             self.refuse_latent()
+            if left_out := [repr(name) for name in absent if name in dropped]:
+                raise InputError(
+                    f"--drop names variables of the graph: {listing(left_out)}. To do without "
+                    "them, give a list of the other arcs, such as an edited arcs.csv."
+                )
             close = get_close_matches(absent[0], set(columns) - self.edges.nodes, n=1)
             raise InputError(
                 f"The data has no values for variables of the graph: {listing(map(repr, absent))}."
@@ -209,7 +215,7 @@ def _parse_text(text: str) -> Edges:
         return parse_graphml(text.strip().encode())
     if model_string.START.match(text):
         return model_string.parse_model_string(text)
-    if dagitty.START.search(text) or _ARROW.search(text.strip().partition("\n")[0]):
+    if dagitty.START.search(text) or _ARROW_FIRST.match(text):
         return dagitty.parse_dagitty(text)
     return parse_arc_text(text)
 

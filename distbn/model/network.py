@@ -232,12 +232,11 @@ def model_of(network: Network) -> Model:
 
 def source_of(network: Network) -> Source:
     """All that a network can answer a question with, for use inside distbn."""
-    from distbn.model.arcs import SUPPORT
     from distbn.model.queries.estimates import Source
 
     # For a network that was stored without them, its run's other files tell the fixed arcs.
     model, arcs = replace(network._model, fixed=frozenset(network._fixed)), network._arcs
-    return Source(model, network._graphs, arcs is not None and arcs.measure == SUPPORT)
+    return Source(model, network._graphs, arcs.command if arcs else None)
 
 
 def graphs_of(network: Network) -> SavedGraphs | None:

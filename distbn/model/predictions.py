@@ -1,7 +1,7 @@
 """A prediction for every row of a table, and the evidence that moved it."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import partial
 from typing import Any
@@ -11,7 +11,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from distbn.data.evidence import CodedRows, read_rows
-from distbn.data.labels import label_of
 from distbn.data.options import ReadOptions
 from distbn.data.sources import Data, open_source
 from distbn.data.table import Variable
@@ -21,6 +20,7 @@ from distbn.model.cells import as_rows, check_whole, column_named, value_of, wit
 from distbn.model.inference import RowAnswers, Rows, blank_of, blanks_in, infer_rows, row_codes
 from distbn.model.model import Model, Probabilities
 from distbn.model.queries.estimates import Source
+from distbn.model.queries.evidence import assignment
 from distbn.model.queries.measurements import original
 from distbn.model.queries.question import ROUNDING
 
@@ -48,7 +48,7 @@ def predict(
 ) -> pd.DataFrame:
     check_whole("seed", seed, 0)
     model, data = source.model, as_rows(data)
-    variable = model.variable(target if isinstance(target, str) else label_of(target))
+    variable = model.variable(target)
     read, rows = read_for(model, data, options, strict, hidden=variable.name)
     solve: Solve = partial(infer_rows, model, [variable.name], seed=seed)
     if graphs := source.averaged(average):
@@ -96,8 +96,10 @@ def read_for(
     variables = [model.variables[name] for name in names]
     read = read_rows(data, variables, strict=strict, expect_blanks=hidden is None, **options)
     if absent := [name for name, codes in zip(names, read.codes, strict=True) if codes.max() < 0]:
-        if strict:
-            _refuse_misspelt_columns(model, data, options, absent)
+        for fault in _misspelt_columns(model, data, options, absent):
+            if strict:
+                raise InputError(f"{fault} Rename the column, or leave out --strict.")
+            _log.warning(f"{fault} Rename the column if it is that variable.")
         _log.warning(f"Unobserved in every row: {listing(absent)}.")
     return read, row_codes(model, dict(zip(names, read.codes, strict=True)) | read.numbers)
 
@@ -106,17 +108,15 @@ def row_numbers(read: CodedRows, chosen: NDArray[np.bool_]) -> str:
     return listing(str(row + 1) for row in np.flatnonzero(read.kept)[chosen])
 
 
-def _refuse_misspelt_columns(
+def _misspelt_columns(
     model: Model, data: Data, options: Mapping[str, Any], absent: list[str]
-) -> None:
+) -> Iterator[str]:
     with open_source(data, ReadOptions.check(options)) as source:
         unused = {name.lower(): name for name in source.names if name not in model.variables}
     for name in absent:
         if close := get_close_matches(name.lower(), unused, n=1, cutoff=0.8):
-            raise InputError(
-                f"Column {unused[close[0]]!r} would be ignored, while the variable {name!r} has "
-                "no values. Rename the column, or leave out --strict."
-            )
+            column = unused.pop(close[0])
+            yield f"Column {column!r} is not used, while the variable {name!r} has no values."
 
 
 def _columns(
@@ -187,7 +187,8 @@ def _explanation(
         label = (
             f"{original(variable, value):.6g}" if variable.gaussian else variable.states[int(value)]
         )
-        return f"{variable.name}={label} ({changes[row, place]:{'+.3g' if measured else '+.3f'}})"
+        change = format(changes[row, place], "+.3g" if measured else "+.3f")
+        return f"{assignment(variable.name, label)} ({change})"
 
     texts = [
         "; ".join(reason(row, place) for place in places if sizes[row, place] >= 0.0005)

@@ -9,7 +9,7 @@ from typing import Any
 from distbn.data.lookup import match_name
 from distbn.data.sources import Data
 from distbn.data.summary import plural
-from distbn.em.measures import fit_network
+from distbn.em.measures import fit_and_measure, fit_network
 from distbn.errors import InputError, listing
 from distbn.graph.dag import Arc
 from distbn.graph.edges import Edges
@@ -21,7 +21,7 @@ from distbn.model.network import Network, model_of
 from distbn.model.prior import DEFAULT_PRIOR, MAXIMUM_LIKELIHOOD, Prior
 from distbn.registry import ScoreSpec, plugin_digests
 from distbn.run.folder import RunFolder
-from distbn.run.given import fit_and_measure, read_for_graph
+from distbn.run.given import read_for_graph
 from distbn.run.job import make_record, note_blank_arcs, note_regressions
 from distbn.run.options import FitOptions
 from distbn.run.result import Result
@@ -41,9 +41,10 @@ def fit_graph(graph: GraphSource, data: Data, keywords: Mapping[str, Any]) -> Re
     score = score.suited_to(reading.table)
     load_kernels()
     start = time.perf_counter()
-    model, value, losses = fit_and_measure(reading.table, dag, score)
+    network, value, losses = fit_and_measure(reading.table, dag, score)
     if prior != DEFAULT_PRIOR:  # under which EM scores, so that a graph has one score on a table
-        model = model_of(fit_network(reading.table, dag, prior))
+        network = fit_network(reading.table, dag, prior)
+    model = model_of(network)
     directed = {*given.fixed, *edits["add"], *(arc[::-1] for arc in edits["reverse"])}
     settings = {
         **{name: list(map(list, arcs)) for name, arcs in edits.items()},

@@ -9,15 +9,12 @@ from distbn.data.read import Reading, announce, read_like, read_quietly
 from distbn.data.sources import Data
 from distbn.data.table import Table, Variable
 from distbn.declaration import flag
-from distbn.em.measures import fit_network, graph_score
+from distbn.em.measures import graph_score
 from distbn.errors import listing
-from distbn.graph.dag import Arc, Dag
+from distbn.graph.dag import Dag
 from distbn.model.graph_sources import GivenGraph
-from distbn.model.model import Model
-from distbn.model.network import model_of
 from distbn.registry import ScoreSpec
 from distbn.run.score_options import GraphScoreOptions
-from distbn.scoring.graphs import score_dag, score_losses
 
 _log = logging.getLogger("distbn")
 
@@ -35,8 +32,10 @@ def read_for_graph(given: GivenGraph, data: Data, options: ReadOptions) -> tuple
         _warn_of_unused(options, ["bins"])
     _warn_of_unused(options, _contradicted(options, known))
     reading = read_quietly(data, options, known, keep=dag.nodes)
-    given.require_columns(reading.table.names)
-    _warn_of_forgotten_roles(given, options, announce(reading).summary["left_out"])
+    given.require_columns(reading.table.names, options.drop)
+    announce(reading)
+    warn_of_forgotten_roles(given, options)
+    _warn_of_new_missing_states(given, reading.table, options)
     _warn_of_other_states(known, reading.table)
     if unnamed := sorted(set(reading.table.names) - set(dag.nodes)):
         _log.warning(
@@ -64,28 +63,28 @@ def table_to_measure(given: GivenGraph, data: Data, options: ReadOptions) -> tup
     repeated = {"numeric", "rank_normal"} if any(each.transform for each in known) else {"numeric"}
     _warn_of_unused(options, [*(unused - repeated), *_contradicted(options, known)])
     table = read_like(data, known, options)
-    if options.missing == "state" and any(
-        each.missing is not None and given.variables[each.name].missing is None
-        for each in table.variables
-    ):
-        _log.warning(
-            "Blanks count as a state, which the network does not have. --missing em scores the "
-            "observed cells alone."
-        )
+    warn_of_forgotten_roles(given, options)
+    _warn_of_new_missing_states(given, table, options)
     return table, given.dag()
 
 
-def fit_and_measure(
-    table: Table, dag: Dag, score: ScoreSpec
-) -> tuple[Model, float, dict[Arc, float]]:
-    """The model, its score, and what that would lose without each arc, from one run of EM."""
-    if not table.has_blanks:
-        value = score_dag(table, dag, score)
-        return model_of(fit_network(table, dag)), value, score_losses(table, dag, score)
-    from distbn.em.fitted import fit_by_em
+def warn_of_forgotten_roles(given: GivenGraph, options: ReadOptions) -> None:
+    for role, column in given.roles.items():
+        if role not in options.roles:
+            _log.warning(
+                f"The network was learned with {flag(role)} {column}, which is not given now, so "
+                "every row counts as one plain observation."
+            )
 
-    fitted = fit_by_em(table, dag)
-    return fitted.model, fitted.score(score), fitted.losses(score)
+
+def _warn_of_new_missing_states(given: GivenGraph, table: Table, options: ReadOptions) -> None:
+    lacking = {name for name, each in given.variables.items() if each.missing is None}
+    gained = (each.name in lacking and each.missing is not None for each in table.variables)
+    if options.missing == "state" and any(gained):
+        _log.warning(
+            "Blanks count as a state, which the network does not have. --missing em takes them "
+            "as unknown values."
+        )
 
 
 def _without_missing_state(variable: Variable) -> Variable:
@@ -125,14 +124,3 @@ def _warn_of_unused(options: ReadOptions, names: Collection[str]) -> None:
             f"The network has its own columns and bins, so {listing(map(flag, unused))} is not "
             "used. Give its arcs.csv, or another list of its arcs, to read the table afresh."
         )
-
-
-def _warn_of_forgotten_roles(
-    given: GivenGraph, options: ReadOptions, left_out: Collection[str]
-) -> None:
-    for role, column in given.roles.items():
-        if column in left_out and role not in options.roles:
-            _log.warning(
-                f"The network was learned with {flag(role)} {column}, which is not given now, so "
-                "that column plays no part."
-            )

@@ -18,7 +18,7 @@ from distbn.classify.problem import Classification
 from distbn.classify.target import with_known_classes
 from distbn.data.read import Reading
 from distbn.data.sources import Data
-from distbn.em.measures import fit_with_losses
+from distbn.em.measures import fit_and_measure
 from distbn.errors import InputError
 from distbn.files import write_csv
 from distbn.graph.knowledge import Knowledge
@@ -85,7 +85,7 @@ class ParetoResult(Result):
         self._baselines = baselines
         self.picked, self.error = record["picked"], record["error"]
         check_network(problem, dag := members[self.picked].dag)
-        network, losses = fit_with_losses(problem.data, dag, problem.score, CLASSIFIER_PRIOR)
+        network, _, losses = fit_and_measure(problem.data, dag, problem.score, CLASSIFIER_PRIOR)
         super().__init__(network, record, history, losses)
 
     @property

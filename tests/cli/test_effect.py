@@ -48,6 +48,22 @@ def test_evidence_as_text(text, given, tmp_path):
     assert found["3"] == MIXED.query(3, given).to_dict()
 
 
+@pytest.mark.parametrize(
+    ("bounds", "states"), [(["kids>0", "kids<=2"], [1, 2]), (["kids<2", "kids>=0"], [0, 1])]
+)
+def test_two_bounds_make_a_range(bounds, states, tmp_path):
+    MIXED.export(path := tmp_path / "mixed.json")
+    found = json.loads(printed("query", path, 3, *(f"--given={each}" for each in bounds), "--json"))
+    assert found["3"] == MIXED.query(3, {"kids": states}).to_dict()
+
+
+def test_a_bin_keeps_its_own_sign(tmp_path):
+    MIXED.export(path := tmp_path / "mixed.json")
+    text = printed("effect", path, "age", 3, "--to", 70)
+    assert "against age<=20\n" in text
+    assert "  age>60 " in text
+
+
 @pytest.mark.parametrize("text", ["smoke=yse", "smoke=yes,xray=yes"])
 def test_ignored_evidence_stands_with_the_answer(text):
     words = "query", "asia", "lung", "--given", text
@@ -133,6 +149,9 @@ def test_a_sampled_answer_states_its_error(learned, monkeypatch):
     [
         (["--given", "age!=40..60"], "not a range"),
         (["--do", "kids!=0"], "sets one value"),
+        (["--do", "kids=0,1"], "no state '0,1'"),
+        (["--do", "kids=0", "--do", "kids=1"], "both '0' and '1'"),
+        (["--given", "kids>0", "--given", "kids>1"], "both '>0' and '>1'"),
         (["--average"], "an ensemble or a posterior"),
     ],
 )

@@ -10,7 +10,7 @@ from scipy.stats import multivariate_normal
 import distbn
 from distbn.data.read import read_table
 from distbn.em.filling import Filler
-from distbn.em.measures import fit_network, fit_with_losses, graph_score, mean_log_likelihood
+from distbn.em.measures import fit_and_measure, fit_network, graph_score, mean_log_likelihood
 from distbn.em.structure import Clock, StructuralEm
 from distbn.graph.dag import Dag
 from distbn.model.network import model_of
@@ -66,7 +66,7 @@ def test_a_cause_that_is_blank_by_its_effect_gets_the_likeliest_estimates():
 def test_an_arc_is_worth_what_the_observed_cells_say():
     table = table_of(with_blanks(pair(slope=0.3), 0.4))
     gain = graph_score(table, PAIR, BIC) - graph_score(table, Dag("xy"), BIC)
-    assert fit_with_losses(table, PAIR, BIC)[1]["x", "y"] == pytest.approx(gain, abs=1.5)
+    assert fit_and_measure(table, PAIR, BIC)[2]["x", "y"] == pytest.approx(gain, abs=1.5)
 
 
 def test_the_draws_of_a_row_weigh_as_much_as_the_row():

@@ -6,7 +6,7 @@ import pytest
 
 from distbn.data.table import BLANK
 from distbn.em.filling import Filler, distinct_rows
-from distbn.em.measures import fit_network, fit_with_losses, graph_score, mean_log_likelihood
+from distbn.em.measures import fit_and_measure, fit_network, graph_score, mean_log_likelihood
 from distbn.graph.dag import Dag
 from distbn.model.fit import fit
 from distbn.model.network import model_of
@@ -66,9 +66,9 @@ def test_an_arc_is_worth_what_the_observed_cells_say_and_not_the_filled_ones(see
     truth = random_model(seed, 2, density=1)
     table = blanked(truth, 2000, 0.6, seed)
     observed = slow_bic(truth, truth.dag, table) - slow_bic(truth, Dag(table.names), table)
-    (loss,) = fit_with_losses(table, truth.dag, BIC)[1].values()
+    (loss,) = fit_and_measure(table, truth.dag, BIC)[2].values()
     filled = Filler(table).fill(truth, 16, (0,)).table
-    (as_if_seen,) = fit_with_losses(filled, truth.dag, BIC)[1].values()
+    (as_if_seen,) = fit_and_measure(filled, truth.dag, BIC)[2].values()
     assert loss == pytest.approx(observed, abs=1, rel=0.15)
     assert as_if_seen > 1.5 * loss or loss < as_if_seen < 0
 

@@ -39,6 +39,9 @@ TEXTS = [
     'a -> c\n"b b" -> c',
     "b b -> c, a -> c",
     "c <- b b\n{a} -> c",
+    "# my graph\n\na --> c\nb b -> c",
+    "a → c ← b b",
+    '     from  to \n[1,] "a"   "c"\n[2,] "b b" "c"  \n',  # as R prints arcs(g)
 ]
 
 
@@ -162,6 +165,10 @@ def test_a_graph_without_data_is_checked_too():
 def test_what_a_text_or_a_file_leaves_out_is_told(tmp_path, caplog):
     assert load_graph("a -> b, c").arcs == [("a", "b")]
     assert "No arrow joins c." in caplog.text
+    assert load_graph("a,b\nb,c").arcs == [("a", "b"), ("b", "c")]
+    assert "first row" not in caplog.text
+    load_graph("Var1,Var2\na,b")
+    assert "first row of the arc list is taken as an arc, Var1 -> Var2" in caplog.text
     load_graph("dag { a <-> b }").export(tmp_path / "graph.csv")
     assert "does not mark the latent variables: U1" in caplog.text
 

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -164,3 +166,11 @@ def test_a_split_column_gets_the_list_of_its_answers(caplog):
     assert "none of the answers: by" in caplog.text
     drawn = trips.impute({"home": "suburb", "by": None}, draws=50).by
     assert set(drawn.dropna()) == {"bus", "car", "bus;car"}
+
+
+def test_a_pipe_is_filled_though_it_can_be_read_only_once(clinic):
+    source, sink = os.pipe()
+    with os.fdopen(sink, "w") as stream:
+        stream.write("age,ill\n70,\n30,False\n")
+    with os.fdopen(source):
+        assert clinic.impute(f"/dev/fd/{source}").ill.tolist() == ["True", "False"]

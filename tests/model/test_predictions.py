@@ -78,8 +78,21 @@ def test_strict_refuses_only_evidence_that_would_be_ignored(asia):
     assert len(asia.predict(fine, "lung", strict=True)) == 2
     with pytest.raises(InputError, match=r"'yse'.*yes, no"):
         asia.predict({"smoke": "yse"}, "lung", strict=True)
-    with pytest.raises(InputError, match=r"'Smokes' would be ignored.*'smoke'"):
+    with pytest.raises(InputError, match=r"'Smokes' is not used.*'smoke'"):
         asia.predict({"Smokes": "yes", "xray": "no"}, "lung", strict=True)
+
+
+def test_a_misspelt_column_is_named(asia, caplog):
+    found = asia.predict({"Smoke": "yes", "asia": "no", "id": 1}, "lung")
+    assert found["P(yes)"][0] == pytest.approx(0.055)
+    (hint,) = [each for each in caplog.messages if "is not used" in each]
+    assert "'Smoke' is not used, while the variable 'smoke'" in hint
+
+
+def test_a_frames_rows_may_come_in_a_list(asia):
+    frame = asia.sample(4, seed=1)
+    for each in ([row for _, row in frame.iterrows()], list(frame.itertuples())):
+        assert asia.predict(each, "dysp").equals(asia.predict(frame, "dysp"))
 
 
 @pytest.mark.parametrize(

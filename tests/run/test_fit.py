@@ -85,6 +85,31 @@ def test_options_that_a_network_overrules_or_lacks_are_mentioned(caplog):
     assert "learned with --counts n, which is not given now" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        distbn.check,
+        distbn.score,
+        lambda graph, data, **more: distbn.validate(data, graph=graph, folds=2, workers=1, **more),
+    ],
+)
+def test_no_command_forgets_a_runs_counts_in_silence(use, caplog):
+    counted = FRAME[["a", "b"]].value_counts().reset_index()
+    run = distbn.fit("[a][b|a]", counted, counts="count")
+    use(run, counted, counts="count")
+    assert "learned with" not in caplog.text
+    use(run, counted)
+    assert "learned with --counts count, which is not given now" in caplog.text
+
+
+def test_a_refit_says_if_blanks_become_a_state_or_a_variable_is_dropped(caplog):
+    run = distbn.fit(GRAPH, FRAME)
+    distbn.fit(run, FRAME.assign(b=FRAME.b.mask(ROW < 5)))
+    assert "Blanks count as a state, which the network does not have" in caplog.text
+    with pytest.raises(distbn.InputError, match="--drop names variables of the graph: 'c'"):
+        distbn.fit(run, FRAME, drop="c")
+
+
 def test_edits_come_before_the_graph_is_checked():
     edits = {"remove": [("c", "a"), "c,a"], "reverse": "a->b", "add": ("b", "c")}
     result = distbn.fit("dag { a -> b -- c  c -> a -> c }", FRAME, **edits)

@@ -23,6 +23,7 @@ from distbn.run.fit import chosen_prior
 _JOBS = {
     "learn": "distbn.run.learn:LearnJob",
     "ensemble": "distbn.run.ensemble:EnsembleJob",
+    "posterior": "distbn.run.posterior:PosteriorJob",
     "pareto": "distbn.run.pareto:ParetoJob",
 }
 

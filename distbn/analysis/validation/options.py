@@ -11,10 +11,12 @@ from distbn.errors import InputError
 from distbn.limits import MAX_FOLDS
 from distbn.run.options import EnsembleOptions, FitOptions, LearnOptions, RunOptions, Truth
 from distbn.run.pareto_options import ParetoOptions
+from distbn.run.posterior_options import PosteriorOptions
 
 LEARNERS: Mapping[str, type[RunOptions]] = {
     "learn": LearnOptions,
     "ensemble": EnsembleOptions,
+    "posterior": PosteriorOptions,
     "pareto": ParetoOptions,
 }
 PRIOR_OPTIONS = ("prior", "pseudo_count", "ess")
@@ -23,7 +25,7 @@ _OWN = {"learner", "graph", "folds", "missing_as_state", "seed"}
 _OWN |= {"workers", "address", "out", "resume", "progress", *ReadOptions.model_fields}
 
 
-class ValidateOptions(LearnOptions, EnsembleOptions, ParetoOptions):
+class ValidateOptions(LearnOptions, EnsembleOptions, ParetoOptions, PosteriorOptions):
     """Cross-validate a learner or a graph, bins included, beside baselines."""
 
     target: str | None = ReadOptions.like(

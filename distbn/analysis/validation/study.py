@@ -17,8 +17,9 @@ from distbn.data.sources import Data
 from distbn.data.summary import plural, printable
 from distbn.data.table import Table
 from distbn.data.uncoded import Uncoded
-from distbn.errors import InputError
-from distbn.model.graph_sources import read_graph
+from distbn.errors import InputError, listing, unknown
+from distbn.model.graph_sources import GivenGraph, read_graph
+from distbn.run.given import warn_of_forgotten_roles
 
 _log = logging.getLogger("distbn")
 
@@ -77,11 +78,27 @@ def _read_for_graph(data: Data, options: ValidateOptions) -> tuple[Reading, Unco
     given = read_graph(options.graph)
     given.refuse_latent()
     if given.complete and options.target not in (None, *given.nodes):
-        raise InputError(f"The --target {options.target!r} is no variable of the graph.")
+        raise unknown("variable of the graph, in --target:", options.target, given.nodes)
+    warn_of_forgotten_roles(given, options)
+    _warn_of_other_reading(given, options)
     only = {"columns": tuple(given.nodes)} if given.complete else {}
     reading, uncoded = read_with_uncoded(data, options.model_copy(update=only), keep=given.nodes)
-    given.require_columns(reading.table.names)
+    given.require_columns(reading.table.names, options.drop)
     return reading, uncoded, FixedGraph.checked(given.dag(reading.table.names), options)
+
+
+def _warn_of_other_reading(given: GivenGraph, options: ValidateOptions) -> None:
+    variables, asked = given.variables.values(), options.model_fields_set
+    lacking = {
+        "--numeric gaussian": any(each.gaussian for each in variables) and "numeric" not in asked,
+        "--rank-normal": any(each.transform for each in variables) and "rank_normal" not in asked,
+        "--split": any(each.answer for each in variables) and "split" not in asked,
+    }
+    if any(lacking.values()) and options.codebook is None:
+        _log.warning(
+            f"The network was learned with {listing(filter(lacking.get, lacking))}, but only its "
+            "arcs are taken. To read the table in the same way, give those options again."
+        )
 
 
 def _with_checked_target(reading: Reading, name: str, folds: int) -> Reading:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from distbn.analysis.validation.fold import Outcome
-from distbn.analysis.validation.learners import FixedGraph
+from distbn.analysis.validation.learners import Command, FixedGraph
 from distbn.analysis.validation.metrics import calibration_curve, spread
 from distbn.analysis.validation.study import Study
 from distbn.classify.held_out import MEANS, likeliest
@@ -131,6 +131,8 @@ def _caveats(study: Study, folds: Sequence[FoldRecord]) -> Iterator[str]:
         yield "If the graph was learned from these rows, its figures are optimistic."
     elif study.learner.settings.get("start"):
         yield "If --start was learned from these rows, the figures are optimistic."
+    if isinstance(study.learner, Command) and study.learner.name == "posterior":
+        yield "These are the figures of the consensus network, as under `predict --no-average`."
     if _ignores_missing_states(study):
         yield (
             "Missing was a state in learning, but blanks were unobserved in predicting, as in "

@@ -25,6 +25,7 @@ _HEADINGS = [
     ("tail", "head"),
 ]
 _TRUTH = {"0": False, "0.0": False, "false": False, "": False, "1": True, "1.0": True, "true": True}
+_ROW_NUMBER = re.compile(r"\d+|\[\d+,\]")
 _EXCEL_HINT = re.compile(r'\A"?sep=."?[,;\t]*(?=\n)')
 
 _log = logging.getLogger("distbn")
@@ -66,7 +67,8 @@ def format_arc_list(dag: Dag) -> bytes:
 
 def _splits(text: str) -> Iterator[Rows]:
     for separator in "\t;|, ":
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        lines = (line.rstrip(" \n") + "\n" for line in io.StringIO(text))  # R pads its columns
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         with suppress(csv.Error):
             yield _labels(reader)
 
@@ -89,9 +91,19 @@ def _edges(rows: Rows) -> Edges:
             "It is not a graph. An arc list has the columns `from` and `to`; a model string "
             "looks like [A][B|A], DOT like digraph { A -> B }, and dagitty like dag { A -> B }."
         )
+    return _from_pairs([row[:2] for row in rows if any(row)])
+
+
+def _from_pairs(pairs: Rows) -> Edges:
+    first, *others = pairs
+    if others and set(first).isdisjoint(chain.from_iterable(others)):
+        _log.warning(
+            f"The first row of the arc list is taken as an arc, {' -> '.join(first)}. If it is a "
+            "header, call the columns `from` and `to`."
+        )
     edges = Edges(complete=False)
-    for row in filter(any, rows):
-        edges.join(row[0], "->", row[1])
+    for parent, child in pairs:
+        edges.join(parent, "->", child)
     return edges
 
 
@@ -122,9 +134,9 @@ def _from_table(rows: Rows, start: int, parent_at: int, child_at: int) -> Edges:
             f"Every row of the arc list is taken as an arc, whatever its {listing(others)}."
         )
     body = [(number, row) for number, row in enumerate(rows[start + 1 :], start + 2) if any(row)]
-    # R's write.table starts each row with its number, and gives that column no heading.
+    # R starts each row with its number, and gives that column no heading.
     numbered = all(
-        len(row) == len(header) + 1 and row[0].isdecimal() and row[-1] for _, row in body
+        len(row) == len(header) + 1 and _ROW_NUMBER.fullmatch(row[0]) and row[-1] for _, row in body
     )
     lone: list[str] = []
     for number, row in body:

@@ -18,10 +18,11 @@ START = re.compile(r"""(?:^|['"(])\s*(dag|pdag|mag|pag)\b[^{}\n]*\s*\{""", re.IG
 """Also inside a call in R, which is what dagitty's site offers to copy."""
 
 _MARKS = ("<->", "->", "<-", "--")
+_OTHER_SPELLINGS = {"-->": "->", "→": "->", "<--": "<-", "←": "<-", "↔": "<->"}
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _TOKEN = re.compile(
     rf"""(?: [\s;,]+ | \#.* | //.* | (?:bb|graph\s*\[bb) \s*=\s* {_QUOTED} \]? )*+
-    (?P<token> <-> | -> | <- | -- | [{{}}] | \[ (?:{_QUOTED}|[^]"])* \]
+    (?P<token> <-> | --?> | <--? | -- | [→←↔] | [{{}}] | \[ (?:{_QUOTED}|[^]"])* \]
       | {_QUOTED} | [\w.]+ (?:-[\w.]+)* | \Z )""",
     re.VERBOSE,
 )
@@ -67,7 +68,7 @@ def _tokens(text: str, position: int, enclosed: bool) -> Iterator[str]:
         # Outside all braces, nobody means `heart disease -> death` as three variables.
         if not depth and token[-1].isalnum() and (words := _FURTHER_WORDS.match(text, position)):
             token, position = token + words[0], words.end()
-        yield token
+        yield _OTHER_SPELLINGS.get(token, token)
         if enclosed and not depth:
             return
     raise InputError(

@@ -13,7 +13,13 @@ from distbn.model.answers import annotated, answer_question, usual_values
 from distbn.model.inference import Summary
 from distbn.model.model import Model
 from distbn.model.queries.estimates import Estimates, Numbers, Settings, Source
-from distbn.model.queries.evidence import Conditions, Values, find_value, read_conditions
+from distbn.model.queries.evidence import (
+    Conditions,
+    Values,
+    assignment,
+    find_value,
+    read_conditions,
+)
 from distbn.model.queries.measurements import number_of, original
 from distbn.model.queries.parts import part_about
 from distbn.model.queries.question import ROUNDING
@@ -21,6 +27,10 @@ from distbn.model.queries.question import ROUNDING
 MEASURES = ("risk", "difference", "ratio")
 MEASURES_OF_MEANS = ("mean", "difference")
 _SAME = "--to is the same as --baseline, so there is nothing to compare."
+_DILUTED = (
+    "Missing is a state of {}, so its other risks and their differences are smaller than among "
+    "those with a value. A network learned with --missing em avoids that."
+)
 _UNTREATED = ("no", "false", "0", "none", "never", "absent", "control", "placebo")
 
 
@@ -56,6 +66,8 @@ def effect(
         found.notes.insert(
             0, f"For one unit of {cause.name}. --baseline and --to compare other values."
         )
+    if result.missing is not None:
+        found.notes.insert(0, _DILUTED.format(result.name))
     differences = found.columns["estimate"].reshape(len(names), -1)[1]
     _remark_on_paths(found, model, cause.name, result.name, conditions, bool(differences.any()))
     columns = {
@@ -102,7 +114,7 @@ def _states(variable: Variable, baseline: object, to: object) -> list[str]:
     else:
         first = int(find_value(variable, baseline, "Cannot use that baseline for"))
     if first == last:
-        raise InputError(_SAME)
+        raise InputError(f"{_SAME} Both are {assignment(variable.name, variable.states[first])}.")
     if not (others := [code for code in (states if last is None else [last]) if code != first]):
         raise InputError(f"{variable.name!r} has one state, so there is nothing to compare.")
     return [variable.states[code] for code in (first, *others)]

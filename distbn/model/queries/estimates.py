@@ -13,6 +13,7 @@ from distbn.data.table import Variable
 from distbn.errors import InputError, listing
 from distbn.model.graph_set import GraphSet, SavedGraphs
 from distbn.model.model import FEW_ROWS, Model
+from distbn.model.queries.evidence import impossible
 from distbn.model.queries.graphs import intervene
 from distbn.model.queries.question import Question, Reply, ask
 from distbn.model.queries.support import weakest_support
@@ -47,16 +48,18 @@ class Source:
 
     model: Model
     graphs: SavedGraphs | None = None
-    from_ensemble: bool = False
+    command: str | None = None
+    """Of the run that it comes from, if that is known."""
 
     def averaged(self, average: bool | None, with_interval: bool = False) -> GraphSet | None:
         """The graphs to average over: by default a posterior's, and for an interval any."""
-        by_default = with_interval and bool(self.graphs or self.from_ensemble)
+        of_many = self.command in ("ensemble", "posterior")
+        by_default = with_interval and bool(self.graphs or of_many)
         by_default |= bool(self.graphs and self.graphs.posterior)
         if not (by_default if average is None else average):
             return None
         if self.graphs is None:
-            raise InputError(NO_GRAPHS if self.from_ensemble else NOT_A_SET)
+            raise InputError(NO_GRAPHS if of_many else NOT_A_SET)
         if (graphs := self.graphs()).variables != self.model.variables:
             raise InputError("The folder's graphs are those of another network. Pass --no-average.")
         return graphs
@@ -105,10 +108,6 @@ class Estimates:
     """Why they may mislead."""
 
 
-class Impossible(Exception):
-    """The evidence has probability 0."""
-
-
 def estimate(
     source: Source, question: Question, settings: Settings, measure: Measure = np.asarray
 ) -> Estimates:
@@ -153,8 +152,9 @@ def _of_one_graph(
     if settings.interval and model.rows is None:
         raise InputError(f"Cannot give an interval. {NO_ROWS}")
     replies = ask(model, question, settings.draws)
-    if np.isnan(replies[0].figures).any():
-        raise Impossible
+    for part, each in zip(question.parts, replies[0].found, strict=True):
+        if np.isnan(each.figures).any():
+            raise impossible(model, part.given)
     figures = np.array([measure(reply.figures) for reply in replies])
     least, most = np.fmin.reduce(figures), np.fmax.reduce(figures)
     found = Estimates(

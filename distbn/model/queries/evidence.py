@@ -16,9 +16,9 @@ from distbn.data.lookup import match_name
 from distbn.data.numbers import lone_number
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
-from distbn.model.inference import Observation, Span
+from distbn.model.inference import Given, Observation, Span
 from distbn.model.model import Model
-from distbn.model.queries.measurements import number_of, observation, original, score_of
+from distbn.model.queries.measurements import is_missing, number_of, observation, original, score_of
 from distbn.model.queries.ranges import Range, Unusable, likelihoods, range_in
 
 Values: TypeAlias = "Mapping[Any, object] | pd.Series | None"
@@ -41,13 +41,6 @@ class Conditions:
     @property
     def given(self) -> dict[str, Observation]:
         return self.observed | self.intervened
-
-    def impossible(self, model: Model) -> InputError:
-        described = [_describe(model.variables[name], each) for name, each in self.given.items()]
-        return InputError(
-            f"The evidence is impossible: the network gives {listing(sorted(described))} a "
-            "probability of 0. Change or leave out some of it."
-        )
 
 
 def read_conditions(
@@ -85,6 +78,19 @@ def read_conditions(
             raise InputError(f"Cannot use the evidence on {name}: {why}")
         _log.warning("Counted as unobserved: %s, as %s", name, why)
     return conditions
+
+
+def impossible(model: Model, given: Given) -> InputError:
+    described = [_describe(model.variables[name], each) for name, each in given.items()]
+    return InputError(
+        f"The evidence is impossible: the network gives {listing(sorted(described))} a "
+        "probability of 0. Change or leave out some of it."
+    )
+
+
+def assignment(name: str, label: str) -> str:
+    """As `--given` takes it. A bin such as `>60` has its own sign, and `=>` would mislead."""
+    return name + label if label.startswith(("<", ">")) else f"{name}={label}"
 
 
 def find_value(variable: Variable, value: object, refusal: str) -> int | float:
@@ -188,6 +194,8 @@ def _state(variable: Variable, value: object) -> int:
 
 
 def _no_state(variable: Variable, value: object) -> Unusable:
+    if is_missing(variable, value):
+        return Unusable(f"its value is missing. {_its_states(variable)}")
     label, by_lower_case = label_of(value), {state.lower(): state for state in variable.states}
     first, _, rest = label.partition(",")
     if "=" in rest and variable.code(first) is not None:
@@ -196,7 +204,7 @@ def _no_state(variable: Variable, value: object) -> Unusable:
         hint = f" Did you mean {by_lower_case[close[0]]!r}?"
     else:
         hint = ""
-    fault = f"it has no state {label!r}" if label and value is not pd.NA else "its value is missing"
+    fault = f"it has no state {label!r}"
     return Unusable(f"{fault}.{hint} {_its_states(variable)}")
 
 
@@ -209,10 +217,10 @@ def _describe(variable: Variable, evidence: Observation) -> str:
         ends = (f"{original(variable, end):g}" for end in np.atleast_1d(evidence))
         return f"{variable.name}={'..'.join(ends)}"
     if isinstance(evidence, int):
-        return f"{variable.name}={variable.states[evidence]}"
+        return assignment(variable.name, variable.states[evidence])
     parts = [
         state if share == 1 else f"{share:.0%} of {state}"
         for state, share in zip(variable.states, evidence, strict=True)
         if share
     ]
-    return f"{variable.name}={' or '.join(parts)}"
+    return assignment(variable.name, " or ".join(parts))

@@ -27,13 +27,17 @@ class Asked(NamedTuple):
     summary: Summary | None = None
 
 
+def is_missing(variable: Variable, value: object) -> bool:
+    """Whether it is a blank, or a code that was declared to mean one."""
+    label = label_of(value)
+    return label in ("", "<NA>", *variable.na) or lone_number(label) in map(number_in, variable.na)
+
+
 def number_of(variable: Variable, value: object) -> float:
     """On the original scale."""
-    label = label_of(value)
-    number = lone_number(label)
-    if label in ("", "<NA>", *variable.na) or number in map(number_in, variable.na):
+    if is_missing(variable, value):
         raise Unusable("its value is missing.")
-    if not abs(number) < LARGEST:
+    if not abs(number := lone_number(label := label_of(value))) < LARGEST:
         raise Unusable(f"it is a measurement, and {label!r} is not a number that it can take.")
     return number
 

@@ -38,6 +38,8 @@ class Range(NamedTuple):
 
 def range_in(value: object) -> Range | None:
     """The range that a slice, an interval, or a text such as `30..50` or `>=30` stands for."""
+    if isinstance(value, Range):
+        return value
     if isinstance(value, slice):
         return Range(label_of(value.start), label_of(value.stop))
     if isinstance(value, pd.Interval):

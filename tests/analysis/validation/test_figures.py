@@ -50,6 +50,10 @@ def figures(result, fold, method):
             lambda rows: distbn.learn_ensemble(rows, algorithm="hc", resamples=3),
         ),
         (
+            {"learner": "posterior", "algorithm": None, "sweeps": 20, "ladders": 2},
+            lambda rows: distbn.learn_posterior(rows, sweeps=20, ladders=2, workers=1),
+        ),
+        (
             {"graph": [("ill", "glucose"), ("cough", "ill")], "algorithm": None, "ess": 9},
             lambda rows: distbn.fit([("ill", "glucose"), ("cough", "ill")], rows, ess=9),
         ),
@@ -61,7 +65,7 @@ def test_a_fold_predicts_as_the_command_does_on_the_other_rows(options, by_hand)
     result = distbn.validate(frame, target="ill", **QUICK | options)
     assert sorted(result.predictions.row) == list(range(1, 151))
     for _, found, train, test in splits(frame, result):
-        expected = by_hand(train).network.predict(test, "ill")
+        expected = by_hand(train).network.predict(test, "ill", average=False)
         assert found["P(yes)"].tolist() == pytest.approx(expected["P(yes)"].tolist())
         assert found.actual.tolist() == test.ill.tolist()
 

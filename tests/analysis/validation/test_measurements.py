@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import norm
 
 import distbn
+from tests.analysis.validation.test_figures import patients
 from tests.measured import ARCS, study, with_blanks
 
 OPTIONS = {"numeric": "gaussian", "folds": 3, "workers": 1}
@@ -71,3 +72,13 @@ def test_a_measurement_that_was_set_is_no_evidence_of_the_target():
     predicted = distbn.validate(frame, **options).predictions["prediction"]
     assert list(predicted[::3]) == pytest.approx([frame["age"].mean()] * 100, abs=1.5)
     assert predicted[1::3].corr(frame["dose"][1::3]) > 0.95
+
+
+def test_a_graph_of_measurements_is_not_binned_in_silence(caplog):
+    frame = patients(40)[["ill", "mass"]]
+    run = distbn.fit([("ill", "mass")], frame, numeric="gaussian")
+    assert distbn.check(run, frame).settings["score"] == run.settings["score"] == "bic-pooled"
+    distbn.validate(frame, graph=run, numeric="gaussian", folds=2, workers=1)
+    assert "learned with" not in caplog.text
+    distbn.validate(frame, graph=run, folds=2, workers=1)
+    assert "learned with --numeric gaussian, but only its arcs" in caplog.text

@@ -129,7 +129,7 @@ def test_a_folder_of_version_1_is_shown_and_resumed(tmp_path):
         ({"graph": [("ill", "mass")], "learner": "learn"}, "Leave out --learner"),
         ({"graph": [("ill", "mas")]}, "variables of the graph: 'mas'"),
         ({"graph": "[ill][mas|ill]"}, "mas"),
-        ({"graph": "[ill][mass|ill]", "target": "cough"}, "no variable of the graph"),
+        ({"graph": "[ill][mass|ill]", "target": "cough"}, "in --target: 'cough'"),
         ({"graph": [("ill", "mass"), ("mass", "ill")]}, "cycle"),
         ({"prior": "mle"}, "It is for --graph"),
         ({"learner": "pareto"}, "Name its class with --target"),

@@ -103,3 +103,19 @@ def test_a_treatment_that_one_group_never_got_rests_on_few_rows():
     network = fit(read_table(frame).table, dag)
     assert "warnings" not in network.query("well", do={"drug": "yes"}).attrs
     assert "very few rows" in network.query("well", do={"drug": "no"}).attrs["warnings"][0]
+
+
+def test_the_treatment_that_makes_the_evidence_impossible_is_named():
+    with pytest.raises(distbn.InputError, match="either=no, lung=yes a probability of 0"):
+        ASIA.effect("lung", "dysp", {"either": "no"})
+
+
+def test_what_makes_an_effect_misleading_is_said():
+    frame = ASIA.sample(200)[["smoke", "bronc", "dysp"]]
+    frame.loc[:19, "dysp"] = None
+    given = distbn.fit([("smoke", "bronc"), ("bronc", "dysp")], frame).network
+    assert "Missing is a state of dysp" in given.effect("smoke", "dysp").attrs["notes"][0]
+    assert "Missing" not in str(given.effect("smoke", "bronc").attrs)
+    classifier = distbn.learn_pareto(frame, "bronc", algorithm="naive-bayes", workers=1).network
+    assert "chosen to predict" in classifier.effect("smoke", "bronc").attrs["warnings"][-1]
+    assert "chosen to predict" not in str(classifier.query("bronc", {"smoke": "yes"}).attrs)

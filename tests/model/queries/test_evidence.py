@@ -148,3 +148,11 @@ def test_an_answer_from_very_few_rows_says_so(caplog):
     assert "few rows" not in caplog.text
     network.query("y", {"x": "rare"})
     assert "very few rows: 3 in the table of y" in caplog.text
+
+
+@pytest.mark.parametrize("value", [None, pd.NA, 999, "999.0"])
+def test_a_code_for_no_answer_is_called_missing(value):
+    variables = [Variable("age", ("<=50", ">50"), (50.0,), na=("999",)), VARIABLES[1]]
+    network = network_of(variables, Dag(["age", "grade"], []), np.random.default_rng(0))
+    with pytest.raises(InputError, match="its value is missing"):
+        network.query("grade", {"age": value}, strict=True)
