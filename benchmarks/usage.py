@@ -46,7 +46,7 @@ def cpu_seconds(session: CDPSession, metric: str) -> float:
     return next(each["value"] for each in metrics if each["name"] == metric)
 
 
-def use(page: Page, path: Path, variables: int) -> list[str]:
+def use(page: Page, path: Path) -> list[str]:
     """Opens variables all over the network, and makes the first state of the last few evidence."""
     page.set_default_timeout(600_000)
     page.goto(path.as_uri())
@@ -68,9 +68,10 @@ def use(page: Page, path: Path, variables: int) -> list[str]:
             wait_for_answers(page)
             answers.append(cpu_seconds(session, "ProcessTime") - start)
     page.locator("[name=more]").evaluate("(more) => { while (!more.hidden) more.click(); }")
-    answered = variables - page.locator(".cards .note", has_text="Too large").count()
+    sampled = page.locator(".cards .note", has_text="by sampling").count()
+    exact = page.locator(".cards .note:empty").count()
     figures = statistics.median(clicks), max(clicks)
-    return [*(f"{each:.0f}" for each in figures), f"{max(answers):.1f}", str(answered)]
+    return [*(f"{each:.0f}" for each in figures), f"{max(answers):.1f}", str(exact), str(sampled)]
 
 
 def reports(page: Page, path: Path) -> Iterator[list[object]]:
@@ -78,13 +79,13 @@ def reports(page: Page, path: Path) -> Iterator[list[object]]:
         arguments = [sys.executable, "-c", FIRST_REPORT, name, command, str(path)]
         seconds = float(subprocess.run(arguments, stdout=subprocess.PIPE, check=True).stdout)
         variables, size = len(distbn.load(name).variables), f"{path.stat().st_size / 1e6:.2f}"
-        yield [name, command, variables, f"{seconds:.2f}", size, *use(page, path, variables)]
+        yield [name, command, variables, f"{seconds:.2f}", size, *use(page, path)]
 
 
 if __name__ == "__main__":
     parser(__doc__).parse_args()
     header = ["Network", "Command", "Variables", "CPU seconds to write", "MB"]
-    header += ["Median click, ms", "Slowest click, ms", "Slowest answer, s", "Variables answered"]
+    header += ["Median click, ms", "Slowest click, ms", "Slowest answer, s", "Exact", "Sampled"]
     with sync_playwright() as playwright, TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
         print_table(header, reports(browser.new_page(viewport=WIDE), Path(folder, "report.html")))

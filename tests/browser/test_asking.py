@@ -3,6 +3,7 @@
 import json
 import shlex
 from itertools import combinations, pairwise
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -109,9 +110,9 @@ def test_impossible_evidence_is_said_plainly(visit):
     assert_as_query(page, asia, {"lung": "yes"})
 
 
-def test_too_large_a_network_answers_what_it_can_and_says_what_it_cannot(visit):
-    """Every two roots have a child, so all of those together would need a table of 8¹⁰ cells."""
-    roots = [Variable(f"r{number}", tuple("abcdefgh")) for number in range(10)]
+def test_too_large_a_network_answers_exactly_what_it_can_and_samples_the_rest(visit):
+    """Every two roots have a child, so all of those together would need a table of 26⁵ cells."""
+    roots = [Variable(f"r{number}", tuple(ascii_lowercase)) for number in range(5)]
     pairs = {f"{a.name}{b.name}": (a.name, b.name) for a, b in combinations(roots, 2)}
     chain = [f"s{number:02}" for number in range(len(pairs))]
     arcs = [(parent, child) for child, both in pairs.items() for parent in both]
@@ -121,9 +122,16 @@ def test_too_large_a_network_answers_what_it_can_and_says_what_it_cannot(visit):
     asked = network_of(variables, dag, np.random.default_rng(0))
     page = visit(page_of(asked))
     give(page, asked, evidence := {"r0r1": "yes"})
-    assert_as_query(page, asked, evidence, names=["r0", "r8r9", "s05"])
-    assert cards(page)[chain[-1]]["note"] == "Too large to work out in this page."
-    assert "is too large for this page" in page.inner_text(".outcome")
+    assert_as_query(page, asked, evidence, names=["r0", "r3r4", "s03"])
+    assert "too large or too complex" in page.inner_text(".outcome")
+
+    give(page, asked, {chain[-1]: "yes"})
+    shown, rows = cards(page), asked.sample(60_000).query("r0r1 == 'yes' and s09 == 'yes'")
+    for name in ("r0", "r3r4", "s08"):
+        shares = rows[name].value_counts(normalize=True)[shown[name]["states"]]
+        assert shown[name]["now"] == pytest.approx(shares.tolist(), abs=0.02)
+        assert shown[name]["note"].startswith("Estimated by sampling")
+    assert "For 23 of the 25 variables" in page.inner_text(".outcome")
 
 
 def test_a_table_that_has_no_room_is_left_out_with_what_rests_on_it(visit, monkeypatch):
@@ -133,6 +141,7 @@ def test_a_table_that_has_no_room_is_left_out_with_what_rests_on_it(visit, monke
     give(page, asked, {"f": "yes"})
     assert_as_query(page, asked, {"f": "yes"}, names=["a", "b"])
     assert "Too large" in cards(page)["e"]["note"]
+    assert "For 1 of the 6 variables, a table" in page.inner_text(".outcome")
     find(page, "e")
     assert "too large for this page" in page.inner_text(".parameters")
 
@@ -231,6 +240,21 @@ def test_what_no_formula_gives_is_sampled_and_said_to_be(visit, clinic):
     card = cards(page)["sex"]
     assert not card["now"]
     assert card["note"].startswith("The evidence is too unlikely for this page")
+    assert "hardly changes" not in page.inner_text(".outcome")
+
+
+def test_the_noise_of_sampling_is_not_called_a_change(visit):
+    """Evidence on `alarm` leaves few effective draws, and says next to nothing about `coin`."""
+    rng = np.random.default_rng(0)
+    size = rng.normal(size=400)
+    frame = pd.DataFrame({"size": size, "alarm": size + rng.logistic(size=400) > 4})
+    frame = pd.concat([frame.assign(coin=side) for side in "abcd"])
+    arcs = [("size", "alarm"), ("coin", "size")]
+    fitted = distbn.fit(arcs, frame, numeric="gaussian")
+    page = visit(fitted._report())
+    give(page, fitted.network, {"alarm": "True"})
+    assert cards(page)["coin"]["now"] != pytest.approx([0.25] * 4, abs=0.003)
+    assert "The evidence changes 1 answer: size." in page.inner_text(".outcome")
 
 
 def test_a_measurement_opens_with_its_coefficients(visit, clinic):

@@ -2,6 +2,7 @@
 import { button, element } from "./dom.js";
 
 const LONGEST_STATE_BESIDE_A_BAR = 10; // letters
+const NOISE = 2; // times an answer's error: four standard errors of an even chance
 const FAILURES = {
   large: "Too large to work out in this page.",
   rare: "The evidence is too unlikely for this page to estimate an answer.",
@@ -31,11 +32,13 @@ function bar(kind, from, to) {
 }
 
 // From 0 to 1: the probability that moved, or how far a measurement's quantiles did for their span.
+// What sampling alone could have moved does not count.
 export function changeOf(now, prior) {
   if (!now || !prior || now.failure || prior.failure) return 0;
   const key = now.probabilities ? "probabilities" : "quantiles";
   const moved = now[key].reduce((sum, each, at) => sum + Math.abs(each - prior[key][at]), 0);
-  return moved / 2 / (now.quantiles ? prior.quantiles[2] - prior.quantiles[0] : 1);
+  const span = now.quantiles ? prior.quantiles[2] - prior.quantiles[0] : 1;
+  return Math.max(moved / 2 / span - NOISE * Math.hypot(now.error, prior.error), 0);
 }
 
 class States {

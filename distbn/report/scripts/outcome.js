@@ -4,6 +4,14 @@ import { FEW_ROWS } from "./parameters.js";
 
 const NOTABLE_CHANGE = 0.005;
 const NAMED_CHANGES = 3;
+const NO_EVIDENCE = "No evidence yet, so these are the priors. Click a state to make it evidence.";
+const SHORTFALLS = {
+  sampled:
+    "the network is too large or too complex for this page to answer exactly. Those answers are estimated by sampling, and differ a little from those of the command below.",
+  rare: "the network is too large or too complex to answer exactly, and the evidence too unlikely for this page to estimate an answer. Remove some of it, or use the command below.",
+  large:
+    "a table that bears on the answer is too large for this page. The command below answers those too.",
+};
 
 function shellWord(text) {
   return /^[\w.,:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
@@ -23,10 +31,11 @@ export function commandParts({ variables, sources }, source, evidence) {
   return ["This command gives the same numbers, where RUN is the run's folder: ", command];
 }
 
-function changedMost(variables, changes) {
+function changedMost(variables, changes, answers) {
   const ranked = [...changes.keys()]
     .filter((number) => changes[number] >= NOTABLE_CHANGE)
     .sort((one, other) => changes[other] - changes[one]);
+  if (!ranked.length && answers.some(({ failure }) => failure)) return [];
   if (!ranked.length) return ["The evidence hardly changes any other answer."];
   const names = ranked
     .slice(0, NAMED_CHANGES)
@@ -45,31 +54,33 @@ function fewRows({ rows, variable }, variables) {
   ];
 }
 
+// Of the answers that are not exact, or not there.
+function shortfalls(answers, variables) {
+  const kinds = answers.map(({ failure, error }) => failure ?? (error ? "sampled" : "exact"));
+  return Object.entries(SHORTFALLS).flatMap(([kind, text]) => {
+    const count = kinds.filter((each) => each === kind).length;
+    const which = `${count.toLocaleString("en")} of the ${counted(variables.length, "variable")}`;
+    return count ? [`For ${which}, ${text}`] : [];
+  });
+}
+
+function impossible(variables, evidence) {
+  const measured = [...evidence.keys()].some((number) => !variables[number].states.length);
+  const chance = measured ? "0, or too small to compute with" : "0";
+  return `This evidence is impossible: the network gives it a probability of ${chance}. Change or remove some of it.`;
+}
+
 export function outcomeParts(variables, evidence, question, changes) {
   const warning = (...content) => element("p.warning", ...content);
   if (question.failed) return [warning("The browser could not work this out.")];
-  if (question.impossible) {
-    const measured = [...evidence.keys()].some((number) => !variables[number].states.length);
-    const chance = measured ? "0, or too small to compute with" : "0";
-    return [
-      warning(
-        `This evidence is impossible: the network gives it a probability of ${chance}. Change or remove some of it.`,
-      ),
-    ];
-  }
+  if (question.impossible) return [warning(impossible(variables, evidence))];
   if (!question.finished) return [element("p", `Working… ${Math.floor(100 * question.done)}%`)];
-  const opening = ["No evidence yet, so these are the priors. Click a state to make it evidence."];
-  const parts = [element("p", ...(evidence.size ? changedMost(variables, changes) : opening))];
-  const failures = [...question.answers.values()].filter(({ failure }) => failure === "large");
-  if (failures.length) {
-    const which = `${failures.length.toLocaleString("en")} of the ${counted(variables.length, "variable")}`;
-    parts.push(
-      warning(
-        `For ${which}, the part of the network that bears on the answer is too large for this page. The command below answers those too.`,
-      ),
-    );
-  }
-  if (question.support.rows < FEW_ROWS)
+  const answers = [...question.answers.values()];
+  const summary = evidence.size ? changedMost(variables, changes, answers) : [NO_EVIDENCE];
+  const parts = [element("p", ...summary)];
+  parts.push(...shortfalls(answers, variables).map((text) => warning(text)));
+  if (question.support.rows < FEW_ROWS) {
     parts.push(warning(...fewRows(question.support, variables)));
+  }
   return parts;
 }

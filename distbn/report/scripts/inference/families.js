@@ -42,9 +42,7 @@ export function linearMean(family, line, values) {
   return family.intercepts[line] + weightedSum(family, line, values);
 }
 
-export function stateProbabilities(family, line, values, arity) {
-  const states = arity[family.child];
-  if (family.table) return family.table.subarray(line * states, (line + 1) * states);
+export function logisticProbabilities(family, line, values, states) {
   const intercepts = family.intercepts.slice(line * states, (line + 1) * states);
   return sharesFromLogs(intercepts.map((each, state) => each + weightedSum(family, state, values)));
 }
@@ -52,7 +50,9 @@ export function stateProbabilities(family, line, values, arity) {
 // For a discrete child whose measured parents are all in the evidence.
 export function factorOf(family, evidence, arity) {
   const lines = { length: cellCount(family.discrete, arity) };
-  const line = (_, number) => [...stateProbabilities(family, number, evidence, arity)];
+  const line = (_, number) => [
+    ...logisticProbabilities(family, number, evidence, arity[family.child]),
+  ];
   const values = family.table ?? Array.from(lines, line).flat();
   return { scope: [...family.discrete, family.child], values };
 }

@@ -1,41 +1,91 @@
-// Likelihood weighting, for the questions about measurements that no formula answers.
+// Likelihood weighting, for the questions that are too large or that no formula answers.
 import { sharesFromLogs, total } from "./factors.js";
-import { linearMean, lineOf, stateProbabilities } from "./families.js";
+import { linearMean, logisticProbabilities } from "./families.js";
 import { merged } from "./mixture.js";
 
 const COMPONENTS = 64;
 
-// Park and Miller's generator, so that one question always gets one answer.
-let randomState = 20_000_003;
+// Marsaglia's xorshift (2003), so that one question always gets one answer.
+const randomState = Int32Array.of(20_000_003);
 
 function uniform() {
-  randomState = (randomState * 48_271) % 2_147_483_647;
-  return randomState / 2_147_483_647;
+  randomState[0] ^= randomState[0] << 13;
+  randomState[0] ^= randomState[0] >>> 17;
+  randomState[0] ^= randomState[0] << 5;
+  return (randomState[0] >>> 0) / 2 ** 32;
 }
 
 function standardNormal() {
   return Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
 }
 
-// Sets the child in `values`, unless it is observed. Returns the log likelihood of what is.
-function drawChild(family, values, observed, arity) {
-  const line = lineOf(family, values, arity);
-  if (family.kind === "linear") {
-    const [mean, deviation] = [linearMean(family, line, values), family.deviations[line]];
-    if (observed !== undefined)
-      return -(((observed - mean) / deviation) ** 2) / 2 - Math.log(deviation);
-    values.set(family.child, mean + deviation * standardNormal());
-    return 0;
+// One column of draws for each variable, and each draw's likelihood of the evidence.
+class Sample {
+  columns = new Map();
+
+  constructor(count, evidence, arity) {
+    Object.assign(this, { count, evidence, arity, logWeights: new Float64Array(count) });
+    for (const [variable, value] of evidence) this.#newColumn(variable).fill(value);
   }
-  const probabilities = stateProbabilities(family, line, values, arity);
-  if (observed !== undefined) return Math.log(probabilities[observed]);
-  let state = 0;
-  for (let left = uniform(); state < probabilities.length - 1; state++) {
-    left -= probabilities[state];
-    if (left < 0) break;
+
+  // After the families of its parents.
+  add(family) {
+    const observed = this.evidence.has(family.child);
+    const column = observed ? this.columns.get(family.child) : this.#newColumn(family.child);
+    if (family.kind === "linear") this.#addNumbers(family, column, observed);
+    else this.#addStates(family, column, observed);
   }
-  values.set(family.child, state);
-  return 0;
+
+  #newColumn(variable) {
+    const column = new (this.arity[variable] ? Uint8Array : Float64Array)(this.count);
+    this.columns.set(variable, column);
+    return column;
+  }
+
+  #lines({ discrete }) {
+    const lines = new Uint32Array(this.count);
+    for (const parent of discrete) {
+      const [states, column] = [this.arity[parent], this.columns.get(parent)];
+      for (let draw = 0; draw < lines.length; draw++) {
+        lines[draw] = lines[draw] * states + column[draw];
+      }
+    }
+    return lines;
+  }
+
+  #valuesIn(draw) {
+    return { get: (variable) => this.columns.get(variable)[draw] };
+  }
+
+  #addNumbers(family, column, observed) {
+    this.#lines(family).forEach((line, draw) => {
+      const mean = linearMean(family, line, this.#valuesIn(draw));
+      const deviation = family.deviations[line];
+      if (observed) {
+        this.logWeights[draw] -= ((column[draw] - mean) / deviation) ** 2 / 2 + Math.log(deviation);
+      } else column[draw] = mean + deviation * standardNormal();
+    });
+  }
+
+  #addStates(family, column, observed) {
+    const [lines, states, { table }] = [this.#lines(family), this.arity[family.child], family];
+    for (let draw = 0; draw < lines.length; draw++) {
+      const probabilities =
+        table ?? logisticProbabilities(family, lines[draw], this.#valuesIn(draw), states);
+      const first = table ? lines[draw] * states : 0;
+      if (observed) this.logWeights[draw] += Math.log(probabilities[first + column[draw]]);
+      else column[draw] = drawState(probabilities, first, states);
+    }
+  }
+}
+
+function drawState(probabilities, first, states) {
+  let left = uniform();
+  for (let state = 0; state < states - 1; state++) {
+    left -= probabilities[first + state];
+    if (left < 0) return state;
+  }
+  return states - 1;
 }
 
 // Neighbouring draws become one component.
@@ -56,26 +106,19 @@ function asComponents(draws, weights) {
 
 function asProbabilities(draws, weights, states) {
   const probabilities = new Float64Array(states);
-  for (const [draw, state] of draws.entries()) probabilities[state] += weights[draw];
+  for (let draw = 0; draw < draws.length; draw++) probabilities[draws[draw]] += weights[draw];
   return probabilities;
 }
 
 // As `exactAnswers`, for the `wanted` variables. Each answer has its effective number of `samples`.
 export function sampledAnswers(families, wanted, count, evidence, arity) {
-  const values = new Map(evidence);
-  const draws = new Map(wanted.map((variable) => [variable, new Float64Array(count)]));
-  const logWeights = new Float64Array(count);
-  for (let draw = 0; draw < count; draw++) {
-    for (const family of families) {
-      logWeights[draw] += drawChild(family, values, evidence.get(family.child), arity);
-    }
-    for (const [variable, drawn] of draws) drawn[draw] = values.get(variable);
-  }
-  const weights = sharesFromLogs(logWeights);
+  const sample = new Sample(count, evidence, arity);
+  for (const family of families) sample.add(family);
+  const weights = sharesFromLogs(sample.logWeights);
   const samples = total(weights) && 1 / total(weights.map((weight) => weight ** 2));
   const answer = (drawn, states) =>
     states
       ? { samples, probabilities: asProbabilities(drawn, weights, states) }
       : { samples, components: asComponents(drawn, weights) };
-  return new Map([...draws].map(([variable, drawn]) => [variable, answer(drawn, arity[variable])]));
+  return new Map(wanted.map((each) => [each, answer(sample.columns.get(each), arity[each])]));
 }
