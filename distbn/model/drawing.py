@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from typing import IO, NamedTuple
 
 from distbn.graph.dag import Arc, Dag
 from distbn.graph.equivalence import reversible_arcs
+from distbn.model.wrapping import length_of, wrapped
 from distbn.record import AGAINST, DIRECTED, UNDETERMINED
 
 
@@ -166,7 +166,7 @@ def _arc_lines(picture: Picture) -> Iterator[str]:
     row_of = {name: number for number, row in enumerate(picture.rows) for name in row}
     numbers = picture.shown_numbers
     for arc, style in picture.arcs.items():
-        label = f"label={quoted(f' {numbers[arc]} ')}" if arc in numbers else None
+        label = f"label={quoted(f'  {numbers[arc]} ')}" if arc in numbers else None
         if row_of and row_of[arc[0]] > row_of[arc[1]]:  # Graphviz would put its child lower
             yield _statement(arc[::-1], style.replace("arrowhead", "arrowtail"), "dir=back", label)
         else:
@@ -206,7 +206,7 @@ def _grid(texts: Mapping[str, str], arcs: Iterable[Arc]) -> dict[str, str]:
     for parent, child in arcs:
         joined[index[parent], index[child]] = 1
     labels = [text.split("\n") for text in texts.values()]
-    width = 50 + 7 * max(len(line) for lines in labels for line in lines)
+    width = 50 + 7 * max(length_of(line) for lines in labels for line in lines)
     height = 45 + 14 * max(map(len, labels))
     columns = math.ceil(math.sqrt(1.5 * len(index) * height / width))
     return {
@@ -231,12 +231,6 @@ def captured_stderr() -> Iterator[IO[bytes]]:
 def unescaped(name: str) -> str:
     """A name from a DOT file as it was before `quoted`. Graphviz has undone the quotes."""
     return re.sub(r"\\\\|\\n|&amp;|^&#37;", lambda found: _UNESCAPES[found[0]], name)
-
-
-def wrapped(text: str, line_length: int) -> str:
-    """A long name, such as a survey question, takes several lines."""
-    wrapper = textwrap.TextWrapper(line_length, break_long_words=False, break_on_hyphens=False)
-    return "\n".join(map(wrapper.fill, text.split("\n")))
 
 
 def quoted(text: str) -> str:

@@ -7,6 +7,7 @@ from distbn.graph.dag import Dag
 from distbn.model.drawing import LEGENDS, REVERSIBLE, Stroke, inline_svg
 from distbn.model.load import load
 from distbn.model.network import model_of
+from distbn.model.wrapping import wrapped
 
 NAMES = [
     *("<script>", "</svg><b>", "=1+1", 'a"b\\', "a\\nb", "\\N", "&amp;", "a & b", "&#60;"),
@@ -38,6 +39,23 @@ def test_long_names_wrap_and_control_characters_show():
     svg = inline_svg(Dag([question, "bell\a"]))
     assert texts(svg) == [question, "bell\\x07"]
     assert len(shapes(svg, "node")[0].findall("{*}text")) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Do you smoke every day?", ["Do you smoke", "every day?"]),
+        ("您现在每天吸\uff0c还是偶尔吸烟", ["您现在每天", "吸\uff0c还是偶尔", "吸烟"]),
+        ("systolic_blood_pressure", ["systolic_blood_pressure"]),
+        (
+            "times.seen.by.a.doctor_in_the_last_twelve_months",
+            ["times.seen.", "by.a.doctor_", "in_the_last_", "twelve_", "months"],
+        ),
+        ("x" * 50 + "\r\n\nend", ["x" * 50, "", "end"]),
+    ],
+)
+def test_lines_break_where_the_script_allows(text, expected):
+    assert wrapped(text, 12).split("\n") == expected
 
 
 def test_only_reversible_arcs_are_dashed():

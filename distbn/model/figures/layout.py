@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from distbn.model.drawing import FONT_SIZE, Picture, dot_source, quoted, rendered, wrapped
+from distbn.model.drawing import FONT_SIZE, Picture, dot_source, quoted, rendered
 from distbn.model.figures.sources import Groups
+from distbn.model.wrapping import wrapped
 
 MARGIN = 6
 NOTE_SIZE = FONT_SIZE - 1

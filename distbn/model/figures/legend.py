@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from distbn.model.drawing import wrapped
 from distbn.model.figures.figure import Key
 from distbn.model.figures.layout import NOTE_SIZE, Box, Layout, Text, around, measured, node
+from distbn.model.wrapping import wrapped
 
 # In multiples of the text's size.
 _GAP, _SAMPLE, _SPACE, _LINE, _LETTER = 1.4, 3.0, 0.5, 1.4, 0.56

@@ -15,6 +15,7 @@ from distbn.model.figures.fonts import warn_of_fonts
 from distbn.model.figures.layout import MARGIN, NOTE_SIZE, Layout, lay_out
 from distbn.model.figures.legend import with_legend
 from distbn.model.figures.options import MOST_POINTS, FigureOptions
+from distbn.model.wrapping import wrapped
 
 SUFFIXES = (".pdf", ".svg", ".png", ".dot")
 GOOD_SIZE, LEAST_SIZE = 8, 6
@@ -26,6 +27,8 @@ _SHORT_LINES = 14
 _LEAST_LEGEND_WIDTH = 300
 _AS_PLACED = "layout=nop2 notranslate=true pack=false pad=0 margin=0"
 _PNG_HEADER = 33
+# Or else a Hebrew question has its question mark at the wrong end.
+_TEXT_IN_ITS_OWN_DIRECTION = b'<text style="unicode-bidi:plaintext" '
 
 _log = logging.getLogger("distbn")
 
@@ -58,6 +61,8 @@ def figure_content(figure: Figure, suffix: str, options: FigureOptions) -> bytes
     settings = f'graph [{_AS_PLACED} dpi={dpi} viewport="{view}"]'
     source = "\n".join(["digraph network {", *page.layout.statements, settings, "}"])
     content = rendered(source, suffix[1:])
+    if suffix == ".svg":
+        return content.replace(b"<text ", _TEXT_IN_ITS_OWN_DIRECTION)
     return _with_resolution(content, dpi) if suffix == ".png" else content
 
 
@@ -94,7 +99,7 @@ def _variants(picture: Picture, options: FigureOptions) -> Iterator[Picture]:
     yield picture
     if not (options.width or options.height):
         return
-    wraps = any(len(text) > _SHORT_LINES and " " in text for text in picture.captions.values())
+    wraps = any("\n" in wrapped(text, _SHORT_LINES) for text in picture.captions.values())
     turns = picture.layered and not options.direction
     for sideways in [picture.sideways, *[True] * turns]:
         for length in [picture.line_length, *[_SHORT_LINES] * wraps]:
