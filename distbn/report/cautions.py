@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import cast
 
-from markupsafe import Markup
-
 from distbn.data.summary import Summary, plural
 from distbn.model.model import FEW_ROWS, Model
 from distbn.record import AGAINST, EnsembleRecord
@@ -13,7 +11,9 @@ from distbn.report.arcs import Votes
 from distbn.report.findings import Findings
 from distbn.report.names import joined, named, named_arc
 from distbn.report.page import notice, sentence
+from distbn.report.privacy import without_source
 
+MOST_NOTICES = 4
 NEAR_THRESHOLD = 0.15
 OFTEN_JOINED = 0.9
 """A variable's mean number of arcs, over the graphs that vote."""
@@ -42,12 +42,14 @@ _ESTIMATED = (
 def run_cautions(run: Findings) -> Iterator[str]:
     """What went wrong in this run comes before what holds for any."""
     record = run.record
+    if run.searched and not any(row.generation for row in run.history):
+        yield "No generation ran to its end, so the search had hardly begun. Arcs may be missing."
     if reason := _STOPPED_EARLY.get(record["stopped_because"]):
         yield f"{reason} A longer one may give another network."
     if record["command"] == "ensemble":
         yield from _lost_members(cast(EnsembleRecord, record))
     yield from map(notice, record.get("regression_notices", []))
-    if not run.directions_given:
+    if run.model.dag.arcs and not run.directions_given:
         yield _CAUSES
     if run.given:
         yield from _unsupported(run)
@@ -62,11 +64,7 @@ def run_cautions(run: Findings) -> Iterator[str]:
 def data_cautions(data: Summary) -> Iterator[str]:
     """What reading did that changes the meaning of a result."""
     columns = data["columns"]
-
-    def treated(treatment: str) -> list[Markup]:
-        return [named(each["name"]) for each in columns if each["treatment"] == treatment]
-
-    if binned := treated("binned"):
+    if binned := [named(each["name"]) for each in columns if each["treatment"] == "binned"]:
         text = "Numbers were cut into ranges, so differences within a range are lost: {}."
         yield sentence(text, joined(binned))
     if dropped := data["dropped_rows"].get("incomplete"):
@@ -80,10 +78,10 @@ def data_cautions(data: Summary) -> Iterator[str]:
         )
         fate = _AS_STATE if as_state else _ESTIMATED
         yield f"Values are missing in {plural(incomplete, 'row')}. {fate}"
-    if aside := treated("set aside"):
-        yield sentence("Set aside, and not in the network: {}.", joined(aside))
-    if notices := data["notices"]:
-        yield f"The report's Data section has {plural(len(notices), 'notice')} about the table."
+    notices = [notice(without_source(each, data["source"])) for each in data["notices"]]
+    yield from notices[:MOST_NOTICES]
+    if rest := notices[MOST_NOTICES:]:
+        yield f"The report's Data section has {plural(len(rest), 'more notice')} about the table."
 
 
 def _lost_members(record: EnsembleRecord) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What a run found, in the plain sentences that lead its page."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -10,14 +10,15 @@ from markupsafe import Markup
 
 from distbn.data.summary import plural
 from distbn.graph.dag import Arc
-from distbn.model.arcs import Arcs
+from distbn.history import HistoryRow
+from distbn.model.arcs import SUPPORT, Arcs
 from distbn.model.drawing import marks_of
 from distbn.model.model import Model
 from distbn.record import AGAINST, DIRECTED, EnsembleRecord, RunRecord
 from distbn.report.arcs import Votes
 from distbn.report.inputs import labels_of
 from distbn.report.names import joined, named, named_arc
-from distbn.report.page import sentence
+from distbn.report.page import bullets, sentence
 
 SURE = 0.9
 NAMED_ARCS = 3
@@ -31,6 +32,7 @@ class Findings:
     arcs: Arcs
     record: RunRecord
     votes: Votes | None
+    history: Sequence[HistoryRow]
 
     @property
     def given(self) -> bool:
@@ -42,6 +44,11 @@ class Findings:
         """A graph that was given may itself have been learned, with directions that are open."""
         return self.given and self.model.causal
 
+    @property
+    def searched(self) -> bool:
+        """Whether one search made the network, so that the history is its own."""
+        return bool(self.history) and self.arcs.measure != SUPPORT
+
     @cached_property
     def marks(self) -> dict[Arc, str]:
         return marks_of(self.model.dag, self.arcs.widths(), self.arcs.fixed)
@@ -52,9 +59,10 @@ class Findings:
         return [name for name in self.model.dag.nodes if name not in self._arcs_at]
 
     def found(self) -> Iterator[str]:
-        yield f"{self._origin()} {_ARC}"
         if not self.model.dag.arcs:
+            yield self._origin()
             return
+        yield f"{self._origin()} {_ARC}"
         yield from self._strongest()
         yield from self._connections()
         yield self._directions()
@@ -98,7 +106,7 @@ class Findings:
         ranked = sorted(strengths, key=lambda arc: -strengths[arc])
         if self.votes and (sure := [arc for arc in ranked if strengths[arc] >= SURE]):
             yield sentence(
-                "{} of the arcs {} in at least {:.0%} of the {}: {}.",
+                "{} of the arcs {} in at least {:.0%} of the {}: {}",
                 f"{len(sure):,}",
                 "is" if len(sure) == 1 else "are",
                 SURE,
@@ -108,14 +116,16 @@ class Findings:
         elif self.votes:
             yield f"Every arc is in fewer than {SURE:.0%} of the {self.votes.voters}."
         elif best := [arc for arc in ranked[:NAMED_ARCS] if strengths[arc] > 0]:
-            yield sentence("Best supported by the data: {}.", self._listed(best))
+            yield sentence("Best supported by the data: {}", self._listed(best))
 
     def _listed(self, arcs: list[Arc]) -> Markup:
         def sign(arc: Arc) -> str:
             """An arrow would claim too much of a direction that is open."""
             return "→" if self.directions_given or self.marks[arc] == DIRECTED else "—"
 
-        return joined((named_arc(arc, self._labels, sign(arc)) for arc in arcs), NAMED_ARCS, "; ")
+        lines = [named_arc(arc, self._labels, sign(arc)) for arc in arcs[:NAMED_ARCS]]
+        rest = len(arcs) - len(lines)
+        return bullets([*lines, *[f"and {rest:,} more"] * bool(rest)])
 
     def _connections(self) -> Iterator[str]:
         arcs_at = self._arcs_at

@@ -46,5 +46,6 @@ def in_a_cell(name: str, labels: Mapping[str, str]) -> Markup:
 def joined(items: Iterable[str], most: int = 5, separator: str = ", ") -> Markup:
     """As `errors.listing`, for markup."""
     every = list(items)
+    most += len(every) == most + 1  # "and 1 more" takes as much room
     rest = f" and {len(every) - most:,} more" if len(every) > most else ""
     return Markup(separator).join(every[:most]) + rest

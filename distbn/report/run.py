@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from distbn.graph.dag import Arc
 from distbn.history import HistoryRow
-from distbn.model.arcs import SUPPORT, Arcs
+from distbn.model.arcs import Arcs
 from distbn.model.network import Network, graphs_of, model_of
 from distbn.record import ConsensusRecord, RunRecord, Strength
 from distbn.report.arcs import Votes, arcs_section
@@ -46,7 +46,7 @@ def render_run(
     added: Additions = Additions(),  # noqa: B008
 ) -> str:
     """`strengths` are shares of graphs, or else score losses. `sections` follow the arcs."""
-    lead = _findings(network, record, strengths, added)
+    lead = _findings(network, record, strengths, added, history)
     model, arcs, votes = lead.model, lead.arcs, lead.votes
     page = [
         *added.opening,
@@ -60,7 +60,7 @@ def render_run(
     page.append(data_section(record["data"], labels_of(model.variables.values()), model.variables))
     if record.get("em_rounds"):
         page.append(em_section(record))
-    page += [_score_section(record, history, lead), settings_section(record)]
+    page += [_score_section(record, lead), settings_section(record)]
     origin = "fitted to" if lead.given else "learned from"
     return render_page(
         f"{added.subject} {origin} {file_name(record['data']['source'])}",
@@ -92,14 +92,18 @@ def notebook_view(
 
 
 def _findings(
-    network: Network, record: RunRecord, strengths: Mapping[Arc, float] | None, added: Additions
+    network: Network,
+    record: RunRecord,
+    strengths: Mapping[Arc, float] | None,
+    added: Additions,
+    history: Sequence[HistoryRow] = (),
 ) -> Findings:
     model = model_of(network)
     if added.pairs is None:
-        return Findings(model, Arcs(model.dag, record, strengths), record, None)
+        return Findings(model, Arcs(model.dag, record, strengths), record, None, history)
     votes = Votes(added.pairs, cast(ConsensusRecord, record))
     marks = {arc: votes.pair(arc).mark for arc in model.dag.arcs}
-    return Findings(model, Arcs(model.dag, record, strengths, marks), record, votes)
+    return Findings(model, Arcs(model.dag, record, strengths, marks), record, votes, history)
 
 
 def _warning(record: RunRecord, added: Additions) -> Markup:
@@ -121,7 +125,7 @@ def _score(record: RunRecord) -> dict[str, str]:
     return {f"Score ({record['settings']['score']})": f"{record['score']:,.1f}"}
 
 
-def _score_section(record: RunRecord, history: Sequence[HistoryRow], lead: Findings) -> Section:
+def _score_section(record: RunRecord, lead: Findings) -> Section:
     score, facts = record["settings"]["score"], _score(record)
     meanings = {
         "Score": "How well the network describes the rows, with a penalty for its complexity. "
@@ -136,6 +140,6 @@ def _score_section(record: RunRecord, history: Sequence[HistoryRow], lead: Findi
     facts |= {"Time": f"{record['seconds']:,.2f} s", "Stopped": record["stopped_because"]}
     meanings["Stopped"] = "Why the run ended: it was done, or it reached the limit that is named."
     parts: list[str] = [fields(facts), terms(meanings)]
-    if history and lead.arcs.measure != SUPPORT:  # or else no one search made the network
-        parts += convergence(history, score)
+    if lead.searched:
+        parts += convergence(lead.history, score)
     return Section("Search", parts)

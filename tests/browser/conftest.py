@@ -9,14 +9,15 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import distbn
-from tests.browser.support import OFFLINE, WIDE
+from tests.browser.support import OFFLINE, WIDE, WITHOUT_TOOLBAR_PAGES
 
 
 @pytest.fixture(scope="package")
 def browser():
     program = shutil.which("chromium") or pytest.skip("no chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        flags = [*OFFLINE, WITHOUT_TOOLBAR_PAGES]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
 
 
 @pytest.fixture(scope="package")

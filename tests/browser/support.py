@@ -4,6 +4,8 @@ OFFLINE = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-quic", "--no-first-run", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"),
 ]
+WITHOUT_TOOLBAR_PAGES = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+"""Chromium draws its address bar's menus as pages, at a third of a small test's time."""
 WIDE = {"width": 1280, "height": 900}
 NARROW = {"width": 360, "height": 740}
 A4 = {"width": 680, "height": 1000}

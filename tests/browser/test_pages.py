@@ -43,8 +43,9 @@ def test_a_page_tells_nothing_of_the_machine(runs, kind):
 
 def test_a_run_without_generations_says_that_none_ran(visit):
     result = distbn.learn(distbn.load("asia").sample(100), time_limit=1e-9, workers=1)
-    text = visit(result._report()).inner_text("body")
-    assert "No generation ran" in text
+    page = visit(result._report())
+    assert "No generation ran" in page.inner_text(".cautions")
+    text = page.inner_text("body")
     assert not re.search("islands? ran", text)
     assert "stopped by its time limit" in text
 

@@ -13,17 +13,29 @@ from distbn.data.table import Variable
 from distbn.graph.dag import Dag
 from distbn.model.network import Network, model_of
 from distbn.record import Strength
+from distbn.report import ask
 from distbn.report.network import graph_view
 from distbn.report.page import Section, one_of, render_page
 from distbn.report.run import Additions, render_run
-from tests.browser.support import NARROW, SEARCH, cut_off_tables, find, in_view, rows_of, view_box
+from tests.browser.support import (
+    A4,
+    NARROW,
+    SEARCH,
+    cut_off_tables,
+    find,
+    in_view,
+    rows_of,
+    scrolls_sideways,
+    view_box,
+)
 from tests.model.networks import network_of
 from tests.report.pages import network, page_of, record
 
 CHAIN = network("abcd", [("a", "b"), ("b", "c")])
 
 
-def test_a_variable_is_found_among_hundreds_and_stays_in_view(visit):
+def test_a_variable_is_found_among_hundreds_and_stays_in_view(visit, monkeypatch):
+    monkeypatch.setattr(ask, "MOST_BYTES", 0)  # or the page works out every prior meanwhile
     truth = distbn.load("andes")
     page = visit(page_of(truth))
     whole, name = view_box(page), "SNode_3"  # far from the centre of its neighbours
@@ -118,6 +130,8 @@ def test_a_table_with_several_parents_is_whole_and_has_its_rows(visit):
     assert figures == pytest.approx(expected[["rows", *"vwxyz"]].to_numpy(), abs=0.00051)
     assert page.locator(".few").count() == (expected["rows"] < 10).sum() > 0
     assert not cut_off_tables(page)
+    page.press(".to-parameters", "Enter")
+    assert 0 < page.locator(".parameters .scroller:focus").bounding_box()["y"] < 200
 
 
 def test_states_are_in_numeric_or_declared_order(visit):
@@ -239,11 +253,29 @@ def test_names_stay_text_wherever_they_are_shown(visit, tmp_path):
     assert page.evaluate("document.images.length") == 0
 
 
-def test_an_arrow_between_right_to_left_names_keeps_its_meaning(visit):
-    pair = network(["אב", "בן"], [("אב", "בן")])
-    page = visit(render_run(pair, record(pair) | {"blank_arcs": [["אב", "בן"]]}, ()))
+def test_right_to_left_names_keep_their_order_and_their_question_marks(visit):
+    pair = network(["אב?", "בן"], [("אב?", "בן")])
+    page = visit(render_run(pair, record(pair) | {"blank_arcs": [["אב?", "בן"]]}, ()))
     parent, child = (page.locator(".arcs").get_by_text(name) for name in ("אב", "בן"))
     assert parent.bounding_box()["x"] < child.bounding_box()["x"]
+    mark_is_left = """(holder) => {
+      const [first, last] = [0, 2].map((at) => {
+        const range = new Range();
+        range.setStart(holder.firstChild, at);
+        range.setEnd(holder.firstChild, at + 1);
+        return range.getBoundingClientRect().x;
+      });
+      return last < first;
+    }"""
+    for holder in ("td", ".node text"):
+        assert page.locator(holder, has_text="אב?").first.evaluate(mark_is_left)
+
+
+def test_a_long_name_without_spaces_stays_on_the_paper(visit):
+    alone = network(["a", "b", "name_" * 40], [("a", "b")])
+    page = visit(page_of(alone), A4)
+    page.emulate_media(media="print")
+    assert not scrolls_sideways(page)
 
 
 def test_the_warning_about_blanks_is_seen_without_scrolling(visit):

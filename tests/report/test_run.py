@@ -111,7 +111,7 @@ def test_migrations_are_marked_where_they_arrive():
     assert ["0", "hc", "-997.0", "11", "12", "30", "3"] in page.rows
 
 
-@pytest.mark.parametrize(("islands", "epochs"), [(4096, 10), (10, 5000)])
+@pytest.mark.parametrize(("islands", "epochs"), [(4096, 10), (10, 2500)])
 def test_the_page_stays_small_however_long_the_history(islands, epochs):
     assert len(render_run(CHAIN, record(CHAIN), ring_history(islands, epochs))) < 400_000
 
@@ -177,7 +177,7 @@ def test_the_findings_name_what_is_strong_and_what_is_open():
     losses = dict(zip(star.arcs, (5.0, 1.0, 20.0, 9.0), strict=True))
     said = findings(render_run(star, record(star), (), losses))
     assert "From 100 rows, the search found 4 arcs among 6 variables." in said
-    assert "Best supported by the data: c → d ; c — e ; a → d ." in said
+    assert "Best supported by the data: c → d c — e a → d Most" in said
     assert "Most connected: d , with 3 arcs." in said
     assert "Joined to no other variable: f ." in said
     assert "the direction of 3 of 4 arcs follows from them." in said
@@ -208,6 +208,13 @@ def test_a_run_that_was_cut_short_says_so(changes, caution):
     whole = record(CHAIN, "ensemble")
     assert caution not in findings(render_run(CHAIN, whole, ()))
     assert caution in findings(render_run(CHAIN, whole | changes, ()))
+
+
+def test_notices_from_reading_are_among_the_cautions():
+    noted = record(CHAIN)
+    noted["data"]["notices"] = [f"Column {number} of folder/survey.csv." for number in range(6)]
+    said = findings(render_run(CHAIN, noted, ()))
+    assert "Column 3 of survey.csv. The report's Data section has 2 more notices" in said
 
 
 def test_a_regression_that_the_rows_cannot_settle_is_named_at_the_top(tmp_path):

@@ -18,8 +18,18 @@ function neighbourList(title, arcs, variable, measure, choose) {
   return [heading, element("ul.neighbours", ...items)];
 }
 
-// `distribution` is a card, if the page can be asked.
-export function panelParts(variable, measure, choose, distribution) {
+// The table lies below the picture, and often out of sight.
+function linkTo(parameters, { regression }) {
+  const show = () => {
+    parameters.querySelector(".scroller")?.focus({ preventScroll: true });
+    parameters.scrollIntoView({ block: "nearest" });
+  };
+  const text = regression ? "Its coefficients ↓" : "Its table of probabilities ↓";
+  return Object.assign(button(show, text), { className: "to-parameters" });
+}
+
+// A page that can be asked has the variable's `card`, and an element with its `parameters`.
+export function panelParts(variable, measure, choose, { card, parameters }) {
   const arcs = variable.arcs.filter(({ hidden }) => !hidden);
   const own = arcs.filter(({ added }) => !added);
   const groups = {
@@ -36,8 +46,9 @@ export function panelParts(variable, measure, choose, distribution) {
     close,
     Object.assign(element("h3", element("bdi", variable.name)), { tabIndex: -1 }),
     variable.label && element("p.label", element("bdi", variable.label)),
-    distribution && element("h4", "Choose a value to make it evidence"),
-    distribution,
+    card && element("h4", "Choose a value to make it evidence"),
+    card,
+    card && linkTo(parameters, variable),
     !arcs.length && element("p", "It has no arcs."),
     ...Object.entries(groups).flatMap((group) =>
       neighbourList(...group, variable, measure, choose),

@@ -18,6 +18,7 @@ function paintedCopy(layer, scale) {
   shapes.forEach((shape, place) => {
     const style = getComputedStyle(shape);
     for (const name of PAINT) copies[place].setAttribute(name, style.getPropertyValue(name));
+    if (shape.matches("text")) copies[place].style.unicodeBidi = style.unicodeBidi;
     if (style.vectorEffect !== "none") {
       copies[place].setAttribute("stroke-width", Number.parseFloat(style.strokeWidth) / scale);
     }

@@ -30,7 +30,8 @@ export function setUpViewer(viewer, asking) {
     const near = picture.focus(chosen);
     picture.keepLegible(view.scale);
     const card = chosen && asking?.cardBeside(chosen.number);
-    panel.replaceChildren(...(chosen ? panelParts(chosen, content.measure, choose, card) : []));
+    const parts = chosen ? panelParts(chosen, content.measure, choose, { card, parameters }) : [];
+    panel.replaceChildren(...parts);
     return near;
   }
 
