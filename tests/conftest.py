@@ -20,6 +20,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture
+def no_figures(monkeypatch):
+    """They take most of the time of a campaign's report."""
+    monkeypatch.setattr("distbn.campaign.report.plots.Panels", lambda *_: None)
+    monkeypatch.setattr("distbn.campaign.report.files.Files.figure", lambda *_: "figure")
+
+
 @pytest.fixture(scope="module")
 def ray_instance():
     """A local Ray instance with two CPUs, which every run in the module then uses."""

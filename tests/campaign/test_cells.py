@@ -48,9 +48,9 @@ def test_the_generation_of_the_best_is_exact(tmp_path):
 
 def test_budgets_reach_every_search(tmp_path):
     entries = 'generations = 1000000\nalgorithms = ["hc", "bnc-pso", "order-ga"]'
-    for cell in measure(tmp_path, f"{ASIA}max_evaluations = 50000\n{entries}"):
+    for cell in measure(tmp_path, f"{ASIA}max_evaluations = 20000\n{entries}"):
         assert cell["stopped_because"] == "evaluations"
-        assert 49_900 <= cell["evaluations"] <= 50_000
+        assert 19_900 <= cell["evaluations"] <= 20_000
     timed = measure(tmp_path, f"{ASIA}time_limit = 0.05\n{entries}")
     assert {cell["stopped_because"] for cell in timed} == {"time limit"}
 

@@ -10,7 +10,6 @@ import pytest
 
 from distbn import InputError
 from distbn.campaign.grid import OwnMetric
-from distbn.campaign.report import files, plots
 from distbn.campaign.report.runs import read_runs
 from distbn.campaign.report.tables import ReportTable, Spread
 from distbn.campaign.report.verdict import budget_cautions
@@ -18,13 +17,6 @@ from distbn.campaign.report.writing import write_report
 from tests.campaign.stored import record, store
 
 HOSTILE = "=1+1 <script>|$\\frac{$ a_b & 5%"
-
-
-@pytest.fixture
-def no_figures(monkeypatch):
-    """They take most of a report's time."""
-    monkeypatch.setattr(plots, "Panels", lambda *_: None)
-    monkeypatch.setattr(files.Files, "figure", lambda *_: "figure")
 
 
 def rows(path):

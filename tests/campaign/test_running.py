@@ -11,7 +11,7 @@ from distbn.campaign.folder import read_grid, writing
 from distbn.campaign.journal import appending, reading
 from distbn.campaign.report.runs import read_runs
 from distbn.campaign.running import preview
-from tests.campaign.support import ASIA, plan, run
+from tests.campaign.support import ASIA, plan, run, without_sandbox
 
 FIXTURE = Path(__file__).with_name("fixtures") / "v1"
 TROUBLE = """
@@ -31,9 +31,11 @@ def lines(folder):
 
 def test_failures_are_recorded_and_the_rest_go_on(tmp_path):
     (tmp_path / "trouble.py").write_text(TROUBLE)
-    spec = f"""{ASIA}algorithms = [
-        {{ function = ["trouble:raises", "trouble:cycle", "trouble:segfault"] }},
-        {{ algorithm = "bnc-pso", generations = 100000000, timeout = 0.2 }},
+    distbn.load("asia").sample(300).to_csv(tmp_path / "a.csv", index=False)
+    spec = """data = "a.csv"
+    algorithms = [
+        { function = ["trouble:raises", "trouble:cycle", "trouble:segfault"] },
+        { algorithm = "bnc-pso", generations = 100000000, timeout = 0.2 },
         "hc",
     ]"""
     _, results = run(tmp_path, spec)
@@ -41,6 +43,7 @@ def test_failures_are_recorded_and_the_rest_go_on(tmp_path):
     reasons = ["KeyError: 'no such luck'", "form a cycle", "signal 11", "after 0.2 s"]
     assert all(part in reason for part, reason in zip(reasons, results["reason"], strict=False))
     assert list(results["score"].notna()) == [False] * 4 + [True]
+    assert results["score"][4] == distbn.learn(tmp_path / "a.csv", algorithm="hc").score
 
     def to_run(text, **options):
         return preview(plan(tmp_path, text).grid, tmp_path / "out", **options).to_run
@@ -50,6 +53,7 @@ def test_failures_are_recorded_and_the_rest_go_on(tmp_path):
     assert to_run(spec, retry_failed=True) == 4
 
 
+@without_sandbox()
 def test_only_new_cells_are_run_and_none_is_forgotten(tmp_path):
     spec = ASIA + "seeds = 2\nalgorithms = "
     twins = '["hc", { algorithm = "hc", name = "twin" }]'
@@ -64,12 +68,6 @@ def test_only_new_cells_are_run_and_none_is_forgotten(tmp_path):
     pd.testing.assert_frame_equal(first, third)
 
 
-def test_a_whole_data_file_reaches_its_cells_intact(tmp_path):
-    distbn.load("survey").sample(300).to_csv(tmp_path / "a.csv", index=False)
-    _, results = run(tmp_path, 'data = "a.csv"\nalgorithms = "hc"')
-    assert list(results["score"]) == [distbn.learn(tmp_path / "a.csv", algorithm="hc").score]
-
-
 def test_ray_gives_the_same_results_with_nested_work_and_a_lost_worker(
     tmp_path, ray_instance, monkeypatch
 ):
@@ -80,7 +78,8 @@ def test_ray_gives_the_same_results_with_nested_work_and_a_lost_worker(
     lost = on_ray["status"] == "crashed"
     assert list(on_ray["algorithm"][lost]) == ["trouble:kills_its_ray_worker"]
     shutil.rmtree(tmp_path / "out")
-    _, here = run(tmp_path, f"{ASIA}seeds = 3\nalgorithms = [{NESTED}]")
+    with without_sandbox():
+        _, here = run(tmp_path, f"{ASIA}seeds = 3\nalgorithms = [{NESTED}]")
     same = ["key", "status", "score", "held_out_log_likelihood", "evaluations"]
     assert on_ray[~lost][same].values.tolist() == here[same].values.tolist()
 
@@ -125,6 +124,7 @@ def test_another_programs_results_are_not_written_over(tmp_path):
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["mine"]
 
 
+@without_sandbox()
 def test_a_command_that_writes_a_file_it_names_is_pointed_out(tmp_path, caplog):
     run(tmp_path, ASIA + 'algorithms = { name = "mine", command = ["touch", "log.txt"] }')
     assert "the command of mine names has changed" in caplog.text

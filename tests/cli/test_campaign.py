@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from distbn import InputError
 from distbn.cli import app
 from tests.campaign.processes import eventually, has_ended
-from tests.campaign.support import ASIA, write_spec
+from tests.campaign.support import ASIA, without_sandbox, write_spec
 from tests.support import run_distbn
 
 STALLING = """
@@ -86,13 +86,17 @@ def test_a_campaign_survives_kill_9_and_sigterm_with_no_cell_lost_or_doubled(tmp
     assert stop_at(6, signal.SIGTERM) == (130, 13)
     assert len(pd.read_parquet(tmp_path / "out" / "results.parquet")) == 13
 
-    counts = json.loads(run_distbn(*arguments, cwd=tmp_path).stdout)
+    counts = json.loads(run_distbn(*arguments, "--no-report", cwd=tmp_path).stdout)
     assert (counts["stored"], counts["ran"], counts["failed"]) == (13, 5, 0)
     keys = [json.loads(line)["key"] for line in journal.read_bytes().splitlines()]
     assert keys == list(pd.read_parquet(tmp_path / "out" / "results.parquet")["key"])
     assert len(set(keys)) == 18
-    assert "These tests are of Score" in (tmp_path / "out" / "report.html").read_text(
-        encoding="utf-8"
-    )
-    report = Path(campaign("report", tmp_path / "out", "--metric", "f1").stdout.strip())
+
+
+@without_sandbox()
+def test_a_run_ends_with_its_report_which_can_be_written_again(tmp_path, no_figures):
+    spec = write_spec(tmp_path, ASIA + 'seeds = 2\nalgorithms = ["hc", "mwst"]')
+    campaign("run", spec, "--out", out := tmp_path / "out", "--workers", 1)
+    assert "These tests are of Score" in (out / "report.html").read_text(encoding="utf-8")
+    report = Path(campaign("report", out, "--metric", "f1").stdout.strip())
     assert "These tests are of F1" in report.read_text(encoding="utf-8")

@@ -180,7 +180,7 @@ class TestCampaign:
         assert journal.read_text() == lines
         assert_frame_equal(resumed[stored.columns], stored)
 
-    def test_its_report_names_every_algorithm(self):
+    def test_its_report_names_every_algorithm(self, no_figures):
         algorithms = set(pd.read_parquet("campaign/results.parquet").algorithm)
         invoke("campaign report campaign")
         page = Path("campaign/report.html").read_text(encoding="utf-8")
