@@ -112,10 +112,9 @@ def print_coefficients(frame: pd.DataFrame, family: Sequence[Variable], as_json:
     lines = list(
         zip(frame.index.to_frame().to_numpy().tolist(), frame.to_dict("records"), strict=True)
     )
-    scores = [each.name for each in family if each.transform]
-    notes = [f"Coefficients are on the scale of the normal scores of {listing(scores)}."] * bool(
-        scores
-    )
+    notes = []
+    if scores := [each.name for each in family if each.transform]:
+        notes.append(f"Coefficients are on the scale of the normal scores of {listing(scores)}.")
     if not child.gaussian:
         notes.append(f"Coefficients are log odds against {child.name}={child.states[0]}.")
     if as_json:

@@ -12,7 +12,7 @@ from distbn.cli.learning import GraphArgument
 from distbn.cli.options import DataArgument, JsonFlag, with_options
 from distbn.cli.output import print_fields, print_json
 from distbn.data.summary import plural, printable
-from distbn.errors import InputError, listing
+from distbn.errors import InputError
 
 if TYPE_CHECKING:
     from distbn.analysis.check import Check
@@ -119,19 +119,7 @@ def _adjustment(graph: "Graph", pair: str, unobserved: list[str], most: int) -> 
         lines.append(
             f"The graph implies no effect: it has no path {treatment} -> ... -> {outcome}."
         )
-    _warn_of_open_directions(graph, treatment)
     return {"adjustment_sets": found[:most], "more_sets": more, "optimal_set": optimal}, lines
-
-
-def _warn_of_open_directions(graph: "Graph", treatment: str) -> None:
-    from distbn.model.network import Network, model_of
-
-    learned = isinstance(graph, Network) and not model_of(graph).causal
-    if learned and (arcs := [a for a in graph.equivalence_class().undirected if treatment in a]):
-        _log.warning(
-            f"The sets hold if the arcs point as they were learned, but the data cannot tell the "
-            f"direction of {listing(map(' -> '.join, arcs))}."
-        )
 
 
 def _equivalence_class(graph: "Graph") -> Answer:

@@ -14,14 +14,8 @@ _log = logging.getLogger("distbn")
 def average_rows(graphs: GraphSet, target: str, rows: Rows, seed: int) -> RowAnswers:
     """A measurement's deviation includes how far the graphs' means differ."""
     measured, shares = graphs.variables[target].gaussian, _distinct(graphs, target, rows)
-    figures, errors, read, weight, told = (
-        np.zeros(1),
-        np.zeros(1),
-        np.zeros(1, bool),
-        0.0,
-        time.monotonic(),
-    )
-    spread = np.zeros(len(rows))
+    figures, errors, read = np.zeros(1), np.zeros(1), np.zeros(1, bool)
+    spread, weight, told = np.zeros(len(rows)), 0.0, time.monotonic()
     for number, share in shares.items():
         found = infer_rows(graphs.model(number), [target], rows, seed)
         # A running mean and sum of squares (West 1979), which keep their digits far from zero.

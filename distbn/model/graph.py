@@ -34,6 +34,9 @@ class Graph:
 
     # Methods import networkx when they are called, since most commands do without it.
 
+    _causal = True
+    """Whether somebody chose the directions, and not a search."""
+
     def __init__(self, dag: Dag, fixed: Collection[Arc] = (), latent: Collection[str] = ()) -> None:
         """`fixed` are the arcs that knowledge or experiments direct."""
         self._dag, self._fixed, self._latent = dag, fixed, latent
@@ -92,6 +95,7 @@ class Graph:
             raise InputError(f"--most must be a whole number, 1 or more, not {most!r}.")
         hidden = self._names(unobserved).union(self._latent)
         found = minimal_adjustment_sets(self._dag, *self._effect(treatment, outcome), hidden)
+        self._warn_of_open_directions(self._name(treatment))
         return sorted(islice(found, most), key=lambda names: (len(names), names))
 
     def optimal_adjustment_set(
@@ -149,6 +153,14 @@ class Graph:
 
     def _names(self, given: object) -> set[str]:
         return set() if given is None else set(find_names(given, self._dag.parents))
+
+    def _warn_of_open_directions(self, treatment: str) -> None:
+        undirected = () if self._causal else self.equivalence_class().undirected
+        if arcs := [" -> ".join(arc) for arc in undirected if treatment in arc]:
+            _log.warning(
+                "The sets hold if the arcs point as they were learned, but the data cannot tell "
+                f"the direction of {listing(arcs)}."
+            )
 
     def _effect(self, treatment: str, outcome: str) -> tuple[str, str]:
         if self._name(treatment) == self._name(outcome):

@@ -34,6 +34,7 @@ class Network(Graph):
     ) -> None:
         super().__init__(model.dag)
         self._model, self._arcs, self._graphs = model, arcs, graphs
+        self._causal = model.causal
         # Pictures show what the run that learned the network knows of its arcs.
         self._widths, self._fixed = (arcs.widths(), arcs.fixed) if arcs else ({}, set(model.fixed))
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from pgmpy.base import DAG
 
+import distbn
 from distbn.errors import InputError
 from distbn.graph.dag import Dag
 from distbn.model.graph import Graph
@@ -118,3 +119,12 @@ def test_a_bad_question_is_refused():
     ]:
         with pytest.raises(InputError, match=message):
             ask()
+
+
+def test_adjustment_in_a_learned_network_names_the_open_directions(caplog):
+    frame = distbn.load("asia").sample(500)[["smoke", "bronc"]]
+    learned = distbn.learn(frame, algorithm="hc", workers=1).network
+    load_graph(learned.arcs).adjustment_sets("smoke", "bronc")
+    assert "cannot tell" not in caplog.text
+    learned.adjustment_sets("smoke", "bronc")
+    assert f"cannot tell the direction of {' -> '.join(learned.arcs[0])}" in caplog.text
