@@ -1,9 +1,14 @@
 """Helpers for tests in every folder."""
 
+import io
+import logging
 import os
+import signal
 import subprocess
 import sys
+from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -36,6 +41,27 @@ def run_distbn(*arguments, cwd=None, **environment):
         cwd=cwd,
         env=os.environ | environment,
         timeout=300,
+    )
+
+
+def call_distbn(*arguments, cwd="."):
+    """The same in this process, which spares a second of imports."""
+    from distbn import cli
+
+    words, log = ["distbn", *map(str, arguments)], logging.getLogger("distbn")
+    with ExitStack() as stack:  # which undoes what `main` sets for a whole process
+        stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
+        stack.callback(log.setLevel, log.level)
+        stack.enter_context(patch.multiple(log, handlers=[], propagate=log.propagate))
+        stack.enter_context(patch.object(cli, "_spare_short_runs"))
+        stack.enter_context(patch.object(sys, "argv", words))
+        stack.enter_context(chdir(cwd))
+        stdout = stack.enter_context(redirect_stdout(io.StringIO()))
+        stderr = stack.enter_context(redirect_stderr(io.StringIO()))
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+    return subprocess.CompletedProcess(
+        words, ended.value.code, stdout.getvalue(), stderr.getvalue()
     )
 
 

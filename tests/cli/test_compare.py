@@ -6,7 +6,7 @@ from distbn.model.load import load
 from distbn.model.native import write_network
 from distbn.model.network import model_of
 from distbn.model.sampling import sample_table
-from tests.support import run_distbn
+from tests.support import call_distbn
 
 
 def test_a_run_is_compared_with_a_standard_network(tmp_path):
@@ -17,10 +17,10 @@ def test_a_run_is_compared_with_a_standard_network(tmp_path):
         model_of(fit(sample_table(model_of(asia), 10, 0), dag)), tmp_path / "network.json"
     )
 
-    text = run_distbn("compare", tmp_path, "asia").stdout
+    text = call_distbn("compare", tmp_path, "asia").stdout
     assert "Added arcs: 1\n  smoke -> xray\nMissing arcs: 1\n  either -> xray\n" in text
     assert "Reversed arcs: 1\n  tub -> asia\n" in text
-    assert json.loads(run_distbn("compare", tmp_path, "asia", "--json").stdout) == {
+    assert json.loads(call_distbn("compare", tmp_path, "asia", "--json").stdout) == {
         "added": [["smoke", "xray"]],
         "missing": [["either", "xray"]],
         "reversed": [["tub", "asia"]],
@@ -35,6 +35,6 @@ def test_a_run_is_compared_with_a_standard_network(tmp_path):
 
 
 def test_networks_over_different_variables_are_refused():
-    done = run_distbn("compare", "asia", "cancer")
+    done = call_distbn("compare", "asia", "cancer")
     assert done.returncode == 2
     assert "Only the reference has: Cancer, " in done.stderr

@@ -6,23 +6,23 @@ from typer.testing import CliRunner
 
 from distbn.cli import app
 from distbn.model.load import load
-from tests.support import ROOT, run_distbn
+from tests.support import ROOT, call_distbn
 
 
 @pytest.mark.parametrize(
     ("name", "content"), [("a.dot", b'"smoke" -> "lung"'), ("a.svg", b"<svg"), ("A.PNG", b"PNG")]
 )
 def test_the_extension_chooses_the_picture(name, content, tmp_path):
-    done = run_distbn("export", "asia", name, cwd=tmp_path)
+    done = call_distbn("export", "asia", name, cwd=tmp_path)
     assert done.stderr == f"Wrote {name}.\n"
     assert content in (tmp_path / name).read_bytes()
 
 
 def test_a_mapping_is_announced_and_a_file_is_replaced_only_when_asked(tmp_path):
     path = tmp_path / "network.xdsl"
-    assert "network.xdsl.names.json" in run_distbn("export", "child", path).stderr
-    assert run_distbn("export", "asia", path).returncode == 2
-    assert run_distbn("export", "asia", path, "--overwrite").returncode == 0
+    assert "network.xdsl.names.json" in call_distbn("export", "child", path).stderr
+    assert call_distbn("export", "asia", path).returncode == 2
+    assert call_distbn("export", "asia", path, "--overwrite").returncode == 0
     assert load(path).arcs == load("asia").arcs
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.classify.support import iris
-from tests.support import run_distbn
+from tests.support import call_distbn
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def folder(tmp_path):
 
 
 def run_pareto(folder, *options, target="target"):
-    return run_distbn(
+    return call_distbn(
         "pareto", "iris.csv", "--target", target, "--out", "run", *options, cwd=folder
     )
 
@@ -27,7 +27,7 @@ def test_from_a_table_to_predictions_and_then_another_pick(folder):
         assert words in done.stdout
 
     arguments = "predict run iris.csv --target target --out answers.csv"
-    assert run_distbn(*arguments.split(), cwd=folder).returncode == 0
+    assert call_distbn(*arguments.split(), cwd=folder).returncode == 0
     assert (pd.read_csv(folder / "answers.csv").prediction == iris().target).mean() > 0.9
 
     front = pd.read_csv(folder / "run" / "front.csv")

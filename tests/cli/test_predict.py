@@ -3,7 +3,7 @@ import pytest
 
 from distbn.model.load import load
 from tests.model.networks import awkward_network
-from tests.support import run_distbn
+from tests.support import call_distbn, run_distbn
 
 
 def test_a_file_is_predicted_row_by_row_without_pgmpy(tmp_path):
@@ -27,7 +27,9 @@ def test_a_predicted_label_is_never_a_formula(tmp_path):
     network = awkward_network()
     network.export(tmp_path / "network.json")
     network.sample(200).to_parquet(tmp_path / "rows.parquet")
-    run_distbn("predict", ".", "rows.parquet", "--target", "=1+1", "--out", "out.csv", cwd=tmp_path)
+    call_distbn(
+        "predict", ".", "rows.parquet", "--target", "=1+1", "--out", "out.csv", cwd=tmp_path
+    )
     assert set(pd.read_csv(tmp_path / "out.csv").prediction) == {"'=2+2", "'@x", "-1", "+"}
 
 
@@ -37,6 +39,6 @@ def test_a_predicted_label_is_never_a_formula(tmp_path):
 def test_no_file_is_lost(out, message, tmp_path):
     for name in ["rows.csv", "old.csv"]:
         (tmp_path / name).write_text("smoke\nyes\n")
-    done = run_distbn("predict", "asia", "rows.csv", "--target=lung", "--out", *out, cwd=tmp_path)
+    done = call_distbn("predict", "asia", "rows.csv", "--target=lung", "--out", *out, cwd=tmp_path)
     assert (done.returncode, message in done.stderr) == (2, True)
     assert (tmp_path / out[0]).read_text() == "smoke\nyes\n"

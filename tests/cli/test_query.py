@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.model.networks import awkward_network
-from tests.support import run_distbn
+from tests.support import call_distbn, run_distbn
 
 
 def test_each_variable_gets_its_distribution():
@@ -14,7 +14,7 @@ def test_each_variable_gets_its_distribution():
 
 
 def test_a_joint_distribution_shows_small_probabilities():
-    lines = run_distbn("query", "asia", "asia", "tub", "--joint").stdout.splitlines()
+    lines = call_distbn("query", "asia", "asia", "tub", "--joint").stdout.splitlines()
     assert lines[:3] == ["asia, tub", "  yes, yes  5.00e-04", "  yes, no   0.0095"]
 
 
@@ -22,7 +22,7 @@ def test_names_and_labels_may_hold_equals_signs(tmp_path):
     network = awkward_network()
     network.export(tmp_path / "network.json")
     given = ["--given", "=1+1==2+2", "--given", "<script>=>=5"]
-    done = run_distbn("query", tmp_path, "my var", *given, "--json")
+    done = call_distbn("query", tmp_path, "my var", *given, "--json")
     expected = network.query("my var", {"=1+1": "=2+2", "<script>": ">=5"})
     assert json.loads(done.stdout) == {"my var": expected.to_dict()}
 
@@ -36,6 +36,6 @@ def test_names_and_labels_may_hold_equals_signs(tmp_path):
     ],
 )
 def test_bad_evidence_is_refused(given, message):
-    done = run_distbn("query", "asia", "lung", *(f"--given={each}" for each in given))
+    done = call_distbn("query", "asia", "lung", *(f"--given={each}" for each in given))
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr

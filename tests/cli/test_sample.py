@@ -7,11 +7,11 @@ from distbn.data.read import read_table
 from distbn.model.load import load
 from distbn.model.network import model_of
 from tests.model.networks import awkward_network
-from tests.support import ROOT, run_distbn
+from tests.support import ROOT, call_distbn
 
 
 def sample(network, out, *options):
-    return run_distbn("sample", network, "--rows", 2000, "--out", out, *options)
+    return call_distbn("sample", network, "--rows", 2000, "--out", out, *options)
 
 
 @pytest.mark.parametrize("name", ["rows.csv", "rows.csv.gz", "rows.parquet"])

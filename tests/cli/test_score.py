@@ -6,7 +6,7 @@ from pytest import approx
 import distbn
 from distbn.data.read import read_table
 from tests.exact import family_scorer
-from tests.support import run_distbn
+from tests.support import call_distbn
 
 ASIA = distbn.load("asia")
 FRAME = ASIA.sample(2000, seed=0)
@@ -26,12 +26,14 @@ def folder(tmp_path):
 
 
 def test_the_bic_is_all_that_is_printed(folder):
-    done = run_distbn("score", "asia", "data.csv", cwd=folder)
+    done = call_distbn("score", "asia", "data.csv", cwd=folder)
     assert float(done.stdout) == approx(textbook_score("bic"), abs=1e-4)
 
 
 def test_another_score_as_json(folder):
-    done = run_distbn("score", "asia", "data.csv", "--score=bdeu", "--ess=10", "--json", cwd=folder)
+    done = call_distbn(
+        "score", "asia", "data.csv", "--score=bdeu", "--ess=10", "--json", cwd=folder
+    )
     expected = {
         "score": approx(textbook_score("bdeu", 10)),
         "settings": {"score": "bdeu", "ess": 10},
@@ -49,7 +51,7 @@ def test_another_score_as_json(folder):
     ],
 )
 def test_bad_input_is_named(folder, arguments, named):
-    done = run_distbn("score", *arguments.split(), cwd=folder)
+    done = call_distbn("score", *arguments.split(), cwd=folder)
     assert (done.returncode, done.stdout) == (2, "")
     assert named in done.stderr
     assert "Traceback" not in done.stderr
