@@ -1,7 +1,7 @@
 """The options of `validate`: its own, and those of every learner."""
 
 from collections.abc import Mapping, Sequence, Set
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import SkipValidation
 
@@ -52,6 +52,9 @@ class ValidateOptions(LearnOptions, EnsembleOptions, ParetoOptions, PosteriorOpt
     binning: str | None = ReadOptions.like("binning", shown="quantile, or pareto's own")
     algorithm: SkipValidation[str | type | Sequence[str | type] | None] = option(  # type: ignore[assignment]
         None, "As in the learner's command.", "A[,B...]", shown="the learner's"
+    )
+    threshold: float | Literal["auto"] | None = EnsembleOptions.like(  # type: ignore[assignment]
+        "threshold", shown="the learner's"
     )
     inner_folds: int | None = option(
         None, "The --folds of pareto's own search.", "K", shown="10", ge=2, le=MAX_FOLDS
