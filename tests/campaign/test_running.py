@@ -151,8 +151,15 @@ def test_a_folder_of_version_1_is_read_and_its_cells_stand(tmp_path):
     assert results["score"][0] == json.loads(lines(tmp_path)[0])["score"]
 
 
-def test_a_later_version_is_refused(tmp_path):
-    text = (FIXTURE / "campaign.json").read_text().replace('"version":1', '"version":2')
+@pytest.mark.parametrize(
+    ("was", "now", "message"),
+    [
+        ('"version":1', '"version":2', "later distbn"),
+        ('"datasets":[0]', '"datasets":[7]', "damaged"),
+    ],
+)
+def test_a_later_version_or_an_edited_grid_is_refused(tmp_path, was, now, message):
+    text = (FIXTURE / "campaign.json").read_text().replace(was, now)
     (tmp_path / "campaign.json").write_text(text)
-    with pytest.raises(InputError, match="later distbn"):
+    with pytest.raises(InputError, match=message):
         read_grid(tmp_path)
