@@ -9,15 +9,14 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import distbn
-from tests.browser.support import OFFLINE, WIDE, WITHOUT_TOOLBAR_PAGES
+from tests.browser.support import LEAN, OFFLINE, WIDE
 
 
 @pytest.fixture(scope="package")
 def browser():
     program = shutil.which("chromium") or pytest.skip("no chromium")
     with sync_playwright() as playwright:
-        flags = [*OFFLINE, WITHOUT_TOOLBAR_PAGES]
-        yield playwright.chromium.launch(executable_path=program, args=flags)
+        yield playwright.chromium.launch(executable_path=program, args=[*OFFLINE, LEAN])
 
 
 @pytest.fixture(scope="package")

@@ -4,8 +4,12 @@ OFFLINE = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-quic", "--no-first-run", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"),
 ]
-WITHOUT_TOOLBAR_PAGES = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"
-"""Chromium draws its address bar's menus as pages, at a third of a small test's time."""
+LEAN = (
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "RenderDocument,PaintHolding,OptimizationHints,Translate,AutofillServerCommunication,MediaRouter"
+)
+"""The address bar's menus are pages of their own, and take a third of a small test's time. The
+flag replaces Playwright's, so it repeats those of its features that cost time or call out."""
 WIDE = {"width": 1280, "height": 900}
 NARROW = {"width": 360, "height": 740}
 A4 = {"width": 680, "height": 1000}
