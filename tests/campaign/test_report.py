@@ -57,6 +57,12 @@ def test_small_and_unfinished_campaigns(tmp_path, no_figures, scores, words):
     assert words in write_report(tmp_path).read_text(encoding="utf-8")
 
 
+def test_names_that_the_plots_cannot_draw_are_warned_of(tmp_path, no_figures, caplog):
+    store(tmp_path, {"禁忌": [-1.0], "größer β": [-2.0]}, tables=["数据"])
+    write_report(tmp_path)
+    assert "their font lacks, in: 禁忌, 数据-10." in caplog.text
+
+
 def test_an_earlier_reports_files_go_and_the_users_stay(tmp_path):
     store(tmp_path, {"a": [None]})
     (tmp_path / "tables").mkdir()

@@ -12,12 +12,15 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from matplotlib.transforms import Bbox
 
+from distbn.model.wrapping import wrapped
+
 MOST_PANELS = 36
 WIDTH, HEIGHT = 3.3, 2.6
 """Of a panel with its labels, in inches."""
 PLAIN = FuncFormatter(
     lambda value, _: f"{value:g}" if value < 1e5 else f"{value:.0e}".replace("e+0", "e")
 )
+_LEGEND_LETTERS = 40
 _MARGINS = ((0.72, 0.48), (-0.18, -0.3))
 _MARKERS = "osD^vPX"
 
@@ -46,7 +49,10 @@ class Panels:
             draw(axes, {str(name): own for name, own in by_name}, styles)
             _finish(axes)
         over = runs.groupby("algorithm", observed=True)["over_budget"].any()
-        labels = [f"{name} (over budget)" if any_over else name for name, any_over in over.items()]
+        labels = [
+            wrapped(f"{name} (over budget)" if any_over else str(name), _LEGEND_LETTERS)
+            for name, any_over in over.items()
+        ]
         handles = [Line2D([], [], **styles[name]) for name in over.index]
         self._legend = self.figure.legend(
             handles, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False

@@ -1,13 +1,14 @@
 """The report's figures."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from statistics import median_high
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from distbn.campaign.report import curves
@@ -120,6 +121,16 @@ def critical_difference(test: Friedman, signs: Mapping[str, str]) -> Figure:
         span, y = test.ranks.iloc[list(ends)].to_numpy(), 0.45 + 0.4 * row
         axes.plot(span, [y, y], "C0s-", linewidth=3.5, markersize=2.5, clip_on=False)
     return figure
+
+
+def undrawable(names: Iterable[str]) -> list[str]:
+    """Those with a character that the plots' font lacks."""
+    known = get_font(findfont(FontProperties())).get_charmap()
+    return [
+        name
+        for name in names
+        if any(each.isprintable() and ord(each) not in known for each in name)
+    ]
 
 
 def _mark_budgets(axes: Axes, runs: Runs, by_name: ByName, axis: str) -> None:

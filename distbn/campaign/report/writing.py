@@ -15,7 +15,7 @@ from distbn.campaign.report.files import Files
 from distbn.campaign.report.metrics import HEADLINE, Metric
 from distbn.campaign.report.runs import Runs, read_runs
 from distbn.campaign.report.summaries import Summaries
-from distbn.errors import InputError
+from distbn.errors import InputError, listing
 from distbn.files import atomic
 from distbn.report.page import Section, render_page
 
@@ -45,6 +45,11 @@ def write_report(folder: Location, metric: str | None = None, within: float = 1.
         files.delete_stale()
     for caution in verdict.budget_cautions(runs):
         _log.warning("%s", caution)
+    if boxed := plots.undrawable([*runs.algorithms, *runs.frame["table"].unique()]):
+        _log.warning(
+            f"The files in {PLOTS}/ show boxes for characters that their font lacks, in: "
+            f"{listing(boxed)}. Give each another `name` in the spec. The page keeps them as text."
+        )
     return inside(folder, REPORT)
 
 
