@@ -91,11 +91,13 @@ export class Asking {
 
   #stateOf(number) {
     const prior = this.#priors[this.#source];
+    const question = this.#question ?? prior;
     return {
       observed: this.#evidence.get(number),
-      now: (this.#question ?? prior).answers.get(number),
+      now: question.answers.get(number),
       prior: prior.answers.get(number),
       hasEvidence: this.#evidence.size > 0,
+      isSlow: !question.finished && question.done > 0,
     };
   }
 

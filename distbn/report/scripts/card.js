@@ -118,7 +118,8 @@ class Measurement {
   }
 }
 
-function remarkOn(variable, answer) {
+function remarkOn(variable, { observed, now: answer, isSlow }) {
+  if (!answer && observed === undefined && isSlow) return "Working…";
   if (answer?.failure) return FAILURES[answer.failure];
   if (!answer?.error) return "";
   const error = variable.states.length
@@ -142,6 +143,6 @@ export class Card {
     this.body.show(state);
     this.element.classList.toggle("observed", state.observed !== undefined);
     this.element.classList.toggle("compared", state.hasEvidence);
-    this.remark.textContent = remarkOn(this.variable, state.now);
+    this.remark.textContent = remarkOn(this.variable, state);
   }
 }
