@@ -12,10 +12,13 @@ import numpy as np
 from distbn.jit import FloatMatrix, Floats, inline_kernel, subkernel
 from distbn.scoring.measurements.cholesky import factor_row, solve
 from distbn.scoring.measurements.groups import Rows
+from distbn.scoring.measurements.linear import LARGEST_FAMILY
 from distbn.scoring.regressions import MAX_COEFFICIENTS, MOST_STEPS, RIDGE
 
 CONVERGED = 1e-4
 """The gain that a further step would promise, in nats. It is added without taking the step."""
+NEGLIGIBLE = RIDGE / 100
+"""A curvature that all rows together may leave out. Most rows rule out most states."""
 
 
 class Newton(NamedTuple):
@@ -25,9 +28,10 @@ class Newton(NamedTuple):
     step: Floats
     curvature: FloatMatrix
     expected: FloatMatrix  # [state after the first, row]: probabilities
-    spread: Floats  # by row
-    weighted: Floats
-    sums: Floats  # by column
+    terms: Floats  # of one row: a one, and its measured parents
+    products: Floats
+    product_sums: Floats  # [group, pair of states, pair of terms]
+    residuals: Floats  # by row
     losses: Floats  # by variable: about what the last fit would lose without this measured parent
 
 
@@ -38,11 +42,23 @@ def make_newton(rows: Rows) -> Newton:
         step=np.zeros(MAX_COEFFICIENTS),
         curvature=np.zeros((MAX_COEFFICIENTS, MAX_COEFFICIENTS)),
         expected=np.zeros((max(rows.arity.max() - 1, 0), size)),
-        spread=np.zeros(size),
-        weighted=np.zeros(size),
-        sums=np.zeros(MAX_COEFFICIENTS),
+        terms=np.ones(LARGEST_FAMILY),
+        products=np.ones(math.comb(LARGEST_FAMILY + 1, 2)),
+        product_sums=np.zeros(max(map(_most_product_sums, set(rows.arity.tolist())))),
+        residuals=np.zeros(size),
         losses=np.zeros(len(rows.arity)),
     )
+
+
+def _most_product_sums(states: int) -> int:
+    columns = MAX_COEFFICIENTS // max(states - 1, 1)
+    return columns * math.comb(states, 2) * math.comb(min(columns, LARGEST_FAMILY) + 1, 2)
+
+
+@inline_kernel
+def _half(size: int) -> int:
+    """The cells in the lower half of a square, with its diagonal."""
+    return size * (size + 1) // 2
 
 
 @inline_kernel
@@ -57,17 +73,6 @@ def _dot(first: Floats, second: Floats) -> float:
     for row in range(4 * whole, len(first)):
         a += first[row] * second[row]
     return (a + b) + (c + d)
-
-
-@subkernel
-def _sum_by_column(rows: Rows, terms: Floats, groups: int, parents: int, sums: Floats) -> None:
-    """The product of `terms` with each intercept's column, and those of the first `parents`."""
-    for group in range(groups):
-        sums[group] = 0
-    for row, label in enumerate(rows.labels):
-        sums[label] += terms[row]
-    for parent in range(parents):
-        sums[groups + parent] = _dot(terms, rows.values[rows.measured[parent]])
 
 
 @subkernel
@@ -106,52 +111,80 @@ def _evaluate(work: Newton, rows: Rows, node: int, groups: int, parents: int) ->
     return value
 
 
+@inline_kernel
+def _fill_products(work: Newton, rows: Rows, row: int, parents: int) -> None:
+    """The lower half of the products of a one and the row's measured parents."""
+    terms, place = work.terms, 1
+    for parent in range(1, parents + 1):
+        terms[parent] = value = rows.values[rows.measured[parent - 1], row]
+        products = work.products[place : place + parent + 1]
+        for earlier in range(len(products)):
+            products[earlier] = value * terms[earlier]
+        place += parent + 1
+
+
 @subkernel
-def _fill_block(
-    work: Newton, rows: Rows, others: int, groups: int, parents: int, first: int, second: int
-) -> None:
-    """The curvature between two states' coefficients, given each row's `spread`."""
-    curvature, sums, spread = work.curvature, work.sums, work.spread
-    _sum_by_column(rows, spread, groups, 0, sums)
-    for group in range(groups):
-        curvature[group * others + first, group * others + second] = sums[group]
-    for parent in range(parents):
-        values, column = rows.values[rows.measured[parent]], groups + parent
-        for row in range(len(values)):
-            work.weighted[row] = spread[row] * values[row]
-        _sum_by_column(rows, work.weighted, groups, parent + 1, sums)
-        for earlier in range(column + 1):
-            curvature[column * others + first, earlier * others + second] = sums[earlier]
-            curvature[column * others + second, earlier * others + first] = sums[earlier]
+def _sum_products(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> None:
+    """For each group and pair of states, weighing a row by the covariance of the two states."""
+    others, weights = rows.arity[node] - 1, rows.weights[rows.sample_of[node]]
+    products, least = work.products[: _half(parents + 1)], NEGLIGIBLE / len(weights)
+    for place in range(groups * _half(others) * len(products)):
+        work.product_sums[place] = 0
+    for row, label in enumerate(rows.labels):
+        _fill_products(work, rows, row, parents)
+        start = label * _half(others) * len(products)
+        for first in range(others):
+            chance = weights[row] * work.expected[first, row]
+            for second in range(first + 1):
+                spread = chance * ((first == second) - work.expected[second, row])
+                if abs(spread) > least:
+                    sums = work.product_sums[start : start + len(products)]
+                    for place in range(len(products)):
+                        sums[place] += spread * products[place]
+                start += len(products)
 
 
 @subkernel
 def _fill_curvature(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> None:
+    others, curvature, place = rows.arity[node] - 1, work.curvature, 0
+    for row in range((groups + parents) * others):
+        for earlier in range(row + 1):
+            curvature[row, earlier] = 0
+    _sum_products(work, rows, node, groups, parents)
+    for group in range(groups):
+        for first in range(others):
+            for second in range(first + 1):
+                for term in range(parents + 1):
+                    ours = (groups + term - 1 if term else group) * others
+                    for earlier in range(term + 1):
+                        theirs = (groups + earlier - 1 if earlier else group) * others
+                        curvature[ours + first, theirs + second] += work.product_sums[place]
+                        if first != second and term != earlier:
+                            curvature[ours + second, theirs + first] += work.product_sums[place]
+                        place += 1
+
+
+@subkernel
+def _fill_gradient(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> None:
+    """Of the log-likelihood, into `step`."""
     others, weights = rows.arity[node] - 1, rows.weights[rows.sample_of[node]]
-    for place in range((groups + parents) * others):
-        for earlier in range(place):
-            work.curvature[place, earlier] = 0
-    for first in range(others):
-        for second in range(first + 1):
-            ours, theirs, same = work.expected[first], work.expected[second], first == second
-            for row in range(len(weights)):
-                work.spread[row] = weights[row] * ours[row] * (same - theirs[row])
-            _fill_block(work, rows, others, groups, parents, first, second)
+    codes, residuals = rows.codes[node], work.residuals
+    for place in range(groups * others):
+        work.step[place] = 0
+    for state in range(others):
+        for row, label in enumerate(rows.labels):
+            residuals[row] = weights[row] * ((codes[row] == state + 1) - work.expected[state, row])
+            work.step[label * others + state] += residuals[row]
+        for parent in range(parents):
+            values = rows.values[rows.measured[parent]]
+            work.step[(groups + parent) * others + state] = _dot(residuals, values)
 
 
 @subkernel
 def find_step(work: Newton, rows: Rows, node: int, groups: int, parents: int) -> float:
     """Fill `step` with Newton's from the `expected` probabilities. Returns the gain it promises."""
-    others, weights = rows.arity[node] - 1, rows.weights[rows.sample_of[node]]
-    codes, size = rows.codes[node], (groups + parents) * others
-    for state in range(others):
-        for row in range(len(weights)):
-            work.weighted[row] = weights[row] * (
-                (codes[row] == state + 1) - work.expected[state, row]
-            )
-        _sum_by_column(rows, work.weighted, groups, parents, work.sums)
-        for column in range(groups + parents):
-            work.step[column * others + state] = work.sums[column]
+    size = (groups + parents) * (rows.arity[node] - 1)
+    _fill_gradient(work, rows, node, groups, parents)
     _fill_curvature(work, rows, node, groups, parents)
     for place in range(size):
         work.step[place] -= RIDGE * work.coefficients[place]
