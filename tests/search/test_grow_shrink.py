@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import distbn
 from distbn import jit
 from distbn.graph.knowledge import Knowledge
 from distbn.graph.metrics import compare
@@ -123,6 +124,15 @@ def test_the_caches_and_a_restore_change_nothing(kinds):
     counts = [each.scorer.evaluations[0] for each in (usual, cramped)]
     np.testing.assert_equal(finished(first).save(), finished(second).save())
     assert usual.scorer.evaluations[0] - counts[0] == cramped.scorer.evaluations[0] - counts[1]
+
+
+@both_kinds
+@pytest.mark.parametrize("budget", [100, 300, 1000])
+def test_under_a_small_budget_the_default_search_does_as_well_as_hc(kinds, budget):
+    frame = pd.DataFrame(random_columns(3, kinds)[0])
+    options = {"numeric": "gaussian", "max_evaluations": budget, "workers": 1}
+    default, hc = (distbn.learn(frame, algorithm=each, **options) for each in ("order-ga", "hc"))
+    assert default.score >= hc.score
 
 
 def test_a_halted_generation_leaves_a_valid_network():

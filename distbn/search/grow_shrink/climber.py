@@ -25,6 +25,7 @@ from distbn.search.orderings.variation import log_uniform
 from distbn.search.problem import Candidate, Problem
 from distbn.search.refine import Refiner
 from distbn.search.rng import Rng, permutation, shuffle
+from distbn.search.tabu import Tabu, TabuSettings
 
 # Losses and temperatures are in units of ln(rows): about what a needless arc costs.
 SLACK = 20
@@ -35,8 +36,8 @@ COOLING = 4
 """The first temperature over the last."""
 PASSES, REGION_SIZES = 4, (6, 24)
 FEWEST_ROWS = 8
-SWEEPS_PER_GREEDY_ORDER = 3
-"""For each node. With fewer, finding a good ordering would leave too little for its arcs."""
+SWEEPS_PER_GREEDY_ORDER = 200
+"""For each node. With a smaller budget, a climb from the network of `hc` gets further."""
 
 
 class Climber(Refiner):
@@ -48,12 +49,13 @@ class Climber(Refiner):
         self._arc_cost = math.log(max(problem.data.size, FEWEST_ROWS)) * UNIT
 
     def first_network(self, halt: Flags) -> Candidate:
+        if self.problem.budget.left < SWEEPS_PER_GREEDY_ORDER * self.problem.size**2:
+            hill_climbing = Tabu(self.problem, TabuSettings(tenure=0, patience=0), self.rng)
+            hill_climbing.run_generation(halt)
+            return self.improve(hill_climbing.best, halt)
         ordering = self._ordering
         ordering.order[:] = permutation(self.rng, self.problem.size)
-        if self.problem.budget.left >= SWEEPS_PER_GREEDY_ORDER * self.problem.size**2:
-            self._order_greedily(halt)
-        else:
-            ordering.graph[:] = self.problem.rules.required
+        self._order_greedily(halt)
         graph, preferred = ordering.graph, ordering.order.copy()
         if not linearise(graph, preferred, ordering.order):  # a cycle through a required arc
             graph = self.problem.rules.required
