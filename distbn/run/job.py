@@ -91,6 +91,8 @@ class Job(ABC, Generic[JobOptions, JobResult]):
         knowledge.check(self.reading.table, max_parents, self.columns)
         self.problem = self.make_problem(score, knowledge, max_parents)
         self.problem.check()
+        if score.strict and not self.problem.data.numbers:
+            _log.warning("--mixed strict has no effect without Gaussian variables. See --numeric.")
         for algorithm in self.algorithms:
             algorithm.settings.check(self.problem)
         self.check()
