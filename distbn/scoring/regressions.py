@@ -63,12 +63,13 @@ def fit_linear(
 ) -> Linear:
     """Least squares in each configuration, with the unbiased variance, as in bnlearn's `bn.fit`.
 
-    A configuration with too few rows for that takes its slopes from all of them together.
+    One with fewer than LEAST_FREEDOM degrees takes the pooled slopes. If all together leave no
+    degree, each takes the child's overall mean and deviation.
     """
     (centre, scale), parents = centre_and_scale(child, weights), measured.shape[1]
     centres, scales = centres_and_scales(measured, weights)
     standard, inputs = (child - centre) / scale, (measured - centres) / scales
-    sizes = np.bincount(groups, weights, configurations)
+    sizes = np.bincount(groups, weights, configurations).astype(float)
     intercepts, slopes = np.zeros(configurations), np.zeros((configurations, parents))
     variances, own = np.ones(configurations), has_own_regression(sizes, parents)
     if not own.all() and pooled_freedom(sizes, parents) >= 1:

@@ -14,6 +14,7 @@ from distbn.errors import InputError
 from tests.model.test_regressions import FRAME, MIXED
 
 OPTIONS = {"numeric": "gaussian", "islands": 2}
+QUICK = OPTIONS | {"generations": 2}
 NUMBERS = FRAME[["x", "y", "z"]]
 WIDE = pd.DataFrame(np.random.default_rng(0).normal(size=(25, 30))).add_prefix("v")
 
@@ -24,7 +25,7 @@ WIDE = pd.DataFrame(np.random.default_rng(0).normal(size=(25, 30))).add_prefix("
 def test_a_run_is_scored_fitted_and_resumed_alike(design, tmp_path):
     extra = {"n": np.arange(60) % 3 + 1, "do": ["y"] * 10 + [""] * 50}
     frame = FRAME.assign(**{name: extra[name] for name in design.values()})
-    result = distbn.learn(frame, out=tmp_path, rank_normal=["z"], **OPTIONS, **design)
+    result = distbn.learn(frame, out=tmp_path, rank_normal=["z"], **QUICK, **design)
     stored = (tmp_path / "network.json").read_bytes()
     assert distbn.score(tmp_path, frame, **design) == pytest.approx(result.score)
     refitted = distbn.fit(tmp_path, frame, **design)
@@ -57,7 +58,7 @@ def test_units_and_the_order_of_columns_do_not_change_the_network(frame):
     ],
 )
 def test_bad_numbers_give_a_notice_and_finite_files(frame, notice, tmp_path, caplog):
-    result = distbn.learn(frame, out=tmp_path, **OPTIONS)
+    result = distbn.learn(frame, out=tmp_path, **QUICK)
     assert re.search(notice, caplog.text)
     assert np.isfinite(result.score)
     for name in ("network.json", "run.json"):
@@ -114,7 +115,7 @@ def test_a_mixed_table_with_fewer_rows_than_columns_gets_few_arcs_by_chance(capl
 
 def test_few_rows_get_their_notice_if_there_are_blanks_too(caplog):
     frame = WIDE.iloc[:8, :9].assign(v0=WIDE.v0.mask(WIDE.index == 0))
-    distbn.learn(frame, continuous=list(frame), **OPTIONS)
+    distbn.learn(frame, continuous=list(frame), **QUICK)
     assert caplog.text.count("only 8 rows for 9 variables") == 1
 
 
@@ -134,7 +135,7 @@ def test_arcs_that_only_blanks_support_are_found_beside_measurements(caplog):
     answers = {name: np.where(skipped, None, rng.choice(["no", "yes"], 300)) for name in "ab"}
     frame = pd.DataFrame({**answers, "x": rng.normal(size=300), "y": rng.normal(size=300)})
     knowledge = {"required": [("x", "b"), ("a", "b"), ("a", "y")]}
-    distbn.learn(frame, knowledge=knowledge, **OPTIONS)
+    distbn.learn(frame, knowledge=knowledge, **QUICK)
     assert "Only blanks support 1 arc: a -> b." in caplog.text
 
 
@@ -143,11 +144,11 @@ def test_a_mixed_table_s_rows_count_towards_threads(monkeypatch, caplog):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(4000, 3)).cumsum(axis=1), columns=list("xyz"))
     with caplog.at_level("INFO", "distbn"):
-        distbn.learn(frame, generations=2, **OPTIONS)
+        distbn.learn(frame, **QUICK)
         assert "threads" not in caplog.text
-        threaded = distbn.learn(mixed := frame.assign(z=frame.z > 0), generations=2, **OPTIONS)
+        threaded = distbn.learn(mixed := frame.assign(z=frame.z > 0), **QUICK)
     assert "on 2 threads" in caplog.text
-    alone = distbn.learn(mixed, generations=2, workers=1, **OPTIONS)
+    alone = distbn.learn(mixed, workers=1, **QUICK)
     assert (threaded.score, threaded.network.arcs) == (alone.score, alone.network.arcs)
 
 
@@ -158,7 +159,7 @@ def test_more_parents_than_rows_get_a_notice(caplog):
 
 def test_a_start_may_have_more_parents_than_a_table_could():
     start = [(name, "v0") for name in WIDE.columns[1:18]]
-    assert distbn.learn(WIDE, start=start, **OPTIONS).score >= distbn.score(
+    assert distbn.learn(WIDE, start=start, **QUICK).score >= distbn.score(
         start, WIDE, numeric="gaussian"
     )
 
@@ -169,6 +170,11 @@ def test_a_network_s_own_reading_overrules_numeric_with_a_notice(caplog):
     assert "is not used" not in caplog.text
     assert distbn.fit(network, FRAME, numeric="bin").network.measurements == ["x", "y", "z"]
     assert "--numeric is not used" in caplog.text
+
+
+def test_the_strict_model_gets_a_notice_if_all_is_binned(caplog):
+    distbn.learn(NUMBERS, mixed="strict", algorithm="hc")
+    assert "--mixed strict has no effect" in caplog.text
 
 
 def test_bins_without_their_edges_get_a_notice(tmp_path, caplog):

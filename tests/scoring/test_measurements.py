@@ -205,14 +205,12 @@ def test_the_strict_model_refuses_a_measured_parent_of_a_discrete_variable():
 
 @pytest.mark.parametrize("kinds", [(0, 0, 0), (0, 0, 2), (2, 0, 0), (0, 3, 0)])
 def test_a_test_of_independence_keeps_its_level(kinds):
-    rejected, last = [], np.arange(3) == 2
-    for seed in range(100):
-        columns = random_columns(seed, kinds[:2], density=1)[0]
-        columns["z"] = random_columns(1000 + seed, kinds[2:])[0]["v00"]
-        test = independence_test(IndexedTable(table_from(columns)))
-        assert not test.independent(1, np.arange(3) == 0, 0.2).any()
-        rejected.append(not test.independent(1, last, 0.2, (0,))[2])
-    assert 0.1 <= np.mean(rejected) <= 0.32
+    columns = random_columns(0, kinds[:2], density=1)[0]
+    unrelated = random_columns(1, [kinds[2]] * 100, density=0)[0]
+    table = table_from(columns | {f"z{name}": values for name, values in unrelated.items()})
+    test, places = independence_test(IndexedTable(table)), np.arange(102)
+    assert not test.independent(1, places == 0, 0.2).any()
+    assert 0.1 <= 1 - test.independent(1, places > 1, 0.2, (0,))[2:].mean() <= 0.32
 
 
 def test_estimates_recover_the_coefficients():

@@ -55,7 +55,9 @@ def learned(problem):
 
 def on_islands(columns, **options):
     frame = pd.DataFrame(columns)
-    job = LearnJob(frame, LearnOptions.check({"numeric": "gaussian", "workers": 1} | options))
+    job = LearnJob(
+        frame, LearnOptions.check({"numeric": "gaussian", "workers": 1, "islands": 4} | options)
+    )
     store = CheckpointStore(job.options.out, job.options.resume)
     with store.running(job.identity, job.may_change()):
         outcome = job.search(store)
