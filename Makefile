@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Three processes keep two cores busy, since the tests of Ray mostly wait.
-PYTEST := $(BIN)/pytest -n 3 --dist loadfile
+# Three processes keep two cores busy, since the tests of Ray mostly wait. The order of
+# the files is that of tests/conftest.py.
+PYTEST := $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 RAY ?= $(shell sed -n 's/.*"ray\[default\]>=\([0-9.]*\),.*/\1/p' pyproject.toml)
 RAY_TESTS ?= tests/cluster
 BIOME := npx --yes @biomejs/biome@2.6.12

@@ -19,6 +19,35 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Those that wait on Ray or a browser alternate with those that keep a core busy.
+LONGEST_FILES = [
+    "tests/search/test_contract.py",
+    "tests/cluster/test_two_nodes.py",
+    "tests/run/test_incomplete.py",
+    "tests/run/test_workers.py",
+    "tests/search/test_order_ga.py",
+    "tests/browser/test_asking.py",
+    "tests/cluster/test_pool.py",
+    "tests/posterior/test_exact.py",
+    "tests/campaign/test_running.py",
+    "tests/test_jit.py",
+    "tests/cluster/test_session.py",
+    "tests/campaign/test_report.py",
+    "tests/test_install.py",
+    "tests/cluster/test_storage.py",
+    "tests/test_plugins.py",
+    "tests/campaign/test_shards.py",
+    "tests/run/test_checkpoints.py",
+    "tests/test_tutorial.py",
+    "tests/test_shadowing.py",
+]
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that none runs alone at the end."""
+    ranks = {file: rank for rank, file in enumerate(LONGEST_FILES)}
+    items.sort(key=lambda item: ranks.get(item.nodeid.partition("::")[0], len(ranks)))
+
 
 @pytest.fixture
 def no_figures(monkeypatch):

@@ -1,7 +1,7 @@
 """Installed outside the checkout, distbn runs the main job on Ray.
 
-Nothing is downloaded: the new environment borrows this one's dependencies. Both installations use
-the same path, which is what compiled kernels are kept under, so that they are compiled once.
+Nothing is downloaded: the new environment borrows this one's dependencies. It borrows compiled
+kernels too, all but one small module's, which it must compile.
 """
 
 import json
@@ -15,24 +15,26 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from platformdirs import user_cache_dir
 
 import distbn
-from tests.support import ROOT, slow
+from distbn.shadowing import SIBLINGS
+from tests.cluster.support import copy_checkout, plant
+from tests.support import slow
 
 PACKAGES = ["distbn", "islands", "ensemble", "cluster"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index", "--disable-pip-version-check"]
 
 
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    """Holds a copy of the source, as it is now."""
-    home = tmp_path_factory.mktemp("install")
-    for name in PACKAGES:
-        ignore = shutil.ignore_patterns("__pycache__")
-        shutil.copytree(ROOT / name, home / "source" / name, ignore=ignore)
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy(ROOT / name, home / "source")
-    return home
+@pytest.fixture
+def home(tmp_path):
+    """Holds a copy of the source, as it is now, and of its kernels."""
+    copy_checkout(tmp_path / "source")
+    distbn.learn(distbn.load("asia").sample(100), generations=1)
+    cache = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir(), "distbn")
+    left_out = shutil.ignore_patterns("distbn-search-rng-*", "*.lock")
+    shutil.copytree(cache, tmp_path / "kernels" / "distbn", ignore=left_out)
+    return tmp_path
 
 
 def run(home, *command):
@@ -61,7 +63,7 @@ def install(home, requirement):
     # The .pth files in a folder named here are not read, so the checkout stays out of sight.
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     pip = programs / "python", "-m", "pip"
-    run(home, *pip, "install", *OFFLINE, "--ignore-installed", requirement)
+    run(home, *pip, "install", *OFFLINE, "--ignore-installed", "--no-compile", requirement)
     return programs, packages
 
 
@@ -77,11 +79,11 @@ def test_the_installed_command_learns_alarm_on_ray(home, origin):
     where = run(home, programs / "python", "-c", "import distbn; print(distbn.__file__)").stdout
     assert Path(where.strip()).is_relative_to(packages)
 
-    data, out = home / f"{origin.__name__}.csv", home / origin.__name__
-    first_run = not (home / "kernels").exists()
+    data, out = home / "alarm.csv", home / "run"
+    plant(home, *SIBLINGS)
     distbn.load("alarm").sample(2000).to_csv(data, index=False)
     done = run(home, programs / "distbn", "learn", data, "--out", out, "--workers=2", "--json")
-    assert ("Compiling" in done.stderr) == first_run
+    assert "Compiling" in done.stderr
     assert json.loads(done.stdout)["score"] >= distbn.score("alarm", data)
     history = pd.read_parquet(out / "history.parquet")
     assert history.pid.nunique() == 2

@@ -102,23 +102,15 @@ def test_a_damaged_file_is_compiled_again_even_where_no_lock_can_be_had(package)
     assert launch(package).communicate()[0] == "101 loaded\n"
 
 
-def test_old_code_is_not_kept_under_the_name_of_a_source_that_changed_while_it_ran(package):
-    edit = f"import distbn.caller; open('distbn/callee.py', 'w').write({CALLEE.format(2)!r})"
-    assert launch(package, script=edit + MAIN).communicate()[0] == "101 compiled\n"
-    assert launch(package).communicate()[0] == "102 compiled\n"
-
-
-def test_a_change_in_a_module_without_kernels_compiles_its_users_again(package):
+def test_code_is_compiled_again_for_another_processor_or_after_an_edit_to_any_import(package):
     (package / "callee.py").write_text("from distbn.deeper import VALUE" + CALLEE.format("VALUE"))
     (package / "deeper.py").write_text("from distbn import deepest\nVALUE = deepest.VALUE")
-    for value in (1, 2):
-        (package / "deepest.py").write_text(f"VALUE = {value}")
-        assert launch(package).communicate()[0] == f"10{value} compiled\n"
-
-
-def test_code_for_another_processor_is_not_loaded(package):
-    launch(package).communicate()
-    assert launch(package, NUMBA_CPU_NAME="generic").communicate()[0] == "101 compiled\n"
+    (package / "deepest.py").write_text("VALUE = 1")
+    # The edit comes while the first process runs, which must not keep old code under the new name.
+    edit = "import distbn.caller; open('distbn/deepest.py', 'w').write('VALUE = 2')"
+    assert launch(package, script=edit + MAIN).communicate()[0] == "101 compiled\n"
+    assert launch(package).communicate()[0] == "102 compiled\n"
+    assert launch(package, NUMBA_CPU_NAME="generic").communicate()[0] == "102 compiled\n"
 
 
 @own_loader

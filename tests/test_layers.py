@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import defaultdict
+from functools import cache
 from graphlib import TopologicalSorter
 
 import pytest
@@ -19,16 +20,24 @@ BELOW = {
 SCRIPTS = {"cluster/submit.py"}
 
 
+@cache
+def imports_of(path):
+    """Inside functions too."""
+    names = []
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
+    return names
+
+
 def imports_in(folder):
-    """Each file with each module that it imports, inside functions too."""
+    """Each file with each module that it imports."""
     for path in sorted((ROOT / folder).rglob("*.py")):
         file = path.relative_to(ROOT).as_posix()
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from ((file, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                assert node.level == 0, f"{file} has a relative import"
-                yield from ((file, f"{node.module}.{alias.name}") for alias in node.names)
+        yield from ((file, name) for name in imports_of(path))
 
 
 def offenders(folder, barred):

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from distbn.shadowing import SIBLINGS
-from tests.cluster.support import copy_checkout
-from tests.support import as_frame, random_table, run_distbn
+from tests.cluster.support import copy_checkout, plant
+from tests.support import as_frame, random_table
 
 
 @pytest.fixture
@@ -17,24 +17,13 @@ def folder(tmp_path):
     return tmp_path
 
 
-def plant(folder, *names):
-    for name in names:
-        (folder / f"{name}.py").write_text("raise SystemExit('The wrong file was imported.')")
-
-
 def python(*arguments, cwd):
     command = [sys.executable, *arguments]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=300)
 
 
-def test_the_command_and_its_ray_workers_do_not_see_them(folder):
-    plant(folder, *SIBLINGS)
-    done = run_distbn("learn", "data.csv", "--out", "run", "--workers", 2, cwd=folder)
-    assert done.returncode == 0, done.stderr
-    assert pd.read_parquet(folder / "run" / "history.parquet").pid.nunique() == 2
-
-
-def test_nor_does_python_dash_m(folder):
+def test_python_dash_m_and_its_ray_workers_do_not_see_them(folder):
+    """test_install.py shows that of the installed command."""
     plant(folder, *SIBLINGS)
     done = python("-m", "distbn", "learn", "data.csv", "--out", "run", "--workers", "2", cwd=folder)
     assert done.returncode == 0, done.stderr

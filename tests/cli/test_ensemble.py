@@ -6,7 +6,7 @@ import pandas as pd
 
 import distbn
 from tests.run.ensemble.support import FRAME
-from tests.support import run_distbn
+from tests.support import call_distbn
 
 NAMED = FRAME.rename(columns={"v000": "=SUM(A1)", "v001": "<script>alert(1)</script>"})
 
@@ -14,7 +14,7 @@ NAMED = FRAME.rename(columns={"v000": "=SUM(A1)", "v001": "<script>alert(1)</scr
 def test_a_run_writes_its_folder_and_resumes_with_another_threshold(tmp_path):
     NAMED.to_csv(data := tmp_path / "data.csv", index=False)
     command = "ensemble", data, "--out", (out := tmp_path / "run"), "--resamples", 5
-    first = run_distbn(*command)
+    first = call_distbn(*command)
     assert first.returncode == 0, first.stderr
     assert "Members    5\n" in first.stdout
     assert "1 of 5 members" in first.stderr
@@ -29,7 +29,7 @@ def test_a_run_writes_its_folder_and_resumes_with_another_threshold(tmp_path):
     assert "The share of the members that join" in page
     assert "<script>alert" not in page
 
-    second = run_distbn(*command, "--resume", "--threshold", "0", "--json", "--quiet")
+    second = call_distbn(*command, "--resume", "--threshold", "0", "--json", "--quiet")
     record = json.loads(second.stdout)
     assert (record["command"], record["threshold"], record["members"]) == ("ensemble", 0, 5)
     assert len(record["arcs"]) > len(arcs)
@@ -37,7 +37,7 @@ def test_a_run_writes_its_folder_and_resumes_with_another_threshold(tmp_path):
 
 
 def test_a_bad_option_is_refused_before_anything_is_read_or_written(tmp_path):
-    refused = run_distbn("ensemble", "absent.csv", "--out", tmp_path / "run", "--threshold", "50%")
+    refused = call_distbn("ensemble", "absent.csv", "--out", tmp_path / "run", "--threshold", "50%")
     assert refused.returncode == 2
     assert (
         refused.stderr == "Error: --threshold must be a number from 0 to 1, or auto, not '50%'.\n"

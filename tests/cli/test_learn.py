@@ -5,7 +5,7 @@ import pytest
 
 import distbn
 from distbn.compiler import KNOWN_PLATFORM
-from tests.support import as_frame, random_table, run_distbn
+from tests.support import as_frame, call_distbn, random_table, run_distbn
 
 FRAME = as_frame(random_table(seed=4, variables=6, rows=200))
 
@@ -59,7 +59,7 @@ def test_every_option_reaches_the_search(folder):
         FRAME, set={"tenure": 4}, knowledge=folder / "knowledge.toml", **options
     )
 
-    done = run_distbn("learn", "data.csv", "--out", "run", *flags, cwd=folder)
+    done = call_distbn("learn", "data.csv", "--out", "run", *flags, cwd=folder)
     assert (done.returncode, done.stderr) == (0, "")
     printed = json.loads(done.stdout)
     assert printed["settings"].items() >= options.items()
@@ -91,7 +91,7 @@ def test_bad_input_is_named_and_nothing_is_written(folder, arguments, message):
     distbn.learn(FRAME, algorithm="hc").save(folder / "taken")
     before = contents(folder)
 
-    done = run_distbn("learn", *arguments.split(), cwd=folder)
+    done = call_distbn("learn", *arguments.split(), cwd=folder)
     assert (done.returncode, done.stdout) == (2, "")
     assert re.search(f"Error: .*{message}", done.stderr), done.stderr
     assert "Traceback" not in done.stderr

@@ -121,3 +121,9 @@ def copy_checkout(folder):
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     return folder
+
+
+def plant(folder, *names):
+    """A user's own modules of these names."""
+    for name in names:
+        (folder / f"{name}.py").write_text("raise SystemExit('The wrong file was imported.')")

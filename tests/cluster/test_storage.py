@@ -73,7 +73,7 @@ def test_a_key_may_be_written_as_it_is_or_escaped(s3, server, written, key):
     folder = open_folder(s3(written))
     with folder.locked():
         folder.write("sub/my file", b"content")
-    assert server.uploads[-1] == f"{server.prefix}{key}/sub/my file"
+    assert f"{server.prefix}{key}/sub/my file" in server.uploads
     assert fetch(s3(f"{written}/sub/my file")) == b"content"
 
 

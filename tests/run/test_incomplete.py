@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 import signal
 from itertools import combinations
 
@@ -11,23 +12,14 @@ import pytest
 from scipy.stats import chi2_contingency
 
 import distbn
-from distbn.em import filling
 from distbn.registry import ALGORITHMS
 from tests.cluster.jobs import comparable
+from tests.run.support import coins, with_blanks
 
 ASIA = distbn.load("asia").sample(1500, seed=1).astype(str)
 
 
-def with_blanks(frame, rate, seed=0):
-    return frame.mask(np.random.default_rng(seed).random(frame.shape) < rate)
-
-
 BLANKS = with_blanks(ASIA, 0.2)
-
-
-def coins(rows, columns="abc", seed=0):
-    sides = np.random.default_rng(seed).choice(["H", "T"], (rows, len(columns)))
-    return pd.DataFrame(sides, columns=list(columns))
 
 
 def g_square(counts):
@@ -40,6 +32,17 @@ def skeleton(result):
 
 def learn(frame=BLANKS, **options):
     return distbn.learn(frame, missing="em", **options)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    return learn(out=folder), folder
+
+
+@pytest.fixture(scope="module")
+def unbroken(finished):
+    return comparable(finished[0])
 
 
 def test_complete_data_give_the_same_run_with_the_option_as_without():
@@ -77,9 +80,9 @@ def test_a_network_is_found_through_blanks_that_mislead_the_default():
     assert edits[0] < 15 < 30 < edits[1]
 
 
-def test_the_rounds_level_off_and_the_score_is_that_of_the_observed_cells(tmp_path):
-    result = learn(out=tmp_path)
-    rounds = json.loads((tmp_path / "run.json").read_text())["em_rounds"]
+def test_the_rounds_level_off_and_the_score_is_that_of_the_observed_cells(finished):
+    result, folder = finished
+    rounds = json.loads((folder / "run.json").read_text())["em_rounds"]
     assert (result.stopped_because, 3 < len(rounds) < 30) == ("converged", True)
     assert result.evaluations == sum(each["evaluations"] for each in rounds)
     assert result.score == pytest.approx(max(each["score"] for each in rounds), abs=2)
@@ -87,15 +90,8 @@ def test_the_rounds_level_off_and_the_score_is_that_of_the_observed_cells(tmp_pa
     assert result.score > distbn.score(result, ASIA) + 300  # fewer cells, so a higher likelihood
 
 
-def test_neither_workers_nor_the_order_of_rows_and_columns_change_the_result(monkeypatch):
-    monkeypatch.setattr(filling, "BLOCK_COMPLETIONS", 512)
-    small = BLANKS.iloc[:300, :4]
-    alone = comparable(learn(small, islands=2, workers=1))
-    assert comparable(learn(small.iloc[::-1, ::-1], islands=2, workers=2)) == alone
-
-
 @pytest.mark.parametrize("reports", [1, 2, 3, 6])
-def test_a_run_that_is_interrupted_in_any_round_goes_on_exactly(reports, tmp_path):
+def test_a_run_that_is_interrupted_in_any_round_goes_on_exactly(reports, unbroken, tmp_path):
     seen = []
 
     def interrupt(rows):
@@ -106,8 +102,12 @@ def test_a_run_that_is_interrupted_in_any_round_goes_on_exactly(reports, tmp_pat
     with pytest.raises(KeyboardInterrupt):
         learn(out=tmp_path, progress=interrupt)
     assert json.loads((tmp_path / "run.json").read_text())["stopped_because"] == "interrupted"
-    assert comparable(distbn.learn(BLANKS, out=tmp_path, resume=True)) == comparable(learn())
-    assert comparable(distbn.learn(BLANKS, out=tmp_path, resume=True)) == comparable(learn())
+    assert comparable(distbn.learn(BLANKS, out=tmp_path, resume=True)) == unbroken
+
+
+def test_a_finished_run_resumes_to_the_same_result(finished, unbroken, tmp_path):
+    folder = shutil.copytree(finished[1], tmp_path / "run")
+    assert comparable(distbn.learn(BLANKS, out=folder, resume=True)) == unbroken
 
 
 @pytest.mark.parametrize(
@@ -127,19 +127,9 @@ def test_every_algorithm_runs_in_rounds_and_obeys_the_knowledge(algorithm):
     assert ("bronc", "dysp") not in arcs
 
 
-def test_counted_rows_with_blanks_give_the_result_of_the_expanded_table():
+def test_counted_rows_with_blanks_give_the_result_of_the_expanded_table(unbroken):
     counted = BLANKS.value_counts(dropna=False).rename("n").reset_index()
-    assert comparable(learn(counted, counts="n")) == comparable(learn())
-
-
-def test_an_ensemble_trusts_true_arcs_and_not_shared_blanks():
-    frame = coins(600, "abcde")
-    frame["e"] = frame.d.where(np.arange(600) % 5 > 0, frame.e)
-    frame.loc[:199, ["a", "b", "d"]] = None
-    options = {"missing": "em", "resamples": 6}
-    result = distbn.learn_ensemble(frame, workers=1, **options)
-    assert skeleton(result) == {frozenset("de")}
-    assert distbn.learn_ensemble(frame, workers=2, **options).strengths.equals(result.strengths)
+    assert comparable(learn(counted, counts="n")) == unbroken
 
 
 def test_filled_cells_do_not_give_the_class_away():
@@ -158,10 +148,12 @@ def test_a_pareto_run_with_blanks_resumes(tmp_path):
     assert resumed.front.equals(distbn.learn_pareto(BLANKS, "dysp", generations=6, **options).front)
 
 
-def test_a_checkpoint_of_another_release_starts_the_rounds_again(tmp_path, monkeypatch, caplog):
-    first = learn(out=tmp_path)
+def test_a_checkpoint_of_another_release_starts_the_rounds_again(
+    finished, tmp_path, monkeypatch, caplog
+):
+    first, folder = finished[0], shutil.copytree(finished[1], tmp_path / "run")
     monkeypatch.setattr("distbn.run.identity.release", lambda: "9.9")
-    again = distbn.learn(BLANKS, out=tmp_path, resume=True)
+    again = distbn.learn(BLANKS, out=folder, resume=True)
     assert "starts again from its networks" in caplog.text
     assert again.score == pytest.approx(first.score, abs=5)
 

@@ -27,8 +27,9 @@ def assert_optimal(frame, score, seeds, knowledge=None, max_parents=None):
 
 
 @pytest.mark.parametrize(("seed", "score"), list(enumerate(SCORES)))
-def test_twelve_variables(seed, score):
-    assert_optimal(as_frame(random_table(seed, 12, rows=500, parents=4)), score, range(2))
+def test_up_to_twelve_variables(seed, score):
+    variables = 12 if score == "bic" else 11  # each one doubles the oracle's time
+    assert_optimal(as_frame(random_table(seed, variables, rows=500, parents=4)), score, range(2))
 
 
 @pytest.mark.parametrize(("seed", "score"), list(enumerate(SCORES, start=10)))

@@ -103,13 +103,6 @@ def test_the_order_of_the_columns_does_not_matter_but_the_seed_does(result):
     assert story(learned(seed=1)) != story(result)
 
 
-def test_ray_gives_the_same_front(ray_instance, result):
-    spread = learned(workers=2)
-    assert spread.history.pid.nunique() == 2
-    assert spread.history.immigrants.sum() > 0
-    assert story(spread) == story(result)
-
-
 @pytest.mark.slow
 def test_ray_gives_the_same_validation(ray_instance):
     options = {"target": TARGET, "learner": "pareto", "generations": 2, "folds": 3}

@@ -56,7 +56,8 @@ def moved(islands, hosts):
 
 
 def state_of(*parts):
-    return [{name: array.tolist() for name, array in part.save().items()} for part in parts]
+    saved = [part.save() for part in parts]
+    return [{name: (each.shape, each.tobytes()) for name, each in part.items()} for part in saved]
 
 
 def test_a_restored_state_equals_the_saved_one_whatever_it_replaces():
