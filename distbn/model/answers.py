@@ -27,9 +27,11 @@ from distbn.model.queries.graphs import intervene
 from distbn.model.queries.measurements import asked_about, original
 from distbn.model.queries.parts import Part, part_about
 from distbn.model.queries.question import Question
+from distbn.model.sampling import sample_table
 
 FAR = 5
-"""Deviations from a measurement's mean, past which setting it goes beyond the data."""
+"""Deviations from a measurement's mean, past which a value lies beyond the data."""
+_FEW_MEASUREMENTS, _SCREENING_ROWS = 3, 500
 CLASSIFIER = (
     "This network's arcs and bins were chosen to predict one variable, so they are a poor guide "
     "to causes. For an intervention, use `distbn learn`, or `distbn fit` with your own graph."
@@ -124,7 +126,9 @@ def most_probable(
         searched = "No formula gives this answer, so it is sampled, and approximate."
     notes = [_assumptions(False)] if conditions.intervened else []
     states = pd.Series(labels, name="state", dtype=object if model.regressions else str)
-    states = annotated(states, conditions, notes, [] if best.exact else [searched])
+    cautions = [] if best.exact else [searched]
+    cautions += _extrapolations(model, [conditions.given])
+    states = annotated(states, conditions, notes, cautions)
     states.attrs["probability"] = best.probability
     return states
 
@@ -139,9 +143,9 @@ def answer_question(
     equivalent = not source.model.causal if settings.equivalent is None else settings.equivalent
     question = Question(parts, list(conditions.intervened), equivalent, settings.seed)
     found = estimate(source, question, settings, measure)
+    found.warnings.extend(_extrapolations(source.model, [part.given for part in parts]))
     if conditions.intervened:
         found.notes.append(_assumptions(equivalent))
-        found.warnings.extend(_far_settings(source.model, parts, list(conditions.intervened)))
         if source.command == "pareto":
             found.warnings.append(CLASSIFIER)
     return found
@@ -187,15 +191,35 @@ def _value(variable: Variable, value: float) -> str | float:
     return original(variable, value) if variable.gaussian else variable.states[int(value)]
 
 
-def _far_settings(model: Model, parts: Sequence[Part], intervened: list[str]) -> Iterator[str]:
-    for name in (each for each in intervened if model.variables[each].gaussian):
+def _extrapolations(model: Model, givens: Sequence[inference.Given]) -> Iterator[str]:
+    """For each measurement that is observed or set far from its mean."""
+    measured = [name for name in givens[0] if model.variables[name].gaussian]
+    for name in _maybe_far(model, measured, givens):
         mean, deviation = usual_values(model, name)
-        if (abs(np.array([part.given[name] for part in parts]) - mean) > FAR * deviation).any():
+        if _distance(mean, name, givens) > FAR * deviation:
             low, high = (original(model.variables[name], mean + z * deviation) for z in (-2, 2))
             yield (
-                f"{name} is set far outside its usual values, {low:.4g} to {high:.4g}. The data "
-                "say little about what would happen there."
+                f"{name} is far outside its usual values, {low:.4g} to {high:.4g}, so the answer "
+                "is an extrapolation."
             )
+
+
+def _maybe_far(model: Model, names: list[str], givens: Sequence[inference.Given]) -> list[str]:
+    """One small sample spares an inference for each of many measurements."""
+    if len(names) <= _FEW_MEASUREMENTS:
+        return names
+    drawn = sample_table(model, _SCREENING_ROWS, 0).numbers
+    return [
+        name
+        for name in names
+        if _distance(drawn[name].mean(), name, givens) > FAR / 2 * drawn[name].std()
+    ]
+
+
+def _distance(mean: float, name: str, givens: Sequence[inference.Given]) -> float:
+    """To the furthest value. A range counts by its nearest point."""
+    ranges = [np.atleast_1d(given[name]) for given in givens]
+    return max(abs(np.clip(mean, ends[0], ends[-1]) - mean) for ends in ranges)
 
 
 def _assumptions(equivalent: bool) -> str:

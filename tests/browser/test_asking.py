@@ -220,6 +220,10 @@ def test_measurements_are_answered_exactly_where_query_is(visit, clinic):
         give(page, asked, evidence)
         names = [name for name in asked.variables if name not in [*evidence, "ill"]]
         assert_as_query(page, asked, evidence, names=names)
+    for age, warnings in ((500.0, 1), (clinic.network.query("age")["97.5%"], 0)):
+        give(page, asked, {"age": age})
+        wait_for_answers(page)
+        assert page.get_by_text("age is far outside its usual values").count() == warnings
 
 
 def test_what_no_formula_gives_is_sampled_and_said_to_be(visit, clinic):

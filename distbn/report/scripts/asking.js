@@ -110,7 +110,7 @@ export class Asking {
     const slowest = question.finished && !prior.finished && !question.impossible ? prior : question;
     this.container.setAttribute("aria-busy", !slowest.finished);
     this.#part(".outcome").replaceChildren(
-      ...outcomeParts(variables, this.#evidence, slowest, changes),
+      ...outcomeParts(variables, this.#evidence, slowest, changes, prior.answers),
     );
     this.#beside?.card.show(states[this.#beside.number]);
     this.#showCards(states, changes);

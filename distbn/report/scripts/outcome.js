@@ -54,6 +54,17 @@ function fewRows({ rows, variable }, variables) {
   ];
 }
 
+function extrapolations(variables, evidence, priors) {
+  const far = [...evidence].filter(([number, value]) => {
+    const limits = priors.get(number)?.limits;
+    return limits && (value < limits[0] || value > limits[1]);
+  });
+  return far.map(([number]) => [
+    element("bdi.name", variables[number].name),
+    " is far outside its usual values, so the answers are extrapolations.",
+  ]);
+}
+
 // Of the answers that are not exact, or not there.
 function shortfalls(answers, variables) {
   const kinds = answers.map(({ failure, error }) => failure ?? (error ? "sampled" : "exact"));
@@ -70,7 +81,7 @@ function impossible(variables, evidence) {
   return `This evidence is impossible: the network gives it a probability of ${chance}. Change or remove some of it.`;
 }
 
-export function outcomeParts(variables, evidence, question, changes) {
+export function outcomeParts(variables, evidence, question, changes, priors) {
   const warning = (...content) => element("p.warning", ...content);
   if (question.failed) return [warning("The browser could not work this out.")];
   if (question.impossible) return [warning(impossible(variables, evidence))];
@@ -78,6 +89,7 @@ export function outcomeParts(variables, evidence, question, changes) {
   const answers = [...question.answers.values()];
   const summary = evidence.size ? changedMost(variables, changes, answers) : [NO_EVIDENCE];
   const parts = [element("p", ...summary)];
+  parts.push(...extrapolations(variables, evidence, priors).map((each) => warning(...each)));
   parts.push(...shortfalls(answers, variables).map((text) => warning(text)));
   if (question.support.rows < FEW_ROWS) {
     parts.push(warning(...fewRows(question.support, variables)));

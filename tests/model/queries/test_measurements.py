@@ -106,7 +106,26 @@ def test_a_refusal_says_what_to_use(ask, advice):
 def test_setting_a_measurement_leaves_its_causes_alone():
     found = CLINIC.query(["age", "bp"], do={"bmi": 30, "drug": "no"})
     assert [found["age", "mean"], found["bp", "mean"]] == pytest.approx([50, 140])
-    assert "far outside" in CLINIC.query("bp", do={"bmi": 300}).attrs["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("ask", "far"),
+    [
+        (lambda: CLINIC.query("bp", {"age": 99}), []),
+        (lambda: CLINIC.query("bp", {"age": 101}), ["age"]),
+        (lambda: CLINIC.query("bp", {"age": "0..500"}), []),
+        (lambda: CLINIC.query("bp", {"age": "<-10"}), ["age"]),
+        (lambda: CLINIC.query("bp", do={"bmi": 300}), ["bmi"]),
+        (lambda: CLINIC.effect("drug", "bp", {"age": 500}), ["age"]),
+        (lambda: CLINIC.effect("age", "bp", to=500), ["age"]),
+        (lambda: CLINIC.most_probable(given={"age": 500, "bmi": 25}), ["age"]),
+    ],
+)
+@pytest.mark.parametrize("few", [0, 3])
+def test_a_value_far_from_the_data_gets_a_warning(ask, far, few, monkeypatch):
+    monkeypatch.setattr("distbn.model.answers._FEW_MEASUREMENTS", few)
+    warned = [each for each in ask().attrs.get("warnings", []) if "extrapolation" in each]
+    assert [each.split()[0] for each in warned] == far
 
 
 def test_effects_of_and_on_measurements():

@@ -3,6 +3,7 @@ import { total } from "./factors.js";
 
 const LEVELS = [0.025, 0.5, 0.975];
 const TAIL = 7; // deviations, past which less than 1e-11 lies
+const FAR = 5; // deviations, past which a value lies beyond the data, as for `query`
 
 // Marsaglia's series (2004).
 function normalBelow(z) {
@@ -48,8 +49,8 @@ export function alongLine(point, xs, ys) {
 export function figuresOf(components, transform) {
   const { mean, deviation } = merged(components);
   const quantiles = LEVELS.map((level) => quantile(components, level, { mean, deviation }));
-  if (!transform) return { mean, deviation, quantiles };
-  return {
-    quantiles: quantiles.map((each) => alongLine(each, transform.scores, transform.values)),
-  };
+  const limits = [mean - FAR * deviation, mean + FAR * deviation];
+  if (!transform) return { mean, deviation, quantiles, limits };
+  const original = (score) => alongLine(score, transform.scores, transform.values);
+  return { quantiles: quantiles.map(original), limits: limits.map(original) };
 }
