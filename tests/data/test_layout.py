@@ -12,6 +12,7 @@ import pytest
 from distbn.data.load import load_observations
 from distbn.data.options import ReadOptions
 from distbn.data.read import read_table
+from distbn.declaration import flag
 from distbn.errors import InputError
 from tests.data.tables import notices, read_text, survey, variable
 
@@ -114,6 +115,25 @@ def test_survey_monkey(first, save):
             reading = read_table(path, **options)
             assert reading.table.rows == 60
             assert states(reading) == {"Visit?": ("Good", "Poor"), **ticks}
+
+
+@pytest.mark.parametrize(
+    ("above", "step", "options"),
+    [
+        ([], -1, {"skip_rows": 1}),
+        ([["Wave 2"], []], -1, {"skip_rows": 1}),
+        ([["Q1", "Q2", "Q3", "Q4"]], 1, {"header_row": 2, "skip_rows": 1}),
+    ],
+)
+def test_a_rearranged_survey_monkey_gets_a_notice_with_the_flags(above, step, options, save):
+    header = [["Respondent ID", "Visit?", "Rooms?", ""], ["", "Response", "Pool", "Gym"]]
+    rows = answers(["Good", "Poor"], ["Pool", ""], ["Gym", ""])
+    rows = [[str(114000000000 + 137 * place), *row] for place, row in enumerate(rows)]
+    path = save(above + [row[::step] for row in header + rows])
+    flags = " ".join(f"{flag(name)} {value}" for name, value in options.items())
+    assert f"If so, pass {flags}." in notices(read_table(path))
+    mended = read_table(path, **options)
+    assert (mended.table.rows, states(mended)["Visit?"]) == (60, ("Good", "Poor"))
 
 
 def test_another_header_of_two_rows_gets_a_notice(save):

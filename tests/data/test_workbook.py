@@ -7,6 +7,8 @@ from distbn.errors import InputError
 
 ROWS = [["x", "y"], ["a", "c"], ["b", "d"], ["a", "d"]]
 
+pytestmark = pytest.mark.filterwarnings("error::DeprecationWarning")
+
 
 def workbook(top=1, left=1):
     book = openpyxl.Workbook()

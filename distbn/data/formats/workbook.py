@@ -35,7 +35,7 @@ def open_workbook(file: DataFile, settings: ReadOptions) -> Source:
 
     def get_sheet(name: str) -> Any:
         _check_extent(content, name, file.title)
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))

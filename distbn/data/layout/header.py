@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from distbn.data.column import Column, Declared, default_name, quoted
 from distbn.data.layout import subheaders, titles
@@ -19,6 +20,7 @@ from distbn.data.options import ReadOptions
 from distbn.errors import InputError
 
 _MOST_HEADER_COMMENTS = 30
+_MOST_HEADER_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ def find_header(head: Head, settings: ReadOptions) -> Header:
             f"The row below the header may name the columns that have no name: "
             f"{_quoted_rows(table[1:2])}. If so, pass --skip-rows 1."
         )
+    elif settings.skip_rows is None:
+        notices += _kept_subheader_notices(head, place)
     questions = below[0] if below and subheaders.is_qualtrics(table) else ()
     return Header(names, start, notices, _other_header(head, place), dict(enumerate(questions)))
 
@@ -120,6 +124,19 @@ def _above_notices(head: Head, place: int, settings: ReadOptions) -> list[str]:
             f"is a comment and they are in row {number}, pass --header-row {number}."
         )
     return notices
+
+
+def _kept_subheader_notices(head: Head, place: int) -> list[str]:
+    """For an export of SurveyMonkey that was rearranged, or got further rows on top."""
+    filled = [each for each in filled_places(head.rows) if each >= place]
+    for names, second in pairwise(filled[:-1][:_MOST_HEADER_ROWS]):
+        if subheaders.marks_answers(head.rows[second], head.rows[second + 1 :]):
+            above = f"--header-row {head.numbers[names]} " if names > place else ""
+            return [
+                f"Row {head.numbers[second]} looks like the second row of a header: "
+                f"{_quoted_rows([head.rows[second]])}. If so, pass {above}--skip-rows 1."
+            ]
+    return []
 
 
 def _is_doubtful_comment(head: Head, place: int, last_comment: int) -> bool:

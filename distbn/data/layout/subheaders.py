@@ -35,8 +35,13 @@ def is_survey_monkey(rows: Sequence[Row]) -> bool:
     has_ids = names[0] in _RESPONDENT and all(row[0] for row in body)
     if has_ids and _fills_gaps(rows) and not any(map(is_number, second[:4])):
         return True
-    marked = [position for position, cell in enumerate(second) if cell in _ONE_ANSWER]
-    return bool(marked) and not any(second[at] in cells_at(body, at) for at in marked)
+    return marks_answers(second, body)
+
+
+def marks_answers(row: Row, body: Sequence[Row]) -> bool:
+    """Whether it says `Response`, as SurveyMonkey's second row does, and no row below it does."""
+    marked = [position for position, cell in enumerate(row) if cell in _ONE_ANSWER]
+    return bool(marked) and not any(row[at] in cells_at(body, at) for at in marked)
 
 
 def may_continue_names(rows: Sequence[Row]) -> bool:
