@@ -99,7 +99,10 @@ def read_graph(source: GraphSource) -> GivenGraph:
     if not isinstance(found, Network):
         return GivenGraph(edges)
     model, roles = model_of(found), found._arcs.roles if found._arcs else {}
-    return GivenGraph(edges, model.variables, fixed, model.causal, roles, found._subject())
+    variables = model.variables
+    if model.rows is None:  # other tools' formats hold neither the rows nor the edges of bins
+        variables = {name: _with_bins(each) for name, each in variables.items()}
+    return GivenGraph(edges, variables, fixed, model.causal, roles, found._subject())
 
 
 def load_graph(source: GraphSource) -> Graph:
@@ -224,7 +227,8 @@ def _first_sheet(content: bytes) -> Sequence[Sequence[object]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        return CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     except CalamineError as error:
         raise InputError(f"It is damaged, or not a workbook: {error}.") from None
 
@@ -242,6 +246,13 @@ def _pgmpy_variables(source: object) -> dict[str, Variable]:
         for name, labels in states.items()
         if labels != list(range(len(labels)))
     }
+
+
+def _with_bins(variable: Variable) -> Variable:
+    if variable.gaussian or variable.bins:
+        return variable
+    labelled = _labelled(variable.name, variable.states)
+    return labelled if labelled.bins else variable
 
 
 def _labelled(name: str, states: tuple[str, ...]) -> Variable:

@@ -8,6 +8,7 @@ from distbn.data.options import ColumnOptions, ReadOptions
 from distbn.data.read import Reading, announce, read_like, read_quietly
 from distbn.data.sources import Data
 from distbn.data.table import Table, Variable
+from distbn.data.variables.matching import IF_BINS
 from distbn.declaration import flag
 from distbn.em.measures import graph_score
 from distbn.errors import listing
@@ -65,6 +66,9 @@ def table_to_measure(given: GivenGraph, data: Data, options: ReadOptions) -> tup
     table = read_like(data, known, options)
     warn_of_forgotten_roles(given, options)
     _warn_of_new_missing_states(given, table, options)
+    # Other labels change no score, unless there are more of them.
+    sizes = {each.name: len(each.states) for each in table.variables}
+    _warn_of_other_states([v for v in known if sizes.get(v.name, 0) > len(v.states)], table)
     return table, given.dag()
 
 
@@ -93,7 +97,7 @@ def _without_missing_state(variable: Variable) -> Variable:
 
 
 def _warn_of_other_states(known: Collection[Variable], table: Table) -> None:
-    """Other tools' files hold the labels of bins, but not their edges."""
+    """Most formats of other tools cannot hold the labels of bins, which show their edges."""
     read = {
         each.name: (each, codes) for each, codes in zip(table.variables, table.codes, strict=True)
     }
@@ -106,10 +110,7 @@ def _warn_of_other_states(known: Collection[Variable], table: Table) -> None:
     if names := [
         each.name for each in known if each.name in read and each.words and not is_shown(each)
     ]:
-        _log.warning(
-            f"No row has a state that the network has for {listing(names)}. If those are bins, "
-            "give the run's folder or its arcs.csv."
-        )
+        _log.warning(f"No row has a state that the network has for {listing(names)}. {IF_BINS}")
 
 
 def _contradicted(options: ReadOptions, known: Collection[Variable]) -> list[str]:

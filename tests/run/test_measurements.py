@@ -177,10 +177,26 @@ def test_the_strict_model_gets_a_notice_if_all_is_binned(caplog):
     assert "--mixed strict has no effect" in caplog.text
 
 
-def test_bins_without_their_edges_get_a_notice(tmp_path, caplog):
-    distbn.fit([("x", "y")], NUMBERS).network.export(tmp_path / "binned.xmlbif")
-    distbn.fit(tmp_path / "binned.xmlbif", NUMBERS)
+def test_the_labels_in_xmlbif_give_the_edges_of_bins(tmp_path):
+    frame = NUMBERS.assign(x=NUMBERS["x"].mask(NUMBERS.index < 20))
+    first = distbn.fit([("x", "y")], frame)
+    first.network.export(path := tmp_path / "binned.xmlbif")
+    again = distbn.fit(path, frame)
+    assert again.score == distbn.score(path, frame) == first.score
+    assert again.network.probabilities("y").equals(first.network.probabilities("y"))
+    labels = first.network.sample(100)
+    assert distbn.score(path, labels) == distbn.score(first.network, labels)
+
+
+@pytest.mark.parametrize("suffix", ["bif", "xdsl", "net"])
+@pytest.mark.parametrize("use", [distbn.fit, distbn.score])
+def test_bins_without_their_edges_are_explained(suffix, use, tmp_path, caplog):
+    frame = pd.DataFrame({"x": np.arange(300) / 7, "y": np.arange(300) / 3})
+    distbn.fit([("x", "y")], frame).network.export(path := tmp_path / f"binned.{suffix}")
+    use(path, frame[:50])
     assert "No row has a state that the network has for x, y" in caplog.text
+    with pytest.raises(InputError, match="lacks their edges: give the run's folder"):
+        use(path, frame)
 
 
 def test_pgmpy_s_name_of_a_gaussian_score_keeps_the_numbers():

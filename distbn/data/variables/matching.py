@@ -13,8 +13,14 @@ from distbn.data.column import Column, quoted
 from distbn.data.numbers import doubtful_comma, doubtful_point, respelled
 from distbn.data.summary import printable
 from distbn.data.table import Variable
+from distbn.errors import InputError
+from distbn.limits import MAX_STATES
 
 UNOBSERVED = -1
+IF_BINS = (
+    "If those are bins, the file lacks their edges: give the run's folder, or an export as .json "
+    "or .xmlbif."
+)
 
 _log = logging.getLogger("distbn")
 # Past this many different labels, only an exact match is worth looking for.
@@ -66,6 +72,11 @@ def in_states(column: Column, choices: Choices) -> tuple[Column, Choices]:
         return _without_divided(column, variable), choices
     states = states_of(column, variable)
     if (states == UNOBSERVED).all():
+        if column.present.sum() > MAX_STATES:
+            raise InputError(
+                f"No value of {variable.name!r} is a state that the network has for it: "
+                f"{quoted(variable.states)}. {IF_BINS}"
+            )
         return column, replace(choices, states=())
     if (unknown := column.present & (states == UNOBSERVED)).any():
         _log.warning(
