@@ -52,3 +52,18 @@ def test_it_is_legible_in_a_narrow_window_and_prints_whole_on_a4(visit, report):
     page.set_viewport_size(A4)
     page.emulate_media(media="print")
     assert page.evaluate(CUT_OFF) == []
+
+
+def test_a_verdict_reads_left_to_right_after_a_right_to_left_name(visit, tmp_path, no_figures):
+    store(tmp_path, {"אב": [-1.0] * 8, "hc": [-2.0] * 8})
+    cell = visit(write_report(tmp_path)).locator("td strong", has_text="אב leads").first
+    name_is_left = """({ firstChild: text }) => {
+      const [name, verb] = [0, 3].map((at) => {
+        const range = new Range();
+        range.setStart(text, at);
+        range.setEnd(text, at + 1);
+        return range.getBoundingClientRect().x;
+      });
+      return name < verb;
+    }"""
+    assert cell.evaluate(name_is_left)

@@ -24,6 +24,8 @@ MOST_COMPARED = 40
 _STYLE = """
 .panels { display: flex; flex-wrap: wrap; align-items: flex-start; }
 .panels img { break-inside: avoid; }
+/* Cells are phrases in English, also those that start with a right-to-left name. */
+td { unicode-bidi: isolate; }
 .spec { white-space: pre-wrap; overflow-wrap: anywhere; }
 """
 
