@@ -21,6 +21,7 @@ from distbn.errors import InputError
 from distbn.graph.knowledge import read_knowledge
 from distbn.model.sampling import sample_table
 from distbn.registry import EXHAUSTIVE, SEARCH_SCORES, find_algorithms, find_score, plugin_digests
+from distbn.run.options import FUSION_DEFAULTS
 from distbn.run.result import Result
 from distbn.search.curve import recording
 
@@ -136,10 +137,13 @@ class Ensemble(_Builtin):
     def learn(self, split: Split, seed: int) -> Outcome:
         data = self.fresh_samples(split, seed) if self._fresh else as_reading(split.train)
         reading = {"numeric": "gaussian"} if self._fresh and split.train.numbers else {}
-        result = self.job_type.run(data, self.arguments(split, seed) | reading)
+        counts = {"resamples": None} if self._fresh else {}  # a budget may pay for fewer tables
+        result = self.job_type.run(data, self.arguments(split, seed) | reading | counts)
         if result.failures:
             raise RuntimeError(f"A member failed: {result.failures[0]['reason']}")
-        return _outcome(result, {})
+        default = FUSION_DEFAULTS[result.settings["fusion"]]["resamples"]
+        is_cut = result.settings["resamples"] < (self.options.get("resamples") or default)
+        return _outcome(result, {"stopped_because": "evaluations"} if is_cut else {})
 
     def fresh_samples(self, split: Split, seed: int) -> list[pd.DataFrame]:
         assert split.population is not None

@@ -59,6 +59,14 @@ def test_the_specs_budget_binds_an_ensemble(tmp_path):
     entry = '{ ensemble = "esl-ga", resampling = ["bootstrap", "fresh"] }'
     for cell in measure(tmp_path, f"{ASIA}max_evaluations = 200\nalgorithms = {entry}"):
         assert 170 < cell["evaluations"] <= 200
+        assert cell["stopped_because"] == "evaluations"
+
+
+@pytest.mark.parametrize(("resamples", "reason"), [(3, "resamples"), (4, "evaluations")])
+def test_an_ensemble_says_if_its_budget_cut_its_resamples(resamples, reason, tmp_path):
+    entry = f'{{ ensemble = "hc", resampling = "fresh", resamples = {resamples} }}'
+    (cell,) = measure(tmp_path, f"{ASIA}max_evaluations = 200\nalgorithms = {entry}")
+    assert cell["stopped_because"] == reason
 
 
 def test_another_score_guides_the_search_but_the_campaigns_score_measures(tmp_path):

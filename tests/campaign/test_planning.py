@@ -4,6 +4,7 @@ import pytest
 
 import distbn
 from distbn import InputError
+from distbn.campaign.builtin import Ensemble
 from distbn.campaign.planning import plan_campaign
 from distbn.errors import listing
 from tests.campaign.support import ASIA, plan, write_spec
@@ -197,3 +198,6 @@ def test_the_papers_specs_are_sound(paper):
             pytest.skip("needs bnlearn")
         raise
     assert paper in listing(names(campaign), most=100)
+    for each in campaign.learners:  # a budget would cut the published number of resamples
+        if isinstance(each, Ensemble):
+            assert each.options.keys().isdisjoint({"max_evaluations", "time_limit"})

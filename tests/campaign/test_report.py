@@ -99,6 +99,14 @@ def test_runs_of_exact_that_were_cut_short_are_named(tmp_path):
     ]
 
 
+def test_ensembles_that_lost_resamples_to_their_budget_are_named(tmp_path):
+    ends = [record(-1.0, stopped_because=end) for end in ("evaluations", "time limit", "resamples")]
+    store(tmp_path, {"cut": ends, "whole": ends[2:]}, kind="ensemble")
+    assert budget_cautions(read_runs(tmp_path)) == [
+        "The budget left some ensembles fewer resamples than they ask for: 2 of cut."
+    ]
+
+
 def test_a_run_over_its_budget_is_flagged_and_never_wins(tmp_path, no_figures, caplog):
     scores = {
         "greedy": [record(-10.0 - seed, evaluations=203) for seed in range(8)],

@@ -29,6 +29,7 @@ class Runs:
 
     failed, void: The run gave no result; it failed or passed its budget, and so cannot win.
     cut_short: It is a run of `exact` that a budget ended, and so gave only a heuristic's network.
+    fewer_members: It is an ensemble whose budget did not pay for all its resamples.
     draw, sample: Runs with one `draw` had the same data, and with one `sample` and `fold` the same
         rows of it. Each is the seed, or -1 if the seed makes no difference.
     work: The evaluations, if they are counted like ours.
@@ -88,6 +89,8 @@ def read_runs(folder: Location) -> Runs:
     exact = [each.settings.get("algorithm") == EXACT for each in grid.variants]
     stopped = frame["stopped_because"].isin(["evaluations", "time limit"])
     frame["cut_short"] = stopped & np.array(exact)[frame["algorithm"].cat.codes]
+    ensembles = np.array(["ensemble" in each.settings for each in grid.variants])
+    frame["fewer_members"] = stopped & ensembles[frame["algorithm"].cat.codes]
     fresh = frame["table"].isin([each.title for each in grid.datasets if each.fresh])
     frame["draw"] = frame["seed"].where(fresh, -1)
     frame["sample"] = frame["seed"].where(fresh | frame["fold"].notna(), -1)

@@ -147,6 +147,8 @@ def budget_cautions(runs: Runs) -> list[str]:
         )
     if unproved := _counted(frame["algorithm"][frame["cut_short"]]):
         lines.append(f"An exact search that its budget cut short may not be optimal: {unproved}.")
+    if fewer := _counted(frame["algorithm"][frame["fewer_members"]]):
+        lines.append(f"The budget left some ensembles fewer resamples than they ask for: {fewer}.")
     if len({budget[:2] for budget in runs.budgets.values()}) > 1:
         lines.append("The algorithms had different budgets. They are listed under Settings.")
     return lines
