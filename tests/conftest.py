@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -8,6 +9,8 @@ from hypothesis import HealthCheck, settings
 os.environ.setdefault("RAY_worker_niceness", "0")
 # A shell starts its background jobs deaf to Ctrl-C, and they pass that on.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# With the default, a tenth of the time goes to searching the libraries' objects for garbage.
+gc.set_threshold(50_000)
 
 settings.register_profile(
     "seeded",
