@@ -25,11 +25,10 @@ def timings(frame: pd.DataFrame, folder: Path) -> Iterator[list[str]]:
     frame.to_parquet(parquet := folder / "table.parquet")
     pyarrow.csv.write_csv(pa.Table.from_pandas(frame), csv := folder / "table.csv")
     sources = {"DataFrame": frame, "Parquet": parquet, "CSV": csv}
-    # By default pandas rounds the last digit, which distbn does not.
     peers = {
         "DataFrame": frame.copy,
         "Parquet": partial(pd.read_parquet, parquet),
-        "CSV": partial(pd.read_csv, csv, float_precision="round_trip"),
+        "CSV": partial(pd.read_csv, csv),
     }
     for name, data in sources.items():
         ours = [partial(read_table, data, numeric=numeric) for numeric in ("gaussian", "bin")]
