@@ -99,6 +99,7 @@ class Relation(NamedTuple):
     parent: float
     ancestor: float
     markov_blanket: float
+    directed_path: float  # an ancestor by arcs that the equivalence class directs
 
 
 def gap_of(record: RunRecord) -> float | None:

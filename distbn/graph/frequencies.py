@@ -16,18 +16,21 @@ class Frequencies(NamedTuple):
     reversible: IntMatrix  # a parent, but a child in some equivalent DAG
     ancestor: IntMatrix
     blanket: IntMatrix
+    directed_path: IntMatrix  # an ancestor by compelled arcs alone
 
 
 def count_relatives(graphs: NDArray[np.int16], weights: Ints, fixed: FlagMatrix) -> Frequencies:
     """`fixed` has at [child, parent] the arcs that an equivalent DAG must keep."""
     size = len(fixed)
     found = Frequencies(*np.zeros((len(Frequencies._fields), size, size), np.int64))
-    nodes, order, marks = np.arange(size), np.arange(size), np.zeros_like(fixed)
+    nodes, order, every_arc = np.arange(size), np.arange(size), np.ones_like(fixed)
+    compelled, marks = np.zeros_like(fixed), np.zeros_like(fixed)
     for graph, weight in zip(graphs, weights.tolist(), strict=True):
         if not linearise(graph, nodes, order):
             raise RuntimeError("A bug in distbn: a sampled graph has a cycle.")
-        _add_classes(found, graph, order, weight, fixed, marks)
-        _add_ancestors(found.ancestor, graph, order, weight, marks)
+        _add_classes(found, graph, order, weight, fixed, compelled)
+        _add_ancestors(found.ancestor, graph, order, weight, every_arc, marks)
+        _add_ancestors(found.directed_path, graph, order, weight, compelled, marks)
         _add_blankets(found.blanket, graph, weight, marks)
     return found
 
@@ -75,7 +78,7 @@ def _add_classes(
     fixed: FlagMatrix,
     compelled: FlagMatrix,
 ) -> None:
-    """`compelled` is scratch space, which is read only at the arcs that were written."""
+    """Sets `compelled` at the graph's arcs. Elsewhere it means nothing, and is not read."""
     for child in order:
         family = graph[child, : size_of(graph[child])]
         for parent in family:
@@ -95,15 +98,21 @@ def _add_classes(
 
 @kernel
 def _add_ancestors(
-    counts: IntMatrix, graph: ParentSets, order: Ints, weight: int, marks: FlagMatrix
+    counts: IntMatrix,
+    graph: ParentSets,
+    order: Ints,
+    weight: int,
+    followed: FlagMatrix,
+    marks: FlagMatrix,
 ) -> None:
     for node in order:
         for other in range(len(graph)):
             marks[node, other] = False
         for parent in graph[node, : size_of(graph[node])]:
-            marks[node, parent] = True
-            for other in range(len(graph)):
-                marks[node, other] |= marks[parent, other]
+            if followed[node, parent]:
+                marks[node, parent] = True
+                for other in range(len(graph)):
+                    marks[node, other] |= marks[parent, other]
         for other in range(len(graph)):
             counts[node, other] += weight * marks[node, other]
 

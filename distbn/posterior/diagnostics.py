@@ -83,10 +83,11 @@ def doubts(found: Diagnostics, tolerance: float) -> list[str]:
     if gap > tolerance:
         arc = "{parent} -> {child}".format_map(found["least_certain"][0])
         return [
-            f"After {sweeps} sweeps the ladders still differ by {gap:.2f} on {arc}, so do not "
-            f"trust the strengths to within {tolerance:g}. {MEND}"
+            f"After {sweeps} sweeps the independent samplers (ladders) still differ by {gap:.2f} "
+            f"on {arc}, so do not trust the strengths to within {tolerance:g}. {MEND}"
         ]
     return [
-        f"{sweeps} sweeps are too few to trust the strengths to within {tolerance:g}: the ladders "
-        f"may be close by chance. The largest standard error is {error:.3f}. {MEND}"
+        f"{sweeps} sweeps are too few to trust the strengths to within {tolerance:g}: the "
+        "independent samplers (ladders) may be close by chance. The largest standard error is "
+        f"{error:.3f}. {MEND}"
     ]

@@ -69,7 +69,7 @@ class AveragedResult(ConsensusResult):
     @property
     def relations(self) -> "pd.DataFrame":
         """The probabilities that `from` is a `parent` of `to`, an `ancestor` of it, or in its
-        `markov_blanket`, as in relations.csv."""
+        `markov_blanket`, and that their class has a `directed_path`, as in relations.csv."""
         return frame_of(self._relations, Relation)
 
     def _write_files(self, folder: Path) -> None:
@@ -149,7 +149,8 @@ def _thinned(problem: Problem, graphs: Graphs, votes: Ints) -> Iterator[tuple[Da
 
 
 def _relations(found: Frequencies, total: int, names: Sequence[str]) -> list[Relation]:
-    counts = np.stack([found.compelled + found.reversible, found.ancestor, found.blanket], axis=-1)
+    parent = found.compelled + found.reversible
+    counts = np.stack([parent, found.ancestor, found.blanket, found.directed_path], axis=-1)
     listed = counts.max(axis=-1) >= LEAST_LISTED * total
     shares = (counts[listed] / total).tolist()
     rows = zip(_arcs_of(listed, names), shares, strict=True)

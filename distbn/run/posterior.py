@@ -48,6 +48,10 @@ FILLED = (
     "The blanks were filled from one network, and the sampler takes what was filled for data. So "
     "the strengths are approximate: too sure of that network's arcs, the more so the more is blank."
 )
+_IDLE = (
+    "There are %d chains, so only as many of the %d workers are used. A new run with more "
+    "--temperatures or --ladders has more."
+)
 
 _log = logging.getLogger("distbn")
 
@@ -166,7 +170,11 @@ class PosteriorJob(Job[PosteriorOptions, PosteriorResult]):
         options, nodes = self.options, self.plan.nodes
         ray = nodes >= RAY_VARIABLES and (options.time_limit or RAY_SECONDS) >= RAY_SECONDS
         threads = nodes >= THREAD_VARIABLES and not plugin_digests(self.problem.score)
-        workers = choose_workers(options.workers, options.address, self.plan.chains, ray, threads)
+        asked, chains = options.workers, self.plan.chains
+        if asked and asked > chains:
+            _log.warning(_IDLE, chains, asked)
+            asked = chains
+        workers = choose_workers(asked, options.address, chains, ray, threads)
         return open_workers(workers, options.address)
 
     def _sample(self, sampling: Sampling, pool: WorkerPool, time_limit: float | None) -> None:

@@ -16,7 +16,7 @@ from distbn.history import HistoryRow, as_parquet, as_table, parse_history
 from distbn.jit import Flags
 from distbn.posterior.chain import Chain, Memory, Status
 from distbn.posterior.findings import combine
-from distbn.posterior.plan import Plan, check_due
+from distbn.posterior.plan import FIRST_ROUND, FIRST_TUNING, Plan, check_due
 from distbn.posterior.target import Target, make_target, score_families
 from distbn.posterior.tuning import Arrays, Tuning
 from distbn.registry import AlgorithmSpec, find_score
@@ -175,10 +175,11 @@ class Sampling:
         return Outcome(memories, statuses, self._last.finished, self._last.seconds, workers)
 
     def _note(self, epoch: Epoch) -> None:
-        """There are too many epochs for a row each."""
+        """There are too many epochs for a row each. A short run's chart needs the first ones."""
         for report in epoch.reports:
             self._cpu_seconds[report.island] += report.cpu_seconds
-        if check_due(epoch.number + 1) or epoch.last:
+        early = 0 < epoch.number < FIRST_ROUND + FIRST_TUNING
+        if early or check_due(epoch.number + 1) or epoch.last:
             self.history += [self._row(epoch, report) for report in epoch.reports]
             self._cpu_seconds[:] = 0
 

@@ -43,12 +43,16 @@ def test_the_counts_are_those_of_each_graph_in_turn(seed):
     dags = [random_dag(rng, names, rng.uniform(0.2, 0.9)) for _ in range(40)]
     weights, fixed = rng.integers(5, size=len(dags)), rng.random((7, 7)) < seed / 60
     known = {(names[parent], names[child]) for child, parent in np.argwhere(fixed)}
-    expected = np.zeros((4, 7, 7), np.int64)
+    expected = np.zeros((5, 7, 7), np.int64)
     for dag, weight in zip(dags, weights, strict=True):
         reversible, graph = reversible_arcs(dag, known), Graph(dag)
-        paths = nx.transitive_closure_dag(nx.DiGraph(dag.arcs)).edges
+        compelled = set(dag.arcs) - reversible
+        paths, directed = (
+            nx.transitive_closure_dag(nx.DiGraph(list(arcs))).edges
+            for arcs in (dag.arcs, compelled)
+        )
         blankets = {(other, name) for name in names for other in graph.markov_blanket(name)}
-        for kind, pairs in enumerate([set(dag.arcs) - reversible, reversible, paths, blankets]):
+        for kind, pairs in enumerate([compelled, reversible, paths, blankets, directed]):
             for other, name in pairs:
                 expected[kind, names.index(name), names.index(other)] += weight
     graphs = [[as_row(map(names.index, dag.parents[name])) for name in names] for dag in dags]
@@ -65,8 +69,8 @@ def test_shares_are_of_classes_and_relations_of_graphs():
     assert result.network.arcs == [("a", "b"), ("c", "b")]
     assert result.score == distbn.score(result.network, FRAME)
     relations = rows(result.relations)
-    assert (relations["ac"], relations["ca"]) == ([0, 0.25, 0.75], [0, 0, 0.75])
-    assert (relations["bc"], relations["ad"]) == ([0.25, 0.25, 1], [0, 0.25, 0])
+    assert (relations["ac"], relations["ca"]) == ([0, 0.25, 0.75, 0], [0, 0, 0.75, 0])
+    assert (relations["bc"], relations["ad"]) == ([0.25, 0.25, 1, 0], [0, 0.25, 0, 0.25])
     assert "da" not in relations
 
 

@@ -17,6 +17,7 @@ import distbn
 from cluster.threads import ThreadPool
 from distbn.cli import app
 from distbn.posterior import plan
+from distbn.run import posterior
 from distbn.run.posterior import PosteriorJob
 from tests.scoring.measured import random_columns
 from tests.support import as_frame, random_table
@@ -97,6 +98,29 @@ def test_an_agreement_that_was_lost_again_does_not_end_a_resumed_run(tmp_path):
     resumed = run(sweeps=None, tolerance=(compared + later) / 2, out=tmp_path, resume=True)
     assert resumed.stopped_because == "converged"
     assert resumed.diagnostics["sweeps"] > 568
+
+
+def test_a_direction_that_only_the_score_prefers_is_no_directed_path():
+    rng = np.random.default_rng(0)
+    many = rng.integers(8, size=2000)
+    frame = pd.DataFrame({"many": many, "two": rng.random(2000) < 0.2 + many / 12})
+    relations = learn(frame, categorical="all").relations
+    assert relations.ancestor.max() > 0.9
+    assert not relations.directed_path.any()
+
+
+def test_workers_beyond_the_chains_are_not_started(monkeypatch, caplog):
+    asked = []
+
+    def open_workers(workers, _):
+        asked.append(workers.number)
+        return nullcontext(ThreadPool(2))
+
+    monkeypatch.setattr(posterior, "open_workers", open_workers)
+    history = learn(FRAME.iloc[:, :3], workers=16, sweeps=8).history
+    assert asked == [4]
+    assert "more --temperatures or --ladders" in caplog.text
+    assert history.query("island == 0").generation.tolist() == [0, 8]  # a line for the chart
 
 
 def test_a_time_limit_gives_a_result_with_a_warning(caplog):
