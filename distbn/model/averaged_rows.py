@@ -8,6 +8,9 @@ import numpy as np
 from distbn.model.graph_set import PROGRESS_SECONDS, GraphSet
 from distbn.model.inference import RowAnswers, Rows, infer_rows, known_in, relevant_tables
 
+MINOR_SHARE = 0.02
+"""A graph with less adds so little to the error that it is sampled only roughly."""
+
 _log = logging.getLogger("distbn")
 
 
@@ -17,7 +20,7 @@ def average_rows(graphs: GraphSet, target: str, rows: Rows, seed: int) -> RowAns
     figures, errors, read = np.zeros(1), np.zeros(1), np.zeros(1, bool)
     spread, weight, told = np.zeros(len(rows)), 0.0, time.monotonic()
     for number, share in shares.items():
-        found = infer_rows(graphs.model(number), [target], rows, seed)
+        found = infer_rows(graphs.model(number), [target], rows, seed + number, share < MINOR_SHARE)
         # A running mean and sum of squares (West 1979), which keep their digits far from zero.
         weight, step = weight + share, found.probabilities - figures
         figures = figures + share / weight * step

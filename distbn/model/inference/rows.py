@@ -62,8 +62,13 @@ class Completions(NamedTuple):
     exact: Mask
 
 
-def infer_rows(model: Model, targets: Sequence[str], rows: Rows, seed: int = 0) -> RowAnswers:
-    """The columns of the targets are blank. A measurement must be the only target."""
+def infer_rows(
+    model: Model, targets: Sequence[str], rows: Rows, seed: int = 0, roughly: bool = False
+) -> RowAnswers:
+    """The columns of the targets are blank. A measurement must be the only target.
+
+    `roughly` samples less, where measurements leave no formula.
+    """
     if not model.regressions:
         return _infer_from_tables(model, targets, rows, seed)
     if discrete := discrete_part(model, targets, known_in(model, rows)):
@@ -79,7 +84,7 @@ def infer_rows(model: Model, targets: Sequence[str], rows: Rows, seed: int = 0) 
         wanted, shape = described(Summary(first.transform)), (2,)
     else:
         wanted, shape = probabilities(model, targets), joint_shape(model, targets)
-    figures, errors, read, _ = solve_rows(model, targets, rows, wanted, seed)
+    figures, errors, read, _ = solve_rows(model, targets, rows, wanted, seed, roughly)
     return RowAnswers(figures.reshape(-1, *shape), errors.reshape(-1, *shape), read)
 
 

@@ -10,6 +10,7 @@ from distbn.model.inference.mixed.particles import Effort
 from distbn.model.inference.mixed.solver import (
     FOR_DRAWS,
     FOR_ONE,
+    FOR_ROUGH_ROWS,
     FOR_ROWS,
     Figures,
     Filled,
@@ -64,11 +65,17 @@ def solve_one(
 
 
 def solve_rows(
-    model: Model, targets: Sequence[str], rows: Reals, wanted: Figures, seed: int
+    model: Model,
+    targets: Sequence[str],
+    rows: Reals,
+    wanted: Figures,
+    seed: int,
+    roughly: bool = False,
 ) -> Solved:
     packed = Packed(model, model.dag.nodes, {}, {})
     columns = packed.columns(model.dag.nodes)
-    found = Solver(packed, rows[:, columns], targets, seed).solve(wanted, FOR_ROWS)
+    budget = FOR_ROUGH_ROWS if roughly else FOR_ROWS
+    found = Solver(packed, rows[:, columns], targets, seed).solve(wanted, budget)
     return found._replace(read=found.read[:, np.argsort(columns)] & ~np.isnan(rows))
 
 

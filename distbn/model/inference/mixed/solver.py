@@ -30,6 +30,7 @@ class Budget(NamedTuple):
 
 FOR_ONE = Budget(65_536, 32, (1_024, 8_192), 0.004)
 FOR_ROWS = Budget(4_096, 8, (64, 1_024), 0.02)
+FOR_ROUGH_ROWS = Budget(4_096, 4, (16, 128, 2_048), 0.1)
 FOR_DRAWS = Budget(1_024, 4, (64, 256), 0.2)
 BLOCK_ROWS = 4_096
 _LINES = 1 << 19
