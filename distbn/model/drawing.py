@@ -61,7 +61,7 @@ REVERSIBLE = "reversible"
 LEGENDS = {
     REVERSIBLE: "Dashed: the data cannot tell the arc's direction.",
     UNDETERMINED: "Dashed: the direction is undetermined.",
-    AGAINST: "Red: turned against the vote, to avoid a cycle or too many parents.",
+    AGAINST: "Red: turned against the vote on its direction.",
 }
 LABELS_LEGEND = "Numbers: slopes, or log odds for a discrete child, for each unit of the parent."
 LINES = {

@@ -111,8 +111,10 @@ def _doubtful_votes(run: Findings, votes: Votes) -> Iterator[str]:
         )
         yield sentence(text, votes.voters, joined(split))
     if turned := [named_arc(arc) for arc, mark in run.marks.items() if mark == AGAINST]:
-        text = "Turned against the vote, to avoid a cycle or too many parents: {}."
-        yield sentence(text, joined(turned, separator="; "))
+        reason = "to avoid a cycle or too many parents"
+        if run.record["settings"].get("fusion") == "paper":
+            reason = "since the paper's fusion also counts directions that the data leave open"
+        yield sentence("Turned against the vote, {}: {}.", reason, joined(turned, separator="; "))
 
 
 def _unsupported(run: Findings) -> Iterator[str]:

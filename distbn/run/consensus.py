@@ -1,10 +1,14 @@
 """A result that stands for many graphs: an ensemble's members, or draws from the posterior."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, get_type_hints
 
+from distbn.data.table import Variable
 from distbn.em.measures import fit_and_score
+from distbn.errors import listing
 from distbn.files import write_csv
 from distbn.history import HistoryRow
 from distbn.model import graph_set
@@ -22,6 +26,13 @@ if TYPE_CHECKING:
     from distbn.report.run import Additions
 
 COLUMNS = ("from", "to", *Strength._fields[2:])
+STRONG = 0.9
+_BINS_HIDE = (
+    "Bins hide part of a measurement, so two of its neighbours can get a strong but false arc. "
+    "That may have happened around %s. Compare with --numeric gaussian."
+)
+
+_log = logging.getLogger("distbn")
 
 
 class FittedConsensus(NamedTuple):
@@ -43,7 +54,20 @@ def fit_consensus(
     check_network(problem, dag := rules.dag_of(consensus.arcs))
     network, score = fit_and_score(problem.data, dag, problem.score, roughly=roughly)
     pairs = [Strength.of(*rules.named(arc), *shares) for arc, *shares in consensus.strengths]
+    if doubtful := _binned_in_triangles(problem.data.variables, pairs):
+        _log.warning(_BINS_HIDE, listing(doubtful))
     return FittedConsensus(network, score, pairs, graph_set.format_graphs(graphs))
+
+
+def _binned_in_triangles(variables: Sequence[Variable], pairs: Sequence[Strength]) -> list[str]:
+    """Of strong arcs. Given a bin, the ends of a chain through it stay dependent."""
+    joined = defaultdict[str, set[str]](set)
+    for first, second, strength, *_ in pairs:
+        if strength >= STRONG:
+            joined[first].add(second)
+            joined[second].add(first)
+    binned = (variable.name for variable in variables if variable.bins)
+    return [name for name in binned if any(joined[name] & joined[each] for each in joined[name])]
 
 
 class ConsensusResult(Result):

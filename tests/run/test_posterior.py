@@ -5,7 +5,7 @@ import os
 import shutil
 import signal
 from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -41,8 +41,13 @@ def outcome(result):
     return result.strengths.to_dict(), result.network.arcs, result.diagnostics, result.evaluations
 
 
+@cache
+def usual_outcome():
+    return outcome(learn())
+
+
 def test_only_the_seed_changes_the_result(monkeypatch):
-    expected = outcome(learn())
+    expected = usual_outcome()
     assert outcome(learn(seed=1)) != expected
     assert outcome(learn(FRAME.iloc[::-1, ::-1])) == expected
     monkeypatch.setattr(PosteriorJob, "_open_pool", lambda _: nullcontext(ThreadPool(3)))
@@ -71,7 +76,7 @@ def test_a_run_goes_on_exactly_wherever_it_was_interrupted(tmp_path):
             False,
         )
     resumed = distbn.learn_posterior(FRAME, out=tmp_path, resume=True, sweeps=100)
-    assert outcome(resumed) == outcome(learn())
+    assert outcome(resumed) == usual_outcome()
     assert not resumed.history.duplicated(["epoch", "island"]).any()
 
 
@@ -107,6 +112,14 @@ def test_a_direction_that_only_the_score_prefers_is_no_directed_path():
     relations = learn(frame, categorical="all").relations
     assert relations.ancestor.max() > 0.9
     assert not relations.directed_path.any()
+
+
+@pytest.mark.parametrize(("rows", "arcs"), [(500, 2), (10_000, 3)])
+def test_a_false_arc_around_a_binned_measurement_gets_a_warning(rows, arcs, caplog):
+    chain = np.random.default_rng(0).normal(size=(rows, 3)) * [1, 0.5, 0.5]
+    frame = pd.DataFrame(chain.cumsum(axis=1), columns=[*"abc"])
+    assert len(learn(frame, sweeps=16).network.arcs) == arcs
+    assert ("may have happened around a, b" in caplog.text) == (arcs == 3)
 
 
 def test_workers_beyond_the_chains_are_not_started(monkeypatch, caplog):

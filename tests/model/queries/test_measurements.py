@@ -236,6 +236,18 @@ def test_a_posteriors_folder_averages_by_default_and_an_ensembles_if_asked(name,
     assert ends["lower"] < means.min() < means.max() < ends["upper"]
 
 
+def test_a_minor_graph_is_sampled_roughly_and_within_its_error(monkeypatch, tmp_path):
+    graphs = fit_graph_set(TABLE, TABLE, [(MODEL.dag, 1)], lambda _: set())
+    fit(TABLE, MODEL.dag).export(tmp_path / "network.json")
+    (tmp_path / POSTERIOR_FILE_NAME).write_bytes(format_graphs(graphs))
+    network, given = distbn.load(tmp_path), {"age": 70, "drug": "no"}
+    usual = network.predict(given, "ill").iloc[0]
+    monkeypatch.setattr("distbn.model.averaged_rows.MINOR_SHARE", 2)
+    rough = network.predict(given, "ill").iloc[0]
+    assert usual["error"] < rough["error"] < 0.05
+    assert rough["P(yes)"] == pytest.approx(usual["P(yes)"], abs=3 * rough["error"])
+
+
 def test_the_commands_print_what_python_gives(printed):
     network = fit(TABLE, MODEL.dag)
     expected = network.query("bmi>30", {"age": 60}, quantiles=[0.9])

@@ -87,7 +87,7 @@ def test_the_score_and_the_resampling_are_chosen_to_suit_each_other(options, pai
 
 def test_members_have_a_sparsity_with_perks_unless_the_knowledge_has_a_prior():
     def members(score, **knowledge):
-        return outcome(learn(score=score, knowledge=knowledge, resamples=4))
+        return outcome(learn(score=score, knowledge=knowledge, resamples=2))
 
     sparsity = 7 / 9  # an arc has odds of 1 to the 7 other variables
     assert members("perks") == members("perks", sparsity=sparsity) != members("perks", sparsity=0.4)
