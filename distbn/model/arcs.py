@@ -28,6 +28,8 @@ class Measure:
 
 SUPPORT = Measure("Strength", "more of the graphs join the two variables", ".2f")
 SCORE_LOSS = Measure("Score lost without it", "the score would lose more without the arc", ",.1f")
+CONSENSUS_COMMANDS = ("ensemble", "posterior")
+"""Their network stands for many graphs."""
 _VOTES = {DIRECTED: "by the vote", UNDETERMINED: UNDETERMINED, AGAINST: AGAINST}
 
 
@@ -41,7 +43,7 @@ class Arcs:
     ) -> None:
         """`marks` are a consensus's: what the classes of many graphs say of each arc."""
         self.dag, self.marks, self.command = dag, marks or {}, record["command"]
-        self.measure = SUPPORT if self.command in ("ensemble", "posterior") else SCORE_LOSS
+        self.measure = SUPPORT if self.command in CONSENSUS_COMMANDS else SCORE_LOSS
         self.strengths = {arc: strengths[arc] for arc in dag.arcs} if strengths else {}
         self._knowledge = Knowledge(**record["settings"].get("knowledge", {}))
         self.tiers = self._knowledge.tiers

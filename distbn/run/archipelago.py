@@ -20,7 +20,7 @@ from distbn.history import HistoryRow, as_parquet, as_table, parse_history
 from distbn.record import RunRecord
 from distbn.registry import AlgorithmSpec
 from distbn.run.checkpoint import Checkpoint, CheckpointStore
-from distbn.run.job import Job, JobResult
+from distbn.run.job import Job, JobResult, time_left
 from distbn.run.options import IslandOptions
 from distbn.run.population import IslandFactory, Status
 from distbn.run.workers import choose_workers, open_workers
@@ -114,9 +114,8 @@ class IslandJob(Job[IslandJobOptions, JobResult]):
             saved.resume(checkpoint)
         else:
             saved.begin(spent, None)
-        limit = self.options.time_limit
         with self.open_pool() as pool:
-            return self.evolve(saved, pool, limit and max(limit - spent, 1e-9))
+            return self.evolve(saved, pool, time_left(self.options.time_limit, spent))
 
     def open_pool(self) -> AbstractContextManager[WorkerPool]:
         options, worth = self.options, (self.worth_ray(), self.worth_threads())

@@ -26,7 +26,7 @@ from distbn.run.checkpoint import CheckpointStore
 from distbn.run.consensus import ConsensusResult, FittedConsensus, fit_consensus
 from distbn.run.fusion import FusionRules
 from distbn.run.identity import Identity
-from distbn.run.job import Job
+from distbn.run.job import Job, time_left
 from distbn.run.members import MemberLearner, MemberRunner
 from distbn.run.options import FUSION_DEFAULTS, EnsembleOptions
 from distbn.scoring.budget import UNLIMITED
@@ -166,10 +166,7 @@ class EnsembleJob(Job[EnsembleOptions, EnsembleResult]):
     def execute(self, store: CheckpointStore) -> EnsembleResult:
         start, options, learner = time.perf_counter(), self.options, self._learner()
         counts, spent = (self.plan["resamples"], options.repeats), time.perf_counter() - start
-        if options.time_limit:
-            options = options.model_copy(
-                update={"time_limit": max(options.time_limit - spent, 1e-9)}
-            )
+        options = options.model_copy(update={"time_limit": time_left(options.time_limit, spent)})
         ensemble = Ensemble(learner, self._resampler(), *counts, options.seed)
         runner = MemberRunner(ensemble, store, options)
         runner.run()

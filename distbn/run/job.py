@@ -231,3 +231,8 @@ def check_network(problem: Problem, dag: Dag) -> None:
 
 def file_name(data: object) -> str:
     return PurePath(title_of(data)).name if isinstance(data, str | os.PathLike) else ""
+
+
+def time_left(limit: float | None, spent: float) -> float | None:
+    """Never zero, which would mean no limit."""
+    return limit and max(limit - spent, 1e-9)

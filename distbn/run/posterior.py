@@ -24,7 +24,7 @@ from distbn.record import ConsensusRecord
 from distbn.registry import ALGORITHMS, GAUSSIAN_SCORES, AlgorithmSpec, ScoreSpec, plugin_digests
 from distbn.run.averaging import Average, AveragedResult, average_sample
 from distbn.run.checkpoint import Checkpoint, CheckpointStore
-from distbn.run.job import Job
+from distbn.run.job import Job, time_left
 from distbn.run.posterior_islands import ChainFactory, Outcome, Sampling
 from distbn.run.posterior_options import (
     DEFAULT_SCORE,
@@ -141,8 +141,8 @@ class PosteriorJob(Job[PosteriorOptions, PosteriorResult]):
     def execute(self, store: CheckpointStore) -> PosteriorResult:
         start, resumed = time.perf_counter(), next(store.checkpoints(), None)
         problem, attachments = self._without_blanks(resumed)
-        spent, limit = time.perf_counter() - start, self.options.time_limit
-        limit = limit and max(limit - spent, 1e-9)
+        spent = time.perf_counter() - start
+        limit = time_left(self.options.time_limit, spent)
         sampling = Sampling(self.make_factory(problem, limit), store, attachments)
         if resumed:
             sampling.resume(resumed)

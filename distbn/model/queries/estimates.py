@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cluster.opening import open_pool
 from distbn.data.table import Variable
 from distbn.errors import InputError, listing
+from distbn.model.arcs import CONSENSUS_COMMANDS
 from distbn.model.graph_set import GraphSet, SavedGraphs
 from distbn.model.model import FEW_ROWS, Model
 from distbn.model.queries.evidence import impossible
@@ -53,7 +54,7 @@ class Source:
 
     def averaged(self, average: bool | None, with_interval: bool = False) -> GraphSet | None:
         """The graphs to average over: by default a posterior's, and for an interval any."""
-        of_many = self.command in ("ensemble", "posterior")
+        of_many = self.command in CONSENSUS_COMMANDS
         by_default = with_interval and bool(self.graphs or of_many)
         by_default |= bool(self.graphs and self.graphs.posterior)
         if not (by_default if average is None else average):

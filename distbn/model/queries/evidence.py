@@ -204,8 +204,7 @@ def _no_state(variable: Variable, value: object) -> Unusable:
         hint = f" Did you mean {by_lower_case[close[0]]!r}?"
     else:
         hint = ""
-    fault = f"it has no state {label!r}"
-    return Unusable(f"{fault}.{hint} {_its_states(variable)}")
+    return Unusable(f"it has no state {label!r}.{hint} {_its_states(variable)}")
 
 
 def _its_states(variable: Variable) -> str:
